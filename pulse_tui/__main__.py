@@ -1,0 +1,3 @@
+from pulse_tui.cli.main import main
+
+main()

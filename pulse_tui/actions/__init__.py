@@ -1,0 +1,1 @@
+"""The tool registry, the gate, approvals and the executor."""

@@ -1,0 +1,1 @@
+"""The loop that turns a message into a checked reply."""

@@ -1,0 +1,29 @@
+"""The source of time, injected so that tests can move it."""
+
+from __future__ import annotations
+
+import asyncio
+from datetime import UTC, datetime, time, tzinfo
+
+
+class Clock:
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+
+def start_of_day(moment: datetime, zone: tzinfo) -> datetime:
+    return datetime.combine(moment.astimezone(zone).date(), time(), zone)
+
+
+def start_of_month(moment: datetime, zone: tzinfo) -> datetime:
+    return start_of_day(moment, zone).replace(day=1)
+
+
+def spoken(moment: datetime, now: datetime, zone: tzinfo) -> str:
+    """A time as people read it: 'Sat 26 Dec 09:00', with the year when it is another one."""
+    local = moment.astimezone(zone)
+    year = "" if local.year == now.astimezone(zone).year else f" {local.year}"
+    return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"

@@ -1,0 +1,198 @@
+"""Every key of config.yaml, with its default."""
+
+from __future__ import annotations
+
+from datetime import UTC, timedelta, tzinfo
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from pydantic import Field, model_validator
+
+from pulse_tui.core.effects import Decision, Effect
+from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.fields import Count, Dollars, Duration, Settings, Texts, parsed_by
+from pulse_tui.core.hours import parse_windows
+from pulse_tui.core.presets import Kind
+
+Route = Literal["chat", "cheap", "judge", "extract"]
+
+
+def _zone_name(text: str) -> str:
+    try:
+        return ZoneInfo(text).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        known = {name.lower(): name for name in available_timezones()}
+        if match := known.get(text.strip().lower().replace(" ", "_")):
+            return match
+        city = [name for lower, name in known.items() if lower.endswith("/" + text.lower().replace(" ", "_"))]
+        hint = did_you_mean(min(city, key=len, default=text), known.values())
+        usable = hint if hint.startswith("Did") else "Use a name like Europe/Berlin."
+        raise BadInput(f"'{text}' is not a time zone.", usable) from None
+
+
+def _web_address(text: str) -> str:
+    if not text.strip().startswith(("http://", "https://")):
+        raise BadInput(f"'{text}' must start with http:// or https://.")
+    return text.strip().rstrip("/")
+
+
+def _hours(text: str) -> str:
+    parse_windows(text)
+    return text
+
+
+WebAddress = Annotated[str, parsed_by(_web_address)]
+Hours = Annotated[str, parsed_by(_hours)]
+
+
+class Provider(Settings):
+    kind: Kind | None = None
+    """Not needed when the provider's name is that of a preset."""
+    base_url: WebAddress | None = None
+    api_key: str | None = None
+    timeout: Duration = timedelta(minutes=3)
+    """How long the server may stay silent."""
+    free: bool | None = None
+    """By default, whether the server is on this machine or its private network."""
+    context: Count = 16384
+    threads: Count | None = None
+    chat_template: str | None = None
+    """For `local`: a Jinja file that replaces the model's own template."""
+
+
+class Routes(Settings):
+    chat: Texts = ()
+    cheap: Texts = ()
+    judge: Texts = ()
+    extract: Texts = ()
+
+
+class Price(Settings):
+    """Dollars per million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+
+
+class Budget(Settings):
+    daily_usd: Dollars = 2
+    monthly_usd: Dollars | None = None
+    unpriced_daily_tokens: Count = 300_000
+    """The cap for hosted models whose price is unknown."""
+
+
+class Memory(Settings):
+    embedder: str = "local"
+
+
+class Rule(Settings):
+    """Holds for an action that matches every condition given. `*` in a text matches anything."""
+
+    decision: Decision
+    tool: str | None = None
+    effect: Effect | None = None
+    origin: str | None = None
+    destination: str | None = None
+    per_day: Count | None = None
+
+    @model_validator(mode="after")
+    def _has_a_subject(self) -> Self:
+        if not (self.tool or self.effect or self.destination or self.origin):
+            raise ValueError("a rule needs a tool, an effect, an origin or a destination")
+        if self.per_day and self.decision is not Decision.ALLOW:
+            raise ValueError("per_day limits an 'allow' rule only")
+        return self
+
+
+class Approvals(Settings):
+    expire_after: Duration = timedelta(hours=72)
+    cli: bool = True
+    """Off leaves approving to the dashboard."""
+
+
+class Limits(Settings):
+    steps: Count = 25
+    consecutive_errors: Count = 4
+    run_tokens: Count = 500_000
+    reply_tokens: Count = 8192
+    command_time: Duration = timedelta(minutes=2)
+    command_output_bytes: Count = 200_000
+    fetch_bytes: Count = 5_000_000
+
+
+class Search(Settings):
+    provider: Literal["brave", "searxng"] | None = None
+    base_url: WebAddress | None = None
+    api_key: str | None = None
+
+    @model_validator(mode="after")
+    def _searxng_has_an_address(self) -> Self:
+        if self.provider == "searxng" and not self.base_url:
+            raise ValueError("searxng needs a base_url")
+        return self
+
+
+class Weather(Settings):
+    place: str | None = None
+    units: Literal["metric", "imperial"] = "metric"
+    forecast_url: WebAddress = "https://api.open-meteo.com/v1/forecast"
+    geocoding_url: WebAddress = "https://geocoding-api.open-meteo.com/v1/search"
+
+
+class Notifications(Settings):
+    desktop: bool = True
+    quiet_hours: Hours = "off"
+
+
+class PatrolSettings(Settings):
+    """Changes to one patrol. A schedule given here replaces the patrol's own."""
+
+    every: str | None = None
+    cron: str | None = None
+    hours: Hours | None = None
+    weekdays: Hours | None = None
+    weekends: Hours | None = None
+    time_limit: Duration | None = None
+    daily_usd: Dollars | None = None
+
+
+class Log(Settings):
+    keep: Duration = timedelta(days=180)
+
+
+class Config(Settings):
+    timezone: Annotated[str, parsed_by(_zone_name)] | None = None
+    providers: dict[str, Provider] = Field(default_factory=dict)
+    models: Routes = Field(default_factory=Routes.model_construct)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    budget: Budget = Field(default_factory=Budget.model_construct)
+    memory: Memory = Field(default_factory=Memory.model_construct)
+    rules: tuple[Rule, ...] = ()
+    approvals: Approvals = Field(default_factory=Approvals.model_construct)
+    folders: Texts = ()
+    limits: Limits = Field(default_factory=Limits.model_construct)
+    search: Search = Field(default_factory=Search.model_construct)
+    weather: Weather = Field(default_factory=Weather.model_construct)
+    notifications: Notifications = Field(default_factory=Notifications.model_construct)
+    patrols: dict[str, PatrolSettings] = Field(default_factory=dict)
+    packs: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
+    """Each pack's own settings, which the pack validates when it loads."""
+    events: Log = Field(default_factory=Log.model_construct)
+    theme: str = "pulse-dark"
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        if self.timezone:
+            return ZoneInfo(self.timezone)
+        import warnings
+
+        from tzlocal import get_localzone
+
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return get_localzone()
+        except (LookupError, ValueError):
+            return UTC

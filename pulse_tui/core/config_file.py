@@ -1,0 +1,75 @@
+"""config.yaml on disk: read again when it changes, and edited without losing comments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pulse_tui.core.config import Config
+from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.home import replace_file, require_person
+from pulse_tui.core.presets import PRESETS
+from pulse_tui.core.text import decode
+from pulse_tui.core.yaml_file import Document, edited
+
+
+class ConfigFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problem: BadInput | None = None
+        """Why the file as it now stands is not in use. A running Pulse keeps the last good version."""
+        self._stamp = self._stat()
+        self._load()
+
+    def __call__(self) -> Config:
+        if (stamp := self._stat()) != self._stamp:
+            self._stamp = stamp
+            try:
+                self._load()
+            except BadInput as error:
+                self.problem = error
+        return self._config
+
+    def _stat(self) -> tuple[int, ...]:
+        try:
+            found = self.path.stat()
+        except OSError:
+            return ()
+        return found.st_mtime_ns, found.st_size, found.st_ino
+
+    def _load(self) -> None:
+        document = Document.read(self.path, variables=True) if self._stamp else Document(str(self.path))
+        self._config, self.document, self.problem = validated(document), document, None
+
+
+def change(path: Path, changes: Mapping[tuple[str, ...], object]) -> None:
+    """Set keys, or remove those given as None. The file is written only if the result is valid."""
+    require_person("change the configuration")
+    text = edited((decode(path.read_bytes()) or "") if path.exists() else "", changes)
+    validated(Document.parse(text, str(path), variables=True))
+    replace_file(path, text.encode(), mode=0o600)
+
+
+def validated(document: Document) -> Config:
+    config = document.validate(Config)
+    for name, provider in config.providers.items():
+        where = document.where(("providers", name))
+        if not provider.kind and name not in PRESETS:
+            hint = "Add kind: openai, anthropic, openai-compatible or local."
+            raise BadInput(f"{where}: the provider '{name}' has no kind.", hint)
+        if provider.kind == "openai-compatible" and not provider.base_url and name not in PRESETS:
+            raise BadInput(f"{where}: the provider '{name}' has no base_url.")
+    for route, models in config.models:
+        for model in models:
+            check_model_name(config, model, document.where(("models", route)) + ": ")
+    if config.memory.embedder not in ("local", "none"):
+        check_model_name(config, config.memory.embedder, document.where(("memory", "embedder")) + ": ")
+    return config
+
+
+def check_model_name(config: Config, name: str, where: str = "") -> None:
+    provider, _, model = name.partition("/")
+    if not model:
+        raise BadInput(f"{where}'{name}' is not a model's name.", "Write provider/model, like ollama/qwen3:8b.")
+    if provider not in config.providers and provider not in PRESETS:
+        raise BadInput(f"{where}unknown provider '{provider}'.", did_you_mean(provider, {*config.providers, *PRESETS}))

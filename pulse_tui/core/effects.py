@@ -1,0 +1,71 @@
+"""What a tool call would do, in the terms that the gate decides on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Effect(StrEnum):
+    READ = "read"
+    STORE = "store"
+    FETCH = "fetch"
+    DESTROY = "destroy"
+    EXECUTE = "execute"
+    SEND = "send"
+
+    @property
+    def risky(self) -> bool:
+        """Whether it cannot be taken back, and so asks by default."""
+        return self in (Effect.DESTROY, Effect.EXECUTE, Effect.SEND)
+
+
+class Decision(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intent:
+    """A tool's account of one call, worked out from the resolved arguments before anything runs."""
+
+    effect: Effect | None = None
+    """Replaces the tool's declared effect for this call."""
+    title: str = ""
+    destinations: tuple[str, ...] = ()
+    """The recipients, path, address or command: what a rule's `destination` is matched against."""
+    preview: str = ""
+    """Shown with the approval beside the arguments: a diff, for a file."""
+    fingerprint: str = ""
+    """The state that an approval relies on. If it differs when the person approves, Pulse asks again."""
+    concern: str = ""
+    """A reason to ask that only a rule naming the destination can lift."""
+    must_ask: str = ""
+    """A reason to ask that no rule can lift."""
+    refusal: str = ""
+    """A reason to deny outright."""
+    url: str = ""
+    """The address that would be fetched, when the caller chose it."""
+    schedules: bool = False
+    """Whether it starts work that will run unattended."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who submits a call. `origin` is 'chat', 'cli', or 'patrol:NAME'."""
+
+    origin: str
+    conversation: int | None = None
+    run: int | None = None
+    folders: tuple[str, ...] = ()
+    """Folders allowed for this caller, besides the workspace and those in the configuration."""
+    outside: tuple[str, ...] = ()
+    """The sources of outside content that the caller has read."""
+    typed: bool = False
+    """The person typed these arguments themselves, so a path among them may be anywhere."""
+
+    @property
+    def patrol(self) -> str | None:
+        kind, _, name = self.origin.partition(":")
+        return name if kind == "patrol" else None

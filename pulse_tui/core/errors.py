@@ -1,0 +1,46 @@
+"""Errors that are shown to people: what went wrong, and what to do about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class PulseError(Exception):
+    """Something failed for a reason that can be stated in a line."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".strip()
+
+
+class BadInput(PulseError):
+    """A command, an argument or the configuration is wrong."""
+
+    exit_code = 2
+
+
+def describe(error: BaseException) -> str:
+    """One line for any exception, including those that Pulse did not expect."""
+    if isinstance(error, PulseError):
+        return str(error)
+    if isinstance(error, BaseExceptionGroup):
+        return describe(error.exceptions[0])
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return f"{type(error).__name__}: {' '.join(str(error).split())}".removesuffix(": ")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A hint that names the nearest known word, or lists them when none is near."""
+    from difflib import get_close_matches
+
+    choices = sorted(known)
+    if near := get_close_matches(word, choices, n=1, cutoff=0.55):
+        return f"Did you mean '{near[0]}'?"
+    return f"Known: {', '.join(choices[:30])}." if choices else ""

@@ -1,0 +1,1 @@
+"""What Pulse remembers, and how it is found again."""

@@ -1,0 +1,1 @@
+"""The scheduler. It knows no domain."""
