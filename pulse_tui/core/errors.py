@@ -25,6 +25,27 @@ class BadInput(PulseError):
     exit_code = 2
 
 
+class NoModel(BadInput):
+    def __init__(self) -> None:
+        super().__init__("No model is set up.", "Open `pulse` to choose one, or set a key such as ANTHROPIC_API_KEY.")
+
+
+class OverBudget(PulseError):
+    """A paid request was refused because a limit on spending is reached."""
+
+
+class Uncertain(PulseError):
+    """An effect may or may not have happened. Its action becomes `unknown`, and is never retried unasked."""
+
+
+class Skip(PulseError):
+    """A patrol cannot do its work this time, and nothing is wrong."""
+
+
+class HandOver(PulseError):
+    """Only the person can mend this, as with a lapsed login. The patrol stops until they reset it."""
+
+
 def describe(error: BaseException) -> str:
     """One line for any exception, including those that Pulse did not expect."""
     if isinstance(error, PulseError):

@@ -82,6 +82,15 @@ def file_size(size: float) -> str:
     return f"{size:.0f} bytes"
 
 
+def dollars(amount: float) -> str:
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}".removesuffix(".00")
+
+
+def excerpt(text: str, limit: int, gap: str = "…") -> str:
+    """The start and the end, where a command's error usually is."""
+    return text if len(text) <= limit else f"{text[: limit * 3 // 4]}\n{gap}\n{text[-(limit // 4) :]}"
+
+
 def estimate_tokens(text: str) -> int:
     """For limits and for providers that report no usage; one token is about four bytes."""
     return (len(text.encode(errors="replace")) + 3) // 4

@@ -1,0 +1,88 @@
+"""From a route to model names, and from a name to the server that answers for it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from pulse_tui.core.config import Config, Provider, Route
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.presets import PRESETS, Kind, Preset
+from pulse_tui.core.secrets import Secrets
+
+_FALLS_BACK_TO: dict[Route, Route] = {"cheap": "chat", "judge": "cheap", "extract": "cheap"}
+_UNKNOWN = Preset("", "openai-compatible")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    kind: Kind
+    base_url: str
+    key: str = field(repr=False)
+    timeout: float
+    free: bool
+
+
+def models_for(route: Route, config: Config, secrets: Secrets) -> tuple[str, ...]:
+    """The models of a route, in the order to try them. Empty when no model is set up."""
+    if named := getattr(config.models, route):
+        return tuple(named)
+    if route == "cheap" and not config.models.chat and (provider := _first_with_key(config, secrets)):
+        return (f"{provider}/{PRESETS[provider].cheap or PRESETS[provider].chat}",)
+    if route != "chat":
+        return models_for(_FALLS_BACK_TO[route], config, secrets)
+    provider = _first_with_key(config, secrets)
+    return (f"{provider}/{PRESETS[provider].chat}",) if provider else ()
+
+
+def providers_with_keys(config: Config, secrets: Secrets) -> list[str]:
+    return [
+        name
+        for name, preset in PRESETS.items()
+        if preset.key_variable
+        and (os.environ.get(preset.key_variable) or name in secrets.names() or _settings(config, name).api_key)
+    ]
+
+
+def _first_with_key(config: Config, secrets: Secrets) -> str | None:
+    return next(iter(providers_with_keys(config, secrets)), None)
+
+
+def _settings(config: Config, provider: str) -> Provider:
+    return config.providers.get(provider) or Provider.model_construct()
+
+
+def endpoint_of(provider: str, config: Config, secrets: Secrets) -> Endpoint:
+    settings = _settings(config, provider)
+    kind = settings.kind or PRESETS[provider].kind
+    preset = PRESETS.get(provider) or PRESETS.get(kind, _UNKNOWN)
+    base_url = settings.base_url or preset.base_url
+    if settings.api_key:
+        key = secrets.resolve(settings.api_key, f"The key of '{provider}'")
+    elif provider in PRESETS or base_url == preset.base_url:
+        key = os.environ.get(preset.key_variable, "").strip() or secrets.stored(provider) or ""
+    else:  # a vendor's key must not travel to some other server that speaks its protocol
+        key = secrets.stored(provider) or ""
+    if not key and preset.key_variable and base_url == preset.base_url:
+        hint = f"Set {preset.key_variable}, or run: pulse config key {provider}"
+        raise BadInput(f"There is no key for {preset.label}.", hint)
+    if not key.isascii() or not key.isprintable():
+        raise BadInput(f"The key of '{provider}' holds characters that no key has.", "Copy it again.")
+    return Endpoint(provider, kind, base_url, key or "none", settings.timeout.total_seconds(), is_free(provider, config))
+
+
+def is_free(provider: str, config: Config) -> bool:
+    """Whether the provider runs on the person's own machines."""
+    settings, preset = _settings(config, provider), PRESETS.get(provider, _UNKNOWN)
+    if settings.free is not None:
+        return settings.free
+    if (settings.kind or preset.kind) == "local":
+        return True
+    host = urlsplit(settings.base_url or preset.base_url).hostname or "unknown.host"
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".localhost", ".internal", ".lan", ".home.arpa"))

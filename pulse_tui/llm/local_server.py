@@ -1,0 +1,34 @@
+"""The child process of the `local` provider. It reads its options on standard input, and ends when that closes."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+
+def main() -> None:
+    import xllamacpp
+
+    options = json.loads(sys.stdin.readline())
+    ready = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # llama.cpp prints to both streams
+    params = xllamacpp.CommonParams()
+    params.model.path = options["path"]
+    params.hostnames, params.port = ["127.0.0.1"], options["port"]
+    # Its defaults would let any web page that the person opens use the model.
+    params.api_keys, params.cors_origins, params.ui = [options["key"]], "localhost", False
+    params.n_ctx, params.n_parallel, params.cache_ram_mib = options["context"], 1, 1024
+    params.use_jinja, params.verbosity = True, 1
+    if options.get("threads"):
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options["threads"]
+    if options.get("template"):
+        params.chat_template = options["template"]
+    _server = xllamacpp.Server(params)
+    print("ready", file=ready, flush=True)
+    sys.stdin.read()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

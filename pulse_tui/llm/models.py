@@ -1,0 +1,126 @@
+"""Asking a model by route: fallbacks, retries, the budget and the log."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from pulse_tui.core.config import Route
+from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import NoModel, PulseError, describe
+from pulse_tui.core.secrets import Secrets
+from pulse_tui.core.text import estimate_tokens
+from pulse_tui.llm.budget import Budget
+from pulse_tui.llm.connections import Connections
+from pulse_tui.llm.endpoints import models_for
+from pulse_tui.llm.ledger import Ledger
+from pulse_tui.llm.prices import cost_of
+from pulse_tui.llm.request import ModelError, Reply, Request, Usage
+from pulse_tui.store.database import Database
+
+T = TypeVar("T")
+OnDraft = Callable[[str | None], None]
+"""Gets each piece of a reply as it arrives, and None when what came so far is void."""
+
+RETRY_SECONDS = (0.5, 2.0)
+LONGEST_WAIT = 60.0
+"""A server that asks for a longer pause is left for the route's next model."""
+
+
+class Models:
+    def __init__(self, db: Database, config: ConfigFile, secrets: Secrets, ledger: Ledger, budget: Budget) -> None:
+        self._db, self._config, self._secrets, self._ledger, self._budget = db, config, secrets, ledger, budget
+        self.connections = Connections(config, secrets)
+        self._cannot_force: set[str] = set()
+
+    def names(self, route: Route) -> tuple[str, ...]:
+        return models_for(route, self._config(), self._secrets)
+
+    @property
+    def available(self) -> bool:
+        return bool(self.names("chat"))
+
+    async def ask(
+        self, route: Route, request: Request, caller: Caller, on_draft: OnDraft | None = None, model: str = ""
+    ) -> Reply:
+        """The first whole reply from the route's models, or from `model` alone."""
+        if route == "chat" and caller.patrol and await self._budget.is_tight(caller.patrol):
+            route = "cheap"
+        failures: list[PulseError] = []
+        for name in (model,) if model else self.names(route):
+            try:
+                return await self._with_retries(route, name, request, caller, on_draft or _ignore)
+            except PulseError as error:
+                failures.append(error)
+        if not failures:
+            raise NoModel
+        if len(failures) > 1:
+            failures[0].message += f" The fallback failed too: {failures[-1].message}"
+        raise failures[0]
+
+    async def embed(self, name: str, texts: list[str], caller: Caller) -> list[list[float]]:
+        async def send() -> tuple[list[list[float]], Usage]:
+            return await (await self.connections.embedder(name)).embed(name.partition("/")[2], texts)
+
+        return await self._metered("embed", name, caller, Usage(sum(map(estimate_tokens, texts))), send)
+
+    async def _with_retries(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
+        pauses = iter(RETRY_SECONDS)
+        while True:
+            request = replace(request, force_tool=False) if name in self._cannot_force else request
+            try:
+                return await self._once(route, name, request, caller, on_draft)
+            except ModelError as error:
+                on_draft(None)
+                if request.force_tool and error.status == 400:  # several models refuse a forced tool choice
+                    self._cannot_force.add(name)
+                    continue
+                pause = next(pauses, None)
+                if not error.transient or pause is None or error.wait > LONGEST_WAIT:
+                    raise
+                await self._db.clock.sleep(error.wait or pause)
+
+    async def _once(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
+        adapter = await self.connections.adapter(name)
+        estimate = request.estimated_tokens()
+
+        async def send() -> tuple[Reply, Usage]:
+            reply = await adapter.stream(name.partition("/")[2], request, on_draft)
+            if not reply.usage.input:  # a server that reports nothing still charges
+                reply = replace(reply, usage=Usage(estimate, estimate_tokens(f"{reply.text}{reply.calls}")))
+            return reply, reply.usage
+
+        return await self._metered(route, name, caller, Usage(estimate), send)
+
+    async def _metered(
+        self, route: str, name: str, caller: Caller, usage: Usage, send: Callable[[], Awaitable[tuple[T, Usage]]]
+    ) -> T:
+        config = self._config()
+        estimate = await asyncio.to_thread(cost_of, name, replace(usage, output=1), config)
+        async with self._db.transaction():
+            if estimate != 0:
+                await self._budget.check(caller, priced=estimate is not None)
+            request = await self._ledger.begin(route, name, caller, usage, estimate)
+        started, failure = time.monotonic(), "Interrupted."
+        try:
+            answer, counted = await send()
+            usage, failure = counted if counted.input else usage, ""
+            return answer
+        except PulseError as error:
+            failure = self._secrets.redact(describe(error))
+            if getattr(error, "status", None) != 200:  # it was turned away, so nothing is charged
+                usage = Usage()
+            raise
+        finally:
+            async with self._db.transaction():
+                await self._ledger.end(request, usage, cost_of(name, usage, config), time.monotonic() - started, failure)
+                if estimate != 0:
+                    await self._budget.warn(caller, name, priced=estimate is not None)
+
+
+def _ignore(_: str | None) -> None:
+    pass

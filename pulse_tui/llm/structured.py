@@ -1,0 +1,41 @@
+"""An answer in a fixed shape, from a model that has no tools."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from pulse_tui.core.config import Route
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.schemas import schema_of
+from pulse_tui.llm.models import Models
+from pulse_tui.llm.request import ModelError, Request
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+async def extract(models: Models, route: Route, shape: type[Shape], task: str, text: str, caller: Caller) -> Shape:
+    schema = schema_of(shape)
+    system = f"{task.strip()}\n\nAnswer with one JSON object of this schema, and nothing else:\n{json.dumps(schema)}"
+    reply = await models.ask(route, Request(system, [Message(Role.USER, text)], schema=schema), caller)
+    if not reply.truncated:
+        for found in _objects(reply.text):
+            with suppress(ValidationError):
+                return shape.model_validate(found)
+    raise ModelError(f"The {route} model's answer was not in the shape that was asked for.")
+
+
+def _objects(text: str) -> Iterator[object]:
+    """Models wrap JSON in fences, prose and thoughts."""
+    text, decoder, position = text.rpartition("</think>")[2], json.JSONDecoder(strict=False), 0
+    for brace in re.finditer(r"\{", text):
+        if brace.start() >= position:
+            with suppress(ValueError, RecursionError):
+                found, position = decoder.raw_decode(text, brace.start())
+                yield found
