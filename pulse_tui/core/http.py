@@ -21,9 +21,9 @@ USER_AGENT = f"Mozilla/5.0 (compatible; pulse-tui/{__version__})"
 class HttpError(PulseError):
     """`status` is None when no answer came."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, *, never_sent: bool = False) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.never_sent = status, never_sent
 
     @property
     def transient(self) -> bool:
@@ -102,7 +102,10 @@ class Http:
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
             raise HttpError(f"'{url}' is not a web address.", 400) from error
         except httpx2.HTTPError as error:
-            raise HttpError(f"Could not reach {name}: {str(error).rstrip('.') or type(error).__name__}.") from error
+            message = f"Could not reach {name}: {str(error).rstrip('.') or type(error).__name__}."
+            raise HttpError(
+                message, never_sent=isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+            ) from error
         return Response(str(answer.url), answer.status_code, answer.headers, bytes(body), answer.charset_encoding)
 
     async def close(self) -> None:

@@ -22,21 +22,40 @@ class Preset:
 # With no model configured, the first of these that has a key is used.
 PRESETS = {
     "anthropic": Preset(
-        "Anthropic", "anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "claude-sonnet-5-5",
+        "Anthropic",
+        "anthropic",
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+        "claude-sonnet-5-5",
         "claude-haiku-4-5",
     ),
-    "openai": Preset("OpenAI", "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "gpt-5.6-terra", "gpt-5.6-luna"),
-    "openrouter": Preset(
-        "OpenRouter", "openai-compatible", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY",
-        "anthropic/claude-sonnet-4.5", "anthropic/claude-haiku-4.5",
+    "openai": Preset(
+        "OpenAI", "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "gpt-5.6-terra", "gpt-5.6-luna"
     ),
-    "deepseek": Preset("DeepSeek", "openai-compatible", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", "deepseek-chat"),
+    "openrouter": Preset(
+        "OpenRouter",
+        "openai-compatible",
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        "anthropic/claude-sonnet-4.5",
+        "anthropic/claude-haiku-4.5",
+    ),
+    "deepseek": Preset(
+        "DeepSeek", "openai-compatible", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", "deepseek-chat"
+    ),
     "qwen": Preset(
-        "Qwen (DashScope)", "openai-compatible", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
-        "DASHSCOPE_API_KEY", "qwen-plus", "qwen-flash",
+        "Qwen (DashScope)",
+        "openai-compatible",
+        "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+        "DASHSCOPE_API_KEY",
+        "qwen-plus",
+        "qwen-flash",
     ),
     "nvidia": Preset(
-        "NVIDIA", "openai-compatible", "https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY",
+        "NVIDIA",
+        "openai-compatible",
+        "https://integrate.api.nvidia.com/v1",
+        "NVIDIA_API_KEY",
         "meta/llama-3.3-70b-instruct",
     ),
     "ollama": Preset("Ollama", "openai-compatible", "http://127.0.0.1:11434/v1"),

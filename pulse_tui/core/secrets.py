@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput
@@ -81,9 +81,18 @@ class Secrets:
             raise BadInput(f"{self._home.keys} is damaged.", "Delete it and store your keys again.") from error
 
     def redact(self, text: str) -> str:
-        for secret in sorted({value for value in self._known() if len(value) >= _SHORTEST}, key=len, reverse=True):
-            text = text.replace(secret, REDACTED)
-        return _PRIVATE_KEY.sub(REDACTED, text) if "PRIVATE KEY" in text else text
+        return self.redactor()(text)
+
+    def redactor(self) -> Callable[[str], str]:
+        """For many texts at once: it gathers the secrets a single time."""
+        secrets = sorted({value for value in self._known() if len(value) >= _SHORTEST}, key=len, reverse=True)
+
+        def redact(text: str) -> str:
+            for secret in secrets:
+                text = text.replace(secret, REDACTED)
+            return _PRIVATE_KEY.sub(REDACTED, text) if "PRIVATE KEY" in text else text
+
+        return redact
 
     def _known(self) -> Iterator[str]:
         yield from self._from_keyring.values()

@@ -120,7 +120,11 @@ def _message(name: str, message: Message) -> JsonObject:
     entry: JsonObject = {"role": "assistant", "content": message.text}
     if message.calls:
         entry["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+            }
             for call in message.calls
         ]
     return entry | message.native.items[0] if message.native and message.native.model == name else entry

@@ -77,5 +77,7 @@ class ModelChoice:
         greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
         await self._models.ask("chat", greeting, Caller("setup"), model=f"{provider}/{preset.cheap or preset.chat}")
         cheap = f"{provider}/{preset.cheap}" if preset.cheap else None
-        config_file.change(self._config.path, {("models", "chat"): f"{provider}/{preset.chat}", ("models", "cheap"): cheap})
+        config_file.change(
+            self._config.path, {("models", "chat"): f"{provider}/{preset.chat}", ("models", "cheap"): cheap}
+        )
         return place

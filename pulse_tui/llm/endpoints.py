@@ -71,7 +71,9 @@ def endpoint_of(provider: str, config: Config, secrets: Secrets) -> Endpoint:
         raise BadInput(f"There is no key for {preset.label}.", hint)
     if not key.isascii() or not key.isprintable():
         raise BadInput(f"The key of '{provider}' holds characters that no key has.", "Copy it again.")
-    return Endpoint(provider, kind, base_url, key or "none", settings.timeout.total_seconds(), is_free(provider, config))
+    return Endpoint(
+        provider, kind, base_url, key or "none", settings.timeout.total_seconds(), is_free(provider, config)
+    )
 
 
 def is_free(provider: str, config: Config) -> bool:

@@ -67,7 +67,12 @@ class Ledger:
                 "requests",
                 request,
                 **{"status": status, "input_tokens": usage.input, "cached_tokens": usage.cache_read},
-                **{"output_tokens": usage.output, "cost_usd": cost, "latency_ms": round(seconds * 1000), "error": error},
+                **{
+                    "output_tokens": usage.output,
+                    "cost_usd": cost,
+                    "latency_ms": round(seconds * 1000),
+                    "error": error,
+                },
             )
             known = await self._db.one("SELECT run, route, model FROM requests WHERE id = ?", request) or {}
             await self._db.emit(f"model.{status}", request=request, **known, tokens=usage.input + usage.output)

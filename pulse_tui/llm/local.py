@@ -29,7 +29,9 @@ CATALOGUE = {
 
 def require_engine() -> None:
     if not find_spec("xllamacpp"):
-        raise BadInput("The built-in llama.cpp is not installed.", "Install Pulse with its 'local' extra, or use Ollama.")
+        raise BadInput(
+            "The built-in llama.cpp is not installed.", "Install Pulse with its 'local' extra, or use Ollama."
+        )
 
 
 def model_file(model: str) -> Path:
@@ -80,7 +82,9 @@ async def _start(endpoint: Endpoint, path: Path, settings: Provider) -> tuple[as
                 log.seek(0)
                 lines = log.read().decode(errors="replace").splitlines() or ["it gave no reason"]
                 cause = next((line for line in lines if "error" in line.lower()), lines[-1])
-                raise ModelError(f"llama.cpp could not load {path}: {one_line(cause)}", "Check that it is a whole GGUF file.")
+                raise ModelError(
+                    f"llama.cpp could not load {path}: {one_line(cause)}", "Check that it is a whole GGUF file."
+                )
         except BaseException:
             await _stop(process)
             raise

@@ -20,7 +20,10 @@ class MessagesApi:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._client = anthropic.AsyncAnthropic(
-            base_url=endpoint.base_url.removesuffix("/v1"), api_key=endpoint.key, timeout=endpoint.timeout, max_retries=0
+            base_url=endpoint.base_url.removesuffix("/v1"),
+            api_key=endpoint.key,
+            timeout=endpoint.timeout,
+            max_retries=0,
         )
 
     async def stream(self, model: str, request: Request, on_text: OnText) -> Reply:
@@ -46,7 +49,9 @@ class MessagesApi:
             raise CutOff(name)
         if stop == "refusal":
             raise ModelError(f"{name} declined to answer.", status=200)
-        return _reply(name, list(blocks.values()), counts, truncated=stop not in ("end_turn", "tool_use", "stop_sequence"))
+        return _reply(
+            name, list(blocks.values()), counts, truncated=stop not in ("end_turn", "tool_use", "stop_sequence")
+        )
 
     async def close(self) -> None:
         await self._client.close()

@@ -117,7 +117,9 @@ class Models:
             raise
         finally:
             async with self._db.transaction():
-                await self._ledger.end(request, usage, cost_of(name, usage, config), time.monotonic() - started, failure)
+                await self._ledger.end(
+                    request, usage, cost_of(name, usage, config), time.monotonic() - started, failure
+                )
                 if estimate != 0:
                     await self._budget.warn(caller, name, priced=estimate is not None)
 

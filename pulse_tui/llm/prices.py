@@ -12,7 +12,9 @@ def cost_of(name: str, usage: Usage, config: Config) -> float | None:
     if price := config.prices.get(name):
         read, write = (price.input if rate is None else rate for rate in (price.cache_read, price.cache_write))
         fresh = max(0, usage.input - usage.cache_read - usage.cache_write)
-        return (fresh * price.input + usage.cache_read * read + usage.cache_write * write + usage.output * price.output) / 1e6
+        return (
+            fresh * price.input + usage.cache_read * read + usage.cache_write * write + usage.output * price.output
+        ) / 1e6
     provider, _, model = name.partition("/")
     if is_free(provider, config):
         return 0.0

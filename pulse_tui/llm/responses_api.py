@@ -43,7 +43,9 @@ def _reply(name: str, text: str, response: Any) -> Reply:
     ]
     usage = Usage()
     if counted := response.usage:
-        read, written = (getattr(counted.input_tokens_details, f, 0) or 0 for f in ("cached_tokens", "cache_write_tokens"))
+        read, written = (
+            getattr(counted.input_tokens_details, f, 0) or 0 for f in ("cached_tokens", "cache_write_tokens")
+        )
         usage = Usage(counted.input_tokens, counted.output_tokens, read, written)
     return Reply(text, calls, usage, Native(name, thoughts) if thoughts else None, response.status == "incomplete")
 

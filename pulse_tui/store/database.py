@@ -100,7 +100,9 @@ class Database:
             await self._writer.executemany(sql, rows)
 
     async def insert(self, table: str, /, **columns: object) -> int:
-        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING rowid AS n"
+        sql = (
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING rowid AS n"
+        )
         return int((await self.write(sql, *columns.values()))[0]["n"])
 
     async def update(self, table: str, row: int, /, **columns: object) -> None:

@@ -21,7 +21,9 @@ class Notification:
 
 
 def _notification(row: Row) -> Notification:
-    return Notification(row["id"], moment(row["time"]), row["text"], row["source"], bool(row["urgent"]), bool(row["seen"]))
+    return Notification(
+        row["id"], moment(row["time"]), row["text"], row["source"], bool(row["urgent"]), bool(row["seen"])
+    )
 
 
 class Outbox:

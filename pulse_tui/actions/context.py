@@ -1,0 +1,135 @@
+"""The SDK's Context, made of the real parts."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import datetime, tzinfo
+from functools import cached_property
+from typing import Any
+
+from pulse_tui.actions.public_web import fetch_public
+from pulse_tui.actions.records import Action
+from pulse_tui.actions.services import Services
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.events import Event
+from pulse_tui.core.http import Response
+from pulse_tui.llm.structured import extract
+from pulse_tui.memory.facts import Draft, Facts, Layer, Scope
+from pulse_tui.safety.paths import PathGuard
+from pulse_tui.sdk.context import Check, Receipt, Recollection, Shape
+from pulse_tui.sdk.pack import Pack
+from pulse_tui.sdk.tool import Call
+from pulse_tui.store.events import EventLog
+from pulse_tui.store.notifications import Outbox
+from pulse_tui.store.state import State
+
+Submit = Callable[[Call, Caller, str | None], Awaitable[Action]]
+
+
+class WorkspaceMemory:
+    """The part of memory that belongs to one pack."""
+
+    def __init__(self, services: Services, pack: str, caller: Caller) -> None:
+        self._services, self._pack, self._caller = services, pack, caller
+
+    async def save(self, text: str, *, source: str = "", outside: bool = False, archival: bool = False) -> int:
+        layer, scope = (Layer.ARCHIVAL, Scope.GLOBAL) if archival else (Layer.WORKSPACE, Scope.WORKSPACE)
+        marked, text = outside or bool(self._caller.outside), self._services.secrets.redact(text)
+        draft = Draft(text, source or self._pack, layer, scope, self._pack, outside=marked)
+        return (await Facts(self._services.db).save(draft)).id
+
+    async def search(self, query: str, limit: int = 10) -> list[Recollection]:
+        hits = await self._services.search.facts(query, limit, holder=self._pack)
+        return [Recollection(hit.id, hit.text) for hit in hits]
+
+
+class LiveContext:
+    """Pulse's own tools also use `services`, `config`, `caller` and `guard`, which packs may not rely on."""
+
+    def __init__(self, services: Services, submit: Submit, pack: Pack, caller: Caller) -> None:
+        self.services, self.config, self.caller = services, services.config(), caller
+        self.db, self.http, self.patrols = services.db, services.http, services.patrols
+        self.workspace = services.home.workspace
+        self.memory = WorkspaceMemory(services, pack.name, caller)
+        self.shortfalls: list[str] = []
+        self.submitted: list[Action] = []
+        self._submit, self._pack = submit, pack
+
+    @cached_property
+    def settings(self) -> Any:
+        return self.services.config.document.validate(self._pack.settings, ("packs", self._pack.name))
+
+    @cached_property
+    def guard(self) -> PathGuard:
+        return PathGuard.allowing(self.services.home, (*self.config.folders, *self.caller.folders))
+
+    @property
+    def zone(self) -> tzinfo:
+        return self.config.zone
+
+    @property
+    def has_model(self) -> bool:
+        return self.services.models.available
+
+    @property
+    def resident_runs(self) -> bool:
+        return self.services.presence.resident_runs()
+
+    def now(self) -> datetime:
+        return self.db.clock.now()
+
+    def secret(self, written: str) -> str:
+        return self.services.secrets.resolve(written, f"A setting of the pack '{self._pack.name}'")
+
+    def degrade(self, reason: str) -> None:
+        self.shortfalls.append(reason)
+
+    async def fetch(self, url: str, *, private: bool = False, headers: dict[str, str] | None = None) -> Response:
+        self._outside_transaction("fetch")
+        return await fetch_public(self.http, url, self.config.limits.fetch_bytes, private=private, headers=headers)
+
+    async def extract(self, shape: type[Shape], task: str, text: str) -> Shape:
+        self._outside_transaction("extract")
+        return await extract(
+            self.services.models, "cheap", shape, task, self.services.secrets.redact(text), self.caller
+        )
+
+    async def notify(self, text: str, *, once: str | None = None, urgent: bool = False) -> None:
+        await Outbox(self.db).add(self.services.secrets.redact(text), self._pack.name, once=once, urgent=urgent)
+
+    async def submit(self, call: Call, *, dedupe: str | None = None) -> Receipt:
+        self._outside_transaction("submit")
+        key = None if dedupe is None else f"{self._pack.name}:{dedupe}"
+        action = await self._submit(call, replace(self.caller, typed=False), key)
+        self.submitted.append(action)
+        if action.source:
+            self.caller = replace(self.caller, outside=(*self.caller.outside, action.source))
+        return Receipt(action.id, action.tool, action.status, action.result, action.summary)
+
+    async def cursor(self, name: str, default: Any = None) -> Any:
+        return await State(self.db).get(f"cursor.{self._pack.name}.{name}", default)
+
+    @asynccontextmanager
+    async def item(self, cursor: str, position: object) -> AsyncIterator[None]:
+        async with self.db.transaction():
+            yield
+            await State(self.db).set(f"cursor.{self._pack.name}.{cursor}", position)
+
+    async def emit(self, verb: str, /, **data: object) -> None:
+        await self.db.emit(f"{self._pack.name}.{verb}", **data)
+
+    async def events(self, kind: str) -> AsyncIterator[Event]:
+        while batch := await EventLog(self.db).after(await self.cursor(f"events.{kind}", 0), kind):
+            for event in batch:
+                yield event
+                async with self.item(f"events.{kind}", event.id):
+                    pass
+
+    async def health(self) -> list[Check]:
+        return await self.services.health()
+
+    def _outside_transaction(self, method: str) -> None:
+        if self.db.in_transaction:
+            raise RuntimeError(f"ctx.{method} was called inside a transaction, which would lock out every other writer")

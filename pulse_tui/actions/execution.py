@@ -1,0 +1,109 @@
+"""The one automatic attempt that an action gets."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.records import Action, ActionLog, Status
+from pulse_tui.core.durations import exact
+from pulse_tui.core.effects import Effect
+from pulse_tui.core.errors import PulseError, Uncertain, describe
+from pulse_tui.core.http import HttpError
+from pulse_tui.core.secrets import Secrets
+from pulse_tui.core.text import one_line
+from pulse_tui.sdk.tool import Call, Result, Tool
+from pulse_tui.store.notifications import Outbox
+
+
+class Instead(PulseError):
+    """A tool found that it must do something else, which has to pass the gate in its own right."""
+
+    def __init__(self, reason: str, call: Call) -> None:
+        super().__init__(reason)
+        self.call = call
+
+
+class Failed(PulseError):
+    """A failure that still has a result worth reading, such as a command's output."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.receipt)
+        self.result = result
+
+
+async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: LiveContext) -> Call | None:
+    """Run a claimed action and store its outcome. Returns the call that must take its place, if there is one."""
+    limit, instead = tool.time_limit.total_seconds() if tool.time_limit else None, None
+    try:
+        async with asyncio.timeout(limit) as deadline:
+            value = await tool.function(context, **values)
+        status, result = Status.DONE, value if isinstance(value, Result) else Result(value)
+    except asyncio.CancelledError:
+        await _end(action, cut_short(action), Result(None, "Interrupted before it finished."), tool, context)
+        raise
+    except Failed as error:
+        status, result = Status.FAILED, error.result
+    except Exception as error:
+        late = f"It did not finish within {exact(tool.time_limit)}." if tool.time_limit and deadline.expired() else ""
+        status, result = _status_after(error, action), Result(None, late or describe(error))
+        instead = error.call if isinstance(error, Instead) else None
+    await asyncio.shield(_end(action, status, result, tool, context))
+    return instead
+
+
+def cut_short(action: Action) -> Status:
+    return Status.FAILED if action.effect in (Effect.READ, Effect.FETCH) else Status.UNKNOWN
+
+
+def _status_after(error: Exception, action: Action) -> Status:
+    if isinstance(error, Uncertain):
+        return Status.UNKNOWN
+    unanswered = isinstance(error, HttpError) and error.status is None and not error.never_sent
+    lost = unanswered or isinstance(error, TimeoutError | ConnectionResetError | BrokenPipeError)
+    return Status.UNKNOWN if lost and action.effect.risky else Status.FAILED
+
+
+async def _end(action: Action, status: Status, result: Result, tool: Tool, context: LiveContext) -> None:
+    secrets = context.services.secrets
+    value = redacted(to_jsonable_python(result.value, fallback=str, inf_nan_mode="null", bytes_mode="base64"), secrets)
+    receipt = secrets.redact(result.receipt)
+    inherited = next((each.source for each in context.submitted if each.source), "")
+    async with context.db.transaction():
+        ended = await ActionLog(context.db).move(
+            action,
+            status,
+            result=json.dumps(receipt if value is None and status is not Status.DONE else value, ensure_ascii=False),
+            receipt=one_line(receipt, 400),
+            source=one_line(result.outside or (action.tool if tool.outside_content else inherited), 80),
+            links=result.links,
+            # The arguments had to stay whole until now, because they are what runs.
+            **{
+                name: redacted(getattr(action, name), secrets)
+                for name in ("arguments", "title", "destinations", "preview")
+            },
+        )
+        if ended and status is Status.UNKNOWN:
+            await report_unknown(ended, Outbox(context.db))
+
+
+async def report_unknown(action: Action, outbox: Outbox) -> None:
+    text = f"Action {action.id} may or may not have happened: {action.title}. Check it; Pulse will not retry it."
+    await outbox.add(text, "actions", once=f"unknown {action.id}")
+
+
+def redacted(value: Any, secrets: Secrets) -> Any:
+    redact = secrets.redactor()
+
+    def walk(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {key: walk(inner) for key, inner in node.items()}
+        if isinstance(node, list | tuple):
+            return [walk(inner) for inner in node]
+        return redact(node) if isinstance(node, str) else node
+
+    return walk(value)

@@ -1,0 +1,70 @@
+"""Fetching an address that a model or a stranger chose, without reaching the person's own network."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from pulse_tui.core.errors import PulseError
+from pulse_tui.core.http import Http, HttpError, Response
+from pulse_tui.safety.addresses import host_of, is_private
+
+MOST_HOPS = 8
+
+
+class PrivateAddress(PulseError):
+    def __init__(self, url: str) -> None:
+        super().__init__(f"It leads to {url}, which is on this machine or a private network.")
+        self.url = url
+
+
+async def fetch_public(
+    http: Http, url: str, max_bytes: int, *, private: bool = False, headers: dict[str, str] | None = None
+) -> Response:
+    """`private` lets the first server, and no other, be a private one."""
+    import httpx2
+
+    first = None
+    for _ in range(MOST_HOPS):
+        host_of(url)
+        try:
+            target = httpx2.URL(url)
+        except (httpx2.InvalidURL, UnicodeError) as error:
+            raise HttpError(f"'{url}' is not a web address.", 400) from error
+        host, first = target.raw_host.decode(), first or target.netloc
+        trusted = private and target.netloc == first
+        addresses = [] if trusted or is_private(host) else await _addresses(host, target.scheme)
+        if not trusted and any(map(is_private, (host, *addresses))):
+            raise PrivateAddress(url)
+        # Connecting to the address that was checked leaves a name no chance to resolve differently.
+        pinned = target.copy_with(host=addresses[0]) if addresses and not _proxied(target.scheme) else target
+        answer = await http.get(
+            str(pinned),
+            headers={**(headers or {}), "host": target.netloc.decode(), "connection": "close"},
+            extensions={"sni_hostname": host},
+            follow_redirects=False,
+            max_bytes=max_bytes,
+        )
+        if answer.status not in (301, 302, 303, 307, 308) or "location" not in answer.headers:
+            return replace(answer, url=url)
+        url = urljoin(url, answer.headers["location"])
+    raise HttpError(f"{url} redirects more than {MOST_HOPS} times.", 400)
+
+
+async def _addresses(host: str, scheme: str) -> list[str]:
+    """IPv4 first, since it is routed nearly everywhere."""
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        if _proxied(scheme):  # only the proxy may be able to look names up
+            return []
+        raise HttpError(f"Could not find the server {host}.") from error
+    return sorted((str(address[0]) for *_, address in found), key=lambda address: ":" in address)
+
+
+def _proxied(scheme: str) -> bool:
+    from urllib.request import getproxies
+
+    return bool({scheme, "all"} & set(getproxies()))

@@ -1,0 +1,141 @@
+"""The action log: one row for each call of a tool, from its submission to its receipt."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from pulse_tui.core.effects import Caller, Effect
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.store.database import Database
+from pulse_tui.store.driver import Row, moment, optional_moment
+
+IS_OPEN = "status IN ('pending', 'approved', 'running')"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    DENIED = "denied"
+    EXPIRED = "expired"
+
+    @property
+    def is_open(self) -> bool:
+        return self in (Status.PENDING, Status.APPROVED, Status.RUNNING)
+
+
+@dataclass(frozen=True)
+class Action:
+    id: int
+    tool: str
+    arguments: JsonObject
+    effect: Effect
+    title: str
+    destinations: tuple[str, ...]
+    preview: str
+    fingerprint: str
+    caller: Caller
+    status: Status
+    rule: str
+    reason: str
+    dedupe: str | None
+    created_at: datetime
+    expires_at: datetime | None
+    decided_by: str
+    owner: str | None
+    result: Any
+    receipt: str
+    source: str
+    links: tuple[str, ...]
+    replaced_by: int | None
+
+    @property
+    def summary(self) -> str:
+        """What it did or, until it has ended, what it would do."""
+        return self.receipt or self.title
+
+
+def _action(row: Row) -> Action:
+    folders, outside, destinations, links = (
+        tuple(json.loads(row[name])) for name in ("folders", "outside", "destinations", "links")
+    )
+    parsed: Row = {
+        "arguments": json.loads(row["arguments"]),
+        "effect": Effect(row["effect"]),
+        "destinations": destinations,
+        "caller": Caller(row["origin"], row["conversation"], row["run"], folders, outside, bool(row["typed"])),
+        "status": Status(row["status"]),
+        "created_at": moment(row["created_at"]),
+        "expires_at": optional_moment(row["expires_at"]),
+        "result": json.loads(row["result"]),
+        "links": links,
+    }
+    return Action(**{name: value for name, value in (row | parsed).items() if name in Action.__dataclass_fields__})
+
+
+class ActionLog:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def select(self, rest: str, *arguments: object) -> list[Action]:
+        return [_action(row) for row in await self._db.all(f"SELECT * FROM actions {rest}", *arguments)]
+
+    async def get(self, action: int) -> Action:
+        if found := await self.select("WHERE id = ?", action):
+            return found[0]
+        raise BadInput(f"There is no action {action}.", "List them with: pulse actions list")
+
+    async def latest(self, limit: int, status: Status | None = None) -> list[Action]:
+        """The newest actions, oldest first."""
+        newest = await self.select("WHERE status = coalesce(?, status) ORDER BY id DESC LIMIT ?", status, limit or -1)
+        return newest[::-1]
+
+    async def of_run(self, run: int) -> list[Action]:
+        return await self.select("WHERE id IN (SELECT action FROM run_actions WHERE run = ?) ORDER BY id", run)
+
+    async def of_conversation(self, conversation: int) -> list[Action]:
+        shared = "SELECT action FROM run_actions JOIN runs ON runs.id = run_actions.run WHERE runs.conversation = ?"
+        return await self.select(f"WHERE id IN ({shared}) ORDER BY id", conversation)
+
+    async def insert(self, caller: Caller, **columns: object) -> Action:
+        async with self._db.transaction():
+            row = await self._db.insert("actions", **vars(caller), **columns, created_at=self._db.clock.now())
+            await self.join(row, caller)
+            return await self._announce(row)
+
+    async def join(self, action: int, caller: Caller) -> None:
+        if caller.run is not None:
+            await self._db.write("INSERT OR REPLACE INTO run_actions VALUES (?, ?, 0)", caller.run, action)
+
+    async def hand_on(self, old: Action, new: Action) -> None:
+        """Whoever waited for the old action now waits for the new one."""
+        async with self._db.transaction():
+            await self._db.update("actions", old.id, replaced_by=new.id)
+            sql = "INSERT OR IGNORE INTO run_actions SELECT run, ?, 0 FROM run_actions WHERE action = ?"
+            await self._db.write(sql, new.id, old.id)
+
+    async def move(self, action: Action, to: Status, **columns: object) -> Action | None:
+        """Change the state, if it is still the one that was read. None means that somebody else came first."""
+        columns = {"status": to, **columns, **({} if to.is_open else {"ended_at": self._db.clock.now()})}
+        sql = f"UPDATE actions SET {' = ?, '.join(columns)} = ? WHERE id = ? AND status = ? RETURNING id"
+        async with self._db.transaction():
+            moved = await self._db.write(sql, *columns.values(), action.id, action.status)
+            return await self._announce(action.id) if moved else None
+
+    async def settled(self, action: int) -> Action:
+        """The action or, if it was replaced, the one that stands for it now."""
+        found = await self.get(action)
+        return await self.settled(found.replaced_by) if found.replaced_by else found
+
+    async def _announce(self, row: int) -> Action:
+        action = await self.get(row)
+        await self._db.emit(f"action.{action.status}", action=row, tool=action.tool, run=action.caller.run)
+        return action

@@ -1,0 +1,32 @@
+"""The shared parts of one running Pulse, which tools reach through their context."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from pulse_tui.actions.registry import Registry
+from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.home import Home
+from pulse_tui.core.http import Http
+from pulse_tui.core.secrets import Secrets
+from pulse_tui.llm.models import Models
+from pulse_tui.memory.search import Search
+from pulse_tui.sdk.context import Check, PatrolControl
+from pulse_tui.store.database import Database
+from pulse_tui.store.presence import Presence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    home: Home
+    config: ConfigFile
+    secrets: Secrets
+    db: Database
+    presence: Presence
+    http: Http
+    models: Models
+    search: Search
+    registry: Registry
+    patrols: PatrolControl
+    health: Callable[[], Awaitable[list[Check]]]

@@ -1,0 +1,100 @@
+"""Conversations, and what each has been allowed and exposed to."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.messages import ToolSpec
+from pulse_tui.store.database import Database
+from pulse_tui.store.driver import Row, moment
+
+CHAT = "chat"
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: int
+    origin: str
+    title: str
+    updated_at: datetime
+    folders: tuple[str, ...]
+    outside: tuple[str, ...]
+    """The sources of the outside content that it has read."""
+    standing: dict[str, str]
+    """The parts of the system prompt, as the model was last told them."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    tools: Sequence[ToolSpec]
+
+
+def _conversation(row: Row) -> Conversation:
+    folders, outside, standing = (json.loads(row[name]) for name in ("folders", "outside", "standing"))
+    updated = moment(row["updated_at"])
+    return Conversation(row["id"], row["origin"], row["title"], updated, tuple(folders), tuple(outside), standing)
+
+
+class Conversations:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def create(self, origin: str = CHAT, title: str = "") -> int:
+        return await self._db.insert("conversations", origin=origin, title=title, updated_at=self._db.clock.now())
+
+    async def get(self, conversation: int) -> Conversation:
+        if row := await self._db.one("SELECT * FROM conversations WHERE id = ?", conversation):
+            return _conversation(row)
+        raise BadInput(f"There is no conversation {conversation}.", "List them with: pulse history --conversations")
+
+    async def latest(self, limit: int, containing: str = "") -> list[Conversation]:
+        """Chats, newest first, whose title or messages hold every word of `containing`."""
+        words = containing.lower().split()[:8]
+        holds = """AND (instr(lower(title), ?) OR EXISTS (SELECT 1 FROM messages WHERE conversation = conversations.id
+                   AND role IN ('user', 'assistant') AND instr(lower(text), ?)))"""
+        sql = f"SELECT * FROM conversations WHERE origin = ? {holds * len(words)} ORDER BY updated_at DESC LIMIT ?"
+        rows = await self._db.all(sql, CHAT, *(word for word in words for _ in range(2)), limit or -1)
+        return [_conversation(row) for row in rows]
+
+    async def allow_folders(self, conversation: int, folders: Iterable[str]) -> None:
+        await self._extend(conversation, "folders", folders)
+
+    async def mark(self, conversation: int, sources: Iterable[str]) -> None:
+        """Record that it has read outside content. The mark is never taken off."""
+        await self._extend(conversation, "outside", sources)
+
+    async def _extend(self, conversation: int, column: str, values: Iterable[str]) -> None:
+        if added := list(filter(None, values)):
+            async with self._db.transaction():
+                known = getattr(await self.get(conversation), column)
+                await self._db.update("conversations", conversation, **{column: list(dict.fromkeys([*known, *added]))})
+
+    async def add_links(self, conversation: int, urls: Iterable[str]) -> None:
+        if rows := [(conversation, url) for url in urls]:
+            await self._db.write_many("INSERT OR IGNORE INTO links VALUES (?, ?)", rows)
+
+    async def has_link(self, conversation: int | None, url: str) -> bool:
+        return bool(await self._db.one("SELECT 1 FROM links WHERE conversation = ? AND url = ?", conversation, url))
+
+    async def prompt(self, conversation: int) -> Prompt | None:
+        sql = "SELECT system, tools FROM prompts WHERE id = (SELECT prompt FROM conversations WHERE id = ?)"
+        row = await self._db.one(sql, conversation)
+        return Prompt(row["system"], [ToolSpec(**tool) for tool in json.loads(row["tools"])]) if row else None
+
+    async def pin_prompt(self, conversation: int, prompt: Prompt) -> None:
+        """Keep the prompt as it is now, so that every later request starts with the same bytes."""
+        tools = json.dumps([vars(tool) for tool in prompt.tools])
+        digest = hashlib.sha256(json.dumps([prompt.system, tools]).encode()).hexdigest()
+        async with self._db.transaction():
+            await self._db.write("INSERT OR IGNORE INTO prompts VALUES (NULL, ?, ?, ?)", digest, prompt.system, tools)
+            pinned = await self._db.value("SELECT id FROM prompts WHERE digest = ?", digest)
+            await self._db.update("conversations", conversation, prompt=pinned)
+
+    async def set_standing(self, conversation: int, standing: dict[str, str]) -> None:
+        await self._db.update("conversations", conversation, standing=standing)

@@ -1,0 +1,219 @@
+"""Facts, each with its source and the time for which it held. A fact's text is never changed in place."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.text import well_formed
+from pulse_tui.memory.keywords import FACTS, KeywordIndex
+from pulse_tui.store.database import Database
+from pulse_tui.store.driver import Row, moment, optional_moment
+
+LONGEST = 2000
+HALF_LIFE = timedelta(days=69)
+
+
+class Layer(StrEnum):
+    OPERATIONAL = "operational"
+    RECALL = "recall"
+    WORKSPACE = "workspace"
+    ARCHIVAL = "archival"
+    CORE = "core"
+
+
+class Scope(StrEnum):
+    TURN = "turn"
+    RUN = "run"
+    CONVERSATION = "conversation"
+    WORKSPACE = "workspace"
+    GLOBAL = "global"
+
+
+class Standing(StrEnum):
+    ACTIVE = "active"
+    INBOX = "inbox"
+    CLOSED = "closed"
+    ARCHIVED = "archived"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    source: str
+    layer: Layer = Layer.ARCHIVAL
+    scope: Scope = Scope.GLOBAL
+    holder: str = ""
+    namespace: str = "operational"
+    category: str = "other"
+    message: int | None = None
+    outside: bool = False
+    """Somebody else wrote it, and the person has not kept it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact(Draft):
+    id: int
+    status: Standing
+    learned_at: datetime
+    confirmed_at: datetime
+    confirmations: int
+    closed_at: datetime | None
+    replaced_by: int | None
+    conflicts_with: int | None
+
+    def strength(self, now: datetime) -> float:
+        """From 1 down to 0. Each confirmation starts the fading again, and slows it. Core does not fade."""
+        age = max(now - self.confirmed_at, timedelta())
+        return 1 if self.layer is Layer.CORE else float(0.5 ** (age / (HALF_LIFE * self.confirmations)))
+
+    def reworded(self, text: str, source: str) -> Draft:
+        return Draft(text, source, self.layer, self.scope, self.holder, self.namespace, self.category)
+
+
+def digest_of(text: str) -> str:
+    """Punctuation at the end of a word is ignored; inside one, as in '3.5' or 'C++', it means something."""
+    plain = re.sub(r"[.,;:!?。、\"“”]+(?=\s|$)|^[\"“]", "", unicodedata.normalize("NFKC", well_formed(text)).casefold())
+    return hashlib.sha256(" ".join(plain.split()).encode()).hexdigest()[:32]
+
+
+def fact_of(row: Row) -> Fact:
+    parsed: Row = {
+        "layer": Layer(row["layer"]),
+        "scope": Scope(row["scope"]),
+        "status": Standing(row["status"]),
+        "outside": bool(row["outside"]),
+        "learned_at": moment(row["learned_at"]),
+        "confirmed_at": moment(row["confirmed_at"]),
+        "closed_at": optional_moment(row["closed_at"]),
+    }
+    return Fact(**{name: value for name, value in (row | parsed).items() if name in Fact.__dataclass_fields__})
+
+
+def checked(text: str) -> str:
+    if not text.strip():
+        raise BadInput("A memory cannot be empty.")
+    if len(text.strip()) > LONGEST:
+        raise BadInput(f"That memory has {len(text):,} characters, and the limit is {LONGEST:,}.", "Split it up.")
+    return text.strip()
+
+
+class Facts:
+    def __init__(self, db: Database) -> None:
+        self._db, self._index = db, KeywordIndex(db, FACTS)
+
+    async def get(self, fact: int) -> Fact:
+        if found := await self.select("WHERE id = ?", fact):
+            return found[0]
+        raise BadInput(f"There is no memory {fact}.", "List them with: pulse memory list")
+
+    async def select(self, rest: str, *arguments: object) -> list[Fact]:
+        return [fact_of(row) for row in await self._db.all(f"SELECT * FROM facts {rest}", *arguments)]
+
+    async def with_status(self, status: Standing, limit: int = 0) -> list[Fact]:
+        lasting = "layer NOT IN ('operational', 'recall')"
+        return await self.select(f"WHERE status = ? AND {lasting} ORDER BY id DESC LIMIT ?", status, limit or -1)
+
+    async def save(self, draft: Draft) -> Fact:
+        """Store a fact that holds from now. A repeat refreshes the one row."""
+        draft = replace(draft, text=checked(draft.text))
+        async with self._db.transaction():
+            if known := await self._same(draft, Standing.ACTIVE):
+                return await self.confirm(known.id, outside=draft.outside)
+            if not draft.outside and (waiting := await self._same(draft, Standing.INBOX)):
+                return await self._change(waiting.id, "kept", status=Standing.ACTIVE, outside=False)
+            return await self._insert(draft, Standing.ACTIVE)
+
+    async def suggest(self, draft: Draft) -> Fact:
+        """Put a fact in the inbox, unless the person already has it, or once turned it away."""
+        draft = replace(draft, text=checked(draft.text))
+        async with self._db.transaction():
+            return await self._same(draft, *Standing) or await self._insert(draft, Standing.INBOX)
+
+    async def confirm(self, fact: int, *, outside: bool = False) -> Fact:
+        """Outside content cannot strengthen what the person said."""
+        known = await self.get(fact)
+        if outside and not known.outside:
+            return known
+        now, times = self._db.clock.now(), known.confirmations + 1
+        return await self._change(fact, "confirmed", confirmed_at=now, confirmations=times, outside=outside)
+
+    async def keep(self, fact: int) -> Fact:
+        """Accept a suggestion, or bring back an archived fact."""
+        async with self._db.transaction():
+            await self._expect(fact, Standing.INBOX, Standing.ARCHIVED, Standing.REJECTED)
+            now = self._db.clock.now()
+            return await self._change(fact, "kept", status="active", outside=False, closed_at=None, confirmed_at=now)
+
+    async def reject(self, fact: int) -> Fact:
+        async with self._db.transaction():
+            await self._expect(fact, Standing.INBOX)
+            return await self._change(fact, "rejected", status=Standing.REJECTED, closed_at=self._db.clock.now())
+
+    async def archive(self, fact: int) -> Fact:
+        async with self._db.transaction():
+            await self._expect(fact, Standing.ACTIVE)
+            return await self._close(fact, "archived", status=Standing.ARCHIVED)
+
+    async def edit(self, fact: int, text: str, source: str, message: int | None = None) -> Fact:
+        """A new row takes over, and the old one stays as history. Editing a suggestion keeps it."""
+        async with self._db.transaction():
+            old = await self._expect(fact, Standing.ACTIVE, Standing.INBOX)
+            if old.status is Standing.INBOX:  # it never held, so it must not show in searches of the past
+                await self.reject(fact)
+            else:
+                await self._close(fact, "closed", status=Standing.CLOSED)
+            new = await self.save(replace(old.reworded(text, source), message=message))
+            await self._db.update("facts", fact, replaced_by=new.id)
+            return new
+
+    async def supersede(self, old: int, new: int) -> None:
+        await self._close(old, "closed", status=Standing.CLOSED, replaced_by=new)
+
+    async def lineage(self, fact: int) -> list[Fact]:
+        """Every version of a fact, oldest first."""
+        walk = """WITH RECURSIVE line(id) AS (
+            SELECT ? UNION SELECT facts.id FROM facts, line WHERE replaced_by = line.id
+            UNION SELECT replaced_by FROM facts JOIN line USING (id) WHERE replaced_by IS NOT NULL)"""
+        return await self.select(f"WHERE id IN ({walk} SELECT id FROM line) ORDER BY learned_at, id", fact)
+
+    async def _expect(self, fact: int, *wanted: Standing) -> Fact:
+        found = await self.get(fact)
+        if found.status not in wanted:
+            hint = f"Memory {found.replaced_by} replaced it." if found.replaced_by else ""
+            raise BadInput(f"Memory {fact} is {'in the inbox' if found.status == 'inbox' else found.status}.", hint)
+        return found
+
+    async def _same(self, draft: Draft, *statuses: Standing) -> Fact | None:
+        lasting = (Layer.ARCHIVAL, Layer.CORE)
+        for fact in await self.select("WHERE digest = ? ORDER BY id DESC", digest_of(draft.text)):
+            promoted = draft.layer is Layer.ARCHIVAL and fact.layer in lasting
+            if fact.status in statuses and (promoted or (fact.layer, fact.holder) == (draft.layer, draft.holder)):
+                return fact
+        return None
+
+    async def _insert(self, draft: Draft, status: Standing) -> Fact:
+        now, digest = self._db.clock.now(), digest_of(draft.text)
+        row = await self._db.insert(
+            "facts", **vars(draft), status=status, digest=digest, learned_at=now, confirmed_at=now
+        )
+        await self._index.add([(row, draft.text)])
+        await self._db.emit("memory.suggested" if status is Standing.INBOX else "memory.saved", fact=row)
+        return await self.get(row)
+
+    async def _close(self, fact: int, verb: str, **columns: object) -> Fact:
+        async with self._db.transaction():
+            await self._db.write("UPDATE facts SET conflicts_with = NULL WHERE ? IN (id, conflicts_with)", fact)
+            return await self._change(fact, verb, closed_at=self._db.clock.now(), **columns)
+
+    async def _change(self, fact: int, verb: str, **columns: object) -> Fact:
+        async with self._db.transaction():
+            await self._db.update("facts", fact, **columns)
+            await self._db.emit(f"memory.{verb}", fact=fact)
+            return await self.get(fact)

@@ -1,0 +1,65 @@
+"""Keyword search with FTS5, for languages with spaces and without."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pulse_tui.store.database import Database
+
+TURNS, FACTS = "turn_index", "fact_index"
+MOST_TERMS = 48
+
+# Kana, Han, Hangul and Thai: FTS5's tokenizer would take a whole run of these for one word.
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uac00-\ud7af\u0e00-\u0e7f\U00020000-\U0002ffff]+")
+_WORD = re.compile(r"[^\W_]+")
+STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+def indexed(text: str) -> str:
+    """The text as the index sees it: unspaced runs become single characters and pairs."""
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", unicodedata.normalize("NFKC", text))
+
+
+def terms_of(query: str, *, strict: bool = False) -> list[str]:
+    """The words worth searching for. A query of only common words keeps them, unless `strict`."""
+    text = unicodedata.normalize("NFKC", query[:4000]).lower()
+    runs = _UNSPACED.findall(text)
+    words = [*_WORD.findall(_UNSPACED.sub(" ", text)), *(term for run in runs for term in (*_pairs(run), *run))]
+    telling = [word for word in words if not _is_common(word)]
+    return list(dict.fromkeys(telling or ([] if strict else words)))[:MOST_TERMS]
+
+
+def _is_common(word: str) -> bool:
+    return word in STOP_WORDS or bool(_UNSPACED.match(word) and STOP_WORDS.issuperset(word))
+
+
+def any_of(terms: Sequence[str]) -> str:
+    """An FTS5 query in which nothing that the person typed is an operator."""
+    return " OR ".join(f'"{term}"' for term in terms)
+
+
+class KeywordIndex:
+    """It holds no text, only terms, under the id of the row that they came from."""
+
+    def __init__(self, db: Database, table: str) -> None:
+        self._db, self._table = db, table
+
+    async def add(self, rows: Iterable[tuple[int, str]]) -> None:
+        sql = f"INSERT OR REPLACE INTO {self._table} (rowid, terms) VALUES (?, ?)"
+        await self._db.write_many(sql, ((row, indexed(text)) for row, text in rows))
+
+    async def remove(self, rows: Iterable[int]) -> None:
+        await self._db.write_many(f"DELETE FROM {self._table} WHERE rowid = ?", ((row,) for row in rows))
+
+    async def compact(self) -> None:
+        """Removing only hides a row's terms. This rewrites the index without them."""
+        await self._db.write(f"INSERT INTO {self._table} ({self._table}) VALUES ('optimize')")

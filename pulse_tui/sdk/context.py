@@ -1,0 +1,168 @@
+"""What a pack's tool, patrol or view can reach."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel
+from typing_extensions import TypeVar
+
+from pulse_tui.core.events import Event
+from pulse_tui.core.http import Response
+from pulse_tui.sdk.tool import Call
+
+OwnSettings = TypeVar("OwnSettings", covariant=True, default=Any)
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: int
+    tool: str
+    status: str
+    """done, failed, unknown, pending, approved, running, denied or expired."""
+    result: Any
+    summary: str
+
+
+@dataclass(frozen=True)
+class Recollection:
+    id: int
+    text: str
+
+
+@dataclass(frozen=True)
+class PatrolState:
+    name: str
+    enabled: bool
+    state: str
+    schedule: str
+    next_run: datetime | None
+    description: str
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+class Tables(Protocol):
+    """SQL over the pack's own tables. Times are bound as seconds since 1970, and lists and dicts as JSON."""
+
+    async def all(self, sql: str, *arguments: object) -> list[dict[str, Any]]: ...
+
+    async def one(self, sql: str, *arguments: object) -> dict[str, Any] | None: ...
+
+    async def column(self, sql: str, *arguments: object) -> list[Any]: ...
+
+    async def value(self, sql: str, *arguments: object) -> Any: ...
+
+    async def write(self, sql: str, *arguments: object) -> list[dict[str, Any]]: ...
+
+    async def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    async def insert(self, table: str, /, **columns: object) -> int: ...
+
+    async def update(self, table: str, row: int, /, **columns: object) -> None: ...
+
+    def transaction(self) -> AbstractAsyncContextManager[None]:
+        """All or nothing, cursors and notifications included. Never wait for the network or submit in here."""
+
+
+class Web(Protocol):
+    """Takes httpx's options. Raises HttpError for no answer, a status from 400, or too large a body."""
+
+    async def get(self, url: str, **options: Any) -> Response: ...
+
+    async def post(self, url: str, **options: Any) -> Response: ...
+
+
+class PackMemory(Protocol):
+    async def save(self, text: str, *, source: str = "", outside: bool = False, archival: bool = False) -> int:
+        """Keep a fact in the pack's workspace or, with `archival`, among the lasting ones.
+
+        A fact marked `outside` is found by searching, and is never put into a prompt automatically.
+        """
+
+    async def search(self, query: str, limit: int = 10) -> list[Recollection]: ...
+
+
+class PatrolControl(Protocol):
+    async def states(self) -> list[PatrolState]: ...
+
+    async def switch(self, name: str, enabled: bool) -> PatrolState: ...
+
+    async def trigger(self, name: str) -> PatrolState:
+        """Ask the resident to run it now."""
+
+
+class Context(Protocol[OwnSettings]):
+    @property
+    def settings(self) -> OwnSettings:
+        """The pack's section under `packs` in the configuration."""
+
+    @property
+    def zone(self) -> tzinfo: ...
+
+    @property
+    def workspace(self) -> Path: ...
+
+    @property
+    def db(self) -> Tables: ...
+
+    @property
+    def http(self) -> Web:
+        """For addresses that the pack or the person chose. Use `fetch` for any other."""
+
+    @property
+    def memory(self) -> PackMemory: ...
+
+    @property
+    def patrols(self) -> PatrolControl: ...
+
+    @property
+    def has_model(self) -> bool: ...
+
+    @property
+    def resident_runs(self) -> bool:
+        """Whether a dashboard or daemon is there to run scheduled work."""
+
+    def now(self) -> datetime: ...
+
+    def secret(self, written: str) -> str:
+        """The value of a setting written as text, `${VARIABLE}` or `secret:NAME`."""
+
+    def degrade(self, reason: str) -> None:
+        """Report that a patrol goes on with less, as when one of its sources is down."""
+
+    async def fetch(self, url: str, *, private: bool = False, headers: dict[str, str] | None = None) -> Response:
+        """GET a public address, checked at every redirect. `private` lets the first host be a private one."""
+
+    async def extract(self, shape: type[Shape], task: str, text: str) -> Shape:
+        """Have the cheap model, which gets no tools, fill in `shape` from `text`."""
+
+    async def notify(self, text: str, *, once: str | None = None, urgent: bool = False) -> None:
+        """Tell the person. A second notification with the same `once` key is dropped."""
+
+    async def submit(self, call: Call, *, dedupe: str | None = None) -> Receipt:
+        """Send a call through the gate. With a `dedupe` key seen before, the earlier action's receipt comes back."""
+
+    async def cursor(self, name: str, default: Any = None) -> Any: ...
+
+    def item(self, cursor: str, position: object) -> AbstractAsyncContextManager[None]:
+        """A transaction that also moves a cursor, so that a failure discards only the unfinished item."""
+
+    async def emit(self, verb: str, /, **data: object) -> None:
+        """Log the event PACK.VERB for other packs to follow. Give ids, not content."""
+
+    def events(self, kind: str) -> AsyncIterator[Event]:
+        """Events of a kind that this pack has not handled yet. One counts as handled once the loop asks for more."""
+
+    async def health(self) -> list[Check]: ...

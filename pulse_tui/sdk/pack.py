@@ -1,0 +1,124 @@
+"""What a pack declares: tools, patrols, views and settings."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pulse_tui.core.durations import parse_duration
+from pulse_tui.core.effects import Effect
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.fields import Settings
+from pulse_tui.core.schedule import Schedule
+from pulse_tui.sdk.tool import Function, Tool
+
+
+@dataclass(frozen=True)
+class PackPatrol:
+    function: Function
+    schedule: Schedule
+    time_limit: timedelta | None
+    outside_content: bool
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+
+@dataclass(frozen=True)
+class View:
+    function: Function
+    title: str
+    empty: str
+    actions: Sequence[Tool]
+
+
+class Pack:
+    def __init__(self, *, settings: type[Settings] = Settings) -> None:
+        self.name = ""
+        """Its folder's name, set when it is loaded."""
+        self.settings = settings
+        self.tools: dict[str, Tool] = {}
+        self.patrols: dict[str, PackPatrol] = {}
+        self.views: list[View] = []
+
+    def tool(
+        self,
+        *,
+        effect: Effect,
+        name: str = "",
+        title: str = "",
+        outside_content: bool = False,
+        needs_resident: bool = False,
+        time_limit: str | None = "5m",
+    ) -> Callable[[Function], Tool]:
+        """Declare a tool. Its docstring tells the model when to use it and when not to.
+
+        `title` is a format string over the parameters. A parameter of type Path reaches the function resolved,
+        and the gate guards it.
+        """
+
+        def declare(function: Function) -> Tool:
+            short = _checked(name or function.__name__, function, self.tools)
+            if not function.__doc__:
+                raise BadInput(f"The tool '{short}' has no docstring.", "Say when to use it and when not to.")
+            self.tools[short] = Tool(
+                pack=self,
+                short_name=short,
+                function=function,
+                effect=effect,
+                title=title,
+                outside_content=outside_content,
+                needs_resident=needs_resident,
+                time_limit=parse_duration(time_limit) if time_limit else None,
+            )
+            return self.tools[short]
+
+        return declare
+
+    def patrol(
+        self,
+        *,
+        every: str | None = None,
+        cron: str | None = None,
+        hours: str | None = None,
+        weekdays: str | None = None,
+        weekends: str | None = None,
+        time_limit: str | None = None,
+        outside_content: bool = True,
+    ) -> Callable[[Function], Function]:
+        """Declare scheduled work, which starts disabled. Text that it returns is kept as the run's output."""
+        schedule = Schedule.parse(None, every, cron, hours, weekdays, weekends)
+        limit = parse_duration(time_limit) if time_limit else None
+
+        def declare(function: Function) -> Function:
+            name = _checked(function.__name__, function, self.patrols)
+            self.patrols[name] = PackPatrol(function, schedule, limit, outside_content)
+            return function
+
+        return declare
+
+    def view(self, title: str, *, empty: str = "", actions: Sequence[Tool] = ()) -> Callable[[Function], Function]:
+        """Declare a table for the Desk. The function returns its rows, as dicts or dataclasses.
+
+        Each of `actions` gets a key, and is called with the selected row's values for its parameters.
+        """
+
+        def declare(function: Function) -> Function:
+            self.views.append(View(function, title, empty, actions))
+            return function
+
+        return declare
+
+
+def _checked(name: str, function: Function, taken: Container[str]) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise BadInput(f"'{name}' cannot be a name.", "Use up to 40 lower-case letters, digits and underscores.")
+    if name in taken:
+        raise BadInput(f"'{name}' is declared twice.")
+    if not inspect.iscoroutinefunction(function):
+        raise BadInput(f"'{name}' must be declared with async def.")
+    return name
