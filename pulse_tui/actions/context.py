@@ -18,7 +18,7 @@ from pulse_tui.core.http import Response
 from pulse_tui.llm.structured import extract
 from pulse_tui.memory.facts import Draft, Facts, Layer, Scope
 from pulse_tui.safety.paths import PathGuard
-from pulse_tui.sdk.context import Check, Receipt, Recollection, Shape
+from pulse_tui.sdk.context import Check, PatrolState, Receipt, Recollection, Shape
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.tool import Call
 from pulse_tui.store.events import EventLog
@@ -45,12 +45,31 @@ class WorkspaceMemory:
         return [Recollection(hit.id, hit.text) for hit in hits]
 
 
+class _CurrentPatrols:
+    """Packs' patrols are stored when they are first asked for, so they are there even if no resident has run."""
+
+    def __init__(self, services: Services) -> None:
+        self._declare, self._patrols = services.declare_patrols, services.patrols
+
+    async def states(self) -> list[PatrolState]:
+        await self._declare()
+        return await self._patrols.states()
+
+    async def switch(self, name: str, enabled: bool) -> PatrolState:
+        await self._declare()
+        return await self._patrols.switch(name, enabled)
+
+    async def trigger(self, name: str) -> PatrolState:
+        await self._declare()
+        return await self._patrols.trigger(name)
+
+
 class LiveContext:
     """Pulse's own tools also use `services`, `config`, `caller` and `guard`, which packs may not rely on."""
 
     def __init__(self, services: Services, submit: Submit, pack: Pack, caller: Caller) -> None:
         self.services, self.config, self.caller = services, services.config(), caller
-        self.db, self.http, self.patrols = services.db, services.http, services.patrols
+        self.db, self.http, self.patrols = services.db, services.http, _CurrentPatrols(services)
         self.workspace = services.home.workspace
         self.memory = WorkspaceMemory(services, pack.name, caller)
         self.shortfalls: list[str] = []

@@ -5,19 +5,33 @@ from __future__ import annotations
 import asyncio
 import socket
 from dataclasses import replace
+from typing import TypeAlias
 from urllib.parse import urljoin
 
+from pydantic.json_schema import SkipJsonSchema
+
+from pulse_tui.core.effects import Intent
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.http import Http, HttpError, Response
 from pulse_tui.safety.addresses import host_of, is_private
 
 MOST_HOPS = 8
+Private: TypeAlias = SkipJsonSchema[bool]
+"""A tool's parameter, hidden from models: the address turned out to be private. Setting it makes the call ask."""
 
 
 class PrivateAddress(PulseError):
     def __init__(self, url: str) -> None:
         super().__init__(f"It leads to {url}, which is on this machine or a private network.")
         self.url = url
+
+
+def intent_to_fetch(url: str, *, private: bool) -> Intent:
+    """No name is looked up here: the lookup would itself carry the name out before anybody approved."""
+    near = is_private(host_of(url)) or private
+    return Intent(
+        url=url, destinations=(url,), concern="the address is on this machine or a private network" if near else ""
+    )
 
 
 async def fetch_public(

@@ -30,3 +30,4 @@ class Services:
     registry: Registry
     patrols: PatrolControl
     health: Callable[[], Awaitable[list[Check]]]
+    declare_patrols: Callable[[], Awaitable[object]]

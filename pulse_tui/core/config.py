@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from datetime import UTC, timedelta, tzinfo
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -14,6 +15,7 @@ from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.fields import Count, Dollars, Duration, Settings, Texts, parsed_by
 from pulse_tui.core.hours import parse_windows
 from pulse_tui.core.presets import Kind
+from pulse_tui.core.schedule import Schedule
 
 Route = Literal["chat", "cheap", "judge", "extract"]
 
@@ -158,6 +160,15 @@ class PatrolSettings(Settings):
     time_limit: Duration | None = None
     daily_usd: Dollars | None = None
 
+    @model_validator(mode="after")
+    def _is_a_schedule(self) -> Self:
+        if self.every or self.cron:
+            try:
+                Schedule.parse(None, self.every, self.cron, self.hours, self.weekdays, self.weekends)
+            except BadInput as error:
+                raise ValueError(str(error)) from error
+        return self
+
 
 class Log(Settings):
     keep: Duration = timedelta(days=180)
@@ -180,8 +191,14 @@ class Config(Settings):
     patrols: dict[str, PatrolSettings] = Field(default_factory=dict)
     packs: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
     """Each pack's own settings, which the pack validates when it loads."""
+    enabled_packs: Texts = ()
+    """The packs in the home's skills folder, or installed with pip, whose code may run."""
     events: Log = Field(default_factory=Log.model_construct)
     theme: str = "pulse-dark"
+
+    @property
+    def can_search(self) -> bool:
+        return bool(self.search.provider or self.search.api_key or os.environ.get("BRAVE_API_KEY"))
 
     @cached_property
     def zone(self) -> tzinfo:

@@ -120,6 +120,8 @@ class Transcript:
             if await self._db.one(f"SELECT 1 FROM messages WHERE id = ? AND {IS_TURN}", added):
                 await self._index.add([(added, message.text)])
             await self._db.update("conversations", conversation, updated_at=now)
+            if checked is Checked.CORRECTED:
+                await self._db.emit("reply.corrected", message=added, conversation=conversation, run=run)
             await self._db.emit("message.added", message=added, conversation=conversation, run=run, role=message.role)
         return added
 

@@ -182,7 +182,7 @@ CREATE TABLE patrols (
     text TEXT NOT NULL,
     payload TEXT NOT NULL,
     schedule TEXT NOT NULL,
-    zone TEXT NOT NULL,  -- the zone in which next_due was worked out
+    basis TEXT NOT NULL,  -- the zone and schedule from which next_due was worked out
     outside TEXT NOT NULL,
     enabled INTEGER NOT NULL,
     next_due REAL,

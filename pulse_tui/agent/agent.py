@@ -1,0 +1,163 @@
+"""Starting, continuing and stopping runs. Chat, approvals and crash recovery all end in `finish`."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from pulse_tui.actions.approvals import Approvals
+from pulse_tui.actions.gate import Gate
+from pulse_tui.actions.records import Action
+from pulse_tui.actions.services import Services
+from pulse_tui.agent.attachments import mentioned_files
+from pulse_tui.agent.briefing import Briefing
+from pulse_tui.agent.calls import Calls
+from pulse_tui.agent.loop import Loop, unjudged
+from pulse_tui.agent.runs import Run, Runs, RunStatus
+from pulse_tui.core.errors import BadInput, describe
+from pulse_tui.core.home import require_person, started_by_pulse
+from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.text import one_line
+from pulse_tui.memory.conversations import Conversations
+from pulse_tui.memory.transcript import Checked, Part, Transcript
+from pulse_tui.safety.addresses import links_in, same_page
+from pulse_tui.safety.paths import PathGuard
+
+GO_ON = "Go on with the unfinished request ({request}). Do not repeat what is done or unknown."
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: Run
+    reply: str
+    check: Checked
+    remark: str
+    """Why it was corrected, or is unchecked."""
+    receipts: Sequence[Action]
+    error: Exception | None
+
+
+class Agent:
+    def __init__(self, services: Services, gate: Gate, approvals: Approvals) -> None:
+        self._services, self._db, self._gate, self._approvals = services, services.db, gate, approvals
+        self._conversations, self._transcript = Conversations(self._db), Transcript(self._db)
+        self._working: dict[int, asyncio.Task[None]] = {}
+        self.runs = Runs(self._db, services.presence)
+        self.on_draft: Callable[[int, str | None], None] = lambda conversation, piece: None
+        """A screen sets this to see replies as they arrive."""
+
+    async def say(
+        self, text: str, conversation: int | None, attached: Sequence[Part] = (), folders: Sequence[Path] = ()
+    ) -> Run:
+        """Store what the person typed, before anything can fail for want of a model. `finish` answers it."""
+        if not text.strip():
+            raise BadInput("The message is empty.")
+        allowed = [_allowed(folder) for folder in folders]
+        known = (await self._conversations.get(conversation)).folders if conversation else ()
+        guard = PathGuard.allowing(self._services.home, (*self._services.config().folders, *known, *allowed))
+        parts, text = [*attached, *mentioned_files(text, guard)], self._services.secrets.redact(text)
+        async with self._db.transaction():
+            conversation = conversation or await self._conversations.create(title=one_line(text, 60))
+            await self._conversations.allow_folders(conversation, allowed)
+            if started_by_pulse():  # these words may be a model's
+                await self._conversations.mark(conversation, ["a command that Pulse ran"])
+            else:
+                await self._conversations.add_links(conversation, map(same_page, links_in(text, bare=True)))
+            return await self.start(conversation, Message(Role.USER, text), parts)
+
+    async def start(self, conversation: int, message: Message, attached: Sequence[Part] = ()) -> Run:
+        parts = [replace(part, text=self._services.secrets.redact(part.text)) for part in attached]
+        async with self._db.transaction():
+            run = await self.runs.create(conversation)
+            await self._conversations.mark(conversation, (part.ref for part in parts if part.kind == "file"))
+            await self._transcript.append(conversation, run, message, context=parts, queued=True)
+            return await self.runs.get(run)
+
+    async def finish(self, run_id: int) -> Answer:
+        """Work on a queued run until it is done, waits, fails or is stopped."""
+        run, error = await self.runs.get(run_id), None
+        told = max(entry.id for entry in await self._transcript.of_run(run.id))
+        try:
+            await self.runs.take_turn(run.id)
+            self._working[run.conversation] = work = asyncio.create_task(self._work(run))
+            await work
+        except asyncio.CancelledError:
+            quitting = (task := asyncio.current_task()) and task.cancelling()
+            await self._end(run, RunStatus.INTERRUPTED if quitting else RunStatus.STOPPED)
+            if quitting:
+                raise
+        except Exception as failure:
+            error = failure
+            await self._end(run, RunStatus.FAILED, self._services.secrets.redact(describe(failure)))
+        return await self._answer(run, told, error)
+
+    def interrupt(self, conversation: int) -> bool:
+        return conversation in self._working and self._working[conversation].cancel()
+
+    async def continue_after(self, action: Action) -> list[Answer]:
+        """Go on with every run that was waiting only for this action."""
+        return [await self.finish(run) for run in await self.runs.claim_continuations(action.id)]
+
+    async def resume(self, run: int) -> Answer:
+        """Take up a run that was interrupted, stopped or failed."""
+        await self.runs.notice_crashes()
+        if not await self.runs.move(run, RunStatus.QUEUED, "status IN ('interrupted', 'stopped', 'failed')"):
+            raise BadInput(f"Run {run} is {(await self.runs.get(run)).status}, so there is nothing to continue.")
+        return await self.finish(run)
+
+    async def dismiss(self, run: int) -> None:
+        await self.runs.notice_crashes()
+        async with self._db.transaction():
+            if (found := await self.runs.get(run)).status is not RunStatus.INTERRUPTED:
+                raise BadInput(f"Run {run} is {found.status}, so there is nothing to dismiss.")
+            await self._end(found, RunStatus.DISMISSED)
+
+    async def _work(self, run: Run) -> None:
+        try:
+            await self._approvals.sweep()
+            calls = Calls(self._db, self._gate, run)
+            await calls.close_unanswered()
+            for earlier in await self.runs.interrupted():
+                if earlier.conversation == run.conversation and earlier.id < run.id:  # the person has moved on
+                    await self.dismiss(earlier.id)
+            first = (await self._transcript.of_run(run.id))[0]
+            if first.position is None:
+                await self._transcript.admit(first, await Briefing(self._services).context(first))
+            await calls.report_outcomes()
+            last = (await self._transcript.in_order(run.conversation))[-1]
+            if last.role is Role.ASSISTANT or last.run != run.id:
+                note = Message(Role.NOTE, GO_ON.format(request=one_line(first.text)))
+                await self._transcript.append(run.conversation, run.id, note)
+            await Loop(self._services, self._gate, self.runs, run, partial(self.on_draft, run.conversation)).work()
+        finally:
+            if self._working.get(run.conversation) is asyncio.current_task():
+                del self._working[run.conversation]
+
+    async def _end(self, run: Run, status: RunStatus, error: str = "") -> None:
+        async with self._db.transaction():
+            said = unjudged(await self._transcript.of_run(run.id))
+            await self._transcript.set_checked(said, Checked.UNCHECKED, "The run ended before the check.")
+            await self.runs.move(run.id, status, error=error)
+
+    async def _answer(self, run: Run, after: int, error: Exception | None) -> Answer:
+        shown = (Checked.OK, Checked.UNCHECKED, Checked.CORRECTED)
+        said = [each for each in await self._transcript.of_run(run.id) if each.id > after and each.checked in shown]
+        doubtful = next((entry for entry in reversed(said) if entry.checked is not Checked.OK), None)
+        return Answer(
+            await self.runs.get(run.id),
+            "" if error else "\n\n".join(entry.text for entry in said),
+            doubtful.checked if doubtful else Checked.UNCHECKED if error else Checked.OK,
+            doubtful.remark if doubtful else "",
+            await self._gate.log.of_run(run.id),
+            error,
+        )
+
+
+def _allowed(folder: Path) -> str:
+    require_person("allow a folder")
+    if not folder.expanduser().is_dir():
+        raise BadInput(f"{folder} is not a folder.")
+    return str(folder.expanduser().resolve())

@@ -1,0 +1,66 @@
+"""What the model is told besides the conversation: a prompt that never changes, and what rides with a message."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from pulse_tui.actions.services import Services
+from pulse_tui.core.messages import ToolSpec
+from pulse_tui.core.text import one_line
+from pulse_tui.memory.conversations import Conversations, Prompt
+from pulse_tui.memory.transcript import Entry, Part
+
+_SYSTEM = Path(__file__).with_name("system.txt").read_text("utf-8")
+SKILLS_BUDGET = 1500
+"""Bytes for the list of skills, however many there are."""
+
+
+class Briefing:
+    def __init__(self, services: Services) -> None:
+        self._services, self._conversations = services, Conversations(services.db)
+
+    async def prompt(self, conversation: int) -> Prompt:
+        if pinned := await self._conversations.prompt(conversation):
+            return pinned
+        standing = await self._standing()
+        prompt = Prompt("\n\n".join(filter(None, [_SYSTEM.strip(), *standing.values()])), self._tools())
+        await self._conversations.pin_prompt(conversation, prompt)
+        await self._conversations.set_standing(conversation, standing)
+        return prompt
+
+    async def context(self, entry: Entry) -> list[Part]:
+        """Worked out once, when the message's turn comes, and sent unchanged from then on."""
+        await self.prompt(entry.conversation)
+        zone = self._services.config().zone
+        now = self._services.db.clock.now().astimezone(zone)
+        parts = [Part("time", f"[Pulse] It is {now:%A %Y-%m-%d %H:%M} ({zone}).")]
+        told, standing = (await self._conversations.get(entry.conversation)).standing, await self._standing()
+        if changed := [name for name, text in standing.items() if text != told.get(name, "")]:
+            parts += [Part("change", f"[Pulse] Your {name} now:\n{standing[name] or 'none'}", name) for name in changed]
+            await self._conversations.set_standing(entry.conversation, standing)
+        for hit in await self._services.search.facts(entry.text, 5, strict=True):
+            if not hit.outside:
+                parts.append(Part("memory", f"[Pulse] Memory {hit.id}: {hit.text}", str(hit.id)))
+        return [*parts, *entry.context]
+
+    def _tools(self) -> list[ToolSpec]:
+        config = self._services.config()
+        return [
+            tool.spec
+            for name, tool in self._services.registry.core.items()
+            if name != "web_search" or config.can_search
+        ]
+
+    async def _standing(self) -> dict[str, str]:
+        return {"skills": _skill_list(self._services.registry.descriptions())}
+
+
+def _skill_list(descriptions: dict[str, str]) -> str:
+    """Descriptions get shorter as skills get more; past that, the rest are only counted."""
+    for width in (120, 70, 40):
+        lines = [f"- {name}: {one_line(text, width)}" for name, text in descriptions.items()]
+        if len("\n".join(lines).encode()) <= SKILLS_BUDGET:
+            return "\n".join(["Skills:", *lines])
+    while len("\n".join(lines).encode()) > SKILLS_BUDGET:
+        lines.pop()
+    return "\n".join(["Skills:", *lines, f"… and {len(descriptions) - len(lines)} more: try a name with load_skill."])

@@ -1,0 +1,62 @@
+"""HTML as plain text."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin
+
+_UNSEEN = "//script|//style|//template|//head|//svg|//comment()"
+_BLOCKS = frozenset(
+    ["address", "article", "aside", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tr", "ul"]
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    text: str
+    links: tuple[str, ...]
+
+
+def _parsed(html: str) -> Any:
+    import lxml.html
+
+    # As bytes in a stated encoding, since the text may still declare the one that it was decoded from.
+    parser = lxml.html.HTMLParser(encoding="utf-8")
+    return lxml.html.document_fromstring(html.encode(errors="replace") + b"<p></p>", parser=parser)
+
+
+def html_to_text(html: str) -> str:
+    """Everything that a browser would show, a line for each block."""
+    from lxml.etree import ParserError, iterwalk
+
+    try:
+        root, pieces = _parsed(html), []
+    except ParserError:
+        return ""
+    for element in root.xpath(_UNSEEN):
+        if element.getparent() is not None:
+            element.drop_tree()
+    for edge, element in iterwalk(root, events=("start", "end")):
+        text = (element.text if edge == "start" else element.tail) or ""
+        gap = "\n" if element.tag in _BLOCKS else " " if element.tag in ("td", "th") else ""
+        pieces += [gap, text if element.tag == "pre" and edge == "start" else re.sub(r"\s+", " ", text)]
+    return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(pieces).splitlines())))
+
+
+def read_page(html: str, url: str) -> Page:
+    """The main text, without menus and advertisements where they can be told apart."""
+    import trafilatura
+
+    if not (everything := html_to_text(html)):
+        return Page("", "", ())
+    root, links = _parsed(html), []
+    for address in root.xpath("//a/@href"):
+        with suppress(ValueError):
+            links.append(urljoin(url, str(address).strip()))
+    main = trafilatura.extract(html, url, output_format="markdown", include_links=True, favor_recall=True) or ""
+    text = main if len(main) > min(400, len(everything) * 0.8) else everything
+    return Page(" ".join((root.findtext(".//title") or "").split()), text, tuple(dict.fromkeys(links)))

@@ -1,0 +1,1 @@
+"""Wiring and task lifetime, and nothing else."""

@@ -1,0 +1,114 @@
+"""One running Pulse: every part, connected."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from pulse_tui.actions.approvals import Approvals
+from pulse_tui.actions.gate import Gate
+from pulse_tui.actions.permissions import Permissions
+from pulse_tui.actions.registry import Registry
+from pulse_tui.actions.services import Services
+from pulse_tui.agent.agent import Agent
+from pulse_tui.agent.scheduled import Unattended
+from pulse_tui.core.clock import Clock
+from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.home import Home
+from pulse_tui.core.http import Http
+from pulse_tui.core.secrets import Secrets
+from pulse_tui.core.ticks import Handler
+from pulse_tui.llm.budget import Budget
+from pulse_tui.llm.choosing import ModelChoice
+from pulse_tui.llm.ledger import Ledger
+from pulse_tui.llm.models import Models
+from pulse_tui.memory.conversations import Conversations
+from pulse_tui.memory.facts import Facts
+from pulse_tui.memory.search import Search
+from pulse_tui.memory.transcript import Transcript
+from pulse_tui.packs import patrols as pack_patrols
+from pulse_tui.packs.shelf import Shelf
+from pulse_tui.patrol import health, reminders, scheduling, watchers
+from pulse_tui.patrol.history import History
+from pulse_tui.patrol.records import Patrols
+from pulse_tui.patrol.scheduler import Scheduler
+from pulse_tui.sdk.context import Check
+from pulse_tui.store.database import Database
+from pulse_tui.store.events import EventLog
+from pulse_tui.store.migrations import PULSE, migrate
+from pulse_tui.store.notifications import Outbox
+from pulse_tui.store.presence import Presence
+from pulse_tui.tools import files, memory, shell, skills, versions, weather, web
+
+CORE = (memory.pack, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
+BUILT_IN = (reminders.skill, scheduling.skill, versions.skill)
+
+
+class Pulse:
+    def __init__(self, home: Home, config: ConfigFile, db: Database) -> None:
+        self.home, self.config, self.db, self.clock = home, config, db, db.clock
+        self.secrets, self.presence, self.http = Secrets(home, config), Presence(home.locks), Http()
+        self.events, self.outbox, self.ledger = EventLog(db), Outbox(db), Ledger(db)
+        self.budget = Budget(db, config, self.ledger, self.outbox)
+        self.models = Models(db, config, self.secrets, self.ledger, self.budget)
+        self.model_choice = ModelChoice(config, self.secrets, self.models, self.http)
+        self.conversations, self.transcript = Conversations(db), Transcript(db)
+        self.facts, self.search = Facts(db), Search(db)
+        self.shelf = Shelf(home, config, db, reserved={PULSE, *(skill.name for skill in BUILT_IN)})
+        self.registry = Registry(CORE, BUILT_IN, self.shelf)
+        self.patrols, self.patrol_history = Patrols(db, config), History(db)
+        self.services = Services(
+            home=home,
+            config=config,
+            secrets=self.secrets,
+            db=db,
+            presence=self.presence,
+            http=self.http,
+            models=self.models,
+            search=self.search,
+            registry=self.registry,
+            patrols=self.patrols,
+            health=self.health,
+            declare_patrols=self.declare_patrols,
+        )
+        self.gate = Gate(self.services)
+        self.actions, self.permissions = self.gate.log, Permissions(db)
+        self.approvals = Approvals(self.services, self.gate)
+        self.agent = Agent(self.services, self.gate, self.approvals)
+        self.unattended = Unattended(db, self.agent)
+        self.scheduler = Scheduler(db, config, self.secrets, self.presence, self._handlers())
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, home: Home | None = None, clock: Clock | None = None) -> AsyncIterator[Pulse]:
+        home = home or Home.locate()
+        home.create()
+        config, db = ConfigFile(home.config), Database(home.database, clock or Clock())
+        await db.open()
+        async with AsyncExitStack() as closing:
+            closing.push_async_callback(db.close)
+            await migrate(db, home.backups)
+            pulse = cls(home, config, db)
+            closing.callback(pulse.presence.close)
+            closing.push_async_callback(pulse.http.close)
+            closing.push_async_callback(pulse.models.connections.close)
+            closing.push_async_callback(pulse.scheduler.stop)
+            yield pulse
+
+    async def declare_patrols(self) -> dict[str, str]:
+        """Bring the stored patrols in line with the packs. Returns what is wrong with each broken one."""
+        loaded, problems = await self.shelf.load_all()
+        present = {found.name for found in self.shelf.found()} - {skill.name for skill in loaded}
+        await self.patrols.declare(pack_patrols.declared_by(loaded), unloaded=present)
+        return problems
+
+    async def health(self) -> list[Check]:
+        return await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())
+
+    def _handlers(self) -> dict[str, Handler]:
+        return {
+            reminders.KIND: reminders.handler(self.clock, self.config),
+            scheduling.PROMPT: Handler(self.unattended.prompt, replayable=False),
+            watchers.KIND: Handler(lambda tick: watchers.check(self.gate.context(scheduling.pack, tick.caller), tick)),
+            pack_patrols.KIND: pack_patrols.handler(self.registry, self.gate),
+        }

@@ -1,0 +1,127 @@
+"""The work that one process does for all: patrols, expiry, recovery and notifications."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from pulse_tui.actions.records import Action
+from pulse_tui.core.errors import describe
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.patrol.delivery import deliver
+
+TICK_SECONDS = 1.0
+SWEEP_SECONDS = 4.0
+"""A process that dies leaves no event, so its work is looked for this often."""
+
+
+class Resident:
+    def __init__(self, pulse: Pulse, on_problem: Callable[[str], None]) -> None:
+        self._pulse, self._on_problem = pulse, on_problem
+        self._jobs: dict[str, asyncio.Task[None]] = {}
+        self._config: object = None
+        self._last_event, self._swept, self._problem = -1, 0.0, ""
+        self._tidied: datetime | None = None
+        self.settled = asyncio.Event()
+        """Set once the work that was overdue at the start has begun, or another process is seen to have it."""
+
+    async def run(self) -> None:
+        """Wait for the lock if another process holds it, then work until cancelled."""
+        pulse = self._pulse
+        pulse.presence.stand_by()
+        while not pulse.presence.become_resident():
+            self.settled.set()
+            await asyncio.sleep(TICK_SECONDS)
+        try:
+            while True:
+                commit = pulse.db.next_commit()
+                await self._guarded(self.step())
+                self.settled.set()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(TICK_SECONDS):
+                        await commit.wait()
+                        await asyncio.sleep(0.05)  # commits come in bursts
+        finally:
+            await self._cancel_jobs()
+            await pulse.scheduler.stop()
+
+    async def step(self) -> None:
+        pulse = self._pulse
+        await self._keep_up()
+        await pulse.scheduler.tick()
+        last = await pulse.events.last_id()
+        if last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
+            self._last_event, self._swept = last, time.monotonic()
+            await self._sweep()
+
+    async def idle(self) -> None:
+        await self._pulse.scheduler.idle()
+        await asyncio.gather(*self._jobs.values(), return_exceptions=True)
+
+    async def _keep_up(self) -> None:
+        """Follow the configuration, and tidy up daily or when the clock has jumped."""
+        pulse, now, config = self._pulse, self._pulse.clock.now(), self._pulse.config()
+        if pulse.config.problem:
+            await self._report(f"{pulse.config.problem} The last good configuration stays in use.")
+        if self._tidied is None:
+            await pulse.db.emit("resident.started")
+        stale = self._tidied is None or abs(now - self._tidied) > timedelta(days=1)
+        if config is not self._config or stale:
+            self._config = config
+            for problem in [*(await pulse.declare_patrols()).values(), *pulse.patrols.problems.values()]:
+                await self._report(problem)
+        if stale:
+            self._tidied = now
+            await pulse.events.prune(now - config.events.keep)
+            await pulse.patrol_history.prune(now - config.events.keep)
+
+    async def _sweep(self) -> None:
+        pulse = self._pulse
+        if await pulse.db.value(_ANYTHING_OPEN):
+            await pulse.approvals.sweep()
+            await pulse.agent.runs.notice_crashes()
+            await pulse.scheduler.notice_crashes()
+            await pulse.patrol_history.settle()
+            if not await pulse.patrols.paused():
+                for action in await pulse.approvals.unattended():
+                    self._start(f"action {action.id}", self._execute, action)
+                for run in await pulse.agent.runs.claim_abandoned():
+                    self._start(f"run {run}", pulse.unattended.finish, run)
+        await deliver(pulse.outbox, pulse.config(), pulse.clock.now())
+
+    async def _execute(self, action: Action) -> None:
+        for answer in await self._pulse.agent.continue_after(await self._pulse.gate.execute(action)):
+            await self._pulse.unattended.pass_on(answer)
+
+    def _start(self, name: str, job: Callable[[Any], Coroutine[Any, Any, None]], subject: object) -> None:
+        if name not in self._jobs:
+            self._jobs[name] = asyncio.create_task(self._guarded(job(subject)))
+            self._jobs[name].add_done_callback(lambda _: self._jobs.pop(name))
+
+    async def _cancel_jobs(self) -> None:
+        for job in (jobs := list(self._jobs.values())):
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
+
+    async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
+        """A locked database or a full disk passes; the resident must still be there when it does."""
+        try:
+            await work
+        except Exception as error:
+            if (problem := describe(error)) != self._problem:
+                self._problem = problem
+                self._on_problem(problem)
+
+    async def _report(self, problem: str) -> None:
+        if problem != self._problem:
+            self._problem = problem
+            await self._pulse.outbox.add(problem, "pulse", once=f"{self._pulse.clock.now():%F} {problem}")
+
+
+_ANYTHING_OPEN = """SELECT EXISTS (SELECT 1 FROM actions WHERE status IN ('pending', 'approved', 'running'))
+    OR EXISTS (SELECT 1 FROM runs WHERE status IN ('queued', 'running', 'waiting'))
+    OR EXISTS (SELECT 1 FROM patrol_runs WHERE status IN ('running', 'waiting'))"""

@@ -1,0 +1,67 @@
+"""What happened since the person last looked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from pulse_tui.core.text import count, dollars, one_line
+from pulse_tui.core.ticks import Outcome
+from pulse_tui.llm.ledger import Ledger
+from pulse_tui.patrol.history import History
+from pulse_tui.patrol.records import Patrol, Patrols
+from pulse_tui.store.database import Database
+from pulse_tui.store.state import State
+
+SOON = timedelta(hours=24)
+_WENT_WRONG = (Outcome.FAILED, Outcome.HANDED_OVER, Outcome.INTERRUPTED)
+
+
+@dataclass(frozen=True)
+class Away:
+    since: datetime | None
+    ran: int
+    failed: int
+    missed: int
+    skipped: int
+    waiting: int
+    usd: float
+    problems: dict[str, str]
+    """Each failing patrol's last error."""
+
+    def __str__(self) -> str:
+        parts = [f"{count(self.ran, 'patrol')} ran"] if self.ran else []
+        parts += [f"{number} {word}" for word in ("failed", "missed", "skipped") if (number := getattr(self, word))]
+        parts += [f"{count(self.waiting, 'approval')} waiting"] if self.waiting else []
+        if not parts:
+            return ""
+        lines = [f"{name}: {one_line(problem, 160)}" for name, problem in self.problems.items()]
+        return "\n".join([f"While you were away: {', '.join(parts)}, {dollars(self.usd)} spent.", *lines])
+
+
+async def while_away(db: Database) -> Away:
+    seen = await State(db).get("last_seen")
+    since = datetime.fromtimestamp(seen or 0, UTC)
+    runs = await History(db).since(since)
+    failed = [run for run in runs if run.status in _WENT_WRONG]
+    lost, skipped = (sum(run.status is outcome for run in runs) for outcome in (Outcome.MISSED, Outcome.SKIPPED))
+    return Away(
+        since if seen else None,
+        len(runs) - len(failed) - lost - skipped,
+        len(failed),
+        lost + sum(run.missed for run in runs),
+        skipped,
+        await db.value("SELECT count(*) FROM actions WHERE status = 'pending'"),
+        (await Ledger(db).since(since)).usd,
+        {run.patrol: run.output for run in failed},
+    )
+
+
+async def mark_seen(db: Database) -> None:
+    await State(db).set("last_seen", db.clock.now().timestamp())
+
+
+async def due_soon(patrols: Patrols, now: datetime) -> list[Patrol]:
+    """What would be late if nothing ran for a day. Pulse's own housekeeping can always wait."""
+    waiting = [each for each in await patrols.all() if each.next_run and each.next_run <= now + SOON]
+    return [each for each in waiting if not each.is_declared or each.kind == "pack"]

@@ -1,0 +1,76 @@
+"""What each patrol did, each time that it was due."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+
+from pulse_tui.actions.records import ActionLog, Status
+from pulse_tui.core.ticks import Outcome
+from pulse_tui.store.database import Database
+from pulse_tui.store.driver import Row, moment, optional_moment
+
+
+@dataclass(frozen=True)
+class PatrolRun:
+    id: int
+    patrol: str
+    due: datetime | None
+    missed: int
+    """How many further due times were collapsed into this one."""
+    status: Outcome
+    started_at: datetime
+    ended_at: datetime | None
+    output: str
+    run: int | None
+
+
+def _run(row: Row) -> PatrolRun:
+    due, started, ended = optional_moment(row["due"]), moment(row["started_at"]), optional_moment(row["ended_at"])
+    return PatrolRun(
+        row["id"], row["name"], due, row["missed"], Outcome(row["status"]), started, ended, row["output"], row["run"]
+    )
+
+
+class History:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def _select(self, rest: str, *arguments: object) -> list[PatrolRun]:
+        sql = f"SELECT patrol_runs.*, name FROM patrol_runs JOIN patrols ON patrols.id = patrol {rest}"
+        return [_run(row) for row in await self._db.all(sql, *arguments)]
+
+    async def get(self, run: int) -> PatrolRun:
+        return (await self._select("WHERE patrol_runs.id = ?", run))[0]
+
+    async def latest(self, limit: int, name: str | None = None) -> list[PatrolRun]:
+        """Newest first."""
+        return await self._select(
+            "WHERE name = coalesce(?, name) ORDER BY patrol_runs.id DESC LIMIT ?", name, limit or -1
+        )
+
+    async def since(self, start: datetime) -> list[PatrolRun]:
+        return await self._select("WHERE started_at > ? ORDER BY patrol_runs.id", start)
+
+    async def settle(self) -> None:
+        """A run that was held for approval counts as done only once its actions are."""
+        log = ActionLog(self._db)
+        for row in await self._db.all("SELECT id, awaits FROM patrol_runs WHERE status = 'waiting'"):
+            ends = {(await log.settled(action)).status for action in json.loads(row["awaits"])}
+            if not any(status.is_open for status in ends):
+                failed = ends & {Status.FAILED, Status.UNKNOWN}
+                outcome = Outcome.FAILED if failed else Outcome.DONE if ends == {Status.DONE} else Outcome.DECLINED
+                async with self._db.transaction():
+                    await self._db.update("patrol_runs", row["id"], status=outcome)
+                    await self._db.emit(f"patrol.{outcome}", patrol=(await self.get(row["id"])).patrol, tick=row["id"])
+
+    async def prune(self, before: datetime) -> None:
+        """Drop old runs, and then the one-time patrols that have nothing left to show."""
+        await self._db.write(
+            "DELETE FROM patrol_runs WHERE started_at < ? AND status NOT IN ('running', 'waiting')", before
+        )
+        await self._db.write(
+            """DELETE FROM patrols WHERE next_due IS NULL AND again_at IS NULL AND name NOT LIKE '%.%'
+               AND NOT EXISTS (SELECT 1 FROM patrol_runs WHERE patrol = patrols.id)"""
+        )

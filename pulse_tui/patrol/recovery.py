@@ -1,0 +1,49 @@
+"""What follows a patrol's run: nothing, a retry, a rest, or a handover. A pure function."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pulse_tui.core.durations import rough
+from pulse_tui.core.ticks import Outcome, Report
+from pulse_tui.patrol.records import Patrol
+
+RETRIES = (timedelta(seconds=30), timedelta(minutes=2))
+BREAKER = 5
+"""This many failures in a row open the breaker."""
+FIRST_REST, LONGEST_REST = timedelta(minutes=15), timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Next:
+    attempt: int = 0
+    failures: int = 0
+    again_at: datetime | None = None
+    rest_until: datetime | None = None
+    handover: str = ""
+    notice: str = ""
+
+
+def after(patrol: Patrol, report: Report, now: datetime, *, may_retry: bool) -> Next:
+    name, failures = patrol.name, patrol.failures + 1
+    if report.outcome is Outcome.HANDED_OVER:
+        notice = f"{name} needs you: {report.output} Then run: pulse patrols reset {name}"
+        return Next(failures=failures, handover=report.output, notice="" if patrol.handover else notice)
+    if report.outcome is Outcome.INTERRUPTED and may_retry:
+        return Next(0, patrol.failures, now + RETRIES[0], patrol.rest_until, patrol.handover)
+    if report.outcome in (Outcome.INTERRUPTED, Outcome.SKIPPED):  # neither says whether the fault is mended
+        lost = report.outcome is Outcome.INTERRUPTED or not patrol.schedule.repeats
+        notice = f"{name} was {report.outcome}: {report.output}" if lost else ""
+        return Next(0, patrol.failures, None, patrol.rest_until, patrol.handover, notice)
+    if report.outcome is not Outcome.FAILED:
+        return Next(notice=f"{name} works again." if patrol.rest_until else "")
+    if patrol.handover:
+        return Next(failures=failures, handover=patrol.handover)
+    if failures >= BREAKER:
+        rest = min(FIRST_REST * 2 ** min(failures - BREAKER, 10), LONGEST_REST)
+        notice = f"{name} has failed {failures} times in a row, and rests for {rough(rest)}: {report.output}"
+        return Next(0, failures, now + rest if may_retry else None, now + rest, notice=notice * (failures == BREAKER))
+    if may_retry and patrol.attempt < len(RETRIES):
+        return Next(patrol.attempt + 1, failures, now + RETRIES[patrol.attempt])
+    return Next(failures=failures, notice=f"{name} failed: {report.output}")

@@ -1,0 +1,75 @@
+"""Reading a page and searching the web."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass
+
+from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.execution import Instead
+from pulse_tui.actions.public_web import Private, PrivateAddress, intent_to_fetch
+from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.pages import html_to_text, read_page
+from pulse_tui.safety.addresses import host_of, is_private, links_in
+from pulse_tui.sdk import Effect, Intent, Pack, Result
+
+BRAVE = "https://api.search.brave.com/res/v1"
+MOST_RESULTS = 8
+
+pack = Pack()
+
+
+@dataclass(frozen=True)
+class Found:
+    title: str
+    url: str
+    snippet: str
+
+
+@pack.tool(effect=Effect.FETCH, title="Fetch {url}", time_limit="90s")
+async def web_fetch(ctx: LiveContext, url: str, private: Private = False) -> Result:
+    """Read one web page as text. Not for searching, logging in or sending forms."""
+    try:
+        answer = await ctx.fetch(url, private=private or is_private(host_of(url)))
+    except PrivateAddress as error:
+        raise Instead(error.message, web_fetch(error.url, private=True)) from error
+    text, source = answer.text, host_of(answer.url)
+    if "html" in answer.media_type or (not answer.media_type and "<html" in text[:1000].lower()):
+        page = await asyncio.to_thread(read_page, text, answer.url)
+        body = f"{page.title}\n\n{page.text or '(The page has no text without JavaScript.)'}".strip()
+        return Result(body, outside=source, links=(answer.url, *page.links, *links_in(page.text)))
+    if answer.media_type.startswith(("image/", "audio/", "video/", "application/pdf")) or (answer.content and not text):
+        raise PulseError(f"{url} is not text ({answer.media_type or 'of no stated type'}).")
+    return Result(text, outside=source, links=(answer.url, *links_in(text)))
+
+
+@web_fetch.inspect
+async def _fetching(ctx: LiveContext, url: str, private: bool) -> Intent:
+    return intent_to_fetch(url, private=private)
+
+
+@pack.tool(effect=Effect.FETCH, title="Search the web for {query}", time_limit="60s")
+async def web_search(ctx: LiveContext, query: str) -> Result:
+    """Search the web for current facts. Not for an address that you already have: use web_fetch."""
+    settings = ctx.config.search
+    if settings.provider == "searxng":
+        answer = await ctx.http.get(f"{settings.base_url}/search", params={"q": query, "format": "json"})
+        listed = answer.json().get("results", [])
+    elif ctx.config.can_search:
+        key = ctx.services.secrets.resolve(settings.api_key or "${BRAVE_API_KEY}", "search.api_key")
+        headers = {"x-subscription-token": key, "accept": "application/json"}
+        address, params = f"{settings.base_url or BRAVE}/web/search", {"q": query, "count": MOST_RESULTS}
+        answer = await ctx.http.get(address, params=params, headers=headers, follow_redirects=False)
+        listed = answer.json().get("web", {}).get("results", [])
+    else:
+        raise BadInput("No search provider is set.", "Set search.provider to brave or searxng.")
+    found = [
+        Found(
+            html_to_text(each.get("title") or ""),
+            each["url"],
+            html_to_text(each.get("description") or each.get("content") or ""),
+        )
+        for each in listed[:MOST_RESULTS]
+        if each.get("url")
+    ]
+    return Result(found, outside="a web search", links=tuple(each.url for each in found))
