@@ -70,8 +70,13 @@ class Gate:
         action = await self.log.insert(
             caller,
             **(shown if status.is_open else redacted(shown, self._services.secrets)),
-            tool=call.tool, effect=seen.effect, fingerprint=intent.fingerprint, dedupe=dedupe,
-            status=status, rule=verdict.rule, reason=verdict.reason,
+            tool=call.tool,
+            effect=seen.effect,
+            fingerprint=intent.fingerprint,
+            dedupe=dedupe,
+            status=status,
+            rule=verdict.rule,
+            reason=verdict.reason,
             owner=self._services.presence.me if status is Status.APPROVED else None,
             expires_at=now + self._services.config().approvals.expire_after if status.is_open else None,
         )

@@ -39,7 +39,7 @@ class Permissions:
 
     async def all(self) -> list[Permission]:
         rows = await self._db.all("SELECT id, tool, origin, destinations, per_day FROM permissions")
-        return [Permission(**row | {"destinations": tuple(json.loads(row["destinations"]))}) for row in rows]
+        return [Permission(destinations=tuple(json.loads(row.pop("destinations"))), **row) for row in rows]
 
     async def grant(self, permission: Permission) -> None:
         async with self._db.transaction():

@@ -55,7 +55,7 @@ class Agent:
         """Store what the person typed, before anything can fail for want of a model. `finish` answers it."""
         if not text.strip():
             raise BadInput("The message is empty.")
-        allowed = [_allowed(folder) for folder in folders]
+        allowed = [allowed_folder(folder) for folder in folders]
         known = (await self._conversations.get(conversation)).folders if conversation else ()
         guard = PathGuard.allowing(self._services.home, (*self._services.config().folders, *known, *allowed))
         parts, text = [*attached, *mentioned_files(text, guard)], self._services.secrets.redact(text)
@@ -156,7 +156,7 @@ class Agent:
         )
 
 
-def _allowed(folder: Path) -> str:
+def allowed_folder(folder: Path) -> str:
     require_person("allow a folder")
     if not folder.expanduser().is_dir():
         raise BadInput(f"{folder} is not a folder.")

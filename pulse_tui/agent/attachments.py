@@ -28,7 +28,7 @@ def mentioned_files(text: str, guard: PathGuard) -> list[Part]:
     parts = []
     for word in dict.fromkeys("".join(groups).replace("\\ ", " ") for groups in _MENTION.findall(text)):
         name = word if os.path.exists(os.path.expanduser(word)) else word.rstrip(".,;:!?)")
-        places = (os.path.join(folder, os.path.expanduser(name)) for folder in (os.curdir, *guard.allowed))
+        places = (os.path.join(folder, os.path.expanduser(name)) for folder in (Path(), *guard.allowed))
         if name and (found := next(filter(os.path.exists, places), None)):
             parts.append(_read(name, Path(found).resolve(), guard))
         elif name.startswith(("/", "./", "../", "~/")):

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pulse_tui.actions.records import IS_OPEN
 from pulse_tui.core.errors import BadInput
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import moment
+from pulse_tui.store.driver import Row, moment
 from pulse_tui.store.presence import Presence
 
 _ITS_ACTIONS = "SELECT 1 FROM run_actions JOIN actions ON actions.id = action WHERE run_actions.run = runs.id"
@@ -41,6 +41,11 @@ class Run:
     title: str
 
 
+def _run(row: Row) -> Run:
+    parsed: Row = {"status": RunStatus(row["status"]), "started_at": moment(row["started_at"])}
+    return Run(**row | parsed)
+
+
 class Runs:
     def __init__(self, db: Database, presence: Presence) -> None:
         self._db, self._presence = db, presence
@@ -48,10 +53,7 @@ class Runs:
     async def _select(self, rest: str, *arguments: object) -> list[Run]:
         sql = """SELECT runs.id, conversation, status, owner, started_at, error, origin, title
                  FROM runs JOIN conversations ON conversations.id = conversation"""
-        return [
-            Run(**row | {"status": RunStatus(row["status"]), "started_at": moment(row["started_at"])})
-            for row in await self._db.all(f"{sql} {rest}", *arguments)
-        ]
+        return [_run(row) for row in await self._db.all(f"{sql} {rest}", *arguments)]
 
     async def get(self, run: int) -> Run:
         if found := await self._select("WHERE runs.id = ?", run):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from pulse_tui.core.config import Config
+from pulse_tui.core.config import Config, PatrolSettings, Price
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.home import replace_file, require_person
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.text import decode
-from pulse_tui.core.yaml_file import Document, edited
+from pulse_tui.core.yaml_file import SECRET_NAME, Document, edited
 
 
 class ConfigFile:
@@ -48,6 +49,40 @@ def change(path: Path, changes: Mapping[tuple[str, ...], object]) -> None:
     text = edited((decode(path.read_bytes()) or "") if path.exists() else "", changes)
     validated(Document.parse(text, str(path), variables=True))
     replace_file(path, text.encode(), mode=0o600)
+
+
+def steps_of(key: str) -> tuple[str, ...]:
+    """'budget.daily_usd' as its parts. The name of a model or a patrol may itself hold dots."""
+    section, _, rest = key.partition(".")
+    name, _, field = rest.rpartition(".")
+    if section in ("prices", "patrols"):
+        known = (Price if section == "prices" else PatrolSettings).model_fields
+        return tuple(filter(None, (section, name, field) if field in known else (section, rest)))
+    return tuple(key.split("."))
+
+
+def shown(config: Config) -> Any:
+    """The settings as plain data, without any secret that is written out."""
+
+    def hidden(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return {name: hidden(inner, name) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [hidden(inner, key) for inner in value]
+        is_secret = isinstance(value, str) and SECRET_NAME.search(key) and not value.startswith(("${", "secret:"))
+        return "[redacted]" if is_secret else value
+
+    return hidden(config.model_dump(mode="json"), "")
+
+
+def write_example(path: Path) -> bool:
+    """False if there is a file already."""
+    if path.exists():
+        return False
+    package = Path(__file__).parents[1]  # the example is inside it in a wheel, and beside it in a checkout
+    example = next(each for folder in (package, package.parent) if (each := folder / "config.example.yaml").exists())
+    replace_file(path, example.read_bytes(), mode=0o600)
+    return True
 
 
 def validated(document: Document) -> Config:

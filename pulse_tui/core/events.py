@@ -20,3 +20,7 @@ class Event:
     @property
     def subject(self) -> str:
         return self.kind.partition(".")[0]
+
+    @property
+    def details(self) -> str:
+        return " ".join(f"{name}={value}" for name, value in self.data.items() if value is not None)

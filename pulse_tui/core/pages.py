@@ -9,9 +9,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 _UNSEEN = "//script|//style|//template|//head|//svg|//comment()"
-_BLOCKS = frozenset(
-    ["address", "article", "aside", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tr", "ul"]
-)
+_BLOCK = re.compile(r"article|aside|blockquote|[bht]r|d[dt]|div|footer|h[1-6]|header|li|main|nav|p|pre|section")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def html_to_text(html: str) -> str:
             element.drop_tree()
     for edge, element in iterwalk(root, events=("start", "end")):
         text = (element.text if edge == "start" else element.tail) or ""
-        gap = "\n" if element.tag in _BLOCKS else " " if element.tag in ("td", "th") else ""
+        gap = "\n" if _BLOCK.fullmatch(str(element.tag)) else " " if element.tag in ("td", "th") else ""
         pieces += [gap, text if element.tag == "pre" and edge == "start" else re.sub(r"\s+", " ", text)]
     return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(pieces).splitlines())))
 

@@ -14,8 +14,20 @@ DEFAULT_TIME = time(9)
 """For a day that is named without a time."""
 
 _PARTS_OF_DAY = {
-    "midnight": 0, "morning": 9, "noon": 12, "midday": 12, "afternoon": 15, "evening": 18,
-    "tonight": 20, "night": 20, "早上": 8, "上午": 9, "中午": 12, "下午": 15, "今晚": 20, "晚上": 20,
+    "midnight": 0,
+    "morning": 9,
+    "noon": 12,
+    "midday": 12,
+    "afternoon": 15,
+    "evening": 18,
+    "tonight": 20,
+    "night": 20,
+    "早上": 8,
+    "上午": 9,
+    "中午": 12,
+    "下午": 15,
+    "今晚": 20,
+    "晚上": 20,
 }
 _PART_OF_DAY = re.compile(rf"(?<![a-z])(?:in the |this |at )?({'|'.join(_PARTS_OF_DAY)})(?![a-z])")
 _TAIL = r"(?![\d/]|[.-]\d)"

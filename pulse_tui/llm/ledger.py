@@ -56,8 +56,14 @@ class Ledger:
     async def begin(self, route: str, model: str, caller: Caller, estimate: Usage, cost: float | None) -> int:
         return await self._db.insert(
             "requests",
-            time=self._db.clock.now(), route=route, model=model, origin=caller.origin,
-            run=caller.run, status="running", input_tokens=estimate.input, cost_usd=cost,
+            time=self._db.clock.now(),
+            route=route,
+            model=model,
+            origin=caller.origin,
+            run=caller.run,
+            status="running",
+            input_tokens=estimate.input,
+            cost_usd=cost,
         )
 
     async def end(self, request: int, usage: Usage, cost: float | None, seconds: float, error: str) -> None:
@@ -66,8 +72,13 @@ class Ledger:
             await self._db.update(
                 "requests",
                 request,
-                status=status, input_tokens=usage.input, cached_tokens=usage.cache_read,
-                output_tokens=usage.output, cost_usd=cost, latency_ms=round(seconds * 1000), error=error,
+                status=status,
+                input_tokens=usage.input,
+                cached_tokens=usage.cache_read,
+                output_tokens=usage.output,
+                cost_usd=cost,
+                latency_ms=round(seconds * 1000),
+                error=error,
             )
             known = await self._db.one("SELECT run, route, model FROM requests WHERE id = ?", request) or {}
             await self._db.emit(f"model.{status}", request=request, **known, tokens=usage.input + usage.output)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from pulse_tui.core.durations import rough
 from pulse_tui.core.text import count, dollars, one_line
 from pulse_tui.core.ticks import Outcome
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.patrol.history import History
-from pulse_tui.patrol.records import Patrol, Patrols
+from pulse_tui.patrol.records import Patrols
 from pulse_tui.store.database import Database
+from pulse_tui.store.presence import Presence
 from pulse_tui.store.state import State
 
 SOON = timedelta(hours=24)
@@ -61,7 +63,13 @@ async def mark_seen(db: Database) -> None:
     await State(db).set("last_seen", db.clock.now().timestamp())
 
 
-async def due_soon(patrols: Patrols, now: datetime) -> list[Patrol]:
-    """What would be late if nothing ran for a day. Pulse's own housekeeping can always wait."""
-    waiting = [each for each in await patrols.all() if each.next_run and each.next_run <= now + SOON]
-    return [each for each in waiting if not each.is_declared or each.kind == "pack"]
+async def parting_warning(patrols: Patrols, presence: Presence, now: datetime) -> str:
+    """What would be late if this process, the last that can run patrols, left now. Housekeeping can always wait."""
+    if not presence.is_resident or presence.successor_waits():
+        return ""
+    soon = [each for each in await patrols.all() if each.next_run and each.next_run <= now + SOON]
+    if not (due := [each for each in soon if not each.is_declared or each.kind == "pack"]):
+        return ""
+    first, more = due[0], f", and {len(due) - 1} more within a day" if due[1:] else ""
+    what = f"{first.name} ({one_line(first.text, 50)}) is due in {rough((first.next_run or now) - now)}{more}"
+    return f"{what}. Nothing runs while Pulse is closed; `pulse daemon install` keeps it up."

@@ -111,7 +111,7 @@ class Patrols:
         parsed |= {"payload": payload, "schedule": schedule, "memo": json.loads(row["memo"])}
         parsed |= {"outside": tuple(json.loads(row["outside"])), "enabled": bool(row["enabled"])}
         limit = (settings and settings.time_limit) or timedelta(seconds=payload.get("time_limit", 0)) or TIME_LIMIT
-        return Patrol(**row | parsed | {"last": row["last"] and Outcome(row["last"]), "time_limit": limit})
+        return Patrol(last=Outcome(last) if (last := row.pop("last")) else None, time_limit=limit, **row | parsed)
 
     async def all(self, *, finished: bool = False) -> list[Patrol]:
         """The soonest first."""

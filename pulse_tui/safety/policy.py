@@ -45,7 +45,7 @@ def decide(call: Proposal, rules: Sequence[Rule], used_today: Mapping[str, int])
         matching = [rule for rule in matching if rule.destinations]
     if matching:
         return Verdict(Decision.ALLOW, min(matching, key=lambda rule: rule.per_day or float("inf")).name)
-    if reason := concern or _DEFAULT_REASONS.get(call.effect):
+    if reason := concern or _DEFAULT_REASONS.get(call.effect, ""):
         return Verdict(Decision.ASK, "default", reason + _after_outside(call))
     return Verdict(Decision.ALLOW, "default")
 

@@ -20,13 +20,29 @@ from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 
 # A list of what may pass, because a secret can have any name.
-_PASSED = frozenset(["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "TMPDIR", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP"])
+_PASSED = frozenset(
+    [
+        "PATH",
+        "HOME",
+        "USER",
+        "LOGNAME",
+        "SHELL",
+        "LANG",
+        "LANGUAGE",
+        "TZ",
+        "TMPDIR",
+        "SYSTEMROOT",
+        "COMSPEC",
+        "PATHEXT",
+        "TEMP",
+    ]
+)
 
 pack = Pack()
 
 
 def child_environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name in _PASSED or name.startswith("LC_")}
+    kept = {name: value for name, value in os.environ.items() if _PASSED.fullmatch(name)}
     return kept | {CHILD_MARKER: "1", "TERM": "dumb", "NO_COLOR": "1"}
 
 

@@ -10,9 +10,23 @@ from pulse_tui.sdk import Effect, Pack
 
 # WMO weather codes, by the first code of each group.
 _SKIES = {
-    0: "clear", 1: "mostly clear", 2: "partly cloudy", 3: "overcast", 45: "fog", 51: "drizzle",
-    56: "freezing drizzle", 61: "rain", 65: "heavy rain", 66: "freezing rain", 71: "snow", 75: "heavy snow",
-    77: "snow grains", 80: "showers", 85: "snow showers", 95: "thunderstorm", 96: "thunderstorm with hail",
+    0: "clear",
+    1: "mostly clear",
+    2: "partly cloudy",
+    3: "overcast",
+    45: "fog",
+    51: "drizzle",
+    56: "freezing drizzle",
+    61: "rain",
+    65: "heavy rain",
+    66: "freezing rain",
+    71: "snow",
+    75: "heavy snow",
+    77: "snow grains",
+    80: "showers",
+    85: "snow showers",
+    95: "thunderstorm",
+    96: "thunderstorm with hail",
 }
 _DAILY = ("weather_code", "temperature_2m_min", "temperature_2m_max", "precipitation_probability_max")
 

@@ -1,0 +1,93 @@
+# Pulse's settings. Every key is optional, and everything here is commented out: remove the first '# ' of
+# a line to use it. A running Pulse picks up changes. `pulse config check` finds mistakes.
+# ${NAME} reads an environment variable. secret:NAME reads a key stored with `pulse config key NAME`.
+
+## Default: the system's.
+# timezone: Europe/Berlin
+
+## A route is provider/model, or a list that is tried in order. With none, Pulse uses the first of
+## anthropic, openai, openrouter, deepseek, qwen and nvidia that has a key. ollama and local need no key.
+# models:
+#   chat: [anthropic/claude-sonnet-5-5, ollama/qwen3:8b]
+#   cheap: anthropic/claude-haiku-4-5     # classifying and summarising; default: chat
+#   judge: anthropic/claude-haiku-4-5     # checks replies against receipts; default: cheap
+#   extract: ollama/qwen3:8b              # reads conversations for memories; default: cheap
+
+## Only for other servers, or to change a preset. Kinds: openai, anthropic, openai-compatible, local.
+# providers:
+#   lab:
+#     kind: openai-compatible
+#     base_url: http://127.0.0.1:8099/v1
+#     api_key: ${LAB_KEY}
+#     timeout: 3m                         # how long the server may stay silent
+#     free: true                          # default: whether it is on this machine or a private network
+#   local:
+#     context: 16384
+#     threads: 4
+#     chat_template: ~/models/chatml.jinja
+
+## Dollars per million tokens. These override the price library.
+# prices:
+#   lab/large: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75}
+
+# budget:
+#   daily_usd: 2
+#   monthly_usd: 30                       # default: no monthly limit
+#   unpriced_daily_tokens: 300000         # for hosted models whose price is unknown
+
+# memory:
+#   embedder: local                       # local, none, or provider/model
+
+## The strictest matching rule wins. Conditions: tool, effect, origin, destination.
+# rules:
+#   - {decision: allow, tool: run_command, destination: "git status"}
+#   - {decision: allow, effect: send, destination: me@example.org, per_day: 5}
+#   - {decision: ask, tool: write_file, origin: "patrol:*"}
+#   - {decision: deny, tool: run_command, destination: "sudo *"}
+
+# approvals:
+#   expire_after: 72h
+#   cli: on                               # off leaves approving to the dashboard
+
+## Folders that file tools may use without asking, besides the workspace.
+# folders: [~/notes]
+
+# limits:
+#   steps: 25                             # model requests in one run
+#   consecutive_errors: 4
+#   run_tokens: 500000
+#   reply_tokens: 8192
+#   command_time: 2m
+#   command_output_bytes: 200000
+#   fetch_bytes: 5000000
+
+# search:
+#   provider: brave                       # or searxng, which needs base_url
+#   api_key: ${BRAVE_API_KEY}
+
+# weather:
+#   place: Lisbon, Portugal
+#   units: metric                         # or imperial
+
+# notifications:
+#   desktop: on
+#   quiet_hours: 22:00-07:00              # default: off. Reminders are shown in quiet hours too.
+
+## Changes to a patrol, by its name: every or cron, hours, weekdays, weekends, time_limit, daily_usd.
+# patrols:
+#   system.probe:
+#     every: 2h
+#     weekdays: 08:00-20:00 every 30m
+#     weekends: off
+#     time_limit: 10m
+#     daily_usd: 0.25
+
+## Packs from the skills folder or from pip whose code may run, and each pack's own settings.
+# enabled_packs: [parcels]
+# packs:
+#   parcels: {codes: [RR123456789]}
+
+# events:
+#   keep: 180d                            # how long events and patrol runs are kept
+
+# theme: pulse-dark

@@ -1,0 +1,60 @@
+"""Printing a run's answer and an action's outcome."""
+
+from __future__ import annotations
+
+import sys
+
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.agent.agent import Answer
+from pulse_tui.agent.runs import RunStatus
+from pulse_tui.cli.commands import WAITING
+from pulse_tui.cli.output import note, say
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.text import visible
+from pulse_tui.memory.transcript import Checked
+
+
+def action_json(action: Action) -> JsonObject:
+    names = ("id", "tool", "status", "result", "arguments", "effect", "title", "receipt", "reason", "rule")
+    more = ("destinations", "preview", "created_at", "expires_at", "replaced_by")
+    return {name: getattr(action, name) for name in (*names, *more)} | {"origin": action.caller.origin}
+
+
+def answer_json(answer: Answer) -> JsonObject:
+    status = answer.run.status if answer.run.status in (RunStatus.DONE, RunStatus.WAITING) else RunStatus.FAILED
+    receipts = [
+        {"id": each.id, "tool": each.tool, "status": each.status, "summary": each.summary} for each in answer.receipts
+    ]
+    found = {"reply": answer.reply, "status": status, "check": answer.check, "receipts": receipts}
+    return found | {"conversation": answer.run.conversation, "run": answer.run.id, "error": answer.run.error or None}
+
+
+def receipt_line(action: Action) -> str:
+    if action.status is Status.PENDING:
+        return f"Waiting for approval {action.id}: {action.title} ({action.reason})"
+    if action.status is Status.APPROVED:
+        return f"Action {action.id} is approved, and runs once a dashboard or daemon is open: {action.title}"
+    return f"{action.status}: {action.tool}: {action.summary}"
+
+
+def exit_code_of(action: Action) -> int:
+    return 0 if action.status is Status.DONE else WAITING if action.status.is_open else 1
+
+
+def print_answer(answer: Answer, *, plain: bool = False) -> None:
+    if answer.reply and sys.stdout.isatty() and not plain:
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        Console().print(Markdown(visible(answer.reply), hyperlinks=False))
+    elif answer.reply:
+        say(answer.reply)
+    for action in answer.receipts:
+        note(receipt_line(action))
+    if answer.check is not Checked.OK and not answer.error:
+        note(f"This reply is {answer.check}. {answer.remark}".strip())
+
+
+def print_next_step(action: Action) -> None:
+    if action.status is Status.PENDING:
+        note(f"See it with `pulse approvals show {action.id}`, and run it with `pulse approvals approve {action.id}`.")

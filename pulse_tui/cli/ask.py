@@ -1,0 +1,92 @@
+"""pulse ask"""
+
+from __future__ import annotations
+
+import select
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pulse_tui.agent import attachments
+from pulse_tui.agent.agent import Answer
+from pulse_tui.agent.runs import RunStatus
+from pulse_tui.cli.answers import answer_json, print_answer, print_next_step
+from pulse_tui.cli.commands import WAITING, Json, with_pulse
+from pulse_tui.cli.output import note, print_json
+from pulse_tui.core.text import visible
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.memory.transcript import Part
+
+Folders = Annotated[list[Path] | None, typer.Option("--dir", metavar="FOLDER", help="Let tools use this folder.")]
+GoOn = Annotated[bool, typer.Option("--continue", "-c", help="Continue the last conversation.")]
+Which = Annotated[int | None, typer.Option(metavar="ID", help="Continue this conversation.")]
+
+
+@with_pulse
+async def ask(
+    pulse: Pulse,
+    text: Annotated[list[str], typer.Argument(help="What to ask. @path attaches a file.")],
+    go_on: GoOn = False,
+    conversation: Which = None,
+    folders: Folders = None,
+    as_json: Json = False,
+) -> int:
+    """Ask one thing, and print the reply once it is checked. Piped input is attached."""
+    conversation = await chosen_conversation(pulse, go_on, conversation)
+    run = await pulse.agent.say(" ".join(text), conversation, _piped(), folders or ())
+    with _drafts(pulse, shown=sys.stdout.isatty() and sys.stderr.isatty() and not as_json):
+        answer = await pulse.agent.finish(run.id)
+    return conclude(pulse, answer, as_json)
+
+
+async def chosen_conversation(pulse: Pulse, go_on: bool, conversation: int | None) -> int | None:
+    if conversation is None and go_on:
+        return next((each.id for each in await pulse.conversations.latest(1)), None)
+    return None if conversation is None else (await pulse.conversations.get(conversation)).id
+
+
+def conclude(pulse: Pulse, answer: Answer, as_json: bool) -> int:
+    if as_json:
+        print_json(answer_json(answer), pulse.config().zone)
+    else:
+        print_answer(answer)
+        for action in answer.receipts:
+            print_next_step(action)
+    if answer.error:
+        raise answer.error
+    return WAITING if answer.run.status is RunStatus.WAITING else 0
+
+
+def _piped() -> list[Part]:
+    if sys.stdin is None or sys.stdin.isatty():
+        return []
+    with suppress(OSError, ValueError):
+        if not select.select([sys.stdin], [], [], 3)[0]:
+            note("Waiting for piped input. If none is coming, add: < /dev/null")
+    data = sys.stdin.buffer.read(attachments.LARGEST + 1)
+    return [attachments.attachment("piped input", data)] if data.strip() else []
+
+
+@contextmanager
+def _drafts(pulse: Pulse, *, shown: bool) -> Iterator[None]:
+    """Show the reply dimly as it arrives. It is wiped when the checked one is ready."""
+    if not shown:
+        yield
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    draft = Text("…", style="dim")
+
+    def add(conversation: int, piece: str | None) -> None:
+        if piece is not None:
+            draft.plain = (draft.plain.removesuffix("…") + visible(piece))[-600:] + "…"
+
+    pulse.agent.on_draft = add
+    with Live(draft, console=Console(stderr=True), transient=True):
+        yield

@@ -1,0 +1,104 @@
+"""The `pulse` command. A command's module is imported only when it runs, which keeps `--help` quick."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from pulse_tui import __version__
+
+# Each command's module, the function or group in it, and its line in the help.
+COMMANDS = {
+    "ask": ("ask", "ask", "Ask one thing, and print the checked reply."),
+    "chat": ("chat", "chat", "Talk in plain lines, without the dashboard."),
+    "remind": ("patrols", "remind", "Set a reminder."),
+    "approvals": ("approvals", "app", "Approve, edit or deny what is waiting."),
+    "permissions": ("approvals", "permissions", "List and revoke standing permissions."),
+    "notifications": ("notifications", "app", "Read what reminders and patrols have told you."),
+    "patrols": ("patrols", "app", "List, add and run scheduled work."),
+    "pause": ("patrols", "pause", "Stop all unattended work. Reminders still fire."),
+    "resume": ("patrols", "resume", "Start unattended work again."),
+    "daemon": ("daemon", "app", "Run patrols without a screen."),
+    "skills": ("skills", "app", "List skills, and enable packs."),
+    "run": ("actions", "run", "Call one tool, through the gate."),
+    "actions": ("actions", "app", "Read the log of tool calls."),
+    "history": ("history", "history", "Print stored messages."),
+    "runs": ("history", "runs", "Trace a run, or continue one that was interrupted."),
+    "cost": ("cost", "app", "Show what was spent, or raise today's limit."),
+    "events": ("events", "events", "Print or follow the event log."),
+    "sql": ("events", "sql", "Run a read-only query."),
+    "config": ("config", "app", "Show and change the configuration, the model and keys."),
+}
+
+
+class LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """Listing needs only the line of help. `resolve_command` loads the real one."""
+        return TyperCommand(cmd_name, short_help=COMMANDS[cmd_name][2]) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str, Any, list[str]]:
+        from pulse_tui.cli.commands import as_command
+
+        name, *rest = args
+        if name not in COMMANDS:
+            return name, import_module("pulse_tui.cli.packs").command_for(name, COMMANDS), rest
+        module, attribute, _ = COMMANDS[name]
+        return name, as_command(getattr(import_module(f"pulse_tui.cli.{module}"), attribute), name), rest
+
+
+app = typer.Typer(
+    cls=LazyGroup,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Each pack is a command too, as in `pulse system health`. `pulse skills` lists them.",
+)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    ctx: typer.Context,
+    folders: Annotated[
+        list[str] | None, typer.Option("--dir", metavar="FOLDER", help="Let tools use this folder in the dashboard.")
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show a traceback with an error.")] = False,
+) -> None:
+    """A personal assistant that asks before it acts in your name. With no command, it opens the dashboard."""
+    if version:
+        print(f"pulse {__version__}")
+        raise typer.Exit
+    if ctx.invoked_subcommand is None:
+        import_module("pulse_tui.cli.dashboard").open_dashboard(folders or [])
+    elif folders:
+        raise typer.BadParameter("put it after the command, as in: pulse ask --dir FOLDER", param_hint="--dir")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if debug := "--debug" in options:
+        arguments.remove("--debug")
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="backslashreplace")  # a terminal may know only ASCII
+    try:
+        app(arguments, prog_name="pulse")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if debug:
+            raise
+        from pulse_tui.core.errors import PulseError, describe
+        from pulse_tui.core.text import visible
+
+        lines = (
+            (error.message, error.hint) if isinstance(error, PulseError) else (describe(error), "--debug shows where.")
+        )
+        print(visible("\n".join(filter(None, lines))), file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, PulseError) else 1)

@@ -1,0 +1,93 @@
+"""Printing. Stored text is always literal: never markup, never a terminal escape."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, is_dataclass
+from datetime import datetime, tzinfo
+from typing import Any
+
+from pulse_tui.core.cells import cell, label
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.text import visible, well_formed
+
+
+def say(text: str) -> None:
+    print(visible(text), flush=True)
+
+
+def note(text: str) -> None:
+    """For the person rather than for a pipe."""
+    print(visible(text), file=sys.stderr, flush=True)
+
+
+def print_json(value: object, zone: tzinfo) -> None:
+    def plain(inner: Any) -> object:
+        if isinstance(inner, datetime):
+            return inner.astimezone(zone).isoformat(timespec="seconds")
+        return asdict(inner) if is_dataclass(inner) and not isinstance(inner, type) else str(inner)
+
+    text = well_formed(json.dumps(value, default=plain, ensure_ascii=False))
+    safe = text == visible(text) and "utf" in (sys.stdout.encoding or "").lower()
+    print(text if safe else json.dumps(value, default=plain), flush=True)
+
+
+def print_rows(
+    rows: Sequence[Any], columns: Sequence[str], zone: tzinfo, *, as_json: bool = False, empty: str = ""
+) -> None:
+    """Rows are dicts or dataclasses. JSON gets all of their fields; people get `columns`."""
+    if as_json:
+        return print_json(rows, zone)
+    if not rows:
+        return note(empty) if empty else None
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    fields = [row if isinstance(row, Mapping) else vars(row) for row in rows]
+    cells = [[cell(row.get(name), zone) for name in columns] for row in fields]
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for index, name in enumerate(columns):
+        short = max(len(row[index]) for row in cells) <= 22
+        table.add_column(Text(label(name)), overflow="fold", no_wrap=short and len(columns) <= 6)
+    for row in cells:
+        table.add_row(*map(Text, row))
+    console = Console(width=None if sys.stdout.isatty() else 100_000, highlight=False)
+    with console.capture() as drawn:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    return None
+
+
+def print_fields(fields: Iterable[tuple[str, str]], *, to_person: bool = False) -> None:
+    """Further lines of a value are indented, so that none can pass for a field of its own."""
+    listed = list(fields)
+    width = max((len(name) for name, _ in listed), default=0) + 2
+    for name, value in listed:
+        (note if to_person else say)(f"{name:{width}}" + value.replace("\n", "\n" + " " * width))
+
+
+def print_value(value: Any, zone: tzinfo) -> None:
+    """A tool's result, whatever its shape."""
+    if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+        print_rows(value, list(dict.fromkeys(key for row in value for key in row)), zone)
+    elif isinstance(value, dict):
+        print_fields(
+            (label(name), inner if "\n" in str(inner) else cell(inner, zone, 2000)) for name, inner in value.items()
+        )
+    elif isinstance(value, list):
+        say("\n".join(map(str, value))) if value else note("Nothing to show.")
+    elif value not in (None, ""):
+        say(str(value).removesuffix("\n"))
+
+
+def confirm(question: str, *, given: bool) -> None:
+    if given:
+        return
+    if not sys.stdin.isatty():
+        raise BadInput(f"{question} Nothing was done.", "Add --yes to confirm.")
+    print(visible(f"{question} [y/N] "), end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise BadInput("Nothing was done.")

@@ -1,0 +1,89 @@
+"""pulse PACK TOOL: commands made from the tools' signatures, at the moment they are called."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Collection
+from typing import Annotated, Any
+
+import typer
+from pydantic_core import to_jsonable_python
+
+from pulse_tui.actions.records import Status
+from pulse_tui.cli.actions import print_outcome, submit
+from pulse_tui.cli.answers import action_json, exit_code_of
+from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
+from pulse_tui.cli.output import note, print_json, say
+from pulse_tui.core.effects import Effect
+from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.sdk.tool import Call, Tool
+
+_NAMED = inspect.Parameter.KEYWORD_ONLY
+
+
+def command_for(name: str, commands: Collection[str]) -> Any:
+    @with_pulse
+    async def pack_command(pulse: Pulse, words: Annotated[list[str] | None, typer.Argument()] = None) -> int:
+        known = {*pulse.registry.descriptions(), *(each.name for each in pulse.shelf.found(everything=True))}
+        if name not in known:
+            raise BadInput(f"There is no command '{name}'.", did_you_mean(name, {*commands, *known}))
+        return await _run(pulse, name, words or [])
+
+    settings = {"ignore_unknown_options": True, "allow_interspersed_args": False}
+    return as_command(pack_command, name, context_settings=settings, add_help_option=False)
+
+
+async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
+    skill = await pulse.registry.skill(name)
+    if not skill.pack.tools:
+        say(skill.instructions or skill.description)
+        return 0
+    app = group(skill.description, default="list" if "list" in skill.pack.tools else "--help")
+    for tool in skill.pack.tools.values():
+        app.command(tool.short_name.replace("_", "-"), help=tool.description)(_parser_for(tool))
+    words = [word.replace("_", "-") for word in words[:1]] + words[1:]
+    command = as_command(app, name)
+    with command.make_context(f"pulse {name}", words, help_option_names=["-h", "--help"]) as context:
+        call, as_json = command.invoke(context)
+    action = await submit(pulse, call, typed=True)
+    if not as_json:
+        print_outcome(pulse, action, brief=action.effect not in (Effect.READ, Effect.FETCH))
+    elif action.status is Status.FAILED:
+        note(action.receipt)
+    else:
+        print_json(action.result if action.status is Status.DONE else action_json(action), pulse.config().zone)
+    return exit_code_of(action)
+
+
+def _parser_for(tool: Tool) -> Callable[..., tuple[Call, bool]]:
+    """Everything is read as text. The tool's own validation gives it its type."""
+    schema = tool.spec.parameters
+    properties = schema["properties"]
+
+    def parse(as_json: bool, **values: Any) -> tuple[Call, bool]:
+        given = {name: _from_here(value, properties[name]) for name, value in values.items() if value is not None}
+        typed = tool.validated(given)
+        return Call(tool.name, to_jsonable_python({name: typed[name] for name in given})), as_json
+
+    parameters = [_parameter(name, each, name in schema.get("required", ())) for name, each in properties.items()]
+    return with_parameters(parse, [*parameters, inspect.Parameter("as_json", _NAMED, annotation=Json, default=False)])
+
+
+def _parameter(name: str, schema: JsonObject, required: bool) -> inspect.Parameter:
+    kinds: dict[object, Any] = {"array": list[str], "boolean": bool}
+    kind = kinds.get(schema.get("type"), str)
+    default = f"Default: {schema['default']}." if "default" in schema else ""
+    text = " ".join(filter(None, (schema.get("description"), " | ".join(map(str, schema.get("enum", ()))), default)))
+    if required:
+        return inspect.Parameter(name, _NAMED, annotation=Annotated[kind, typer.Argument(help=text)])
+    return inspect.Parameter(name, _NAMED, annotation=Annotated[kind | None, typer.Option(help=text)], default=None)
+
+
+def _from_here(value: Any, schema: JsonObject) -> Any:
+    """A person's relative path starts where they stand, and not in the workspace."""
+    if isinstance(value, list):
+        return [_from_here(each, schema.get("items", {})) for each in value]
+    return os.path.abspath(os.path.expanduser(value)) if schema.get("format") == "path" else value
