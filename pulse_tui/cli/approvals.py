@@ -97,9 +97,7 @@ async def _conclude(pulse: Pulse, action: Action, as_json: bool) -> None:
         if not as_json:
             print_answer(answer)
         if answer.error:
-            note(
-                f"The conversation could not go on. {answer.run.error}\nTry again with: pulse runs continue {answer.run.id}"
-            )
+            note(f"No reply followed. {answer.run.error}\nTry again with: pulse runs continue {answer.run.id}")
 
 
 @permissions.command("list")

@@ -159,5 +159,10 @@ class Transcript:
         where = f"WHERE conversation = coalesce(?, conversation) AND {'1' if everything else IS_TURN}"
         return (await self._select(f"{where} ORDER BY time DESC, id DESC LIMIT ?", conversation, limit or -1))[::-1]
 
+    async def typed_lately(self, limit: int) -> list[str]:
+        """What the person typed into Pulse itself, oldest first."""
+        typed = await self._select("WHERE run IS NOT NULL AND role = 'user' ORDER BY run DESC LIMIT ?", limit)
+        return [entry.text for entry in reversed(typed)]
+
     async def _select(self, rest: str, *arguments: object) -> list[Entry]:
         return [entry_of(row) for row in await self._db.all(f"SELECT * FROM messages {rest}", *arguments)]

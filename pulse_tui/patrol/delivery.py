@@ -26,9 +26,8 @@ async def deliver(outbox: Outbox, config: Config, now: datetime) -> None:
     """What quiet hours hold back is shown when they end. Reminders are never held."""
     if not (waiting := await outbox.undelivered(only_urgent=is_quiet(config, now))):
         return
-    unseen = sorted((each for each in waiting if not each.seen), key=lambda each: not each.urgent)
-    texts = [each.text for each in unseen[:MOST_AT_ONCE]]
-    texts += [f"{len(unseen) - MOST_AT_ONCE} more are waiting in Pulse."] if len(unseen) > MOST_AT_ONCE else []
+    texts = [each.text for each in sorted(waiting, key=lambda each: not each.urgent)[:MOST_AT_ONCE]]
+    texts += [f"{len(waiting) - MOST_AT_ONCE} more are waiting in Pulse."] if len(waiting) > MOST_AT_ONCE else []
     await outbox.mark_delivered(waiting)
     if config.notifications.desktop:
         await asyncio.gather(*map(_show, texts))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 
 from pulse_tui.core.events import Event
@@ -34,6 +34,17 @@ class EventLog:
         """The newest events, oldest first."""
         sql = "SELECT * FROM events WHERE instr(kind, ?) = 1 ORDER BY id DESC LIMIT ?"
         return [_event(row) for row in reversed(await self._db.all(sql, kind, limit or -1))]
+
+    async def matching(self, words: Sequence[str], limit: int) -> list[Event]:
+        """Newest first. Each word is found in the kind or the data; 'run=3' asks for exactly that value."""
+        conditions, arguments = [], []
+        for word in words[:8]:
+            name, equals, value = word.partition("=")
+            exact = "EXISTS (SELECT 1 FROM json_each(data) WHERE key = ? AND CAST(value AS TEXT) = ?)"
+            conditions.append(f"AND {exact if equals else 'instr(lower(kind || data), lower(?))'}")
+            arguments += [name, value] if equals else [word]
+        sql = f"SELECT * FROM events WHERE 1 {' '.join(conditions)} ORDER BY id DESC LIMIT ?"
+        return [_event(row) for row in await self._db.all(sql, *arguments, limit)]
 
     async def follow(self, last: int) -> AsyncIterator[list[Event]]:
         """Every event after `last`, from this process or another, for ever."""

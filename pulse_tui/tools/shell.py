@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 import signal
 import tempfile
 import time
@@ -20,23 +21,7 @@ from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 
 # A list of what may pass, because a secret can have any name.
-_PASSED = frozenset(
-    [
-        "PATH",
-        "HOME",
-        "USER",
-        "LOGNAME",
-        "SHELL",
-        "LANG",
-        "LANGUAGE",
-        "TZ",
-        "TMPDIR",
-        "SYSTEMROOT",
-        "COMSPEC",
-        "PATHEXT",
-        "TEMP",
-    ]
-)
+_PASSED = re.compile(r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|SYSTEMROOT|COMSPEC|PATHEXT|TEMP")
 
 pack = Pack()
 

@@ -1,0 +1,151 @@
+"""The approval pane. It never takes the focus, and words meant for the chat pass through it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Awaitable
+from functools import partial
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.message import Message
+from textual.timer import Timer
+from textual.widgets import OptionList, Static
+
+from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.permissions import Permission
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.core.durations import rough
+from pulse_tui.core.errors import BadInput
+from pulse_tui.tui.dialogs import Confirm, Editor, Question, Reader, field_table
+from pulse_tui.tui.pane import DIM, Pane, literal
+from pulse_tui.tui.rows import Rows
+
+BY = "dashboard"
+HOLD_SECONDS = 0.5
+"""A key acts only if no other follows this soon. One that does was the start of a word."""
+
+
+class ApprovalsPane(Pane):
+    watches = frozenset({"action", "clock"})
+    hints = (("a", "approve"), ("e", "edit"), ("d", "deny"), ("s", "always…"), ("esc", "back"))
+
+    class Left(Message):
+        """The focus should go back to the chat, with whatever was typed here."""
+
+        def __init__(self, typed: str = "") -> None:
+            super().__init__()
+            self.typed = typed
+
+    def __init__(self) -> None:
+        super().__init__(id="approvals", classes="framed")
+        self.rows = Rows[int](
+            empty="Nothing is waiting. Commands and messages to others wait here; ctrl+g decides them."
+        )
+        self.pending: dict[int, Action] = {}
+        self._detail = Static()
+        self._scroll = VerticalScroll(self._detail, can_focus=False)
+        self._held: tuple[str, Timer] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.rows
+        yield self._scroll
+
+    async def reload(self) -> None:
+        before, now = self.rows.selected, self.pulse.clock.now()
+        self.pending = {action.id: action for action in await self.pulse.approvals.pending()}
+        self.rows.show(
+            {each.id: (literal(rough(now - each.created_at), DIM), each.title) for each in self.pending.values()}
+        )
+        self.border_title = f"Approvals ({len(self.pending)})" if self.pending else "Approvals"
+        self.border_subtitle = "ctrl+g to decide" if self.pending else ""
+        self.set_class(bool(self.pending), "waiting")
+        self._show_detail()
+        if before is not None and before not in self.pending and self.has_focus_within:
+            self.post_message(self.Left())  # the next key must not decide a row that slid under it
+
+    @on(OptionList.OptionHighlighted)
+    def _show_detail(self) -> None:
+        action = self.pending.get(self.rows.selected or 0)
+        self._detail.update(field_table(fields_of(action, self.pulse.clock.now())) if action else "")
+
+    @on(OptionList.OptionSelected)
+    def _read_whole(self) -> None:
+        if action := self.pending.get(self.rows.selected or 0):
+            self.app.push_screen(
+                Reader(f"Approval {action.id}", field_table(fields_of(action, self.pulse.clock.now())))
+            )
+
+    def on_key(self, event: events.Key) -> None:
+        held, typed = self._release(), event.character if event.is_printable else None
+        action = self.pending.get(self.rows.selected or 0)
+        if action and not held and typed in ("a", "e", "d", "s"):
+            self._held = (typed, self.set_timer(HOLD_SECONDS, partial(self._act, action)))
+        elif typed or held or event.key == "escape":
+            self.post_message(self.Left("" if event.key == "escape" else held + (typed or "")))
+        else:
+            return
+        event.stop()
+        event.prevent_default()
+
+    def _release(self) -> str:
+        if self._held is None:
+            return ""
+        (key, timer), self._held = self._held, None
+        timer.stop()
+        return key
+
+    def _act(self, action: Action) -> None:
+        if self._held:
+            key, self._held = self._held[0], None
+            self.attempt({"a": self._approve, "e": self._edit, "d": self._deny, "s": self._always}[key](action))
+
+    async def _approve(self, action: Action) -> None:
+        whole = Confirm(f"Approve {action.id}?", field_table(fields_of(action, self.pulse.clock.now())), "approve")
+        if not self._scroll.max_scroll_y or await self.app.push_screen_wait(whole):  # part of it was out of sight
+            await self._decided(self.pulse.approvals.approve(action.id, BY))
+
+    async def _always(self, action: Action) -> None:
+        permission = Permission.like(action)
+        fields = [
+            ("Always", permission.scope),
+            ("Revoke", "with /permissions"),
+            *fields_of(action, self.pulse.clock.now()),
+        ]
+        if await self.app.push_screen_wait(Confirm("Allow this from now on?", field_table(fields), "allow and run")):
+            await self._decided(self.pulse.approvals.approve(action.id, BY, permission))
+
+    async def _deny(self, action: Action) -> None:
+        question = Question(f"Deny {action.id}", f"{action.title}\nA note for the assistant, if you like:")
+        if (note := await self.app.push_screen_wait(question)) is not None:
+            await self._decided(self.pulse.approvals.deny(action.id, BY, note))
+
+    async def _edit(self, action: Action) -> None:
+        plain = {name for name, value in action.arguments.items() if isinstance(value, str)}
+
+        async def save(texts: dict[str, str]) -> None:
+            try:
+                arguments = {name: text if name in plain else json.loads(text) for name, text in texts.items()}
+            except ValueError as error:
+                raise BadInput(f"That is not valid JSON: {error}.") from error
+            await self.pulse.approvals.edit(action.id, arguments, BY)
+
+        texts = {
+            name: value if name in plain else json.dumps(value, ensure_ascii=False)
+            for name, value in action.arguments.items()
+        }
+        await self.app.push_screen_wait(Editor(f"Edit {action.tool}; it then waits for approval again", texts, save))
+
+    async def _decided(self, deciding: Awaitable[Action]) -> None:
+        self.post_message(self.Left())
+        action = await deciding
+        if (
+            action.status is not Status.DONE
+            or action.caller.conversation != self.dashboard.chat.transcript.conversation
+        ):
+            why = action.reason if action.status is Status.PENDING else action.summary
+            self.dashboard.tell(f"{action.status}: {why}", warn=action.status not in (Status.DONE, Status.DENIED))
+        for answer in await self.pulse.agent.continue_after(action):
+            if answer.run.conversation != self.dashboard.chat.transcript.conversation:
+                await self.pulse.unattended.pass_on(answer)

@@ -1,0 +1,61 @@
+"""Where the person types: several lines, earlier messages, and completion of slash commands."""
+
+from __future__ import annotations
+
+from textual import events
+from textual.message import Message
+from textual.widgets import TextArea
+
+from pulse_tui.tui.commands import completions
+
+
+class Composer(TextArea):
+    class Sent(Message):
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
+    def __init__(self) -> None:
+        super().__init__(placeholder="Ask for something, or type / for commands", highlight_cursor_line=False)
+        self.cursor_blink = False  # blinking would redraw an idle screen twice a second
+        self.earlier: list[str] = []
+        self._back, self._unsent = 0, ""
+
+    async def _on_key(self, event: events.Key) -> None:
+        if self._handled(event.key):
+            event.stop()
+            event.prevent_default()
+
+    def _handled(self, key: str) -> bool:
+        row = self.wrapped_document.location_to_offset(self.cursor_location).y
+        if key == "enter" and self.text.endswith("\\"):
+            self.put(self.text[:-1] + "\n")
+        elif key == "enter":
+            self._send()
+        elif key in ("shift+enter", "alt+enter", "ctrl+j"):
+            self.insert("\n")
+        elif key == "tab" and (matches := completions(self.text)):
+            self.put(f"/{matches[0].name} ")
+        elif key == "up" and row == 0:
+            self._browse(1)
+        elif key == "down" and row == self.wrapped_document.height - 1 and self._back:
+            self._browse(-1)
+        else:
+            return False
+        return True
+
+    def put(self, text: str) -> None:
+        self.load_text(text)
+        self.move_cursor(self.document.end)
+
+    def _send(self) -> None:
+        if text := self.text.strip():
+            self.earlier, self._back = [*(each for each in self.earlier if each != text), text], 0
+            self.put("")  # here and now, so that the keys which follow at once start the next message
+            self.post_message(self.Sent(text))
+
+    def _browse(self, step: int) -> None:
+        if not self._back:
+            self._unsent = self.text
+        self._back = min(self._back + step, len(self.earlier))
+        self.put(self.earlier[-self._back] if self._back else self._unsent)

@@ -1,0 +1,93 @@
+"""One widget for each thing in the transcript."""
+
+from __future__ import annotations
+
+from markdown_it import MarkdownIt
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Markdown, Static
+
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.results import as_text
+from pulse_tui.core.text import count, excerpt, one_line, visible
+from pulse_tui.memory.transcript import Checked, Entry
+from pulse_tui.tui.dialogs import field_table
+from pulse_tui.tui.pane import BAD, DIM, WAITING, colour_of, literal
+
+_SIGNS = {Status.DONE: "✓", Status.FAILED: "✗", Status.UNKNOWN: "?", Status.DENIED: "–", Status.EXPIRED: "–"}
+_MARKS = {
+    Checked.NOT_YET: ("checking…", DIM),
+    Checked.OK: ("checked", DIM),
+    Checked.UNCHECKED: ("unchecked", WAITING),
+    Checked.CORRECTED: ("corrected", WAITING),
+    Checked.PARTIAL: ("cut short, unchecked", WAITING),
+}
+
+
+def markdown(text: str = "") -> Markdown:
+    """HTML stays text, and a link is never opened by a click."""
+    return Markdown(visible(text), parser_factory=lambda: MarkdownIt("gfm-like", {"html": False}), open_links=False)
+
+
+class Line(HorizontalGroup):
+    def __init__(self, who: str, *body: Widget) -> None:
+        super().__init__(Static(who, classes="who"), VerticalGroup(*body), classes=who or "aside")
+
+
+class Opening(VerticalGroup, can_focus=True):
+    """One line that opens, by a click or by Enter."""
+
+    BINDINGS = [Binding("enter,space", "open_or_close", show=False)]
+
+    def __init__(self, line: Content, fields: list[tuple[str, str]]) -> None:
+        super().__init__()
+        self._line, self._fields = line, fields
+
+    def compose(self) -> ComposeResult:
+        yield Static(self._line, classes="summary")
+
+    async def action_open_or_close(self) -> None:
+        await (self.children[1].remove() if self.children[1:] else self.mount(Static(field_table(self._fields))))
+
+    async def on_click(self) -> None:
+        await self.action_open_or_close()
+
+
+class Reply(Line):
+    def __init__(self, entry: Entry) -> None:
+        self._mark = Static()
+        super().__init__("pulse", markdown(entry.text), self._mark)
+
+    def mark(self, entry: Entry, *, last: bool) -> None:
+        """Only the last part of a reply carries the word that all of it was checked."""
+        word, colour = _MARKS[entry.checked]
+        self._mark.display = last or colour != DIM
+        self._mark.update(literal(f"{word}: {entry.remark}" if entry.remark else word, colour))
+
+
+def said(entry: Entry) -> Line:
+    files = [part.ref for part in entry.context if part.kind == "file" and part.ref]
+    memories = [("", part.text.removeprefix("[Pulse] ")) for part in entry.context if part.kind == "memory"]
+    notes = [*(f"attached {name}" for name in files), *(["queued"] if entry.position is None else [])]
+    body: list[Widget] = [Static(literal(entry.text)), *(Static(literal(note, DIM)) for note in notes)]
+    if memories:
+        body.append(Opening(literal(f"▸ {count(len(memories), 'memory', 'memories')} recalled", DIM), memories))
+    return Line("you", *body)
+
+
+def receipt(entry: Entry, action: Action | None) -> Line:
+    if action is None:
+        return Line("", Opening(literal(f"✗ not run  {one_line(entry.text)}", BAD), [("", entry.text)]))
+    state = f"waiting for approval {action.id}" if action.status is Status.PENDING else action.status
+    head = literal(f"{_SIGNS.get(action.status, '…')} {state}", colour_of(action.status))
+    line = Content("  ").join([head, literal(action.tool, DIM), literal(one_line(action.summary, 400))])
+    fields = [(name, excerpt(as_text(value), 2000)) for name, value in action.arguments.items()]
+    result = excerpt(as_text(action.receipt if action.result is None else action.result), 4000)
+    return Line("", Opening(line, [*fields, ("result", result)]))
+
+
+def notice(text: str, colour: str = "") -> Static:
+    return Static(literal(text, colour), classes="notice")

@@ -1,0 +1,143 @@
+"""The conversation on screen. It is drawn from the database, so it shows other processes' work too."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Hashable
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Markdown
+
+from pulse_tui.agent.runs import Run, RunStatus
+from pulse_tui.core.messages import Role
+from pulse_tui.core.text import visible
+from pulse_tui.memory.transcript import Checked, Entry
+from pulse_tui.tui.chat import entries
+from pulse_tui.tui.pane import BAD, DIM, WAITING
+
+if TYPE_CHECKING:
+    from pulse_tui.kernel.pulse import Pulse
+
+WINDOW = 50
+BATCH_SECONDS = 0.1
+WELCOME = """Ask for something in plain words, such as:
+
+  Remind me to call the dentist tomorrow at 9
+  Remember that I am vegetarian
+  Summarise @notes.txt
+
+Anything risky waits in Approvals until you decide. F1 lists the keys."""
+_RUN_NOTES = {
+    RunStatus.RUNNING: ("working… esc interrupts", DIM),
+    RunStatus.STOPPED: ("Stopped. ctrl+r goes on.", DIM),
+    RunStatus.FAILED: ("Failed: {error} ctrl+r tries again.", BAD),
+    RunStatus.INTERRUPTED: ("Interrupted: /continue or /dismiss", WAITING),
+}
+Wanted = dict[Hashable, Callable[[], Widget]]
+"""What should be on screen, in order. A key changes when its widget must be made again."""
+
+
+class TranscriptView(VerticalScroll):
+    def __init__(self, pulse: Pulse) -> None:
+        super().__init__(classes="framed")
+        self.conversation: int | None = None
+        self._pulse, self._window, self._lock = pulse, WINDOW, asyncio.Lock()
+        self._shown: dict[Hashable, Widget] = {}
+        self._notices: list[tuple[datetime, str, str]] = []
+        self._draft: Markdown | None = None
+        self._drafts, self._streaming, self._unwritten, self._flush_due = 0, False, "", False
+
+    async def open(self, conversation: int | None) -> None:
+        self.conversation, self._window, self._notices, self._streaming = conversation, WINDOW, [], False
+        await self.sync()
+        self.anchor()
+
+    async def announce(self, text: str, colour: str = "") -> None:
+        self._notices = [*self._notices[-WINDOW:], (self._pulse.clock.now(), text, colour)]
+        await self.sync()
+
+    async def page_up(self) -> None:
+        if self.scroll_y == 0 and "earlier" in self._shown:
+            self._window += WINDOW
+            await self.sync()
+        self.release_anchor()
+        self.scroll_page_up(animate=False)
+
+    def draft(self, conversation: int, piece: str | None) -> None:
+        """Pieces are gathered and drawn in batches: drawing each one would cost five times as much."""
+        if conversation != self.conversation:
+            return
+        if piece is not None and not self._streaming:
+            self._drafts, self._draft, self._unwritten = self._drafts + 1, None, ""
+        self._streaming, self._unwritten = piece is not None, self._unwritten + (piece or "")
+        if not self._flush_due:
+            self._flush_due = True
+            self.set_timer(BATCH_SECONDS, self._flush)
+
+    async def _flush(self) -> None:
+        self._flush_due = False
+        if self._draft is None or not self._streaming:
+            await self.sync()
+        async with self._lock:
+            if self._streaming and self._draft and self._unwritten:
+                text, self._unwritten = self._unwritten, ""
+                await self._draft.append(visible(text))
+
+    async def sync(self) -> None:
+        async with self._lock:
+            stored = await self._pulse.transcript.tail(self.conversation, self._window) if self.conversation else []
+            wanted = await self._wanted(stored)
+            with self.app.batch_update():
+                await self.remove_children([self._shown.pop(key) for key in list(self._shown) if key not in wanted])
+                for index, (key, make) in enumerate(wanted.items()):
+                    if key not in self._shown:
+                        self._shown[key] = make()
+                        await self.mount(self._shown[key], before=index if index < len(self.children) else None)
+            lasts = {entry.run: entry.id for entry in stored if entry.role is not Role.NOTE}
+            for entry in stored:
+                if isinstance(reply := self._shown.get(entry.id), entries.Reply):
+                    reply.mark(entry, last=lasts[entry.run] == entry.id)
+
+    async def _wanted(self, stored: list[Entry]) -> Wanted:
+        wanted: Wanted = {}
+        if len(stored) == self._window:
+            wanted["earlier"] = partial(entries.notice, "Page Up shows earlier messages.", DIM)
+        notices = list(self._notices)
+        for entry in (each for each in stored if each.position is not None):
+            while notices and notices[0][0] < entry.time and entry.role is Role.USER:
+                wanted[notices[0]] = partial(entries.notice, *notices[0][1:])
+                notices.pop(0)
+            wanted |= await self._for_entry(entry)
+        if self._streaming:
+            wanted["draft", self._drafts] = self._new_draft
+        for run in await self._runs_to_mention():
+            text, colour = _RUN_NOTES[run.status]
+            wanted[run.id, run.status] = partial(entries.notice, text.format(error=run.error), colour)
+        for entry in (each for each in stored if each.position is None):
+            wanted |= await self._for_entry(entry)
+        wanted |= {notice: partial(entries.notice, *notice[1:]) for notice in notices}
+        return wanted if stored else {"welcome": partial(entries.notice, WELCOME, DIM), **wanted}
+
+    async def _for_entry(self, entry: Entry) -> Wanted:
+        if entry.role is Role.USER:
+            return {(entry.id, entry.position): partial(entries.said, entry)}
+        if entry.role is Role.TOOL:
+            action = await self._pulse.actions.settled(entry.action) if entry.action else None
+            return {(entry.id, action and (action.id, action.status)): partial(entries.receipt, entry, action)}
+        if entry.role is Role.ASSISTANT and entry.text and entry.checked is not Checked.WITHDRAWN:
+            return {entry.id: partial(entries.Reply, entry)}
+        return {}
+
+    async def _runs_to_mention(self) -> list[Run]:
+        runs = await self._pulse.agent.runs.latest(WINDOW, self.conversation) if self.conversation else []
+        return [
+            run for run in runs if run.status in _RUN_NOTES and (run is runs[-1] or run.status is RunStatus.RUNNING)
+        ]
+
+    def _new_draft(self) -> Widget:
+        self._draft = entries.markdown()
+        return entries.Line("pulse", self._draft)
