@@ -49,12 +49,12 @@ class Resident:
             await self._cancel_jobs()
             await pulse.scheduler.stop()
 
-    async def step(self) -> None:
+    async def step(self, *, sweep: bool = False) -> None:
         pulse = self._pulse
         await self._keep_up()
         await pulse.scheduler.tick()
         last = await pulse.events.last_id()
-        if last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
+        if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
             self._last_event, self._swept = last, time.monotonic()
             await self._sweep()
 

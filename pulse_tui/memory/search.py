@@ -31,7 +31,8 @@ class Search:
         if not (terms := terms_of(query, strict=strict)):
             return []
         sql = """SELECT id, -rank AS score FROM fact_index JOIN facts ON id = fact_index.rowid
-                 WHERE fact_index MATCH ? AND status = 'active' AND holder = coalesce(?, holder) ORDER BY rank LIMIT ?"""
+                 WHERE fact_index MATCH ? AND status = 'active' AND holder = coalesce(?, holder)
+                 ORDER BY rank LIMIT ?"""
         hits = []
         for row in await self._db.all(sql, any_of(terms), holder, limit or -1):
             fact = await self._facts.get(row["id"])

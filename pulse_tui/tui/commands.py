@@ -114,7 +114,8 @@ async def _model(app: Dashboard, name: str) -> None:
     """Switch model: from a list, or /model provider/name."""
     if not name:
         rows = {each: (each,) for each in await app.pulse.model_choice.candidates()}
-        name = await app.push_screen_wait(Picker("Model", among(rows), "None is ready. /setup adds one.")) or ""
+        chosen = await app.push_screen_wait(Picker("Model", among(rows), "None is ready. /setup adds one."))
+        name = chosen or ""
     if name:
         await use_model(app, name)
 
@@ -195,5 +196,6 @@ async def _help(app: Dashboard, _: str) -> None:
 async def _quit(app: Dashboard, _: str) -> None:
     """Leave Pulse."""
     warning = await parting_warning(app.pulse.patrols, app.pulse.presence, app.pulse.clock.now())
-    if not warning or await app.push_screen_wait(Confirm("Quit?", warning, "quit")):
+    confirmed = await app.push_screen_wait(Confirm("Quit?", warning, "quit")) if warning else True
+    if confirmed:
         app.exit()

@@ -103,7 +103,9 @@ class ApprovalsPane(Pane):
 
     async def _approve(self, action: Action) -> None:
         whole = Confirm(f"Approve {action.id}?", field_table(fields_of(action, self.pulse.clock.now())), "approve")
-        if not self._scroll.max_scroll_y or await self.app.push_screen_wait(whole):  # part of it was out of sight
+        # If part of it is out of sight, it is shown whole first.
+        confirmed = await self.app.push_screen_wait(whole) if self._scroll.max_scroll_y else True
+        if confirmed:
             await self._decided(self.pulse.approvals.approve(action.id, BY))
 
     async def _always(self, action: Action) -> None:

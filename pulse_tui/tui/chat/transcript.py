@@ -34,7 +34,7 @@ Anything risky waits in Approvals until you decide. F1 lists the keys."""
 _RUN_NOTES = {
     RunStatus.RUNNING: ("working… esc interrupts", DIM),
     RunStatus.STOPPED: ("Stopped. ctrl+r goes on.", DIM),
-    RunStatus.FAILED: ("Failed: {error} ctrl+r tries again.", BAD),
+    RunStatus.FAILED: ("Failed: {error}\nctrl+r tries again.", BAD),
     RunStatus.INTERRUPTED: ("Interrupted: /continue or /dismiss", WAITING),
 }
 Wanted = dict[Hashable, Callable[[], Widget]]
