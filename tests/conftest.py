@@ -1,0 +1,70 @@
+import os
+import socket
+from ipaddress import ip_address
+
+import pytest
+
+from pulse_tui.core.home import CHILD_MARKER
+from pulse_tui.sdk.testing import open_lab
+from tests.support.site import Site
+from tests.support.terminal import Terminal
+
+
+def _is_loopback(host):
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host in (None, "", "localhost")
+
+
+@pytest.fixture(autouse=True)
+def no_way_out(monkeypatch, tmp_path):
+    """No test has a real key, home or keyring, and none can reach beyond loopback."""
+    for name in list(os.environ):
+        if name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")) or name in (CHILD_MARKER, "XDG_CONFIG_HOME"):
+            monkeypatch.delenv(name)
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PULSE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    look_up, connect = socket.getaddrinfo, socket.socket.connect
+
+    def refuse(host):
+        if not _is_loopback(host.decode() if isinstance(host, bytes) else host):
+            pytest.fail(f"A test tried to reach {host}.")
+
+    def guarded_look_up(host, *rest, **named):
+        refuse(host)
+        return look_up(host, *rest, **named)
+
+    def guarded_connect(self, address):
+        if isinstance(address, tuple):
+            refuse(address[0])
+        return connect(self, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded_look_up)
+    monkeypatch.setattr(socket.socket, "connect", guarded_connect)
+
+
+@pytest.fixture
+async def lab():
+    async with open_lab() as opened:
+        yield opened
+
+
+@pytest.fixture
+def pulse(lab):
+    return lab.pulse
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    with Terminal(tmp_path) as shell:
+        yield shell

@@ -1,0 +1,163 @@
+import json
+
+import pytest
+
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import OverBudget
+from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.presets import PRESETS
+from pulse_tui.llm.prices import cost_of
+from pulse_tui.llm.request import ModelError, Request, Usage
+from pulse_tui.sdk.testing import Say, open_lab
+from tests.support.chat import ask
+
+HELLO = Request("Be brief.", [Message(Role.USER, "x" * 3900)])
+PRICES = {f"test/{route}": {"input": 100, "output": 0} for route in ("chat", "cheap", "judge")}
+"""HELLO then costs a little over ten cents."""
+
+
+async def request(pulse, origin="chat"):
+    return await pulse.models.ask("chat", HELLO, Caller(origin))
+
+
+async def test_tests_cannot_reach_a_real_provider():
+    import socket
+
+    with pytest.raises(pytest.fail.Exception, match="tried to reach"):
+        socket.getaddrinfo("provider.invalid", 443)
+
+
+async def test_retry_after_is_honoured(lab, pulse):
+    lab.model.script(Say(status=429, headers={"retry-after": "7"}), "Recovered.")
+    assert (await request(pulse)).text == "Recovered."
+    assert lab.clock.slept == [7]
+
+
+async def test_a_route_falls_back_and_logs_every_request(lab, pulse):
+    lab.configure(models={"chat": ["test/chat", "test/spare"]}, prices={"test/spare": {"input": 1, "output": 1}})
+    lab.model.script(Say(status=401))
+    lab.model.script("Spare.", route="spare")
+    assert (await request(pulse)).text == "Spare."
+    failed, done = await pulse.db.all("SELECT * FROM requests")
+    assert (failed["status"], done["status"]) == ("failed", "done")
+    assert done["cost_usd"] == pytest.approx((done["input_tokens"] + done["output_tokens"]) / 1e6)
+    assert done["latency_ms"] is not None
+
+
+async def test_a_dead_server_is_named(lab, pulse):
+    lab.model.close()
+    with pytest.raises(ModelError, match=r"127\.0\.0\.1"):
+        await request(pulse)
+
+
+def events(*items):
+    return Say("".join(f"event: {item['type']}\ndata: {json.dumps(item)}\n\n" for item in items))
+
+
+async def test_anthropic_is_asked_to_cache_and_a_cut_off_call_never_runs(lab, pulse):
+    lab.configure(providers={"test": {"kind": "anthropic", "base_url": lab.model.url, "api_key": "none"}})
+    message = {
+        "id": "m",
+        "type": "message",
+        "role": "assistant",
+        "content": [],
+        "model": "chat",
+        "usage": {"input_tokens": 5, "output_tokens": 0},
+    }
+    block = {"type": "tool_use", "id": "t", "name": "write_file", "input": {}}
+    partial = {"type": "input_json_delta", "partial_json": '{"path": "a", "content": "b"'}
+    lab.model.script(
+        events(
+            {"type": "message_start", "message": message},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": partial},
+        )
+    )
+    answer = await ask(pulse)
+    assert "cut off" in answer.run.error
+    assert not answer.receipts
+    assert "cache_control" in json.dumps(lab.model.sent()[0])
+
+
+async def test_a_responses_stream_that_ends_early_is_a_failure(lab, pulse):
+    lab.configure(providers={"test": {"kind": "openai", "base_url": lab.model.url, "api_key": "none"}})
+    lab.model.script(events({"type": "response.output_text.delta", "delta": "The three steps"}))
+    assert "cut off" in (await ask(pulse)).run.error
+    assert lab.model.sent()[0]["store"] is False
+
+
+async def test_the_first_provider_with_a_key_is_used(monkeypatch):
+    async with open_lab(with_model=False) as lab:
+        assert not lab.pulse.models.available
+        monkeypatch.setenv("DEEPSEEK_API_KEY", "sk-not-a-real-key")
+        assert lab.pulse.models.names("judge") == ("deepseek/deepseek-chat",)
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai", "deepseek", "openrouter"])
+async def test_the_default_models_have_a_known_price(pulse, provider):
+    for model in filter(None, (PRESETS[provider].chat, PRESETS[provider].cheap)):
+        assert cost_of(f"{provider}/{model}", Usage(1000, 1000), pulse.config()) > 0
+
+
+async def test_the_budget_warns_then_stops_and_can_be_raised(lab, pulse):
+    lab.configure(prices=PRICES, budget={"daily_usd": 0.5})
+    for _ in range(4):
+        await request(pulse)
+    assert "of the daily budget is used" in (await lab.notifications())[0]
+    await request(pulse, "patrol:news")
+    assert lab.model.requests[-1]["model"] == "cheap"
+    with pytest.raises(OverBudget):
+        await request(pulse)
+    assert len(lab.model.requests) == 5
+    await pulse.budget.raise_today()
+    assert (await request(pulse)).text
+    lab.clock.advance("1d")
+    assert (await pulse.budget.allowances())[0].limit == 0.5
+
+
+async def test_monthly_and_patrol_limits_hold(lab, pulse):
+    lab.configure(prices=PRICES, budget={"monthly_usd": 0.3}, patrols={"news": {"daily_usd": 0.1}})
+    await request(pulse, "patrol:news")
+    with pytest.raises(OverBudget, match="budget of news"):
+        await request(pulse, "patrol:news")
+    for _ in range(2):
+        lab.clock.advance("1d")
+        await request(pulse)
+    with pytest.raises(OverBudget, match="monthly"):
+        await request(pulse)
+
+
+async def test_a_hosted_model_of_unknown_price_is_capped_and_a_local_one_is_not(lab, pulse):
+    lab.configure(budget={"daily_usd": 0, "unpriced_daily_tokens": 1500})
+    for _ in range(3):
+        await request(pulse)
+    lab.configure(
+        providers={"test": lab.model.config["providers"]["test"] | {"free": False}},
+        budget={"unpriced_daily_tokens": 1500},
+    )
+    for _ in range(2):
+        await request(pulse)
+    with pytest.raises(OverBudget, match="unknown price"):
+        await request(pulse)
+    assert "price of test/chat is unknown" in (await lab.notifications())[0]
+
+
+async def test_a_judge_over_budget_leaves_the_reply_unchecked(lab, pulse):
+    lab.configure(prices=PRICES, budget={"daily_usd": 0.05})
+    answer = await ask(pulse)
+    assert (answer.reply, answer.check) == ("Hello.", "unchecked")
+    assert not lab.model.sent("judge")
+
+
+async def test_a_download_shows_progress_and_resumes(pulse, site, monkeypatch):
+    from pulse_tui.core.download import HubFile, download
+    from pulse_tui.core.errors import PulseError
+
+    monkeypatch.setenv("HF_ENDPOINT", site.url)
+    file, whole, seen = HubFile("a/b", "m.gguf", 1000), bytes(range(250)) * 4, []
+    site.pages["/a/b/resolve/main/m.gguf"] = (200, {"etag": '"v"', "content-length": 1000}, whole[:400])
+    with pytest.raises(PulseError, match="resumes"):
+        await download(file, pulse.http, lambda *_: None)
+    site.pages["/a/b/resolve/main/m.gguf"] = lambda asked: (206, {}, whole[int(asked.headers["range"][6:-1]) :])
+    assert (await download(file, pulse.http, lambda *step: seen.append(step))).read_bytes() == whole
+    assert seen[-1] == (1000, 1000)

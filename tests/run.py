@@ -1,0 +1,29 @@
+"""Set up a virtual environment and run the tests. Needs only Python.
+
+    python3 tests/run.py [--models] [pytest's arguments]
+
+--models first downloads the small models that some tests use; without them those tests are skipped.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def python(*arguments):
+    if code := subprocess.call([str(PYTHON), *arguments], cwd=ROOT):
+        sys.exit(code)
+
+
+if __name__ == "__main__":
+    if not PYTHON.exists():
+        venv.create(ROOT / ".venv", with_pip=True)
+    python("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", ".[dev,local]")
+    if "--models" in sys.argv or os.environ.get("CI"):
+        python("-m", "tests.support.models")
+    python("-m", "pytest", "--numprocesses", "auto", *(each for each in sys.argv[1:] if each != "--models"))

@@ -1,0 +1,16 @@
+"""What a test needs from the machine. Missing, it is a skip on a person's machine and a failure under CI."""
+
+import os
+import shutil
+
+import pytest
+
+
+def need(found, reason):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return found
+
+
+def program(name):
+    return need(shutil.which(name) or shutil.which(name, path="/usr/sbin"), f"{name} is not installed")

@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import pytest
+
+from pulse_tui.core.effects import Caller
+from tests.support.chat import submit
+
+
+async def test_an_overwritten_file_can_be_restored(pulse):
+    for content in ("one", "two"):
+        await submit(pulse, "write_file", path="a/b.txt", content=content)
+    await submit(pulse, "files_restore", path="a/b.txt")
+    assert (pulse.home.workspace / "a/b.txt").read_text() == "one"
+
+
+async def test_only_what_pulse_wrote_in_a_clean_chat_is_not_outside_content(pulse):
+    await submit(pulse, "write_file", path="own", content="x")
+    await submit(pulse, "write_file", Caller("chat", outside=("a page",)), path="relayed", content="x")
+    (pulse.home.workspace / "theirs").write_text("x")
+    assert [(await submit(pulse, "read_file", path=name)).source for name in ("own", "relayed", "theirs")] == [
+        "",
+        "relayed",
+        "theirs",
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+async def test_an_edit_keeps_the_encoding_and_line_ends(pulse, encoding):
+    (file := pulse.home.workspace / "list.txt").write_bytes("café\r\nmilk\r\nmilk\r\n".encode(encoding))
+    assert "2 times" in (await submit(pulse, "edit_file", path="list.txt", old="milk", new="tea")).receipt
+    await submit(pulse, "edit_file", path="list.txt", old="café\nmilk", new="thé\nrum")
+    assert file.read_bytes() == "thé\r\nrum\r\nmilk\r\n".encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["../config.yaml", "../pulse.db-wal", "../keys.json", "../backups/x", ".env", "a/.env.local", "~/.ssh/id", "link"],
+)
+async def test_denied_paths_stay_denied_inside_an_allowed_folder(lab, pulse, path):
+    lab.configure(folders=["/"], rules=[{"decision": "allow", "destination": "*"}])
+    (pulse.home.workspace / "link").symlink_to(pulse.home.config)
+    assert (await submit(pulse, "read_file", path=path)).status == "denied"
+    assert (await submit(pulse, "write_file", path=path, content="")).status == "denied"
+
+
+async def test_a_path_or_link_that_leaves_the_workspace_asks_unless_its_folder_is_allowed(pulse, tmp_path):
+    (tmp_path / "far.txt").write_text("far")
+    (pulse.home.workspace / "near.txt").symlink_to(tmp_path / "far.txt")
+    assert (await submit(pulse, "read_file", path="near.txt")).status == "pending"
+    assert (await submit(pulse, "read_file", Caller("chat", folders=(str(tmp_path),)), path="near.txt")).result == "far"
+
+
+async def test_writing_a_skill_asks_with_a_diff_even_in_an_allowed_folder(lab, pulse):
+    lab.configure(folders=[str(lab.home)])
+    action = await submit(pulse, "write_file", path="../skills/new/SKILL.md", content="text")
+    assert (action.status, action.preview.splitlines()[-1]) == ("pending", "+text")
+
+
+async def test_search_finds_lines_and_names_but_no_secret_file(pulse):
+    for name, text in {"a.txt": "x\nA Needle here", "needle.md": "", ".env": "needle=1"}.items():
+        (pulse.home.workspace / name).write_text(text)
+    (Path.home() / "private").write_text("needle")
+    (pulse.home.workspace / "link").symlink_to(Path.home() / "private")
+    assert (await submit(pulse, "search_files", query="needle")).result == ["a.txt:2: A Needle here", "needle.md"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"\0\1\2\0\0\xff", "not a text file"), (b"a" * 5_000_001, "limit is 5 MB")],
+    ids=["binary", "large"],
+)
+async def test_an_unreadable_file_names_the_cause(pulse, content, cause):
+    (pulse.home.workspace / "file").write_bytes(content)
+    assert cause in (await submit(pulse, "read_file", path="file")).receipt
