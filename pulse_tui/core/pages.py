@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -47,7 +48,8 @@ def html_to_text(html: str) -> str:
 
 def read_page(html: str, url: str) -> Page:
     """The main text, without menus and advertisements where they can be told apart."""
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # it complains that SOCKS, which Pulse does not use, is missing
+        import trafilatura
 
     if not (everything := html_to_text(html)):
         return Page("", "", ())

@@ -107,10 +107,12 @@ def _entries(answer: Response) -> dict[str, str]:
 
     is_json = answer.text.lstrip().startswith("{")
     items = answer.json().get("items", []) if is_json else feedparser.parse(BytesIO(answer.content)).entries
-    lines = [
-        (item, one_line(f"{item.get('title', '')} {item.get('link') or item.get('url', '')}", 500)) for item in items
-    ]
-    return {str(item.get("id") or line): line for item, line in lines}
+    return {str(item.get("id") or _headline(item)): _headline(item) for item in items}
+
+
+def _headline(item: JsonObject) -> str:
+    link = str(item.get("link") or item.get("url") or "")
+    return one_line(f"{item.get('title', '')} {link if '://' in link else ''}", 500)
 
 
 def _difference(before: JsonObject, after: JsonObject) -> str:

@@ -12,6 +12,8 @@ from textual.widgets import Static
 
 from pulse_tui.tui.pane import BAD, DIM, WAITING, Pane, literal
 
+_MARGINS = len(" Pulse  ")
+
 
 class Tab(Static):
     class Chosen(Message):
@@ -70,7 +72,7 @@ class TopBar(Pane):
 
     def on_resize(self) -> None:
         """What matters most comes first, and is the last to go when the terminal is narrow."""
-        parts, room = list(self._parts), self._status.size.width
+        parts, room = list(self._parts), self.app.size.width - _MARGINS - sum(len(name) + 2 for name in self._tabs.tabs)
         while len(parts) > 1 and sum(part.cell_length + 3 for part in parts) - 3 > room:
             parts.pop()
         self._status.update(literal(" · ", DIM).join(parts))

@@ -1,0 +1,148 @@
+import json
+import plistlib
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from pulse_tui import __version__
+from pulse_tui.cli.main import COMMANDS
+from pulse_tui.core.home import Home
+from pulse_tui.patrol.service import service_for
+from pulse_tui.sdk.testing import Say
+from tests.support.chat import UNSUPPORTED
+from tests.support.terminal import wait_for
+
+
+def test_help_version_completion_and_a_typo(terminal):
+    assert all(f"  {name} " in terminal.run("--help").stdout for name in ("ask", "daemon"))
+    assert __version__ in terminal.run("--version").stdout
+    completing = {"_PULSE_COMPLETE": "complete_bash", "COMP_WORDS": "pulse approvals ap", "COMP_CWORD": "2"}
+    assert terminal.run(env=completing).stdout.split() == ["approve"]
+    assert "Did you mean 'approvals'" in terminal.run("aprovals", code=2).stderr
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS))
+def test_every_command_is_in_the_manual_and_has_help(terminal, name):
+    assert f"pulse {name}" in (Path(__file__).parents[2] / "docs/commands.md").read_text()
+    assert "Usage: pulse" in terminal.run(name, "--help").stdout
+
+
+def test_ask_attaches_piped_input_continues_and_keeps_escapes_out_of_the_terminal(terminal):
+    terminal.model.script("One \x1b[2J[b]two")
+    assert terminal.run("ask", "first", stdin="piped words").stdout == "One ⟨U+001B⟩[2J[b]two\n"
+    answer = terminal.json("ask", "-c", "second")
+    assert (answer["conversation"], answer["status"], answer["check"], answer["receipts"]) == (1, "done", "ok", [])
+    assert "piped words" in json.dumps(terminal.model.sent()[-1])
+    history = terminal.json("history")
+    assert [each["text"] for each in history if each["role"] == "user"] == ["first", "second"]
+    assert datetime.fromisoformat(history[0]["time"]).tzinfo
+
+
+def test_a_pipe_gets_only_the_checked_reply(terminal):
+    terminal.model.script("I sent the email.")
+    terminal.model.script(UNSUPPORTED, route="judge")
+    assert terminal.run("ask", "send it").stdout == UNSUPPORTED["rewrite"] + "\n"
+
+
+def test_exit_codes_for_a_refused_key_a_typo_and_no_model(terminal):
+    terminal.model.script(Say(status=401))
+    assert len(terminal.run("ask", "hello", code=1).stderr.splitlines()) == 2
+    terminal.configure(budgit={})
+    assert "Did you mean 'budget'" in terminal.run("ask", "hello", code=2).stderr
+    terminal.configure(models={})
+    assert "No model" in terminal.run("ask", "hello", code=2).stderr
+    assert "No dashboard or daemon" in terminal.run("remind", "Tea", "--at", "in 1 hour").stdout
+
+
+def test_approving_prints_the_continued_reply_and_always_needs_a_second_step(terminal):
+    terminal.model.script(Say.call("run_command", command="echo out"), "Finished.")
+    assert "approvals approve 1" in terminal.run("ask", "run it", code=3).stderr
+    assert "for exactly: echo out" in terminal.run("approvals", "approve", 1, "--always", code=2).stderr
+    assert terminal.run("approvals", "approve", 1, "--always", "--yes").stdout == "out\nFinished.\n"
+    assert [each["destinations"] for each in terminal.json("permissions")] == [["echo out"]]
+    assert [step["kind"] for step in terminal.json("runs", "show", 1)][:3] == ["user", "request", "action"]
+
+
+def test_after_a_hard_kill_the_run_can_be_continued_and_the_action_is_unknown(terminal):
+    terminal.configure(rules=[{"decision": "allow", "tool": "run_command"}])
+    terminal.model.script(Say.call("run_command", command="echo ran >> trace; sleep 5"), "It may have run.")
+    asking, trace = terminal.start("ask", "go"), terminal.home / "workspace/trace"
+    asking.stdin.close()
+    asking.stdin = None
+    wait_for(trace.exists)
+    asking.kill()
+    asking.wait()
+    assert terminal.json("runs")[0]["status"] == "interrupted"
+    answer = terminal.json("runs", "continue", 1)
+    assert (answer["reply"], answer["receipts"][0]["status"], trace.read_text()) == (
+        "It may have run.",
+        "unknown",
+        "ran\n",
+    )
+
+
+def test_chat_works_in_plain_lines(terminal):
+    terminal.model.script(Say.call("run_command", command="true"), "Finished.", "Bye.")
+    talk = terminal.run("chat", stdin="run it\n/approve 1\nthanks\n")
+    assert talk.stdout == "Finished.\nBye.\n"
+    assert "Command" in talk.stderr
+
+
+def test_a_second_daemon_takes_over_and_events_stream(terminal):
+    first = terminal.start("daemon")
+    assert "running" in first.stderr.readline()
+    second, stream = (
+        terminal.start("daemon"),
+        terminal.start("events", "--follow", "--json", "--after", 0, "--kind", "notif"),
+    )
+    assert "standing by" in second.stderr.readline()
+    first.terminate()
+    assert first.wait(30) == 0
+    terminal.run("remind", "Tea", "--at", "in 1 second")
+    assert json.loads(stream.stdout.readline())["kind"] == "notification.added"
+    assert [each["text"] for each in terminal.json("notifications")] == ["Reminder: Tea"]
+
+
+def test_patrols_pause_and_cost(terminal):
+    terminal.configure(prices={"test/chat": {"input": 1, "output": 1}})
+    assert "never comes" in terminal.run("patrols", "add", "x", "--cron", "0 0 30 2 *", code=2).stderr
+    terminal.run("patrols", "add", "Check the tide", "--every", "1d", "--name", "tide")
+    assert terminal.json("patrols", "run", "tide")["output"] == "Hello."
+    assert terminal.json("patrols", "disable", "tide")["next_run"] is None
+    terminal.run("pause")
+    assert terminal.json("daemon", "status") == {"running": False, "paused": True}
+    cost = terminal.json("cost")
+    assert cost["by_patrol"][0]["patrol"] == "tide"
+    assert cost["by_patrol"][0]["usd"] == cost["today_usd"] > 0
+
+
+def test_a_key_goes_to_a_private_file_and_is_never_shown(terminal):
+    terminal.run("config", "key", "test", stdin="sk-typed-secret\n")
+    assert (terminal.home / "keys.json").stat().st_mode & 0o077 == 0
+    assert terminal.json("config", "show", "providers.test.api_key") == "secret:test"
+    terminal.run("config", "set", "search.api_key", "written-out-secret")
+    assert "written-out-secret" not in terminal.run("config").stdout
+    (terminal.home / "config.yaml").unlink()
+    terminal.run("config", "init")
+    assert "valid" in terminal.run("config", "check").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd")
+def test_the_daemon_is_installed_only_once_its_secrets_work_without_the_shell(terminal):
+    unit, key = Path.home() / ".config/systemd/user/pulse-tui.service", {"ANTHROPIC_API_KEY": "sk-from-the-shell"}
+    terminal.configure(models={})
+    assert "only in your shell" in terminal.run("daemon", "install", "--no-start", code=2, env=key).stderr
+    assert not unit.exists()
+    terminal.run("config", "key", "anthropic", stdin="sk-stored-key")
+    terminal.run("daemon", "install", "--no-start", env=key)
+    assert f'"PULSE_HOME={terminal.home}"' in unit.read_text()
+    assert "sk-" not in unit.read_text()
+    terminal.run("daemon", "uninstall", env={"PATH": ""})
+    assert not unit.exists()
+
+
+def test_the_launchd_agent_names_the_home():
+    agent = plistlib.loads(service_for(Home(Path("/a & b")), "darwin").content)
+    assert (agent["EnvironmentVariables"]["PULSE_HOME"], agent["ProgramArguments"][-1]) == ("/a & b", "daemon")

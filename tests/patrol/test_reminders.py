@@ -1,0 +1,89 @@
+import pytest
+
+from pulse_tui.patrol import away
+from pulse_tui.patrol.delivery import desktop_command
+from pulse_tui.sdk.testing import Say
+from tests.support.chat import ask, last_told
+
+
+async def test_a_reminder_set_in_chat_arrives_on_time_once_and_no_model_reads_it(lab, pulse):
+    lab.configure(timezone="Asia/Tokyo")
+    lab.model.script(Say.call("remind", text="Remind me to remind myself", when="tomorrow 9am"), "Set.")
+    await ask(pulse)
+    assert "No dashboard or daemon is running" in last_told(lab)
+    lab.model.requests.clear()
+    await lab.pass_time("11h59m")
+    assert await lab.notifications() == []
+    for step in ("1m", "1m", "3d"):
+        await lab.pass_time(step)
+    assert (await lab.notifications(), lab.model.requests) == (["Reminder: Remind me to remind myself"], [])
+
+
+async def test_missed_repeats_collapse_into_one_that_says_so(lab, pulse):
+    await lab.call("remind", text="Pills", when="now", cron="0 9 * * *")
+    await lab.pass_time("4d")
+    assert await lab.notifications() == ["Reminder: Pills (was due Tue 5 Jan 09:00, and 3 times since)"]
+    assert "1 patrol ran, 3 missed" in str(await away.while_away(pulse.db))
+    await away.mark_seen(pulse.db)
+    assert str(await away.while_away(pulse.db)) == ""
+
+
+async def test_move_snooze_and_cancel(lab):
+    name = (await lab.call("remind", text="Tea", when="in 1 hour")).result["name"]
+    await lab.call("reminders_move", name=name, when="in 2 hours")
+    await lab.pass_time("90m")
+    await lab.call("reminders_snooze", name=name, duration="10m")
+    await lab.pass_time("39m")
+    assert await lab.notifications() == []
+    await lab.pass_time("1m")
+    assert (await lab.call("reminders_list")).result == []
+    await lab.call("reminders_snooze", name=name)
+    await lab.pass_time("10m")
+    await lab.call("reminders_snooze", name=name)
+    await lab.call("reminders_cancel", name=name)
+    await lab.pass_time("1d")
+    assert await lab.notifications() == ["Reminder: Tea"] * 2
+
+
+async def test_a_past_time_is_refused(lab):
+    assert "in the past" in (await lab.call("remind", text="x", when="2020-01-01")).summary
+
+
+async def test_a_change_of_zone_moves_a_cron_reminder(lab, pulse):
+    name = (await lab.call("remind", text="x", when="now", cron="0 9 * * *")).result["name"]
+    lab.configure(timezone="America/New_York")
+    await lab.pass_time()
+    assert (await pulse.patrols.get(name)).next_run.hour == 14
+
+
+@pytest.fixture
+def desktop(tmp_path, monkeypatch):
+    """Stands in for the desktop's notifier, which needs a graphical session."""
+    for name in ("notify-send", "osascript"):
+        (tmp_path / name).write_text(f'#!/bin/sh\nfor last; do :; done; echo "$last" >> {tmp_path}/shown\n')
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return (tmp_path / "shown").read_text
+
+
+async def test_a_reminder_fires_in_a_pause_in_quiet_hours_and_over_budget(lab, pulse, desktop):
+    lab.configure(notifications={"quiet_hours": "11:00-15:00"}, budget={"daily_usd": 0})
+    await pulse.patrols.set_paused(True)
+    await pulse.outbox.add("Can wait", "test")
+    await lab.call("remind", text="Now", when="in 1 minute")
+    await lab.pass_time("1m")
+    assert desktop() == "Reminder: Now\n"
+    await lab.pass_time("3h")
+    assert desktop() == "Reminder: Now\nCan wait\n"
+
+
+def test_a_notifications_text_stays_text():
+    assert desktop_command('--x <b>"', "linux")[-3:] == ["--", "Pulse", '--x &lt;b&gt;"']
+    assert desktop_command('" & do shell script "x', "darwin")[-2:] == ["--", '" & do shell script "x']
+
+
+async def test_the_last_resident_is_warned_of_what_is_due(lab, pulse):
+    await lab.pass_time()
+    assert await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now()) == ""
+    await lab.call("remind", text="Tea", when="in 1 hour")
+    assert "(Tea) is due in 1h" in await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now())

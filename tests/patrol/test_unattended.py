@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from pulse_tui.agent.scheduled import SILENCE
+from pulse_tui.core.effects import Caller
+from pulse_tui.sdk.testing import Say
+from tests.support.chat import UNSUPPORTED, last_told, submit
+
+
+@pytest.fixture
+async def prompt(lab):
+    return (await lab.call("schedule_prompt", task="Check the tide", every="1h")).result["name"]
+
+
+async def last_outcome(pulse):
+    return (await pulse.patrol_history.latest(1))[0].status
+
+
+async def test_each_run_is_fresh_with_a_short_note_and_may_say_nothing(lab, pulse, prompt):
+    lab.model.script("High at noon. " * 200, SILENCE)
+    for _ in range(3):
+        await lab.pass_time("1h")
+    assert [len(request["messages"]) for request in lab.model.sent()] == [2, 2, 2]
+    assert "High at noon" in last_told(lab)
+    assert len(last_told(lab)) < 1100
+    assert (len(await lab.notifications()), await last_outcome(pulse)) == (1, "quiet")
+    assert await pulse.transcript.history(0) == []
+
+
+async def test_it_cannot_schedule_itself_again(lab, pulse, prompt):
+    lab.model.script(Say.call("use_tool", name="schedule_prompt", arguments={"task": "Again", "every": "1m"}), "Ok.")
+    await lab.pass_time("1h")
+    assert (await pulse.actions.latest(1))[0].status == "denied"
+
+
+async def test_a_false_claim_is_not_logged_as_done(lab, pulse, prompt):
+    lab.model.script("I sent the email.")
+    lab.model.script(UNSUPPORTED, route="judge")
+    await lab.pass_time("1h")
+    assert (await last_outcome(pulse), await lab.notifications()) == ("degraded", [UNSUPPORTED["rewrite"]])
+
+
+async def test_a_run_held_for_approval_is_done_only_once_it_is_approved(lab, pulse, prompt):
+    lab.model.script(Say.call("run_command", command="true"), "Checked.")
+    await lab.pass_time("1h")
+    assert await last_outcome(pulse) == "waiting"
+    await lab.approve((await lab.pending())[0].id)
+    await lab.pass_time()
+    assert await last_outcome(pulse) == "done"
+
+
+async def test_an_outage_is_retried_and_a_spent_budget_is_a_skip(lab, pulse, prompt):
+    lab.model.script(Say(status=401), "Low tide.")
+    await lab.pass_time("1h")
+    await lab.pass_time("30s")
+    assert await lab.notifications() == ["Low tide."]
+    lab.configure(
+        prices={f"test/{route}": {"input": 1, "output": 1} for route in ("chat", "cheap")}, budget={"daily_usd": 0}
+    )
+    await lab.pass_time("1h")
+    assert await last_outcome(pulse) == "skipped"
+
+
+async def test_setting_one_up_after_outside_content_asks(pulse):
+    marked = Caller("chat", outside=("a page",))
+    calls = {
+        "schedule_prompt": {"task": "x", "every": "1h"},
+        "schedule_watch": {"path": "x"},
+        "system_start": {"name": "system.probe"},
+    }
+    assert [(await submit(pulse, tool, marked, **given)).status for tool, given in calls.items()] == ["pending"] * 3
+
+
+async def watch(lab, **arguments):
+    action = await lab.call("schedule_watch", **arguments)
+    assert (await lab.approve(action.id) if action.status == "pending" else action).status == "done"
+
+
+async def test_a_page_watcher_calls_a_model_only_for_a_change_and_tells_only_what_matters(lab, site):
+    site.pages["/"] = "<p>Price 10</p><script>a</script>"
+    await watch(lab, url=site.url, about="the price drops")
+    site.pages["/"] = "<p>Price 10</p><script>b</script>"
+    await lab.pass_time("1h")
+    assert lab.model.requests == []
+    lab.model.script({"tell": False}, {"tell": True, "message": "Down to 5."}, route="cheap")
+    for price in (12, 5, 5):
+        site.pages["/"] = f"<p>Price {price}</p>"
+        await lab.pass_time("1h")
+    assert await lab.notifications() == [f"Down to 5. ({site.url})"]
+    assert len(lab.model.requests) == 2
+    assert "+ Price 5" in json.dumps(lab.model.requests[-1])
+
+
+async def test_a_feed_watcher_tells_only_of_new_entries_and_asks_conditionally(lab, site):
+    def serve(*numbers):
+        items = "".join(f"<item><guid>{n}</guid><title>Post {n}</title></item>" for n in numbers)
+        feed, tag = f'<rss version="2.0"><channel>{items}</channel></rss>', f'"{numbers}"'
+        site.pages["/"] = lambda asked: (
+            (304, {}, "") if asked.headers["if-none-match"] == tag else (200, {"etag": tag}, feed)
+        )
+
+    serve(1, 2)
+    await watch(lab, url=site.url)
+    for numbers in ((1, 2), (2,), (3, 2, 1)):
+        serve(*numbers)
+        await lab.pass_time("1h")
+    assert await lab.notifications() == [f"{site.url} changed:\n+ Post 3"]
+    assert site.requests[1].headers["if-none-match"]
+
+
+async def test_a_file_watcher_still_tells_when_the_model_fails(lab, pulse, tmp_path):
+    await watch(lab, path=tmp_path / "log", about="errors")
+    (tmp_path / "log").write_text("error: disk\n")
+    lab.model.script(Say(status=401), route="cheap")
+    await lab.pass_time("1h")
+    assert "+ error: disk" in (await lab.notifications())[0]
+    assert await last_outcome(pulse) == "degraded"

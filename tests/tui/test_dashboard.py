@@ -1,0 +1,174 @@
+import asyncio
+import threading
+
+import pytest
+from textual import events
+
+from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.tui.chat.approvals import HOLD_SECONDS
+from tests.support.chat import UNSUPPORTED, ask, submit
+from tests.support.screen import dashboard
+
+RUN = Say.call("run_command", command="echo ran >> trace")
+
+
+@pytest.mark.parametrize("size", [(60, 20), (80, 24), (120, 36)])
+async def test_an_approval_is_in_sight_and_runs_on_its_key(lab, pulse, size):
+    lab.model.script(RUN, "Finished.")
+    async with dashboard(pulse, size) as screen:
+        await screen.say("run it")
+        await screen.shows("Approvals (1)")
+        assert screen.app.focused is screen.app.chat.composer
+        await screen.press("ctrl+g")
+        await screen.shows("a approve")
+        await screen.shows("it runs a program")
+        await screen.press("a")
+        await screen.shows("Finished.")
+        assert (pulse.home.workspace / "trace").read_text() == "ran\n"
+
+
+async def test_enter_in_chat_never_approves_and_words_typed_on_the_pane_go_to_the_chat(lab, pulse):
+    lab.model.script(RUN, "Noted.")
+    async with dashboard(pulse) as screen:
+        await screen.say("run it")
+        await screen.shows("Approvals (1)")
+        await screen.press("enter", "a", "enter", "ctrl+g")
+        await screen.shows("a approve")
+        for letter in "also":  # all at once, as a terminal delivers fast typing
+            screen.app.post_message(events.Key(letter, letter))
+        await screen.until(lambda: screen.app.chat.composer.text == "also")
+        await asyncio.sleep(HOLD_SECONDS * 2)
+        assert len(await lab.pending()) == 1
+
+
+async def test_the_selection_follows_its_action_and_always_takes_a_second_step(lab, pulse):
+    first, second = [await submit(pulse, "run_command", command=f"echo {word}") for word in ("one", "two\u202e")]
+    async with dashboard(pulse) as screen:
+        await screen.shows("Approvals (2)")
+        await screen.press("ctrl+g")
+        await screen.shows("a approve")
+        await screen.press("down")
+        await lab.deny(first.id)
+        await submit(pulse, "run_command", command="echo three")
+        await screen.shows("echo three")
+        assert screen.app.chat.approvals.rows.selected == second.id
+        await screen.press("s")
+        await screen.shows("for exactly: echo two⟨U+202E⟩")
+        await screen.press("enter")
+        assert await pulse.permissions.all() == []
+        await screen.press("y")
+        await screen.until(pulse.permissions.all)
+
+
+async def test_edit_and_deny_with_a_note(lab, pulse):
+    await submit(pulse, "run_command", command="wrong")
+    async with dashboard(pulse) as screen:
+        await screen.shows("Approvals (1)")
+        await screen.press("ctrl+g")
+        await screen.shows("a approve")
+        await screen.press("e")
+        await screen.shows("ctrl+s save")
+        await screen.press("x", "ctrl+s")
+        await screen.shows("Run xwrong")
+        if not screen.app.chat.approvals.has_focus_within:
+            await screen.press("ctrl+g")
+        await screen.shows("a approve")
+        await screen.press("d")
+        await screen.shows("A note for")
+        await screen.press(*"no", "enter")
+        await screen.shows("Nothing is waiting")
+    assert (await pulse.actions.get(2)).receipt == "Denied by the person: no"
+
+
+async def test_a_reply_streams_as_text_and_esc_interrupts_it(lab, pulse):
+    lab.model.script(Say("[URGENT] [b]x \x1b[2J", hold=(hold := threading.Event())))
+    async with dashboard(pulse) as screen:
+        await screen.say("[red]hi")
+        await screen.shows("[URGENT] [b]x ⟨U+001B⟩[2J")
+        await screen.press("escape")
+        await screen.shows("cut short")
+        assert "you    [red]hi" in screen.text
+    hold.set()
+
+
+async def test_a_withdrawn_claim_leaves_the_screen(lab, pulse):
+    lab.model.script("I sent the email.")
+    lab.model.script(UNSUPPORTED, route="judge")
+    async with dashboard(pulse) as screen:
+        await screen.say("send it")
+        await screen.shows("corrected: no receipt")
+        assert "I sent the email" not in screen.text
+
+
+async def test_history_completion_and_the_picker(lab, pulse):
+    await ask(pulse, "about lighthouses")
+    await ask(pulse, "about bees")
+    async with dashboard(pulse) as screen:
+        composer = screen.app.chat.composer
+        await screen.press("up", "up")
+        assert composer.text == "about lighthouses"
+        await screen.press("down", "down", "a", "ctrl+j", "b")
+        assert composer.text == "a\nb"
+        composer.put("")
+        await screen.press("/", "o", "tab", "enter")
+        await screen.shows("about bees")
+        await screen.press(*"light")
+        await screen.until(lambda: "about bees" not in screen.text)
+        await screen.press("enter")
+        await screen.shows("you    about lighthouses")
+        await screen.press("ctrl+y")
+        await screen.until(lambda: screen.app.clipboard == "Hello.")
+        await screen.say("see @./missing.txt")
+        await screen.shows("There is no file")
+        assert composer.text == "see @./missing.txt"
+
+
+async def test_quitting_in_mid_reply_offers_to_continue_next_time(lab, pulse):
+    lab.model.script(Say("Half", hold=(hold := threading.Event())), "Whole.")
+    async with dashboard(pulse) as screen:
+        await screen.say("tell me")
+        await screen.shows("Half")
+    hold.set()
+    async with dashboard(pulse) as screen:
+        await screen.shows("Interrupted: /continue or /dismiss")
+        await screen.say("/continue")
+        await screen.shows("Whole.")
+
+
+async def test_it_opens_with_what_happened_and_the_screens_answer_their_keys(lab, pulse):
+    await lab.call("remind", text="Water the ferns", when="in 1 hour")
+    await ask(pulse, "traced words")
+    lab.clock.advance("3h")
+    async with dashboard(pulse) as screen:
+        await screen.shows("While you were away: 1 patrol ran")
+        await screen.shows("Reminder: Water the ferns")
+        await screen.press("f8")
+        await screen.until(pulse.patrols.paused)
+        await screen.press("f4")
+        await screen.shows("system.probe")
+        while screen.app.query_one("#patrols Rows").selected != "system.probe":
+            await screen.press("down")
+        await screen.press("e", "r")
+        await screen.shows("quiet")
+        assert (await pulse.patrols.get("system.probe")).enabled
+        await screen.press("f6", "/", *"model", "enter")
+        await screen.until(lambda: "patrol." not in screen.text and "model.done" in screen.text)
+        await screen.press("enter")
+        await screen.shows("user      traced words")
+        await screen.press("escape", "f5")
+        await screen.shows("←→ view")
+
+
+async def test_the_first_screen_offers_three_ways_and_finds_ollama(site):
+    site.pages["/v1/models"] = {"data": [{"id": "qwen3:8b"}]}
+    async with (
+        open_lab(with_model=False, providers={"ollama": {"base_url": f"{site.url}/v1"}}) as lab,
+        dashboard(lab.pulse) as screen,
+    ):
+        await screen.shows("running, 1 model")
+        assert "2.5 GB" in screen.text
+        await screen.press("down", "enter")
+        await screen.shows("ollama/qwen3:8b")
+        await screen.press("enter")
+        await screen.until(lambda: "Welcome" not in screen.text and "Now using" in screen.text)
+        assert lab.pulse.models.names("chat") == ("ollama/qwen3:8b",)
