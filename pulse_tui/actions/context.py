@@ -12,13 +12,13 @@ from typing import Any
 from pulse_tui.actions.public_web import fetch_public
 from pulse_tui.actions.records import Action
 from pulse_tui.actions.services import Services
+from pulse_tui.actions.workspace_memory import WorkspaceMemory
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.events import Event
 from pulse_tui.core.http import Response
 from pulse_tui.llm.structured import extract
-from pulse_tui.memory.facts import Draft, Facts, Layer, Scope
 from pulse_tui.safety.paths import PathGuard
-from pulse_tui.sdk.context import Check, PatrolState, Receipt, Recollection, Shape
+from pulse_tui.sdk.context import Check, PatrolState, Receipt, Shape
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.tool import Call
 from pulse_tui.store.events import EventLog
@@ -26,23 +26,6 @@ from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
 
 Submit = Callable[[Call, Caller, str | None], Awaitable[Action]]
-
-
-class WorkspaceMemory:
-    """The part of memory that belongs to one pack."""
-
-    def __init__(self, services: Services, pack: str, caller: Caller) -> None:
-        self._services, self._pack, self._caller = services, pack, caller
-
-    async def save(self, text: str, *, source: str = "", outside: bool = False, archival: bool = False) -> int:
-        layer, scope = (Layer.ARCHIVAL, Scope.GLOBAL) if archival else (Layer.WORKSPACE, Scope.WORKSPACE)
-        marked, text = outside or bool(self._caller.outside), self._services.secrets.redact(text)
-        draft = Draft(text, source or self._pack, layer, scope, self._pack, outside=marked)
-        return (await Facts(self._services.db).save(draft)).id
-
-    async def search(self, query: str, limit: int = 10) -> list[Recollection]:
-        hits = await self._services.search.facts(query, limit, holder=self._pack)
-        return [Recollection(hit.id, hit.text) for hit in hits]
 
 
 class _CurrentPatrols:

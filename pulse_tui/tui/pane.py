@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pulse_tui.kernel.pulse import Pulse
     from pulse_tui.tui.app import Dashboard
 
-GOOD, WAITING, BAD, DIM = "$text-success", "$text-warning", "$text-error", "$text-muted"
+GOOD, WAITING, BAD, DIM = "$text-success", "$text-warning", "$text-error", "$foreground 60%"
 _COLOURS = {
     **dict.fromkeys(("done", "ok", "quiet", "active"), GOOD),
     **dict.fromkeys(("pending", "approved", "running", "waiting", "retrying", "degraded", "missed"), WAITING),

@@ -15,12 +15,13 @@ PARCELS = """
     pack = Pack(settings=Own)
 
     @pack.tool(effect=Effect.STORE)
-    async def add(ctx: Context[Own], code: str, kilos: int = 1, fragile: bool = False, label: Path | None = None) -> dict:
+    async def add(ctx: Context[Own], code: str, kilos: int = 1, fragile: bool = False, label: Path | None = None):
         "Follow a parcel."
         await ctx.db.insert("parcels_known", code=code)
         await ctx.emit("added", code=code)
         await ctx.memory.save(f"Parcel {code} is on its way")
-        return {"code": code, "kilos": kilos, "fragile": fragile, "by": ctx.settings.carrier, "label": label and label.read_text()}
+        text = label and label.read_text()
+        return {"code": code, "kilos": kilos, "fragile": fragile, "by": ctx.settings.carrier, "label": text}
 
     @pack.view("Parcels")
     async def table(ctx: Context) -> list[dict]:

@@ -18,7 +18,7 @@ WORKER = """
             await asyncio.sleep(600)
         if mood == "degraded":
             ctx.degrade("one source is down")
-        if error := {"fail": OSError("no route"), "login": HandOver("Log in again."), "skip": Skip("Closed.")}.get(mood):
+        if error := {"fail": OSError("no route"), "login": HandOver("Log in."), "skip": Skip("Closed.")}.get(mood):
             raise error
         return "worked"
 
