@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime, tzinfo
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from pulse_tui.actions.public_web import fetch_public
+from pulse_tui.actions.public_web import fetch_public, intent_to_fetch
 from pulse_tui.actions.records import Action
 from pulse_tui.actions.services import Services
 from pulse_tui.actions.workspace_memory import WorkspaceMemory
-from pulse_tui.core.effects import Caller
+from pulse_tui.core.effects import Caller, Effect, Intent
 from pulse_tui.core.events import Event
 from pulse_tui.core.http import Response
 from pulse_tui.llm.structured import extract
+from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.safety.paths import PathGuard
 from pulse_tui.sdk.context import Check, PatrolState, Receipt, Shape
 from pulse_tui.sdk.pack import Pack
@@ -53,7 +56,7 @@ class LiveContext:
     def __init__(self, services: Services, submit: Submit, pack: Pack, caller: Caller) -> None:
         self.services, self.config, self.caller = services, services.config(), caller
         self.db, self.http, self.patrols = services.db, services.http, _CurrentPatrols(services)
-        self.workspace = services.home.workspace
+        self.workspace, self.folder = services.home.workspace, services.home.root / "packs" / pack.name
         self.memory = WorkspaceMemory(services, pack.name, caller)
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
@@ -79,6 +82,10 @@ class LiveContext:
     def resident_runs(self) -> bool:
         return self.services.presence.resident_runs()
 
+    @property
+    def typed(self) -> bool:
+        return self.caller.typed
+
     def now(self) -> datetime:
         return self.db.clock.now()
 
@@ -87,6 +94,25 @@ class LiveContext:
 
     def degrade(self, reason: str) -> None:
         self.shortfalls.append(reason)
+
+    def is_private(self, url: str) -> bool:
+        return is_private(host_of(url))
+
+    def intent_to_fetch(self, *urls: str, private: bool = False, schedules: bool = False) -> Intent:
+        concerns = [intent_to_fetch(url, private=private).concern for url in urls]
+        concern = "" if self.typed else max(concerns, default="")
+        # The gate weighs one address, so several cannot pass on the strength of the first.
+        if urls[1:] and self.caller.outside and not schedules:
+            concern = concern or "it fetches several addresses"
+        return Intent(url=urls[0] if urls else "", destinations=urls, concern=concern, schedules=schedules)
+
+    def locate(self, name: str) -> Path:
+        return self.guard.resolve(Path(os.path.abspath(os.path.expanduser(name)) if self.typed else name))
+
+    def intent_to_read(self, path: Path) -> Intent:
+        stray = not (self.typed or self.guard.is_allowed(path))
+        concern = f"{path} is outside the workspace and the allowed folders" if stray else ""
+        return Intent(effect=Effect.READ, destinations=(str(path),), concern=concern, refusal=self.guard.refusal(path))
 
     async def fetch(self, url: str, *, private: bool = False, headers: dict[str, str] | None = None) -> Response:
         self._outside_transaction("fetch")

@@ -1,12 +1,15 @@
 """Everything that a pack may import. These names are public, and keep working in later releases."""
 
 from pulse_tui.core.clock import spoken
+from pulse_tui.core.durations import parse_duration
 from pulse_tui.core.effects import Effect, Intent
-from pulse_tui.core.errors import BadInput, HandOver, OverBudget, PulseError, Skip, Uncertain, describe
+from pulse_tui.core.errors import BadInput, HandOver, OverBudget, PulseError, Skip, Uncertain, describe, did_you_mean
 from pulse_tui.core.events import Event
-from pulse_tui.core.fields import Duration, Settings, Texts
+from pulse_tui.core.fields import Count, Duration, Settings, Texts, parsed_by
+from pulse_tui.core.home import replace_file
 from pulse_tui.core.http import HttpError, Response
-from pulse_tui.core.text import decode, one_line
+from pulse_tui.core.pages import html_to_text
+from pulse_tui.core.text import count, decode, file_size, one_line, well_formed
 from pulse_tui.core.when import parse_when
 from pulse_tui.sdk.context import Check, Context, PatrolState, Receipt, Recollection
 from pulse_tui.sdk.pack import Pack
@@ -17,6 +20,7 @@ __all__ = [
     "Call",
     "Check",
     "Context",
+    "Count",
     "Duration",
     "Effect",
     "Event",
@@ -35,9 +39,17 @@ __all__ = [
     "Skip",
     "Texts",
     "Uncertain",
+    "count",
     "decode",
     "describe",
+    "did_you_mean",
+    "file_size",
+    "html_to_text",
     "one_line",
+    "parse_duration",
     "parse_when",
+    "parsed_by",
+    "replace_file",
     "spoken",
+    "well_formed",
 ]

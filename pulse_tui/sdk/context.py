@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 from typing_extensions import TypeVar
 
+from pulse_tui.core.effects import Intent
 from pulse_tui.core.events import Event
 from pulse_tui.core.http import Response
 from pulse_tui.sdk.tool import Call
@@ -115,6 +116,10 @@ class Context(Protocol[OwnSettings]):
     def workspace(self) -> Path: ...
 
     @property
+    def folder(self) -> Path:
+        """For the pack's own files in Pulse's home, which file tools cannot reach. It may not exist yet."""
+
+    @property
     def db(self) -> Tables: ...
 
     @property
@@ -134,6 +139,10 @@ class Context(Protocol[OwnSettings]):
     def resident_runs(self) -> bool:
         """Whether a dashboard or daemon is there to run scheduled work."""
 
+    @property
+    def typed(self) -> bool:
+        """Whether the person typed this call's arguments themselves."""
+
     def now(self) -> datetime: ...
 
     def secret(self, written: str) -> str:
@@ -141,6 +150,22 @@ class Context(Protocol[OwnSettings]):
 
     def degrade(self, reason: str) -> None:
         """Report that a patrol goes on with less, as when one of its sources is down."""
+
+    def is_private(self, url: str) -> bool:
+        """Whether an address is plainly on this machine or a private network. No name is looked up."""
+
+    def intent_to_fetch(self, *urls: str, private: bool = False, schedules: bool = False) -> Intent:
+        """For a tool's `inspect`: a private address asks, unless the person typed it.
+
+        A tool that declares this may fetch with `private=ctx.typed or ctx.is_private(url)`. Here `private` treats
+        every address as private, for a tool that lets its caller say so.
+        """
+
+    def locate(self, name: str) -> Path:
+        """The file meant by a parameter that may also be an address. Declare it with `intent_to_read`."""
+
+    def intent_to_read(self, path: Path) -> Intent:
+        """For a tool's `inspect`: guards a located file as the gate guards a parameter of type Path."""
 
     async def fetch(self, url: str, *, private: bool = False, headers: dict[str, str] | None = None) -> Response:
         """GET a public address, checked at every redirect. `private` lets the first host be a private one."""
