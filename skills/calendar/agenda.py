@@ -1,0 +1,86 @@
+"""Looking at events."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from pulse_tui.sdk import Effect
+
+from . import store
+from .days import FirstDay, LastDay, parse_span
+from .editing import cancel
+from .entry import DAY, When, instant
+from .planning import overlaps
+from .settings import Ctx, pack
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    start: When
+    end: When
+    """Of an all-day event, its last day."""
+    all_day: bool
+    summary: str
+    location: str
+
+
+def _listed(ctx: Ctx, occurrence: store.Occurrence) -> Listed:
+    entry = occurrence.entry
+    start, end = (
+        each.astimezone(ctx.zone) if isinstance(each, datetime) else each for each in (entry.start, entry.end)
+    )
+    return Listed(occurrence.id, start, end - DAY * entry.all_day, entry.all_day, entry.summary, entry.location)
+
+
+@pack.tool(effect=Effect.READ, name="list", title="List events", outside_content=True)
+async def list_events(
+    ctx: Ctx, start: FirstDay = "", end: LastDay = "", query: str = "", limit: Annotated[int, Field(ge=0)] = 0
+) -> list[Listed]:
+    """List events on some days, or only those with the words of `query`. Not for free time: use calendar_free."""
+    words, found = query.casefold().split(), []
+    for each in await store.between(ctx, *parse_span(ctx, start, end)):
+        text = f"{each.entry.summary} {each.entry.location} {each.entry.notes}".casefold()
+        if all(word in text for word in words):
+            found.append(_listed(ctx, each))
+    return found[: limit or None]
+
+
+@pack.tool(effect=Effect.READ, title="Show event {id}", outside_content=True)
+async def show(ctx: Ctx, id: str) -> dict[str, object]:
+    """Show one event whole, with its notes and organiser. Not for finding one: use calendar_list."""
+    found = await store.find(ctx, id)
+    series, entry = found.series, found.entry
+    details = {
+        "id": found.id,
+        "summary": entry.title,
+        "when": entry.times(ctx.now(), ctx.zone),
+        "cancelled": entry.cancelled or series.cancelled,
+        "repeats": series.main.rule,
+        "location": entry.location,
+        "organizer": entry.organizer,
+        "from": series.source,
+        "reminder": series.remind and f"{series.remind.total_seconds() / 60:g} minutes before",
+        "notes": entry.notes,
+    }
+    return {name: value for name, value in details.items() if value}
+
+
+@pack.view("Agenda", empty="Nothing in the next two weeks. Ask in Chat to add an event.", actions=[show, cancel])
+async def coming(ctx: Ctx) -> list[dict[str, str]]:
+    now = ctx.now()
+    events = await store.between(ctx, now, instant(now.astimezone(ctx.zone).date() + 15 * DAY, ctx.zone))
+    clashing = {each.id for pair in overlaps(events, ctx.zone) for each in pair}
+    return [
+        {
+            "id": each.id,
+            "when": each.entry.times(now, ctx.zone),
+            **({"note": "conflict" if each.id in clashing else ""} if clashing else {}),
+            "event": " · ".join(filter(None, (each.entry.title, each.entry.location))),
+        }
+        for each in events
+    ]

@@ -1,0 +1,77 @@
+"""The morning briefing. It is put together from stored things, without a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from pulse_tui.sdk import BadInput, Call, Effect, one_line
+
+from . import store
+from .entry import DAY, instant
+from .planning import overlaps
+from .settings import Ctx, pack
+
+MOST_SHOWN = 5
+_Row = dict[str, Any]
+_OTHERS: tuple[tuple[str, Call, Callable[[_Row], str]], ...] = (
+    ("Mail that needs you", Call("mail_waiting", {}), lambda row: f"{row['from']}: {row['subject']}"),
+    ("Waiting for your approval", Call("system_approvals", {}), lambda row: f"{row['id']}. {row['title']}"),
+    ("News", Call("intel_top", {"limit": 3}), lambda row: f"{one_line(row['title'], 100)} {row['url']}"),
+)
+
+
+async def _agenda(ctx: Ctx) -> list[str]:
+    zone = ctx.zone
+    today = ctx.now().astimezone(zone).date()
+    start, end = instant(today, zone), instant(today + DAY, zone)
+    events, lines = await store.between(ctx, start, end), []
+    clashing = {each.id for pair in overlaps(events, zone) for each in pair}
+    for each in events:
+        entry = each.entry
+        first, last = (instant(when, zone).astimezone(zone) for when in (entry.start, entry.end))
+        hours = "–".join(dict.fromkeys((f"{first:%H:%M}" if first >= start else "", f"{last:%H:%M}" * (last <= end))))
+        text = ", ".join(filter(None, (entry.title, entry.location))) + " (conflict)" * (each.id in clashing)
+        lines.append(f"{'all day' if entry.all_day or not hours else hours:11}  {text}")
+    return lines
+
+
+async def _section(ctx: Ctx, call: Call, line: Callable[[_Row], str]) -> list[str]:
+    try:
+        receipt = await ctx.submit(call)
+    except BadInput:  # the pack is not there
+        return []
+    if receipt.status != "done":
+        return [f"Not available: {receipt.summary}"]
+    rows = receipt.result or []
+    more = [f"and {len(rows) - MOST_SHOWN} more"] if rows[MOST_SHOWN:] else []
+    return [one_line(line(row), 300) for row in rows[:MOST_SHOWN]] + more
+
+
+async def _sections(ctx: Ctx) -> dict[str, list[str]]:
+    sections = {"Agenda": await _agenda(ctx)} | {
+        title: await _section(ctx, call, line) for title, call, line in _OTHERS
+    }
+    return {title: lines for title, lines in sections.items() if lines}
+
+
+def _text(ctx: Ctx, sections: dict[str, list[str]]) -> str:
+    today = ctx.now().astimezone(ctx.zone)
+    heading = f"{today:%A} {today.day} {today:%B}" + ("" if "Agenda" in sections else ": nothing in the calendar")
+    return "\n\n".join([heading, *("\n  ".join([title, *lines]) for title, lines in sections.items())])
+
+
+@pack.tool(effect=Effect.READ, title="Brief on today", outside_content=True)
+async def brief(ctx: Ctx) -> str:
+    """Today at a glance: agenda, mail that needs the person, waiting approvals and top news. Not for other days."""
+    return _text(ctx, await _sections(ctx))
+
+
+@pack.patrol(cron="30 7 * * *")
+async def briefing(ctx: Ctx) -> str:
+    """Each morning, tell the person the agenda, mail that needs them, waiting approvals and the top news."""
+    if not (sections := await _sections(ctx)):
+        return ""
+    text = _text(ctx, sections)
+    await ctx.notify(text, once=f"briefing {ctx.now().astimezone(ctx.zone):%F}")
+    return text

@@ -1,0 +1,188 @@
+"""Adding, moving and cancelling events. None of it tells anybody else."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from pulse_tui.sdk import BadInput, Effect, Result, one_line, parse_duration
+
+from . import exporting, reminders, rules, store
+from .days import parse_day, parse_time
+from .entry import DAY, Entry, When, day_of, instant, later, on_day
+from .planning import clashes
+from .series import Series
+from .settings import Ctx, pack
+from .store import Occurrence
+
+Start = Annotated[str, Field(description="ISO time or words. A bare ISO date is a whole day.")]
+End = Annotated[str, Field(description="A time, a length such as 45m, or an all-day event's last day.")]
+Repeat = Annotated[str, Field(description="daily, weekdays, weekly, fortnightly, monthly, yearly, or an RRULE.")]
+Remind = Annotated[str, Field(description="How long before to remind, such as 30m; or 'off'.")]
+
+
+@pack.tool(effect=Effect.STORE, title="Add the event {summary}")
+async def add(
+    ctx: Ctx,
+    summary: str,
+    start: Start,
+    end: End = "",
+    all_day: bool = False,
+    location: str = "",
+    notes: str = "",
+    repeat: Repeat = "",
+    until: Annotated[str, Field(description="The last day on which it repeats.")] = "",
+    remind: Remind = "",
+    key: SkipJsonSchema[str] = "",
+    source: SkipJsonSchema[str] = "",
+) -> Result:
+    """Put an event in the calendar. It invites nobody. Not for a bare reminder: use remind."""
+    if not summary.strip():
+        raise BadInput("The event has no summary.")
+    if until and not repeat:
+        raise BadInput("`until` is for an event that repeats.", "Add repeat, or give its end.")
+    uid = f"{key or os.urandom(16).hex()}@pulse-tui"
+    # Another pack names its event with a key, so that it can repeat the call after a crash.
+    if known := await store.with_uid(ctx, uid):
+        return await _told(ctx, Occurrence(known, known.main), "Added", own=False)
+    first = parse_time(ctx, start, all_day=all_day)
+    last = _end(ctx, first, end, ctx.settings.length)
+    entry = Entry(uid=uid, summary=one_line(summary, 500), start=first, end=last, stamp=_now(ctx))
+    entry = replace(entry, location=one_line(location, 500), notes=notes.strip(), busy=not entry.all_day)
+    if repeat:
+        rule = rules.from_words(repeat, first, parse_day(ctx, until) if until else None)
+        first = rules.first_from(first, rule)
+        entry = replace(entry, rule=rule, start=first, end=later(first, entry.length))
+    series = await store.save(ctx, Series((entry,), source=source, remind=_lead(remind)))
+    return await _told(ctx, Occurrence(series, entry), "Added", own=True)
+
+
+@pack.tool(effect=Effect.STORE, title="Move event {id} to {start}")
+async def move(ctx: Ctx, id: str, start: Start, end: End = "", repeat: Repeat = "") -> Result:
+    """Give an event or one occurrence a new time; it keeps its length. A whole series then begins at `start`."""
+    event = await _editable(ctx, id)
+    series, old, first = event.series, event.entry, parse_time(ctx, start)
+    if series.cancelled or old.cancelled:
+        raise BadInput(f"Event {id} is cancelled.", "Restore it first.")
+    if repeat and old.replaces is not None:
+        raise BadInput("One occurrence cannot repeat.", f"Move the whole series, which is event {series.id}.")
+    if not isinstance(first, datetime) and isinstance(old.start, datetime):
+        first = parse_time(ctx, f"{first}T{old.start.astimezone(ctx.zone):%H:%M}")
+    same_form = isinstance(first, datetime) != old.all_day
+    entry = replace(old, start=first, end=_end(ctx, first, end, old.length if same_form else ctx.settings.length))
+    if not same_form:
+        entry = replace(entry, busy=True)
+    if old.replaces is None and (repeat or series.repeats):
+        series, entry = _series_moved(series, entry, repeat)
+    return await _changed(ctx, series, entry, "Moved")
+
+
+def _series_moved(series: Series, main: Entry, repeat: str) -> tuple[Series, Entry]:
+    """Exceptions keep their days, and follow the new time of day."""
+
+    def retimed(when: When) -> When:
+        return on_day(day_of(when), main.start)
+
+    if repeat or main.rule:
+        until = None if "UNTIL" in repeat.upper() else rules.last_day(main.rule, series.main.start)
+        main = replace(main, rule=rules.from_words(repeat or main.rule, main.start, until))
+        if rules.first_from(main.start, main.rule) != main.start:
+            raise BadInput(f"{day_of(main.start):%A %d %B} does not fit {main.rule}.", "Give a new repeat as well.")
+    main = replace(main, skipped=tuple(map(retimed, main.skipped)), added=tuple(map(retimed, main.added)))
+    entries = tuple(replace(each, replaces=each.replaces and retimed(each.replaces)) for each in series.entries)
+    return replace(series, entries=entries), main
+
+
+@pack.tool(effect=Effect.STORE, title="Change event {id}")
+async def edit(
+    ctx: Ctx, id: str, summary: str = "", location: str | None = None, notes: str | None = None, remind: Remind = ""
+) -> Result:
+    """Change an event's summary, location, notes or reminder. Not for its time: use calendar_move."""
+    event = await _editable(ctx, id)
+    entry = replace(
+        event.entry,
+        summary=one_line(summary, 500) or event.entry.summary,
+        location=event.entry.location if location is None else one_line(location, 500),
+        notes=event.entry.notes if notes is None else notes.strip(),
+    )
+    return await _changed(
+        ctx, replace(event.series, remind=_lead(remind)) if remind else event.series, entry, "Changed"
+    )
+
+
+@pack.tool(effect=Effect.STORE, title="Cancel event {id}")
+async def cancel(ctx: Ctx, id: str) -> Result:
+    """Cancel an event, a series or one occurrence, with its reminder. It does not tell the organiser."""
+    event = await _editable(ctx, id)
+    return await _changed(ctx, event.series, replace(event.entry, cancelled=True), "Cancelled")
+
+
+@pack.tool(effect=Effect.STORE, title="Restore event {id}")
+async def restore(ctx: Ctx, id: str) -> Result:
+    """Bring back what was cancelled, by the id that it had. Not for undoing a move."""
+    event = await _editable(ctx, id)
+    if event.series.main.cancelled and event.series.main.replaces is None and event.entry.replaces is not None:
+        raise BadInput("Its whole series is cancelled.", f"Restore event {event.series.id}.")
+    return await _changed(ctx, event.series, replace(event.entry, cancelled=False), "Restored")
+
+
+async def _editable(ctx: Ctx, id: str) -> Occurrence:
+    event = await store.find(ctx, id)
+    if event.series.subscription:
+        raise BadInput(f"Event {id} belongs to a subscription.", "Change it in the calendar that it comes from.")
+    return event
+
+
+def _now(ctx: Ctx) -> datetime:
+    return ctx.now().astimezone(UTC).replace(microsecond=0)
+
+
+def _lead(remind: str) -> timedelta | None:
+    return None if remind.strip().lower() in ("", "off", "none", "no") else parse_duration(remind)
+
+
+def _end(ctx: Ctx, start: When, end: str, usual: timedelta) -> When:
+    try:
+        length = parse_duration(end) if end else usual
+    except BadInput:
+        # A bare time of day, or a weekday, is the first one from the start.
+        since = instant(start, ctx.zone) - timedelta(seconds=1)
+        all_day = not isinstance(start, datetime)
+        last = parse_time(ctx, end, all_day=all_day, now=since if "tomorrow" not in end.lower() else None)
+        if not all_day and not isinstance(last, datetime):
+            raise BadInput(f"'{end}' has no time of day, and the start has one.") from None
+        length = last + DAY - start if all_day else instant(last, UTC) - instant(start, UTC)
+        if length < DAY * all_day:
+            raise BadInput(f"It would end ({end}) before it starts.") from None
+    return later(start, length) if isinstance(start, datetime) else start + DAY * max(1, length.days)
+
+
+async def _changed(ctx: Ctx, series: Series, entry: Entry, verb: str) -> Result:
+    # Only an organiser counts the sequence up. Doing so here would hide their next update.
+    entry = replace(entry, stamp=_now(ctx), sequence=entry.sequence + (not entry.organizer))
+    return await _told(ctx, Occurrence(await store.save(ctx, series.with_entry(entry)), entry), verb, own=False)
+
+
+async def _told(ctx: Ctx, event: Occurrence, verb: str, *, own: bool) -> Result:
+    """`own` says that the caller wrote the event's text itself."""
+    entry, now = event.entry, ctx.now()
+    others = [] if entry.cancelled else await clashes(ctx, event)
+    conflicts = [f"{each.entry.title} ({each.entry.times(now, ctx.zone)})" for each in others[:3]]
+    reminder = await reminders.align(ctx, event.series)
+    if event.series.remind and not (reminder or entry.cancelled):
+        reminder = "It is too late for its reminder."
+    when = entry.times(now, ctx.zone) + (", and its repeats" if entry.rule else "")
+    sentences = [
+        f"{verb} event {event.id}: {entry.title}, {when}.",
+        f"It overlaps {', '.join(conflicts)}." if conflicts else "",
+        "" if entry.cancelled else reminder,
+        await exporting.keep_current(ctx),
+    ]
+    note = " ".join(filter(None, sentences))
+    value = {"id": event.id, "summary": entry.summary, "when": when, "conflicts": conflicts, "note": note}
+    return Result(value, note, outside="" if own and not conflicts else "the calendar")

@@ -1,0 +1,84 @@
+"""One VEVENT: a single event, the first of a series, an exception to one, or an occurrence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import TypeAlias
+
+from pulse_tui.sdk import spoken
+
+When: TypeAlias = date | datetime
+"""A datetime always has a zone."""
+NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    uid: str
+    summary: str
+    start: When
+    end: When
+    """Exclusive: an event of one day ends on the next."""
+    location: str = ""
+    notes: str = ""
+    organizer: str = ""
+    busy: bool = True
+    cancelled: bool = False
+    rule: str = ""
+    added: tuple[When, ...] = ()
+    skipped: tuple[When, ...] = ()
+    replaces: When | None = None
+    """The start that this occurrence has by its series' rule."""
+    onward: bool = False
+    """It replaces the later occurrences too."""
+    sequence: int = 0
+    stamp: datetime = NEVER
+
+    @property
+    def all_day(self) -> bool:
+        return not isinstance(self.start, datetime)
+
+    @property
+    def length(self) -> timedelta:
+        return instant(self.end, UTC) - instant(self.start, UTC)
+
+    @property
+    def title(self) -> str:
+        return self.summary or "(no title)"
+
+    def times(self, now: datetime, zone: tzinfo) -> str:
+        """'Tue 5 Jan 14:00–15:00', or 'Tue 5 Jan, all day'."""
+        first, last = (spoken(instant(each, zone), now, zone) for each in (self.start, self.end))
+        if self.all_day:
+            if self.length == DAY:
+                return f"{first[:-6]}, all day"
+            return f"{first[:-6]} – {spoken(instant(self.end - DAY, zone), now, zone)[:-6]}"
+        if first == last:
+            return first
+        return f"{first}–{last[-5:]}" if first[:-6] == last[:-6] else f"{first} – {last}"
+
+
+def instant(when: When, zone: tzinfo) -> datetime:
+    """In UTC, where arithmetic is not misled by a clock change. A day begins at midnight in `zone`."""
+    return (when if isinstance(when, datetime) else datetime.combine(when, time(), zone)).astimezone(UTC)
+
+
+def day_of(when: When) -> date:
+    return when.date() if isinstance(when, datetime) else when
+
+
+def later(when: When, by: timedelta) -> When:
+    return (when.astimezone(UTC) + by).astimezone(when.tzinfo) if isinstance(when, datetime) else when + by
+
+
+def on_day(day: date, like: When) -> When:
+    return datetime.combine(day, like.timetz()) if isinstance(like, datetime) else day
+
+
+def matching(when: When, start: When) -> When:
+    """`when` in the form of `start`. Exchange names a day of an all-day series by its midnight."""
+    if isinstance(when, datetime) and isinstance(start, datetime):
+        return when.astimezone(start.tzinfo)
+    return on_day(day_of(when), start)

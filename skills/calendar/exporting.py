@@ -1,0 +1,44 @@
+"""The .ics file through which events reach the person's own calendar program."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from pathlib import Path
+
+from pulse_tui.sdk import PulseError, describe, replace_file
+
+from .settings import Ctx
+from .writing import calendar_text
+
+_MARK = b"PRODID:-//pulse-tui//"
+
+
+def path_of(ctx: Ctx) -> Path:
+    return ctx.workspace / Path(ctx.settings.export).expanduser()
+
+
+async def write(ctx: Ctx) -> int:
+    """Returns the number of events. Subscribed ones are left out, since they came from such a program."""
+    sql = "SELECT ics, zones FROM calendar_events WHERE subscription = 0 AND NOT cancelled ORDER BY id"
+    rows = await ctx.db.all(sql)
+    zones = sorted({zone for row in rows for zone in json.loads(row["zones"])})
+    await asyncio.to_thread(_replace, path_of(ctx), [row["ics"] for row in rows], zones)
+    return len(rows)
+
+
+async def keep_current(ctx: Ctx) -> str:
+    """Returns what went wrong, since a change that is stored has not failed."""
+    try:
+        await write(ctx)
+    except (OSError, PulseError) as error:
+        return f"The exported file is out of date: {describe(error)}"
+    return ""
+
+
+def _replace(path: Path, events: list[str], zones: list[str]) -> None:
+    old, new = path.read_bytes() if path.exists() else b"", calendar_text(events, zones).encode()
+    if old.strip() and _MARK not in old[:200]:
+        raise PulseError(f"{path} is not Pulse's file.", "Move it, or set packs.calendar.export to another.")
+    if new != old:
+        replace_file(path, new, 0o600)

@@ -1,0 +1,100 @@
+"""Conflicts and free time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from itertools import takewhile
+
+from pulse_tui.sdk import Effect, parse_duration
+
+from . import store
+from .days import FirstDay, LastDay, parse_span
+from .entry import DAY, instant
+from .settings import Ctx, pack, parse_hours
+from .store import Occurrence
+
+_STEP = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Slot:
+    start: datetime
+    end: datetime
+    minutes: int
+
+
+def _busy(events: Sequence[Occurrence]) -> list[Occurrence]:
+    return [each for each in events if each.entry.busy and each.entry.length]
+
+
+def overlaps(events: Sequence[Occurrence], zone: tzinfo) -> Iterator[tuple[Occurrence, Occurrence]]:
+    """`events` are in order of their starts."""
+    busy = _busy(events)
+    for index, first in enumerate(busy):
+        end = instant(first.entry.end, zone)
+        for second in busy[index + 1 :]:
+            if instant(second.entry.start, zone) >= end:
+                break
+            yield first, second
+
+
+async def clashes(ctx: Ctx, event: Occurrence) -> list[Occurrence]:
+    """Those of a whole series are looked for in its next four weeks."""
+    start, end = (instant(each, ctx.zone) for each in (event.entry.start, event.entry.end))
+    whole = event.series.repeats and event.entry.replaces is None
+    if whole:
+        start = max(start, ctx.now())
+        end = start + 28 * DAY
+    pairs = overlaps(await store.between(ctx, start, end), ctx.zone)
+    return [
+        other
+        for pair in pairs
+        for own, other in (pair, pair[::-1])
+        if own.series.id == event.series.id != other.series.id
+    ]
+
+
+@pack.tool(effect=Effect.READ, title="Look for conflicts", outside_content=True)
+async def conflicts(ctx: Ctx, start: FirstDay = "", end: LastDay = "") -> list[dict[str, object]]:
+    """List pairs of events that overlap. Events marked as free, as most all-day ones are, overlap nothing."""
+    return [
+        {"start": instant(second.entry.start, ctx.zone).astimezone(ctx.zone), "id": first.id}
+        | {"summary": first.entry.summary, "other_id": second.id, "other_summary": second.entry.summary}
+        for first, second in overlaps(await store.between(ctx, *parse_span(ctx, start, end)), ctx.zone)
+    ]
+
+
+@pack.tool(effect=Effect.READ, title="Look for free time")
+async def free(
+    ctx: Ctx, start: FirstDay = "", end: LastDay = "", duration: str = "30m", hours: str = "", weekends: bool = False
+) -> list[Slot]:
+    """List free stretches of at least `duration` in working hours, or in `hours` such as 18:00-22:00. Books nothing."""
+    first, last = parse_span(ctx, start, end)
+    zone, least, (opens, closes) = (
+        ctx.zone,
+        parse_duration(duration),
+        parse_hours(hours) if hours else ctx.settings.hours,
+    )
+    busy = [each.entry for each in _busy(await store.between(ctx, first, last))]
+    taken = [(instant(each.start, zone), instant(each.end, zone)) for each in busy]
+    days = [first.astimezone(zone).date() + DAY * number for number in range(round((last - first) / DAY))]
+    # Somebody who asks only about a weekend means it.
+    days = days if weekends else [day for day in days if day.weekday() < 5] or days
+    soonest, slots = ctx.now() + (first - ctx.now()) % _STEP, []
+    for day in days:
+        begin, close = (instant(datetime.combine(day, each, zone), zone) for each in (opens, closes))
+        slots += [
+            Slot(since.astimezone(zone), until.astimezone(zone), (until - since) // timedelta(minutes=1))
+            for since, until in _gaps(max(begin, soonest), close, taken)
+            if until - since >= least
+        ]
+    return slots
+
+
+def _gaps(at: datetime, close: datetime, taken: list[tuple[datetime, datetime]]) -> Iterator[tuple[datetime, datetime]]:
+    for start, end in takewhile(lambda span: span[0] < close, taken):
+        yield at, start
+        at = max(at, end)
+    yield at, close

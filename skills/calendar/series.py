@@ -1,0 +1,119 @@
+"""An event with its exceptions: how it is revised, and when it occurs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from . import rules
+from .entry import DAY, NEVER, Entry, When, day_of, instant, matching, on_day
+from .reading import entry_of
+from .writing import component
+from .zones import Zones
+
+
+@dataclass(frozen=True)
+class Series:
+    entries: tuple[Entry, ...] = ()
+    id: int = 0
+    source: str = ""
+    """The sender, file or subscription that it came from. Empty if it is the person's own."""
+    subscription: int = 0
+    remind: timedelta | None = None
+
+    @property
+    def main(self) -> Entry:
+        """An invitation to one occurrence of somebody's series comes without the rest, and stands for it."""
+        return next((each for each in self.entries if each.replaces is None), self.entries[0])
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.main.rule or self.main.added or self.entries[1:])
+
+    @property
+    def cancelled(self) -> bool:
+        return self.main.cancelled if self.main.replaces is None else all(each.cancelled for each in self.entries)
+
+    @property
+    def bounds(self) -> tuple[datetime, datetime | None]:
+        """No occurrence lies outside these, in any zone."""
+        main = self.main
+        times = [when for each in self.entries for when in (each.start, *each.added)]
+        last = rules.last_day(main.rule, main.start)
+        moments = [instant(when, UTC) for when in (*times, *([last] if last and last.year < 9000 else []))]
+        endless = (main.rule and not (last and last.year < 9000)) or any(each.onward for each in self.entries)
+        return min(moments) - DAY, None if endless else max(moments) + max(e.length for e in self.entries) + 2 * DAY
+
+    def with_entry(self, entry: Entry) -> Series:
+        """In place of the one for the same occurrence."""
+        entries = [entry, *(each for each in self.entries if not self._same_slot(each, entry))]
+        if main := next((each for each in entries if each.replaces is None), None):
+            entries = [replace(e, replaces=e.replaces and matching(e.replaces, main.start)) for e in entries]
+        entries.sort(key=lambda each: (each.replaces is not None, instant(each.replaces or NEVER, UTC)))
+        return replace(self, entries=tuple(entries))
+
+    def revised(self, news: Iterable[Entry]) -> Series:
+        """With the organiser's newer versions, whatever order they come in."""
+        series = self
+        for entry in sorted(news, key=lambda each: (each.replaces is not None, each.sequence, each.stamp)):
+            old = next((each for each in series.entries if series._same_slot(each, entry)), None)
+            if old and not _supersedes(entry, old):
+                continue
+            if old and entry.cancelled:
+                entry = replace(old, cancelled=True, sequence=max(old.sequence, entry.sequence), stamp=entry.stamp)
+            elif old and entry.replaces is None and entry.start != old.start:
+                series = replace(series, entries=())  # the exceptions were to times that it no longer has
+            series = series.with_entry(entry)
+        return series
+
+    def between(self, start: datetime, end: datetime, zone: tzinfo, *, cancelled: bool = False) -> list[Entry]:
+        """Occurrences that overlap the span, soonest first."""
+        found = self._expanded(start - DAY, end + DAY) if self.repeats else [self.main]
+        spans = ((instant(each.start, zone), instant(each.end, zone), each) for each in found)
+        inside = [(first, each) for first, last, each in spans if first < end and (last > start or first >= start)]
+        wanted = (each for _, each in sorted(inside, key=lambda pair: pair[0]))
+        return [each for each in wanted if cancelled or not (each.cancelled or self.cancelled)]
+
+    def next_after(self, moment: datetime, zone: tzinfo) -> Entry:
+        """The occurrence to speak of: the next within a year, or else the first."""
+        return next(iter(self.between(moment, moment + 366 * DAY, zone)), self.main)
+
+    def id_of(self, occurrence: Entry) -> str:
+        if not self.repeats or (slot := occurrence.replaces) is None:
+            return str(self.id)
+        slot = matching(slot, self.main.start)
+        usual = slot == on_day(day_of(slot), self.main.start)
+        return f"{self.id}@{slot:%Y-%m-%d}" + ("" if usual else f"T{slot:%H:%M}")
+
+    def at(self, slot: When) -> Entry | None:
+        """The occurrence that the rule puts at `slot`, wherever it has been moved to."""
+        near = self._expanded(instant(slot, UTC) - DAY, instant(slot, UTC) + 2 * DAY)
+        exceptions = [each for each in self.entries if each.replaces is not None]
+        return next((e for e in (*exceptions, *near) if e.replaces and matching(e.replaces, slot) == slot), None)
+
+    def _same_slot(self, one: Entry, other: Entry) -> bool:
+        if one.replaces is None or other.replaces is None:
+            return one.replaces is other.replaces
+        return matching(one.replaces, self.main.start) == matching(other.replaces, self.main.start)
+
+    def _expanded(self, start: datetime, end: datetime) -> list[Entry]:
+        import recurring_ical_events
+        from icalendar import Calendar
+
+        calendar = Calendar()
+        for entry in self.entries:
+            calendar.add_component(component(entry))
+        return [entry_of(each, Zones({}, UTC)) for each in recurring_ical_events.of(calendar).between(start, end)]
+
+
+def _supersedes(new: Entry, old: Entry) -> bool:
+    # Some programs cancel without counting the sequence up.
+    return (new.sequence, new.stamp) >= (old.sequence, old.stamp) or (new.cancelled and new.stamp > old.stamp)
+
+
+def by_uid(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.uid, []).append(entry)
+    return groups

@@ -1,0 +1,104 @@
+"""The table of events."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+from pulse_tui.sdk import BadInput
+
+from .entry import Entry, instant, on_day
+from .reading import stored
+from .series import Series
+from .settings import Ctx
+from .writing import events_text, zones_of
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    series: Series
+    entry: Entry
+
+    @property
+    def id(self) -> str:
+        return self.series.id_of(self.entry)
+
+
+async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Series]:
+    rows = await ctx.db.all(f"SELECT * FROM calendar_events WHERE {condition}", *arguments)
+    texts = await asyncio.to_thread(lambda: [stored(row["ics"]) for row in rows]) if rows else []
+    return [
+        Series(entries, row["id"], row["source"], row["subscription"], row["remind"] and timedelta(0, row["remind"]))
+        for row, entries in zip(rows, texts, strict=True)
+    ]
+
+
+async def with_uid(ctx: Ctx, uid: str) -> Series | None:
+    return next(iter(await select(ctx, "subscription = 0 AND uid = ?", uid)), None)
+
+
+def columns_of(series: Series) -> dict[str, object]:
+    first, last = series.bounds
+    return {
+        "subscription": series.subscription,
+        "uid": series.main.uid,
+        "source": series.source,
+        "ics": events_text(series.entries),
+        "zones": zones_of(series.entries),
+        "starts_at": first,
+        "ends_at": last,
+        "cancelled": series.cancelled,
+        "remind": series.remind.total_seconds() if series.remind else None,
+    }
+
+
+async def put(ctx: Ctx, columns: dict[str, object]) -> int:
+    async with ctx.db.transaction():
+        sql = "SELECT id FROM calendar_events WHERE subscription = ? AND uid = ?"
+        if row := await ctx.db.value(sql, columns["subscription"], columns["uid"]):
+            await ctx.db.update("calendar_events", row, **columns)
+            return int(row)
+        return await ctx.db.insert("calendar_events", **columns)
+
+
+async def save(ctx: Ctx, series: Series) -> Series:
+    async with ctx.db.transaction():
+        row = await put(ctx, columns_of(series))
+        await ctx.emit("changed", event=row)
+    return replace(series, id=row)
+
+
+async def between(ctx: Ctx, start: datetime, end: datetime) -> list[Occurrence]:
+    """Soonest first. An invitation that is also in a subscribed calendar is there once."""
+    overlapping = "starts_at < ? AND (ends_at IS NULL OR ends_at > ?) AND NOT cancelled ORDER BY subscription DESC"
+    candidates, zone = await select(ctx, overlapping, end, start), ctx.zone
+
+    def expand() -> list[Occurrence]:
+        found = {
+            (each.uid, instant(each.start, zone)): Occurrence(series, each)
+            for series in candidates
+            for each in series.between(start, end, zone)
+        }
+        return sorted(found.values(), key=lambda each: (instant(each.entry.start, zone), each.series.id))
+
+    return await asyncio.to_thread(expand)
+
+
+async def find(ctx: Ctx, id: str) -> Occurrence:
+    """'12' is a whole event or series, and '12@2027-01-05' one occurrence."""
+    parts = re.fullmatch(r"(\d{1,15})(?:@(\d{4}-\d\d-\d\d)(T\d\d:\d\d)?)?", id.strip())
+    if parts and (found := await select(ctx, "id = ?", int(parts[1]))):
+        series, start = found[0], found[0].main.start
+        if not parts[2]:
+            return Occurrence(series, series.main)
+        try:
+            slot = on_day(date.fromisoformat(parts[2]), start)
+            if parts[3] and isinstance(start, datetime):
+                slot = datetime.fromisoformat(parts[2] + parts[3]).replace(tzinfo=start.tzinfo)
+        except ValueError as error:
+            raise BadInput(f"'{id}' holds a day that does not exist.") from error
+        if entry := series.at(slot):
+            return Occurrence(series, entry if series.repeats else series.main)
+    raise BadInput(f"There is no event '{id}'.", "List the calendar to see the ids.")
