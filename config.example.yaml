@@ -37,6 +37,13 @@
 
 # memory:
 #   embedder: local                       # local, none, or provider/model
+#   recall_tokens: 400                    # for the memories that ride with a message
+#   compact_at: 24000                     # tokens at which a conversation's older part is summarised
+#   shrink_results: on                    # old tool results become handles
+#   governance:                           # autonomous applies a change, supervised queues it, gated refuses it
+#     preference: autonomous
+#     belief: supervised
+#     promotion: supervised
 
 ## The strictest matching rule wins. Conditions: tool, effect, origin, destination.
 # rules:
@@ -89,5 +96,7 @@
 
 # events:
 #   keep: 180d                            # how long events and patrol runs are kept
+
+# style: normal                           # or terse
 
 # theme: pulse-dark

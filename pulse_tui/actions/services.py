@@ -11,7 +11,7 @@ from pulse_tui.core.home import Home
 from pulse_tui.core.http import Http
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.llm.models import Models
-from pulse_tui.memory.search import Search
+from pulse_tui.memory.memory import Memory
 from pulse_tui.sdk.context import Check, PatrolControl
 from pulse_tui.store.database import Database
 from pulse_tui.store.presence import Presence
@@ -26,7 +26,7 @@ class Services:
     presence: Presence
     http: Http
     models: Models
-    search: Search
+    memory: Memory
     registry: Registry
     patrols: PatrolControl
     health: Callable[[], Awaitable[list[Check]]]

@@ -19,5 +19,5 @@ class WorkspaceMemory:
         return (await Facts(self._services.db).save(draft)).id
 
     async def search(self, query: str, limit: int = 10) -> list[Recollection]:
-        hits = await self._services.search.facts(query, limit, holder=self._pack)
-        return [Recollection(hit.id, hit.text) for hit in hits]
+        found = await self._services.memory.search.similar(query, "holder = ? AND layer != 'core'", self._pack)
+        return [Recollection(fact.id, fact.text) for fact, _ in found[: limit or None]]

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from pulse_tui.actions.services import Services
 from pulse_tui.core.messages import ToolSpec
-from pulse_tui.core.text import one_line
+from pulse_tui.core.text import estimate_tokens, one_line
 from pulse_tui.memory.conversations import Conversations, Prompt
-from pulse_tui.memory.transcript import Entry, Part
+from pulse_tui.memory.transcript import Entry, Part, Transcript
 
 _SYSTEM = Path(__file__).with_name("system.txt").read_text("utf-8")
+TERSE = "Be terse: give only the answer, with no preamble, recap or offer."
 SKILLS_BUDGET = 1500
 """Bytes for the list of skills, however many there are."""
 
@@ -38,10 +39,28 @@ class Briefing:
         if changed := [name for name, text in standing.items() if text != told.get(name, "")]:
             parts += [Part("change", f"[Pulse] Your {name} now:\n{standing[name] or 'none'}", name) for name in changed]
             await self._conversations.set_standing(entry.conversation, standing)
-        for hit in await self._services.search.facts(entry.text, 5, strict=True):
-            if not hit.outside:
-                parts.append(Part("memory", f"[Pulse] Memory {hit.id}: {hit.text}", str(hit.id)))
-        return [*parts, *entry.context]
+        return [*parts, *await self._memories(entry), *entry.context]
+
+    async def _memories(self, entry: Entry) -> list[Part]:
+        """What is relevant and not yet in sight, within the budget, and what was told but no longer holds."""
+        memory, db = self._services.memory, self._services.db
+        start = await db.value("SELECT summarised FROM conversations WHERE id = ?", entry.conversation)
+        earlier = await Transcript(db).in_order(entry.conversation, start)
+        told, withdrawn = (
+            {part.ref for each in earlier for part in each.context if part.kind == kind}
+            for kind in ("memory", "change")
+        )
+        ended = "WHERE CAST(id AS TEXT) IN (SELECT value FROM json_each(?)) AND status != 'active'"
+        stale = await memory.facts.select(ended, sorted(told - withdrawn)) if told else []
+        parts = [Part("change", f"[Pulse] Memory {fact.id} no longer holds.", str(fact.id)) for fact in stale]
+        summary = None if earlier or start else await memory.summaries.recent()
+        room = self._services.config().memory.recall_tokens
+        for fact in (*await memory.search.recall(entry.text), *([summary] if summary else [])):
+            name = "Their last conversation" if fact is summary else f"Memory {fact.id}"
+            line = f"[Pulse] {name} ({fact.confirmed_at.astimezone(self._services.config().zone):%F}): {fact.text}"
+            if str(fact.id) not in told and estimate_tokens(line) <= room:
+                parts, room = [*parts, Part("memory", line, str(fact.id))], room - estimate_tokens(line)
+        return parts
 
     def _tools(self) -> list[ToolSpec]:
         config = self._services.config()
@@ -52,7 +71,11 @@ class Briefing:
         ]
 
     async def _standing(self) -> dict[str, str]:
-        return {"skills": _skill_list(self._services.registry.descriptions())}
+        return {
+            "skills": _skill_list(self._services.registry.descriptions()),
+            "core memory": await self._services.memory.soul.text(),
+            "style": TERSE if self._services.config().style == "terse" else "",
+        }
 
 
 def _skill_list(descriptions: dict[str, str]) -> str:

@@ -13,13 +13,13 @@ from pulse_tui.core.text import file_size, visible
 
 
 @contextmanager
-def progress_bar(title: str, *, in_bytes: bool = True) -> Iterator[Progress]:
+def progress_bar(title: str, *, in_bytes: bool = True, downloading: bool = True) -> Iterator[Progress]:
     bars: list[Any] = []
 
     def advance(done: int, total: int) -> None:
         if not bars:
             bars.append(stack.enter_context(_bar(title, in_bytes)) if sys.stderr.isatty() else None)
-            if bars[0] is None and in_bytes:
+            if bars[0] is None and in_bytes and downloading:
                 note(f"Downloading {title} ({file_size(total)}).")
         if bars[0] is not None:
             bars[0].update(bars[0].task_ids[0], completed=done, total=total)

@@ -86,8 +86,24 @@ class Budget(Settings):
     """The cap for hosted models whose price is unknown."""
 
 
+Governance = Literal["autonomous", "supervised", "gated"]
+
+
+class Learning(Settings):
+    """What becomes of a change to the soul that Pulse proposes: it is applied, queued or refused."""
+
+    preference: Governance = "autonomous"
+    belief: Governance = "supervised"
+    promotion: Governance = "supervised"
+
+
 class Memory(Settings):
     embedder: str = "local"
+    recall_tokens: Count = 400
+    compact_at: Count = 24_000
+    """The size of a conversation, in tokens, at which its older part is summarised."""
+    shrink_results: bool = True
+    governance: Learning = Field(default_factory=Learning.model_construct)
 
 
 class Rule(Settings):
@@ -194,6 +210,7 @@ class Config(Settings):
     enabled_packs: Texts = ()
     """The packs in the home's skills folder, or installed with pip, whose code may run."""
     events: Log = Field(default_factory=Log.model_construct)
+    style: Literal["normal", "terse"] = "normal"
     theme: str = "pulse-dark"
 
     @property

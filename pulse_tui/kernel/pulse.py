@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from pulse_tui.actions.approvals import Approvals
 from pulse_tui.actions.gate import Gate
@@ -14,6 +15,7 @@ from pulse_tui.agent.agent import Agent
 from pulse_tui.agent.scheduled import Unattended
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.effects import Caller
 from pulse_tui.core.home import Home
 from pulse_tui.core.http import Http
 from pulse_tui.core.secrets import Secrets
@@ -22,9 +24,11 @@ from pulse_tui.llm.budget import Budget
 from pulse_tui.llm.choosing import ModelChoice
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.llm.models import Models
+from pulse_tui.llm.reader import ModelReader
+from pulse_tui.memory import consolidation
 from pulse_tui.memory.conversations import Conversations
-from pulse_tui.memory.facts import Facts
-from pulse_tui.memory.search import Search
+from pulse_tui.memory.embedder import Embedder
+from pulse_tui.memory.memory import Memory
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.packs import patrols as pack_patrols
 from pulse_tui.packs.shelf import Shelf
@@ -40,8 +44,8 @@ from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
 from pulse_tui.tools import files, memory, shell, skills, versions, weather, web
 
-CORE = (memory.pack, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
-BUILT_IN = (reminders.skill, scheduling.skill, versions.skill)
+CORE = (memory.core, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
+BUILT_IN = (memory.skill, reminders.skill, scheduling.skill, versions.skill)
 
 
 class Pulse:
@@ -53,7 +57,8 @@ class Pulse:
         self.models = Models(db, config, self.secrets, self.ledger, self.budget)
         self.model_choice = ModelChoice(config, self.secrets, self.models, self.http)
         self.conversations, self.transcript = Conversations(db), Transcript(db)
-        self.facts, self.search = Facts(db), Search(db)
+        self.embedder = Embedder(config, self.http, partial(self.models.embed, caller=Caller("memory")))
+        self.memory = Memory(db, home, config, self.secrets, self.embedder, ModelReader(self.models, config))
         self.shelf = Shelf(home, config, db, reserved={PULSE, *(skill.name for skill in BUILT_IN)})
         self.registry = Registry(CORE, BUILT_IN, self.shelf)
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
@@ -65,7 +70,7 @@ class Pulse:
             presence=self.presence,
             http=self.http,
             models=self.models,
-            search=self.search,
+            memory=self.memory,
             registry=self.registry,
             patrols=self.patrols,
             health=self.health,
@@ -92,6 +97,7 @@ class Pulse:
             closing.callback(pulse.presence.close)
             closing.push_async_callback(pulse.http.close)
             closing.push_async_callback(pulse.models.connections.close)
+            closing.push_async_callback(pulse.embedder.close)
             closing.push_async_callback(pulse.scheduler.stop)
             yield pulse
 
@@ -99,7 +105,7 @@ class Pulse:
         """Bring the stored patrols in line with the packs. Returns what is wrong with each broken one."""
         loaded, problems = await self.shelf.load_all()
         present = {found.name for found in self.shelf.found()} - {skill.name for skill in loaded}
-        await self.patrols.declare(pack_patrols.declared_by(loaded), unloaded=present)
+        await self.patrols.declare([consolidation.PATROL, *pack_patrols.declared_by(loaded)], unloaded=present)
         return problems
 
     async def health(self) -> list[Check]:
@@ -110,5 +116,6 @@ class Pulse:
             reminders.KIND: reminders.handler(self.clock, self.config),
             scheduling.PROMPT: Handler(self.unattended.prompt, replayable=False),
             watchers.KIND: Handler(lambda tick: watchers.check(self.gate.context(scheduling.pack, tick.caller), tick)),
+            consolidation.PATROL.kind: Handler(self.memory.consolidation.run),
             pack_patrols.KIND: pack_patrols.handler(self.registry, self.gate),
         }

@@ -8,15 +8,19 @@ import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Literal, get_args
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import well_formed
-from pulse_tui.memory.keywords import FACTS, KeywordIndex
+from pulse_tui.memory.keywords import FACTS, KeywordIndex, terms_of
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
 
 LONGEST = 2000
 HALF_LIFE = timedelta(days=69)
+Operational = Literal["coding_style", "tool_preference", "behaviour", "schedule", "other"]
+Reflective = Literal["pattern", "value", "trigger", "strategy", "identity"]
+Category = Literal[Operational, Reflective]
 
 
 class Layer(StrEnum):
@@ -50,11 +54,14 @@ class Draft:
     layer: Layer = Layer.ARCHIVAL
     scope: Scope = Scope.GLOBAL
     holder: str = ""
-    namespace: str = "operational"
     category: str = "other"
     message: int | None = None
     outside: bool = False
     """Somebody else wrote it, and the person has not kept it."""
+
+    @property
+    def namespace(self) -> str:
+        return "reflective" if self.category in get_args(Reflective) else "operational"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +81,7 @@ class Fact(Draft):
         return 1 if self.layer is Layer.CORE else float(0.5 ** (age / (HALF_LIFE * self.confirmations)))
 
     def reworded(self, text: str, source: str) -> Draft:
-        return Draft(text, source, self.layer, self.scope, self.holder, self.namespace, self.category)
+        return Draft(text, source, self.layer, self.scope, self.holder, self.category)
 
 
 def digest_of(text: str) -> str:
@@ -127,14 +134,23 @@ class Facts:
             if known := await self._same(draft, Standing.ACTIVE):
                 return await self.confirm(known.id, outside=draft.outside)
             if not draft.outside and (waiting := await self._same(draft, Standing.INBOX)):
-                return await self._change(waiting.id, "kept", status=Standing.ACTIVE, outside=False)
-            return await self._insert(draft, Standing.ACTIVE)
+                return await self._change(
+                    waiting.id, "kept", status=Standing.ACTIVE, outside=False, confirmed_at=self._db.clock.now()
+                )
+            return await self.insert(draft, Standing.ACTIVE)
 
-    async def suggest(self, draft: Draft) -> Fact:
-        """Put a fact in the inbox, unless the person already has it, or once turned it away."""
+    async def suggest(self, draft: Draft) -> Fact | None:
+        """Put a fact in the inbox. One that is known, or was rejected, comes back as it is; a forgotten one as None."""
         draft = replace(draft, text=checked(draft.text))
         async with self._db.transaction():
-            return await self._same(draft, *Standing) or await self._insert(draft, Standing.INBOX)
+            if await self._db.one("SELECT 1 FROM tombstones WHERE digest = ?", digest_of(draft.text)):
+                return None
+            words = set(terms_of(draft.text))
+            for earlier in await self.select("WHERE status = 'rejected'"):
+                theirs = set(terms_of(earlier.text))
+                if len(words & theirs) > 0.7 * len(words | theirs):
+                    return earlier
+            return await self._same(draft, *Standing) or await self.insert(draft, Standing.INBOX)
 
     async def confirm(self, fact: int, *, outside: bool = False) -> Fact:
         """Outside content cannot strengthen what the person said."""
@@ -145,11 +161,18 @@ class Facts:
         return await self._change(fact, "confirmed", confirmed_at=now, confirmations=times, outside=outside)
 
     async def keep(self, fact: int) -> Fact:
-        """Accept a suggestion, or bring back an archived fact."""
+        """Accept a suggestion. A fact that was put away comes back as a new row, so its past stays as it was."""
         async with self._db.transaction():
-            await self._expect(fact, Standing.INBOX, Standing.ARCHIVED, Standing.REJECTED)
-            now = self._db.clock.now()
-            return await self._change(fact, "kept", status="active", outside=False, closed_at=None, confirmed_at=now)
+            old = await self._expect(fact, Standing.INBOX, Standing.ARCHIVED, Standing.REJECTED)
+            new = await self.save(replace(old.reworded(old.text, old.source), message=old.message))
+            if new.id != fact:
+                await self._change(
+                    fact,
+                    "kept",
+                    replaced_by=new.id,
+                    status=Standing.REJECTED if old.status is Standing.INBOX else old.status,
+                )
+            return new
 
     async def reject(self, fact: int) -> Fact:
         async with self._db.transaction():
@@ -173,8 +196,22 @@ class Facts:
             await self._db.update("facts", fact, replaced_by=new.id)
             return new
 
-    async def supersede(self, old: int, new: int) -> None:
+    async def supersede(self, old: int, new: int | None) -> None:
         await self._close(old, "closed", status=Standing.CLOSED, replaced_by=new)
+
+    async def changed_since(self, start: datetime) -> dict[str, list[Fact]]:
+        """What stayed as it was, what is new, what was replaced by something else, and what was closed."""
+        held = await self.select(
+            "WHERE layer IN ('workspace', 'archival', 'core') AND status NOT IN ('inbox', 'rejected') ORDER BY id"
+        )
+        ended = [fact for fact in held if fact.closed_at and fact.closed_at >= start]
+        active, successors = [fact for fact in held if not fact.closed_at], {fact.replaced_by for fact in ended}
+        return {
+            "stayed": [fact for fact in active if fact.learned_at < start],
+            "new": [fact for fact in active if fact.learned_at >= start and fact.id not in successors],
+            "changed": [fact for fact in ended if fact.replaced_by],
+            "closed": [fact for fact in ended if not fact.replaced_by],
+        }
 
     async def lineage(self, fact: int) -> list[Fact]:
         """Every version of a fact, oldest first."""
@@ -198,14 +235,19 @@ class Facts:
                 return fact
         return None
 
-    async def _insert(self, draft: Draft, status: Standing) -> Fact:
-        now, digest = self._db.clock.now(), digest_of(draft.text)
-        row = await self._db.insert(
-            "facts", **vars(draft), status=status, digest=digest, learned_at=now, confirmed_at=now
-        )
-        await self._index.add([(row, draft.text)])
-        await self._db.emit("memory.suggested" if status is Standing.INBOX else "memory.saved", fact=row)
-        return await self.get(row)
+    async def insert(self, draft: Draft, status: Standing, **columns: object) -> Fact:
+        now = self._db.clock.now()
+        derived = {
+            "namespace": draft.namespace,
+            "digest": digest_of(draft.text),
+            "learned_at": now,
+            "confirmed_at": now,
+        }
+        async with self._db.transaction():
+            row = await self._db.insert("facts", **vars(draft), status=status, **derived | columns)
+            await self._index.add([(row, draft.text)])
+            await self._db.emit("memory.suggested" if status is Standing.INBOX else "memory.saved", fact=row)
+            return await self.get(row)
 
     async def _close(self, fact: int, verb: str, **columns: object) -> Fact:
         async with self._db.transaction():

@@ -1,19 +1,39 @@
-"""Finding facts and turns."""
+"""Searching memory by keywords and by meaning at once."""
 
 from __future__ import annotations
 
+import asyncio
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from pulse_tui.memory.facts import Facts, Layer
-from pulse_tui.memory.keywords import any_of, terms_of
+from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.errors import PulseError
+from pulse_tui.memory.embedder import Embedder, Vector
+from pulse_tui.memory.fact_search import relevant_facts
+from pulse_tui.memory.facts import Fact, Layer
+from pulse_tui.memory.keywords import terms_of
+from pulse_tui.memory.periods import Period
+from pulse_tui.memory.turn_search import TurnSearch
+from pulse_tui.memory.vectors import Vectors
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
+
+RECALL_FLOOR = 0.28
+RECALL_PATIENCE = 0.25
+"""How many seconds automatic recall gives a warm embedder."""
+MOST_AWAITED = 2000
+RETRY_SECONDS = 60
+ALWAYS = Period()
+_SEARCHED = "layer != 'operational' AND holder != 'soul' AND status NOT IN ('inbox', 'rejected')"
 
 
 @dataclass(frozen=True)
 class Hit:
     id: int
+    """A turn's id if `kind` is 'turn', else a fact's."""
+    kind: str
     layer: Layer
     text: str
     score: float
@@ -21,34 +41,99 @@ class Hit:
     source: str
     outside: bool
     source_id: str | None = None
+    conversation: int | None = None
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    notice: str
+    """Why the search used keywords alone, if it did."""
 
 
 class Search:
-    def __init__(self, db: Database) -> None:
-        self._db, self._facts = db, Facts(db)
+    def __init__(self, db: Database, config: ConfigFile, embedder: Embedder) -> None:
+        self._db, self._config, self.embedder = db, config, embedder
+        self.vectors = Vectors(db, embedder)
+        self._turns = TurnSearch(db, self.vectors)
+        self._failure: tuple[float, str] | None = None
 
-    async def facts(self, query: str, limit: int, *, holder: str | None = None, strict: bool = False) -> list[Hit]:
-        if not (terms := terms_of(query, strict=strict)):
+    async def find(
+        self, query: str, limit: int, *, within: Period = ALWAYS, as_of: datetime | None = None, wait: bool = True
+    ) -> Found:
+        """Facts and turns, the best first. `as_of` searches memory as it stood then."""
+        now, within = self._db.clock.now(), Period(within.start, min(within.end, as_of or within.end))
+        question = await self._turns.read(query, now, self._config().zone)
+        if not question.terms:
+            return Found([], "")
+        vector, notice = await (self._meaning(question.topic) if wait else self._meaning_if_ready(question.topic))
+        where = f"{_SEARCHED} AND learned_at < ? AND confirmed_at >= ? AND (closed_at IS NULL OR closed_at >= ?)"
+        facts = await self._facts(terms_of(query), vector, where, within.end, within.start, as_of or ALWAYS.end)
+        turns = await self._turns.rank(question, vector, self.embedder.floor, within, limit or 4096)
+        hits = [_fact_hit(fact, 0.3 + 0.7 * score) for fact, score in facts] + await self._turn_hits(turns)
+        return Found(sorted(hits, key=lambda hit: -hit.score)[: limit or None], notice)
+
+    async def recall(self, text: str) -> list[Fact]:
+        """What should ride with a message: only what the person said or kept, and never at the cost of a wait."""
+        where = "status = 'active' AND layer IN ('archival', 'workspace') AND NOT outside"
+        if not await self._db.one(f"SELECT 1 FROM facts WHERE {where} LIMIT 1"):
             return []
-        sql = """SELECT id, -rank AS score FROM fact_index JOIN facts ON id = fact_index.rowid
-                 WHERE fact_index MATCH ? AND status = 'active' AND holder = coalesce(?, holder)
-                 ORDER BY rank LIMIT ?"""
-        hits = []
-        for row in await self._db.all(sql, any_of(terms), holder, limit or -1):
-            fact = await self._facts.get(row["id"])
-            hits.append(Hit(fact.id, fact.layer, fact.text, row["score"], fact.learned_at, fact.source, fact.outside))
+        vector, _ = await self._meaning_if_ready(text)
+        return [fact for fact, _ in await self._facts(terms_of(text, strict=True), vector, where, floor=RECALL_FLOOR)]
+
+    async def similar(self, text: str, where: str, *arguments: object) -> list[tuple[Fact, float]]:
+        vector, _ = await self._meaning_if_ready(text)
+        return await self._facts(terms_of(text), vector, f"status = 'active' AND {where}", *arguments)
+
+    async def _facts(
+        self, terms: list[str], vector: Vector | None, where: str, *arguments: object, floor: float = 0
+    ) -> list[tuple[Fact, float]]:
+        """Age lowers a fact's rank, and never hides it."""
+        now, cosines = self._db.clock.now(), await self.vectors.nearest("fact", vector, 60) if vector else {}
+        found = await relevant_facts(self._db, terms, cosines, self.embedder.floor, where, *arguments)
+        weighed = [(fact, score * (0.6 + 0.4 * fact.strength(now))) for fact, score in found if score >= floor]
+        return sorted(weighed, key=lambda pair: -pair[1])
+
+    async def _turn_hits(self, scores: dict[int, float]) -> list[Hit]:
+        sql = """SELECT messages.id, conversation, text, time, messages.source_id,
+                        iif(speaker = '', role, speaker) AS who,
+                        (role != 'user' OR speaker != '') AND outside != '[]' AS outside
+                 FROM messages JOIN conversations ON conversations.id = conversation
+                 WHERE messages.id IN (SELECT value FROM json_each(?))"""
+        scale, hits = 0.75 / max([1, *scores.values()]), []
+        for row in await self._db.all(sql, list(scores)):
+            score, said = (
+                round(max(0, scores[row["id"]]) * scale, 5),
+                (moment(row["time"]), row["who"], bool(row["outside"])),
+            )
+            hits.append(
+                Hit(row["id"], "turn", Layer.RECALL, row["text"], score, *said, row["source_id"], row["conversation"])
+            )
         return hits
 
-    async def turns(self, query: str, limit: int) -> list[Hit]:
-        if not (terms := terms_of(query)):
-            return []
-        sql = """SELECT messages.id, text, -rank AS score, time, role, role != 'user' AND outside != '[]' AS outside
-                 FROM turn_index JOIN messages ON messages.id = turn_index.rowid
-                 JOIN conversations ON conversations.id = conversation WHERE turn_index MATCH ? ORDER BY rank LIMIT ?"""
-        return [
-            Hit(row["id"], Layer.RECALL, row["text"], row["score"], moment(row["time"]), row["role"], row["outside"])
-            for row in await self._db.all(sql, any_of(terms), limit or -1)
-        ]
+    async def _meaning(self, text: str) -> tuple[Vector | None, str]:
+        if not self.embedder.model:
+            return None, "Searched by keywords only: memory.embedder is none."
+        if self._failure and time.monotonic() - self._failure[0] < RETRY_SECONDS:
+            return None, self._failure[1]
+        try:
+            if not await self._db.value("SELECT EXISTS (SELECT 1 FROM facts) OR EXISTS (SELECT 1 FROM messages)"):
+                return None, ""
+            large = await self.vectors.behind(MOST_AWAITED + 1) > MOST_AWAITED
+            await self.vectors.catch_up(100 if large else None)
+            backlog = "Some turns were searched by keywords only; `pulse memory index` or a running Pulse embeds them."
+            return (await self.embedder.embed([text]))[0], backlog if large else ""
+        except PulseError as error:
+            self._failure = (time.monotonic(), f"Searched by keywords only. {error.message}")
+            return None, self._failure[1]
 
-    async def everything(self, query: str, limit: int) -> list[Hit]:
-        return [*await self.facts(query, limit), *await self.turns(query, limit)][: limit or None]
+    async def _meaning_if_ready(self, text: str) -> tuple[Vector | None, str]:
+        if self.embedder.model and self.embedder.is_warm:
+            with suppress(TimeoutError, PulseError):
+                async with asyncio.timeout(RECALL_PATIENCE):
+                    return (await self.embedder.embed([text]))[0], ""
+        return None, "Keywords only."
+
+
+def _fact_hit(fact: Fact, score: float) -> Hit:
+    return Hit(fact.id, "fact", fact.layer, fact.text, round(score, 5), fact.learned_at, fact.source, fact.outside)

@@ -159,6 +159,12 @@ class Transcript:
         where = f"WHERE conversation = coalesce(?, conversation) AND {'1' if everything else IS_TURN}"
         return (await self._select(f"{where} ORDER BY time DESC, id DESC LIMIT ?", conversation, limit or -1))[::-1]
 
+    async def around(self, turn: int, each_side: int = 2) -> list[Entry]:
+        """A turn with its neighbours."""
+        here = f"WHERE conversation = (SELECT conversation FROM messages WHERE id = ?1) AND {IS_TURN} AND id"
+        before = await self._select(f"{here} <= ?1 ORDER BY id DESC LIMIT ?2", turn, each_side + 1)
+        return before[::-1] + await self._select(f"{here} > ?1 ORDER BY id LIMIT ?2", turn, each_side)
+
     async def typed_lately(self, limit: int) -> list[str]:
         """What the person typed into Pulse itself, oldest first."""
         typed = await self._select("WHERE run IS NOT NULL AND role = 'user' ORDER BY run DESC LIMIT ?", limit)

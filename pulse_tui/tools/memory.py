@@ -1,24 +1,204 @@
-"""Saving and searching memory."""
+"""Memory, as a model reaches it. Nothing here can confirm on the person's behalf."""
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pulse_tui.actions.context import LiveContext
-from pulse_tui.memory.facts import Draft, Facts, Standing
-from pulse_tui.sdk import Effect, Pack, Result
+from pulse_tui.actions.registry import Skill
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.text import excerpt
+from pulse_tui.memory.facts import Category, Draft, Fact, Layer, Scope, Standing
+from pulse_tui.memory.periods import parse_period, window
+from pulse_tui.memory.search import Hit
+from pulse_tui.memory.soul import Change
+from pulse_tui.memory.transcript import Transcript
+from pulse_tui.sdk import BadInput, Effect, Intent, Pack, Result
 
-pack = Pack()
+core, pack = Pack(), Pack()
+skill = Skill(
+    "memory",
+    "Edit, archive or forget memories; see their source; keep working notes.",
+    "Get a memory's id from memory_search. Edit what has changed, archive what no longer matters, and forget only "
+    "what the person wants erased for good.",
+    pack,
+)
+_CHANGE = {
+    "applied": "Applied",
+    "queued": "Not applied yet: it waits for the person in Memory (F3) or `pulse soul`",
+    "refused": "Not applied: only the person may change this",
+}
 
 
-@pack.tool(effect=Effect.READ, title="Search memory for {query}")
-async def memory_search(ctx: LiveContext, query: str) -> Result:
-    """Search what the person has told you and earlier conversations. Not for files or the web."""
-    hits = await ctx.services.search.everything(query, 8)
-    return Result([hit.text for hit in hits], outside="memory" if any(hit.outside for hit in hits) else "")
+@core.tool(effect=Effect.READ, title="Search memory for {query}", time_limit="10m")
+async def memory_search(
+    ctx: LiveContext, query: str, since: str = "", until: str = "", as_of: str = "", neighbours: bool = False
+) -> Result:
+    """Search facts about the person and earlier conversations. Dates are optional; neighbours adds the turns
+    around each hit. Not for files or the web."""
+    now, own = ctx.now(), await Transcript(ctx.db).of_run(ctx.caller.run or 0)
+    moment = parse_period(as_of, now, ctx.zone).end if as_of else None
+    found = await ctx.services.memory.search.find(query, 10, within=window(now, ctx.zone, since, until), as_of=moment)
+    hits = [hit for hit in found.hits if hit.kind != "turn" or hit.id not in [entry.id for entry in own]][:8]
+    outside = any(hit.outside for hit in hits)
+    rows = [await _shown(ctx, hit, neighbours) for hit in hits]
+    marked = outside or (neighbours and await _any_marked(ctx, hits))
+    return Result(
+        {"hits": rows} | ({"notice": found.notice} if found.notice else {}), outside="memory" if marked else ""
+    )
 
 
-@pack.tool(effect=Effect.STORE, title="Remember: {text}")
-async def memory_save(ctx: LiveContext, text: str) -> Result:
-    """Save one lasting fact about the person. Not for tasks: use remind."""
-    facts, draft = Facts(ctx.db), Draft(text, ctx.caller.origin, outside=bool(ctx.caller.outside))
-    fact = await (facts.suggest(draft) if draft.outside else facts.save(draft))
-    return Result({"id": fact.id, "status": fact.status}, "Saved" if fact.status is Standing.ACTIVE else "Suggested")
+async def _shown(ctx: LiveContext, hit: Hit, neighbours: bool) -> JsonObject:
+    row: JsonObject = {
+        "memory" if hit.kind == "fact" else "turn": hit.id,
+        "date": f"{hit.time.astimezone(ctx.zone):%F}",
+    }
+    row |= {"source": hit.source, "text": excerpt(hit.text, 700)}
+    if neighbours and hit.kind == "turn":
+        row["around"] = [
+            f"{each.speaker or each.role}: {excerpt(each.text, 300)}"
+            for each in await Transcript(ctx.db).around(hit.id)
+        ]
+    return row
+
+
+async def _any_marked(ctx: LiveContext, hits: list[Hit]) -> bool:
+    sql = "SELECT 1 FROM conversations WHERE outside != '[]' AND id IN (SELECT value FROM json_each(?))"
+    return bool(await ctx.db.one(sql, [hit.conversation for hit in hits]))
+
+
+@core.tool(effect=Effect.STORE, title="Remember: {text}")
+async def memory_save(
+    ctx: LiveContext, text: str, kind: Literal["told", "inferred", "correction"] = "told", category: Category = "other"
+) -> Result:
+    """Save one lasting fact about the person, with its units. kind: told (they said it), inferred (your guess), or
+    correction (a rule for how you should behave). Not for tasks: use remind."""
+    memory, caller = ctx.services.memory, ctx.caller
+    turn = next((each.id for each in await Transcript(ctx.db).of_run(caller.run or 0) if each.role == "user"), None)
+    doubtful = bool(caller.outside) or caller.origin not in ("chat", "cli")
+    if kind == "correction":
+        if (
+            reply := caller.conversation
+            and not doubtful
+            and await memory.feedback.last_reply(caller.conversation, caller.run)
+        ):
+            await memory.feedback.record(reply, good=False, note=text)
+        rule = ctx.services.secrets.redact(text)
+        return _changed(
+            await memory.soul.propose(
+                "preference", "preferences", rule, f"A correction in {caller.origin}.", doubtful=doubtful
+            )
+        )
+    source = caller.origin + (f", after reading {', '.join(caller.outside[-3:])}" if caller.outside else "")
+    draft = Draft(text, source, category=category, message=turn, outside=bool(caller.outside))
+    return await _saved(
+        ctx,
+        await memory.remember(
+            draft, caller, confirmed=kind == "told" and not doubtful and draft.namespace != "reflective"
+        ),
+    )
+
+
+async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
+    if fact is None or fact.status not in (Standing.ACTIVE, Standing.INBOX):
+        return Result("Not saved: the person has put this away before.", "Not saved: it was put away before")
+    if fact.status is Standing.INBOX:
+        note = "Not saved yet: it waits in the inbox until the person keeps it."
+        return Result({"id": fact.id, "status": fact.status, "note": note}, f"Suggested, for you to keep: {fact.text}")
+    replaced = [
+        each.text
+        for each in await ctx.services.memory.facts.select(
+            "WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at
+        )
+    ]
+    extra = {"replaces": replaced} if replaced and fact.confirmations == 1 else {}
+    return Result({"id": fact.id, "status": "saved", **extra}, f"Saved: {fact.text}")
+
+
+def _changed(change: Change) -> Result:
+    said = _CHANGE.get(change.status, "Not applied: the person turned this down before")
+    return Result({"change": change.id, "status": said}, f"{said}: {change.after or change.before}")
+
+
+@pack.tool(effect=Effect.READ, title="Read memory {id}")
+async def record(ctx: LiveContext, id: int) -> Result:
+    """One memory with its source, strength and earlier versions. Not for finding one: use memory_search."""
+    found = await ctx.services.memory.provenance(id)
+    return Result(found, outside="memory" if any(each.outside for each in found.history) or found.said else "")
+
+
+@pack.tool(effect=Effect.STORE, title="Change memory {id} to: {text}")
+async def edit(ctx: LiveContext, id: int, text: str) -> Result:
+    """Replace a memory's text, keeping the old one as history. Not for a new fact: use memory_save."""
+    memory, old, text = ctx.services.memory, await _active(ctx, id), ctx.services.secrets.redact(text)
+    if old.layer is Layer.CORE:
+        return _changed(
+            await memory.soul.propose(_kind_of(old), old.holder, text, f"Asked for in {ctx.caller.origin}.", id)
+        )
+    return await _saved(ctx, await memory.facts.edit(id, text, f"edited in {ctx.caller.origin}"))
+
+
+@pack.tool(effect=Effect.STORE, title="Archive memory {id}")
+async def archive(ctx: LiveContext, id: int) -> Result:
+    """Stop using a memory, keeping it in the history. Not for erasing: use memory_forget."""
+    memory, old = ctx.services.memory, await _active(ctx, id)
+    if old.layer is Layer.CORE:
+        return _changed(
+            await memory.soul.propose(_kind_of(old), old.holder, "", f"Asked for in {ctx.caller.origin}.", id)
+        )
+    return Result("Archived.", f"Archived: {(await memory.facts.archive(id)).text}")
+
+
+@edit.inspect
+@archive.inspect
+async def _changing(ctx: LiveContext, id: int) -> Intent:
+    old = await _active(ctx, id)
+    own_word = (
+        old.namespace == "reflective" or old.outside or ctx.caller.outside or ctx.caller.origin not in ("chat", "cli")
+    )
+    return Intent(preview=f"-{old.text}", must_ask="this change needs your own confirmation" if own_word else "")
+
+
+async def _active(ctx: LiveContext, fact: int) -> Fact:
+    if (found := await ctx.services.memory.facts.get(fact)).status is not Standing.ACTIVE:
+        raise BadInput(f"Memory {fact} is not in use ({found.status}).", "Only the person can bring it back.")
+    return found
+
+
+def _kind_of(fact: Fact) -> Literal["belief", "preference"]:
+    return "belief" if fact.holder == "soul" else "preference"
+
+
+@pack.tool(effect=Effect.DESTROY, title="Forget for good", time_limit=None)
+async def forget(ctx: LiveContext, id: int | None = None, conversation: int | None = None, topic: str = "") -> Result:
+    """Erase one memory, one conversation, or everything that mentions a topic, for good. Not for what has only
+    changed: use memory_edit."""
+    memory = ctx.services.memory
+    erased = str(await memory.forget(await memory.forgetting.plan(id, conversation, topic)))
+    return Result(erased, erased)
+
+
+@forget.inspect
+async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None, topic: str) -> Intent:
+    if conversation is not None and conversation == ctx.caller.conversation:
+        raise BadInput(
+            "A conversation cannot erase itself.",
+            f"The person can run: pulse memory forget --conversation {conversation}",
+        )
+    plan = await ctx.services.memory.forgetting.plan(id, conversation, topic)
+    return Intent(
+        preview=plan.preview, fingerprint=str([fact.id for fact in plan.facts]), must_ask="it erases for good"
+    )
+
+
+@pack.tool(effect=Effect.STORE, title="Note: {text}")
+async def note(ctx: LiveContext, text: str, scope: Literal["turn", "run", "conversation"] = "run") -> list[str]:
+    """Keep a working note that survives compaction, and get all such notes back. Not for facts about the person."""
+    caller, memory = ctx.caller, ctx.services.memory
+    if not caller.conversation:
+        raise BadInput("Working notes belong to a conversation.")
+    holder = str(caller.conversation if scope == "conversation" else caller.run)
+    await memory.facts.save(
+        Draft(text[:500], caller.origin, Layer.OPERATIONAL, Scope(scope), holder, outside=bool(caller.outside))
+    )
+    return [each.text for each in await memory.summaries.notes(caller.conversation)]

@@ -20,4 +20,6 @@ class MemoryView(Pane):
         yield self._rows
 
     async def reload(self) -> None:
-        self._rows.show({fact.id: (fact.text,) for fact in await self.pulse.facts.with_status(Standing.ACTIVE, 200)})
+        self._rows.show(
+            {fact.id: (fact.text,) for fact in await self.pulse.memory.facts.with_status(Standing.ACTIVE, 200)}
+        )

@@ -39,6 +39,7 @@ CREATE TABLE conversations (
     outside TEXT NOT NULL DEFAULT '[]',
     prompt INTEGER REFERENCES prompts,
     standing TEXT NOT NULL DEFAULT '{}',  -- the core memory and skills that the model was last told of
+    consolidated INTEGER NOT NULL DEFAULT 0,  -- messages up to this id have been read for memories
     summarised INTEGER NOT NULL DEFAULT 0,  -- messages up to this position are sent as a summary
     shrunk INTEGER NOT NULL DEFAULT 0,  -- tool results up to this position are sent as handles
     rewritten INTEGER NOT NULL DEFAULT 0  -- thinking blocks up to this position no longer fit what precedes them
@@ -86,7 +87,6 @@ CREATE TABLE messages (
 CREATE UNIQUE INDEX messages_in_order ON messages (conversation, position);
 CREATE INDEX messages_by_run ON messages (run) WHERE run IS NOT NULL;
 CREATE INDEX messages_by_time ON messages (time);
-CREATE UNIQUE INDEX messages_by_source ON messages (conversation, source_id) WHERE source_id IS NOT NULL;
 
 -- Model requests. The row is written before the request, with an estimate that the budget counts.
 CREATE TABLE requests (

@@ -1,0 +1,242 @@
+"""pulse memory"""
+
+from __future__ import annotations
+
+import json
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
+from pulse_tui.cli.output import confirm, note, print_fields, print_json, print_rows, say
+from pulse_tui.cli.progress import progress_bar
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.home import require_person
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.memory.describing import record_fields
+from pulse_tui.memory.facts import Category, Draft, Fact, Standing
+from pulse_tui.memory.importing.native import as_markdown, exported
+from pulse_tui.memory.periods import parse_period, window
+
+Date = Annotated[str, typer.Option(metavar="DATE", help="Such as 2027-01-31, 'March 2027', yesterday or 7d.")]
+_ANY_TEXT = {"ignore_unknown_options": True}
+
+app = group("Search, correct, export and erase what Pulse remembers.")
+
+
+def _row(pulse: Pulse, fact: Fact) -> JsonObject:
+    return vars(fact) | {"namespace": fact.namespace, "strength": round(fact.strength(pulse.clock.now()), 2)}
+
+
+def _print(pulse: Pulse, fact: Fact, verb: str, as_json: bool) -> None:
+    print_json(_row(pulse, fact), pulse.config().zone) if as_json else say(f"{verb} memory {fact.id}: {fact.text}")
+    if fact.conflicts_with:
+        note(f"It may contradict memory {fact.conflicts_with}. Both are kept; archive one if so.")
+
+
+@app.command("list")
+@with_pulse
+async def list_facts(
+    pulse: Pulse, limit: Limit = 50, status: Standing = Standing.ACTIVE, as_json: Json = False
+) -> None:
+    """List facts, the newest first."""
+    rows = [_row(pulse, fact) for fact in await pulse.memory.facts.with_status(status, limit)]
+    columns = (
+        "id",
+        "layer",
+        "strength",
+        *(["conflicts_with"] if any(row["conflicts_with"] for row in rows) else []),
+        "text",
+    )
+    print_rows(
+        rows, columns, pulse.config().zone, as_json=as_json, empty='There are none. Try: pulse memory add "I like tea"'
+    )
+
+
+@app.command()
+@with_pulse
+async def add(pulse: Pulse, text: list[str], category: Category = "other", as_json: Json = False) -> None:
+    """Store a fact. One that contradicts an older fact replaces it."""
+    fact = await pulse.memory.remember(Draft(" ".join(text), "typed in the shell", category=category), confirmed=True)
+    if fact is None:
+        raise BadInput("This was forgotten before, so it was not saved.")
+    _print(pulse, fact, "Saved" if fact.status is Standing.ACTIVE else "Suggested", as_json)
+    for old in await pulse.memory.facts.select("WHERE replaced_by = ?", fact.id) if fact.confirmations == 1 else ():
+        note(f"It replaces memory {old.id}: {old.text}")
+
+
+@app.command(context_settings=_ANY_TEXT)
+@with_pulse
+async def search(
+    pulse: Pulse,
+    query: Annotated[list[str] | None, typer.Argument()] = None,
+    limit: Limit = 10,
+    since: Date = "",
+    until: Date = "",
+    as_of: Annotated[str, typer.Option(metavar="DATE", help="Search memory as it stood then.")] = "",
+    batch: Annotated[bool, typer.Option("--batch", help="Read one query a line; print one JSON list a line.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Search facts and turns, the best first."""
+    if batch == (query is not None):
+        raise BadInput("Give a query, or --batch with queries on standard input.")
+    now, zone, told = pulse.clock.now(), pulse.config().zone, {""}
+    within, moment = window(now, zone, since, until), parse_period(as_of, now, zone).end if as_of else None
+    for text in (
+        (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer) if batch else [" ".join(query or ())]
+    ):
+        with progress_bar("the embedder") as pulse.embedder.on_download:
+            found = await pulse.memory.search.find(text, limit, within=within, as_of=moment)
+        if found.notice not in told:
+            told.add(found.notice)
+            note(found.notice)
+        print_rows(
+            found.hits,
+            ("kind", "id", "time", "source", "text"),
+            zone,
+            as_json=as_json or batch,
+            empty="Nothing was found.",
+        )
+
+
+@app.command()
+@with_pulse
+async def show(pulse: Pulse, id: int, as_json: Json = False) -> None:
+    """Show a memory with its source, strength and history."""
+    record, zone = await pulse.memory.provenance(id), pulse.config().zone
+    whole = _row(pulse, record.fact) | {
+        "said": record.said,
+        "conversation": record.conversation,
+        "history": record.history,
+    }
+    print_json(whole, zone) if as_json else print_fields(record_fields(record, zone))
+
+
+@app.command()
+@with_pulse
+async def edit(pulse: Pulse, id: int, text: list[str], as_json: Json = False) -> None:
+    """Replace a fact, keeping the old one as history. Editing a suggestion keeps it."""
+    _print(pulse, await pulse.memory.edit(id, " ".join(text)), "Saved", as_json)
+
+
+@app.command()
+@with_pulse
+async def archive(pulse: Pulse, id: int, as_json: Json = False) -> None:
+    """Stop using a fact. `keep` brings it back."""
+    _print(pulse, await pulse.memory.put_away(id), "Archived", as_json)
+
+
+@app.command()
+@with_pulse
+async def inbox(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
+    """List the suggestions that wait for keep, edit or reject."""
+    rows = [_row(pulse, fact) for fact in await pulse.memory.facts.with_status(Standing.INBOX, limit)]
+    print_rows(
+        rows, ("id", "category", "source", "text"), pulse.config().zone, as_json=as_json, empty="The inbox is empty."
+    )
+
+
+@app.command()
+@with_pulse
+async def keep(pulse: Pulse, id: int, as_json: Json = False) -> None:
+    """Accept a suggestion."""
+    _print(pulse, await pulse.memory.keep(id), "Kept", as_json)
+
+
+@app.command()
+@with_pulse
+async def reject(pulse: Pulse, id: int, as_json: Json = False) -> None:
+    """Turn a suggestion down. It does not come back."""
+    require_person("reject a memory")
+    _print(pulse, await pulse.memory.facts.reject(id), "Rejected", as_json)
+
+
+@app.command()
+@with_pulse
+async def changes(pulse: Pulse, since: Date = "30d", as_json: Json = False) -> None:
+    """Show what stayed, what is new, what changed and what was closed."""
+    zone, facts = pulse.config().zone, pulse.memory.facts
+    groups = await facts.changed_since(parse_period(since, pulse.clock.now(), zone).start)
+    rows = {
+        name: [
+            _row(pulse, fact) | {"now": fact.replaced_by and (await facts.get(fact.replaced_by)).text}
+            for fact in members
+        ]
+        for name, members in groups.items()
+    }
+    lines = [
+        {"change": name, **row, "text": f"{row['text']} → {row['now']}" if row["now"] else row["text"]}
+        for name in rows
+        for row in rows[name]
+    ]
+    print_json(rows, zone) if as_json else print_rows(
+        lines, ("change", "id", "text"), zone, empty="Nothing is remembered yet."
+    )
+
+
+@app.command()
+@with_pulse
+async def forget(
+    pulse: Pulse,
+    id: Annotated[int | None, typer.Argument(help="A fact; all of its versions go.")] = None,
+    conversation: Annotated[int | None, typer.Option(metavar="ID")] = None,
+    topic: Annotated[str, typer.Option(help="Everything that holds all of these words.")] = "",
+    yes: Yes = False,
+    as_json: Json = False,
+) -> int:
+    """Erase a fact, a conversation or a topic for good, after a preview."""
+    require_person("erase memories")
+    plan = await pulse.memory.forgetting.plan(id, conversation, topic)
+    if not yes:
+        print_json({"preview": plan.preview}, pulse.config().zone) if as_json else say(plan.preview)
+        if not sys.stdin.isatty():
+            note("Nothing was erased. Add --yes to approve.")
+            return WAITING
+    confirm("Erase this for good?", given=yes)
+    erased = await pulse.memory.forget(plan)
+    print_json(erased, pulse.config().zone) if as_json else say(str(erased))
+    return 0
+
+
+@app.command()
+@with_pulse
+async def export(
+    pulse: Pulse,
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    form: Annotated[
+        Literal["jsonl", "markdown"] | None, typer.Option("--format", help="Default: by the file's ending.")
+    ] = None,
+    turns: Annotated[bool, typer.Option(help="Include conversations.")] = True,
+) -> None:
+    """Write memory as JSON Lines or Markdown, which `pulse import` reads back."""
+    if file and file.exists():
+        raise BadInput(f"{file} exists already.", "Choose another name, or remove it.")
+    records = exported(pulse.db, pulse.config().zone, turns=turns)
+    markdown = form == "markdown" or (not form and file and file.suffix.lower() in (".md", ".markdown"))
+    if file:
+        file.touch(mode=0o600)
+    with file.open("w", encoding="utf-8", newline="\n") if file else nullcontext(sys.stdout) as target:
+        async for line in (
+            as_markdown(records) if markdown else (json.dumps(each, ensure_ascii=False) async for each in records)
+        ):
+            say(line) if markdown and target.isatty() else print(line, file=target)
+
+
+@app.command()
+@with_pulse
+async def index(pulse: Pulse) -> None:
+    """Embed everything that has no vector yet. A running Pulse does this by itself."""
+    with (
+        progress_bar("the embedder") as pulse.embedder.on_download,
+        progress_bar("Embedding", in_bytes=False) as progress,
+    ):
+        await pulse.memory.search.vectors.catch_up(progress=progress)
+    say(
+        "Everything is searchable by meaning."
+        if pulse.embedder.model
+        else "memory.embedder is none, so there is nothing to do."
+    )

@@ -1,0 +1,168 @@
+"""The night's work: from turns to suggestions, from repeated facts to core, and from feedback to beliefs."""
+
+from __future__ import annotations
+
+import json
+from typing import get_args
+
+from pydantic import BaseModel
+
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import BadInput, OverBudget, PulseError
+from pulse_tui.core.schedule import Schedule
+from pulse_tui.core.text import count, excerpt
+from pulse_tui.core.ticks import Declared, Outcome, Report, Tick
+from pulse_tui.memory.contradictions import Contradictions
+from pulse_tui.memory.facts import LONGEST, Category, Draft, Facts, Standing
+from pulse_tui.memory.reader import Reader, task
+from pulse_tui.memory.soul import Soul, labelled
+from pulse_tui.memory.summaries import NIGHTLY, Summaries
+from pulse_tui.memory.transcript import IS_TURN
+from pulse_tui.store.database import Database
+
+PATROL = Declared(
+    "memory.consolidate",
+    "consolidate",
+    "Summarise new chats, suggest memories and merge duplicates.",
+    Schedule(cron="0 3 * * *"),
+    enabled=True,
+)
+CONFIDENT = 0.7
+MOST_A_NIGHT, MOST_TURNS = 25, 60
+PROMOTED_AT = 3
+"""A fact that has been confirmed this often is proposed for core memory."""
+
+
+class Inferred(BaseModel):
+    text: str
+    category: str = "other"
+    confidence: float = 0
+    message: int | None = None
+
+
+class Reading(BaseModel):
+    summary: str
+    facts: list[Inferred] = []
+
+
+class Proposal(BaseModel):
+    id: int | None = None
+    text: str
+    reason: str
+
+
+class Reflection(BaseModel):
+    changes: list[Proposal] = []
+
+
+async def stage(db: Database, inferred: list[Inferred], source: str, evidence: list[int], *, outside: bool) -> int:
+    """Put confident inferences that cite one of the person's own turns in the inbox. Returns how many are new."""
+    facts, staged = Facts(db), 0
+    for each in inferred:
+        if each.confidence >= CONFIDENT and each.message in evidence and 0 < len(each.text.strip()) <= LONGEST:
+            newest = await db.value("SELECT max(id) FROM facts") or 0
+            category = each.category if each.category in get_args(Category) else "other"
+            fact = await facts.suggest(
+                Draft(each.text, source, category=category, message=each.message, outside=outside)
+            )
+            staged += bool(fact and fact.id > newest)
+            said_at = await db.value("SELECT time FROM messages WHERE id = ?", each.message)
+            if fact and fact.status is Standing.ACTIVE and said_at > fact.confirmed_at.timestamp():
+                await facts.confirm(fact.id, outside=outside)
+    return staged
+
+
+async def known_and_rejected(db: Database) -> dict[str, list[str]]:
+    facts = Facts(db)
+    known = [each.text for each in await facts.with_status(Standing.ACTIVE, 40) if not each.outside]
+    return {
+        "known": known,
+        "rejected": [each.text for each in await facts.with_status(Standing.REJECTED, 40)],
+        "categories": list(get_args(Category)),
+    }
+
+
+class Consolidation:
+    def __init__(self, db: Database, reader: Reader, soul: Soul, contradictions: Contradictions) -> None:
+        self._db, self._reader, self._soul, self._contradictions = db, reader, soul, contradictions
+        self._facts, self._summaries = Facts(db), Summaries(db)
+
+    async def run(self, tick: Tick) -> Report:
+        """Each step commits by itself, and makes a request only for something new."""
+        done, problems, memo = [], [], dict(tick.memo)
+        await self._summaries.drop_old_notes()
+        if self._reader.models("extract"):
+            unread = """SELECT id FROM conversations WHERE origin = 'chat' AND EXISTS (SELECT 1 FROM messages
+                        WHERE conversation = conversations.id AND id > consolidated AND role = 'user')
+                        ORDER BY id DESC LIMIT ?"""
+            for conversation in await self._db.column(unread, MOST_A_NIGHT):
+                try:
+                    staged = await self._read(conversation, tick.caller)
+                    done.append(f"Read conversation {conversation}: {count(staged, 'suggestion')}.")
+                except OverBudget:
+                    raise
+                except PulseError as error:
+                    problems.append(f"Conversation {conversation} waits for the next run: {error}")
+            for fact in await self._contradictions.unsettled(MOST_A_NIGHT):
+                await self._contradictions.settle(await self._facts.get(fact.id), tick.caller)
+            done += await self._reflect(memo, tick.caller)
+        done += await self._promote()
+        outcome = Outcome.DEGRADED if problems else Outcome.DONE if done else Outcome.QUIET
+        return Report(outcome, "\n".join([*done, *problems]), memo)
+
+    async def _read(self, conversation: int, caller: Caller) -> int:
+        chat = (await self._db.all("SELECT consolidated, outside FROM conversations WHERE id = ?", conversation))[0]
+        sql = f"""SELECT id, role, text FROM messages WHERE conversation = ? AND id > ? AND {IS_TURN}
+                  ORDER BY id LIMIT {MOST_TURNS}"""
+        turns, earlier = (
+            await self._db.all(sql, conversation, chat["consolidated"]),
+            await self._summaries.of(conversation, NIGHTLY),
+        )
+        last = await self._db.value("SELECT max(id) FROM messages WHERE conversation = ?", conversation)
+        messages = [turn | {"text": excerpt(turn["text"], 1500 if turn["role"] == "user" else 400)} for turn in turns]
+        case = await known_and_rejected(self._db) | {"earlier_summary": earlier and earlier.text, "messages": messages}
+        asking = (
+            self._reader.extract("extract", Reading, task("consolidate"), json.dumps(case, ensure_ascii=False), caller)
+            if turns
+            else None
+        )
+        reading = await asking if asking else Reading(summary="")
+        async with self._db.transaction():
+            if turns != (await self._db.all(sql, conversation, chat["consolidated"]))[: len(turns)]:
+                return 0  # part of it was forgotten meanwhile
+            if reading.summary.strip() and (earlier or len(turns) > 2):
+                await self._summaries.replace(conversation, NIGHTLY, reading.summary)
+            await self._db.update(
+                "conversations", conversation, consolidated=turns[-1]["id"] if len(turns) == MOST_TURNS else last
+            )
+            own = [turn["id"] for turn in turns if turn["role"] == "user"]
+            return await stage(self._db, reading.facts, "inferred from chat", own, outside=chat["outside"] != "[]")
+
+    async def _reflect(self, memo: dict[str, float], caller: Caller) -> list[str]:
+        sql = "SELECT time, good, note FROM feedback WHERE time > ? AND note != '' ORDER BY time DESC LIMIT 30"
+        if len(notes := await self._db.all(sql, memo.get("reflected", 0))) < 2:
+            return []
+        beliefs = {each.id: labelled(each) for each in await self._soul.beliefs() if each.holder == "soul"}
+        case = json.dumps({"beliefs": beliefs, "feedback": notes}, ensure_ascii=False)
+        reflection, told = await self._reader.extract("extract", Reflection, task("reflect"), case, caller), []
+        memo["reflected"] = notes[0]["time"]
+        for each in reflection.changes[:2]:
+            try:
+                change = await self._soul.propose(
+                    "belief", "soul", each.text, each.reason, each.id if each.id in beliefs else None
+                )
+                told.append(f"Soul change {change.id} is {change.status}.")
+            except BadInput as error:
+                told.append(f"A proposed belief was dropped: {error}")
+        return told
+
+    async def _promote(self) -> list[str]:
+        where = """status = 'active' AND layer = 'archival' AND NOT outside AND confirmations >= ?
+                   AND length(text) < 200 AND id NOT IN (SELECT old FROM soul_changes WHERE old IS NOT NULL)"""
+        told = []
+        for fact in await self._facts.select(f"WHERE {where} LIMIT 5", PROMOTED_AT):
+            change = await self._soul.propose(
+                "promotion", "user", fact.text, f"Confirmed {fact.confirmations} times.", fact.id
+            )
+            told.append(f"Promoting memory {fact.id} to core is {change.status}.")
+        return told

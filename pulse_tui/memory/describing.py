@@ -1,0 +1,29 @@
+"""A memory as people are shown it: the same words in every front end."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+
+from pulse_tui.core.cells import cell
+from pulse_tui.core.text import count, excerpt
+from pulse_tui.memory.memory import Provenance
+
+
+def record_fields(record: Provenance, zone: tzinfo) -> list[tuple[str, str]]:
+    fact = record.fact
+    until = f" until {cell(fact.closed_at, zone)}" if fact.closed_at else ""
+    fields = [
+        ("Memory", fact.text),
+        ("State", f"{fact.status}; learned {cell(fact.learned_at, zone)}{until}"),
+        ("Kind", ", ".join(filter(None, (fact.layer, fact.holder, fact.namespace, fact.category)))),
+        ("Source", fact.source + (", with outside content" if fact.outside else "")),
+        (
+            "Said",
+            record.said
+            and f"{excerpt(record.said, 600)} (conversation {record.conversation}, {cell(record.said_at, zone)})",
+        ),
+        ("Strength", f"{record.strength:.0%}; stated {count(fact.confirmations, 'time')}"),
+        ("Check", f"It may contradict memory {fact.conflicts_with}." if fact.conflicts_with else ""),
+    ]
+    versions = [f"{each.id} {each.status}, {cell(each.learned_at, zone)}: {each.text}" for each in record.history]
+    return [field for field in fields if field[1]] + ([("History", "\n".join(versions))] if versions[1:] else [])

@@ -1,0 +1,1 @@
+"""Reading conversations and memories from files."""

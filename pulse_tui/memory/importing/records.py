@@ -1,0 +1,94 @@
+"""What every format's reader produces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Any, Protocol
+
+from pulse_tui.core.messages import JsonObject
+
+
+@dataclass(slots=True)
+class Record:
+    """A turn or, with no text, only the tools and tokens of a step."""
+
+    key: str
+    """The same wherever and however often this record is read."""
+    session: str
+    role: str
+    text: str
+    time: float | None
+    id: str | None = None
+    speaker: str = ""
+    title: str = ""
+    project: str = ""
+    branch: str = ""
+    tools: tuple[str, ...] = ()
+    reply: str = ""
+    tokens: int = 0
+
+
+@dataclass(slots=True)
+class FactRecord:
+    fields: JsonObject
+
+
+@dataclass(slots=True)
+class Unreadable:
+    where: str
+    why: str
+
+
+Item = Record | FactRecord | Unreadable
+
+
+class LineFormat(Protocol):
+    """A format with one JSON object a line. All that it remembers between lines is in `state`, which is saved."""
+
+    name: str
+
+    def recognises(self, line: JsonObject) -> bool: ...
+
+    def read(self, line: JsonObject, state: JsonObject, zone: tzinfo) -> Iterator[Item]:
+        """Raises ValueError, naming the cause, for a line that should be a record and is not."""
+
+
+def seconds(value: Any, zone: tzinfo = UTC) -> float | None:
+    """From ISO text, or from seconds or milliseconds since 1970."""
+    if isinstance(value, str) and value.strip():
+        if not value.strip().replace(".", "", 1).isdigit():
+            moment = datetime.fromisoformat(value.strip().upper().replace("/", "-"))
+            return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+        value = float(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if not 0 <= value < 1e14:
+            raise ValueError(f"{value} is not a time")
+        return float(value / 1000 if value > 1e11 else value)
+    return None
+
+
+def seconds_or_none(value: Any) -> float | None:
+    with suppress(ValueError):
+        return seconds(value)
+    return None
+
+
+def blocks_of(content: Any) -> list[JsonObject]:
+    """A message's content is text, or a list of texts and blocks."""
+    listed = content if isinstance(content, list) else [content]
+    return [
+        {"type": "text", "text": each} if isinstance(each, str) else each
+        for each in listed
+        if isinstance(each, str | dict)
+    ]
+
+
+def text_of(content: Any) -> str:
+    kinds = ("text", "input_text", "output_text", "audio_transcription")
+    blocks = (
+        block for block in blocks_of(content) if str(block.get("type") or block.get("content_type")).lower() in kinds
+    )
+    return "\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))

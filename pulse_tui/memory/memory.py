@@ -1,0 +1,90 @@
+"""Memory's parts together, and the person's own acts on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.home import Home, require_person, started_by_pulse
+from pulse_tui.core.secrets import Secrets
+from pulse_tui.memory.consolidation import Consolidation
+from pulse_tui.memory.contradictions import Contradictions
+from pulse_tui.memory.embedder import Embedder
+from pulse_tui.memory.erasing import Erased, erase
+from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing
+from pulse_tui.memory.feedback import Feedback
+from pulse_tui.memory.forgetting import Forgetting, Plan
+from pulse_tui.memory.reader import Reader
+from pulse_tui.memory.search import Search
+from pulse_tui.memory.soul import Soul
+from pulse_tui.memory.summaries import Summaries
+from pulse_tui.store.database import Database
+from pulse_tui.store.driver import moment
+
+_PERSON = Caller("memory")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    fact: Fact
+    strength: float
+    said: str
+    """The turn that it came from, if it came from one."""
+    said_at: datetime | None
+    conversation: int | None
+    history: list[Fact]
+
+
+class Memory:
+    def __init__(
+        self, db: Database, home: Home, config: ConfigFile, secrets: Secrets, embedder: Embedder, reader: Reader
+    ) -> None:
+        self._db, self._home, self._secrets, self.reader = db, home, secrets, reader
+        self.facts, self.soul, self.summaries = Facts(db), Soul(db, config), Summaries(db)
+        self.search, self.feedback, self.forgetting = (
+            Search(db, config, embedder),
+            Feedback(db, self.soul),
+            Forgetting(db),
+        )
+        self.contradictions = Contradictions(db, self.search, reader)
+        self.consolidation = Consolidation(db, reader, self.soul, self.contradictions)
+
+    async def remember(self, draft: Draft, caller: Caller = _PERSON, *, confirmed: bool) -> Fact | None:
+        """What the person has not `confirmed` goes to the inbox. None if it was forgotten before."""
+        draft = replace(draft, text=self._secrets.redact(draft.text))
+        if not confirmed or started_by_pulse():
+            return await self.facts.suggest(replace(draft, outside=draft.outside or started_by_pulse()))
+        return await self.contradictions.settle(await self.facts.save(draft), caller)
+
+    async def keep(self, fact: int) -> Fact:
+        require_person("keep a memory")
+        return await self.contradictions.settle(await self.facts.keep(fact), _PERSON)
+
+    async def edit(self, fact: int, text: str) -> Fact:
+        require_person("edit a memory")
+        old, text = await self.facts.get(fact), self._secrets.redact(text)
+        if old.layer is Layer.CORE and text.strip():
+            return await self.facts.get((await self.soul.set(old.holder, text, fact)).new or fact)
+        return await self.facts.edit(fact, text, "edited by the person")
+
+    async def put_away(self, fact: int) -> Fact:
+        """Archive a fact, or reject a suggestion."""
+        require_person("archive or reject a memory")
+        old = await self.facts.get(fact)
+        if old.layer is Layer.CORE:
+            await self.soul.set(old.holder, "", fact)
+            return await self.facts.get(fact)
+        return await (self.facts.reject(fact) if old.status is Standing.INBOX else self.facts.archive(fact))
+
+    async def forget(self, plan: Plan) -> Erased:
+        return await erase(self._db, plan, self._home.backups)
+
+    async def provenance(self, fact: int) -> Provenance:
+        found = await self.facts.get(fact)
+        turn = await self._db.one("SELECT text, time, conversation FROM messages WHERE id = ?", found.message)
+        said, when, where = (turn["text"], moment(turn["time"]), turn["conversation"]) if turn else ("", None, None)
+        return Provenance(
+            found, found.strength(self._db.clock.now()), said, when, where, await self.facts.lineage(fact)
+        )

@@ -1,0 +1,16 @@
+"""Hashes that stand for what was forgotten."""
+
+from __future__ import annotations
+
+from pulse_tui.memory.facts import digest_of
+
+SHORT = 24
+"""Words as short as 'ok, thanks' are said again and again, so they are told apart by when they were said."""
+
+
+def turn_mark(text: str, time: float | None) -> str:
+    return digest_of(text if len(text) > SHORT else f"{round(time or 0)} {text}")
+
+
+def session_mark(name: str) -> str:
+    return digest_of(f"session {name}")
