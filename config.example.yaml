@@ -94,6 +94,14 @@
 # packs:
 #   parcels: {codes: [RR123456789]}
 
+## What each client of `pulse mcp serve --client NAME` gets.
+# mcp_clients:
+#   cursor:
+#     allow: [read_file]                  # tools that are off by default; * matches anything
+#     deny: ["calendar_*"]
+#     trusted: off                        # on: its memories skip the inbox
+#     reflective: off                     # on: it may read reflective memories
+
 # events:
 #   keep: 180d                            # how long events and patrol runs are kept
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "daemon": ("daemon", "app", "Run patrols without a screen."),
     "memory": ("memory", "app", "Search, correct, export and erase what Pulse remembers."),
     "soul": ("soul", "app", "Read and change core memory, and rate replies."),
+    "diary": ("diary", "app", "Read a day's card, a review, or patterns to confirm."),
     "import": ("importing", "import_files", "Read transcripts and exports into memory."),
     "skills": ("skills", "app", "List skills, and enable packs."),
     "run": ("actions", "run", "Call one tool, through the gate."),

@@ -186,6 +186,16 @@ class PatrolSettings(Settings):
         return self
 
 
+class McpClient(Settings):
+    """What one client of `pulse mcp serve` gets. It is named by the launch argument, never by what it says it is."""
+
+    allow: Texts = ()
+    deny: Texts = ()
+    trusted: bool = False
+    """Its memories skip the inbox."""
+    reflective: bool = False
+
+
 class Log(Settings):
     keep: Duration = timedelta(days=180)
 
@@ -209,9 +219,13 @@ class Config(Settings):
     """Each pack's own settings, which the pack validates when it loads."""
     enabled_packs: Texts = ()
     """The packs in the home's skills folder, or installed with pip, whose code may run."""
+    mcp_clients: dict[str, McpClient] = Field(default_factory=dict)
     events: Log = Field(default_factory=Log.model_construct)
     style: Literal["normal", "terse"] = "normal"
     theme: str = "pulse-dark"
+
+    def client(self, name: str) -> McpClient:
+        return self.mcp_clients.get(name) or McpClient.model_construct()
 
     @property
     def can_search(self) -> bool:

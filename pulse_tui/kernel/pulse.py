@@ -27,7 +27,9 @@ from pulse_tui.llm.models import Models
 from pulse_tui.llm.reader import ModelReader
 from pulse_tui.memory import consolidation
 from pulse_tui.memory.conversations import Conversations
+from pulse_tui.memory.diary import narration
 from pulse_tui.memory.embedder import Embedder
+from pulse_tui.memory.importing import following
 from pulse_tui.memory.memory import Memory
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.packs import patrols as pack_patrols
@@ -42,10 +44,10 @@ from pulse_tui.store.events import EventLog
 from pulse_tui.store.migrations import PULSE, migrate
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
-from pulse_tui.tools import files, memory, shell, skills, versions, weather, web
+from pulse_tui.tools import diary, files, memory, shell, skills, versions, weather, web
 
 CORE = (memory.core, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
-BUILT_IN = (memory.skill, reminders.skill, scheduling.skill, versions.skill)
+BUILT_IN = (memory.skill, diary.skill, reminders.skill, scheduling.skill, versions.skill)
 
 
 class Pulse:
@@ -105,7 +107,10 @@ class Pulse:
         """Bring the stored patrols in line with the packs. Returns what is wrong with each broken one."""
         loaded, problems = await self.shelf.load_all()
         present = {found.name for found in self.shelf.found()} - {skill.name for skill in loaded}
-        await self.patrols.declare([consolidation.PATROL, *pack_patrols.declared_by(loaded)], unloaded=present)
+        await self.patrols.declare(
+            [consolidation.PATROL, narration.PATROL, following.PATROL, *pack_patrols.declared_by(loaded)],
+            unloaded=present,
+        )
         return problems
 
     async def health(self) -> list[Check]:
@@ -117,5 +122,7 @@ class Pulse:
             scheduling.PROMPT: Handler(self.unattended.prompt, replayable=False),
             watchers.KIND: Handler(lambda tick: watchers.check(self.gate.context(scheduling.pack, tick.caller), tick)),
             consolidation.PATROL.kind: Handler(self.memory.consolidation.run),
+            narration.PATROL.kind: Handler(self.memory.narrator.run),
+            following.PATROL.kind: following.handler(self.db, self.secrets, self.config),
             pack_patrols.KIND: pack_patrols.handler(self.registry, self.gate),
         }

@@ -20,7 +20,13 @@ class ModelReader:
         return self._models.names(route)
 
     def hosted(self, route: Route) -> tuple[str, ...]:
-        return tuple(name for name in self.models(route) if not is_free(name.partition("/")[0], self._config()))
+        """`free: true` says what a server costs, and not where it is."""
+        config = self._config()
+        by_address = {name: each.model_copy(update={"free": None}) for name, each in config.providers.items()}
+        both = (config, config.model_copy(update={"providers": by_address}))
+        return tuple(
+            name for name in self.models(route) if not all(is_free(name.partition("/")[0], each) for each in both)
+        )
 
     def cost(self, route: Route, tokens: int) -> float | None:
         """Roughly, taking the answers to be a tenth as long as what is read."""

@@ -7,10 +7,14 @@ from datetime import datetime
 
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import Home, require_person, started_by_pulse
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.memory.consolidation import Consolidation
 from pulse_tui.memory.contradictions import Contradictions
+from pulse_tui.memory.diary.cards import Diary
+from pulse_tui.memory.diary.narration import Narrator
+from pulse_tui.memory.diary.patterns import Patterns
 from pulse_tui.memory.embedder import Embedder
 from pulse_tui.memory.erasing import Erased, erase
 from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing
@@ -49,6 +53,8 @@ class Memory:
             Forgetting(db),
         )
         self.contradictions = Contradictions(db, self.search, reader)
+        self.diary, self.patterns = Diary(db, config), Patterns(db, config)
+        self.narrator = Narrator(db, config, reader, self.patterns)
         self.consolidation = Consolidation(db, reader, self.soul, self.contradictions)
 
     async def remember(self, draft: Draft, caller: Caller = _PERSON, *, confirmed: bool) -> Fact | None:
@@ -61,6 +67,16 @@ class Memory:
     async def keep(self, fact: int) -> Fact:
         require_person("keep a memory")
         return await self.contradictions.settle(await self.facts.keep(fact), _PERSON)
+
+    async def last_suggested(self, conversation: int | None) -> Fact:
+        saves = (
+            "SELECT result ->> 'id' FROM actions WHERE conversation = ? AND tool = 'memory_save' AND status = 'done'"
+        )
+        if found := await self.facts.select(
+            f"WHERE status = 'inbox' AND id IN ({saves}) ORDER BY id DESC", conversation
+        ):
+            return found[0]
+        raise BadInput("This conversation has no suggestion waiting.", "The inbox is in Memory (F3).")
 
     async def edit(self, fact: int, text: str) -> Fact:
         require_person("edit a memory")

@@ -85,6 +85,14 @@ class Search:
         vector, _ = await self._meaning_if_ready(text)
         return await self._facts(terms_of(text), vector, f"status = 'active' AND {where}", *arguments)
 
+    async def tend(self) -> None:
+        """Embed what is new, in the background. After a failure, such as being offline, it rests and tries again."""
+        if not self._failure or time.monotonic() - self._failure[0] > 10 * RETRY_SECONDS:
+            try:
+                await self.vectors.catch_up()
+            except PulseError as error:
+                self._failure = (time.monotonic(), f"Searched by keywords only. {error.message}")
+
     async def _facts(
         self, terms: list[str], vector: Vector | None, where: str, *arguments: object, floor: float = 0
     ) -> list[tuple[Fact, float]]:

@@ -52,6 +52,12 @@ def labelled(fact: Fact) -> str:
     return f"[{'CORE' if fact.category == FIXED else 'MUTABLE'}] {fact.text}"
 
 
+def _with_label(text: str, default: str) -> str:
+    found = _LABEL.match(text)
+    label, rest = (f"[{found[1].upper()}]", text[found.end() :]) if found else (default, text)
+    return f"{label} {' '.join(checked(rest).split())}"
+
+
 def _change(row: Row) -> Change:
     return Change(time=moment(row.pop("time")), **row)
 
@@ -82,9 +88,7 @@ class Soul:
         async with self._db.transaction():
             previous = await self._current(old)
             label = "[CORE]" if previous and previous.category == FIXED else "[MUTABLE]"
-            if found := _LABEL.match(text):
-                label, text = f"[{found[1].upper()}]", text[found.end() :]
-            after = f"{label} {' '.join(checked(text).split())}" if text or not previous else ""
+            after = _with_label(text, label) if text or not previous else ""
             return await self._apply(
                 await self._record("person", section, previous, after, reason or "Changed by the person.")
             )
@@ -95,7 +99,7 @@ class Soul:
         """A change that Pulse would make. A `doubtful` one, as after outside content, is never applied unasked."""
         async with self._db.transaction():
             previous, plain = await self._current(old), _LABEL.sub(" ", text).strip()
-            after = f"[MUTABLE] {' '.join(checked(plain).split())}" if plain or not previous else ""
+            after = _with_label(plain, "[MUTABLE]") if plain or not previous else ""
             for earlier in await self.changes():
                 stands = earlier.status != "applied" or earlier.new in [each.id for each in await self.beliefs()]
                 if (
@@ -114,8 +118,12 @@ class Soul:
                 return await self._apply(change)
             return await self._mark(change, "queued" if status == "applied" else status)
 
-    async def accept(self, change: int) -> Change:
+    async def accept(self, change: int, text: str = "") -> Change:
+        """Apply a queued change, in the person's words if they give any."""
         async with self._db.transaction():
+            await self._expect(change, "queued")
+            if text:
+                await self._db.update("soul_changes", change, after=_with_label(text, "[MUTABLE]"))
             return await self._apply(await self._expect(change, "queued"))
 
     async def reject(self, change: int) -> Change:

@@ -165,6 +165,11 @@ class Transcript:
         before = await self._select(f"{here} <= ?1 ORDER BY id DESC LIMIT ?2", turn, each_side + 1)
         return before[::-1] + await self._select(f"{here} > ?1 ORDER BY id LIMIT ?2", turn, each_side)
 
+    async def between(self, start: datetime, end: datetime, limit: int) -> list[Entry]:
+        """The last turns of a period, oldest first."""
+        rest = f"WHERE time >= ? AND time < ? AND {IS_TURN} ORDER BY time DESC, id DESC LIMIT ?"
+        return (await self._select(rest, start, end, limit))[::-1]
+
     async def typed_lately(self, limit: int) -> list[str]:
         """What the person typed into Pulse itself, oldest first."""
         typed = await self._select("WHERE run IS NOT NULL AND role = 'user' ORDER BY run DESC LIMIT ?", limit)

@@ -20,13 +20,14 @@ CANDIDATES = 120
 COMMON = 3000
 """A term in more turns than this says little and costs much, so it counts only if the query has no other."""
 KEYWORDS, MEANING, CONVERSATION, DATE, SPEAKER, LENGTH = 0.6, 0.4, 0.5, 0.9, 0.7, 0.1
-LENT_BY = {-2: 0.1, -1: 0.5, 1: 0.3, 2: 0.2}
+LENT_BY = {-2: 0.1, -1: 0.25, 1: 0.3, 2: 0.2}
 """The share of its score that the turn at each distance lends."""
+QUESTION, ANSWER = 0.8, 0.65
+"""A question that matches keeps this much of its score, and lends this much to its answer."""
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=1), timedelta(days=7)
 """People speak of a day shortly before it, and for a while after."""
-_COLUMNS = (
-    "id, conversation, position, time, speaker, length(text) AS length, substr(rtrim(text), -1) IN ('?', '？') AS asks"
-)
+_COLUMNS = """id, conversation, position, time, speaker, length(text) AS length, run IS NOT NULL AS in_chat,
+              text GLOB '*[?？]*' AS asks, substr(rtrim(text), -1) IN ('?', '？') AS ends_asking"""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class TurnSearch:
             ):
                 matched, extra = matched | await self._matching(terms, period, 40), extra + ids
         base: dict[int, float] = defaultdict(float, dict.fromkeys(extra, 0.0))
-        for weight, scores in ((KEYWORDS, matched), (MEANING, _above(near, floor))):
+        for weight, scores in ((KEYWORDS if near else KEYWORDS + MEANING, matched), (MEANING, _above(near, floor))):
             best = max(scores.values(), default=0) or 1
             for turn, score in scores.items():
                 base[turn] += weight * score / best
@@ -133,21 +134,18 @@ def _in_setting(
 ) -> dict[int, float]:
     spans, scores = [(each.start.timestamp(), each.end.timestamp()) for each in dated], {}
     for at, row in enumerate(rows):
-        score = base.get(row["id"], 0)
+        score = base.get(row["id"], 0) * (QUESTION if row["ends_asking"] else 1)
         for step, share in LENT_BY.items():
-            other = rows[at + step] if 0 <= at + step < len(rows) else None
-            if (
-                other
-                and other["conversation"] == row["conversation"]
-                and abs(other["position"] - row["position"]) <= 2 * abs(step) + 2
-            ):
-                score += share * base.get(other["id"], 0)
+            if 0 <= at + step < len(rows) and _are_near(other := rows[at + step], row, abs(step)):
+                score += (ANSWER if step == -1 and other["asks"] else share) * base.get(other["id"], 0)
         timely = any(start <= row["time"] < end for start, end in spans)
         if score or timely:
-            score += (
-                CONVERSATION * prior.get(row["conversation"], 0)
-                + DATE * timely
-                + SPEAKER * (row["speaker"] in speakers)
-            )
-            scores[row["id"]] = score + LENGTH * math.log(min(row["length"], 400) / 100)
+            score += CONVERSATION * prior.get(row["conversation"], 0) + DATE * timely
+            score += SPEAKER * (row["speaker"] in speakers) + LENGTH * math.log(min(row["length"] or 1, 400) / 100)
+            scores[row["id"]] = score
     return scores
+
+
+def _are_near(one: Row, other: Row, turns: int) -> bool:
+    apart = abs(one["position"] - other["position"])
+    return bool(one["conversation"] == other["conversation"] and apart <= turns + 4 * one["in_chat"])

@@ -30,6 +30,21 @@ _CHANGE = {
 }
 
 
+def sees_reflective(ctx: LiveContext) -> bool:
+    """What the person has confirmed about themselves is kept from MCP clients, unless they allow it."""
+    kind, _, client = ctx.caller.origin.partition(":")
+    return kind != "mcp" or ctx.config.client(client).reflective
+
+
+def _speaks_for_the_person(ctx: LiveContext) -> bool:
+    kind, _, client = ctx.caller.origin.partition(":")
+    return not ctx.caller.outside and (ctx.config.client(client).trusted if kind == "mcp" else kind in ("chat", "cli"))
+
+
+def may_see(ctx: LiveContext, fact: Fact) -> bool:
+    return fact.namespace != "reflective" or sees_reflective(ctx)
+
+
 @core.tool(effect=Effect.READ, title="Search memory for {query}", time_limit="10m")
 async def memory_search(
     ctx: LiveContext, query: str, since: str = "", until: str = "", as_of: str = "", neighbours: bool = False
@@ -40,6 +55,7 @@ async def memory_search(
     moment = parse_period(as_of, now, ctx.zone).end if as_of else None
     found = await ctx.services.memory.search.find(query, 10, within=window(now, ctx.zone, since, until), as_of=moment)
     hits = [hit for hit in found.hits if hit.kind != "turn" or hit.id not in [entry.id for entry in own]][:8]
+    hits = [hit for hit in hits if hit.kind == "turn" or may_see(ctx, await ctx.services.memory.facts.get(hit.id))]
     outside = any(hit.outside for hit in hits)
     rows = [await _shown(ctx, hit, neighbours) for hit in hits]
     marked = outside or (neighbours and await _any_marked(ctx, hits))
@@ -75,7 +91,7 @@ async def memory_save(
     correction (a rule for how you should behave). Not for tasks: use remind."""
     memory, caller = ctx.services.memory, ctx.caller
     turn = next((each.id for each in await Transcript(ctx.db).of_run(caller.run or 0) if each.role == "user"), None)
-    doubtful = bool(caller.outside) or caller.origin not in ("chat", "cli")
+    doubtful = not _speaks_for_the_person(ctx)
     if kind == "correction":
         if (
             reply := caller.conversation
@@ -104,7 +120,10 @@ async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
         return Result("Not saved: the person has put this away before.", "Not saved: it was put away before")
     if fact.status is Standing.INBOX:
         note = "Not saved yet: it waits in the inbox until the person keeps it."
-        return Result({"id": fact.id, "status": fact.status, "note": note}, f"Suggested, for you to keep: {fact.text}")
+        return Result(
+            {"id": fact.id, "status": fact.status, "note": note},
+            f"Suggested; F7 or `pulse memory keep {fact.id}` keeps it: {fact.text}",
+        )
     replaced = [
         each.text
         for each in await ctx.services.memory.facts.select(
@@ -123,7 +142,8 @@ def _changed(change: Change) -> Result:
 @pack.tool(effect=Effect.READ, title="Read memory {id}")
 async def record(ctx: LiveContext, id: int) -> Result:
     """One memory with its source, strength and earlier versions. Not for finding one: use memory_search."""
-    found = await ctx.services.memory.provenance(id)
+    if not may_see(ctx, (found := await ctx.services.memory.provenance(id)).fact):
+        raise BadInput(f"Memory {id} is not shared with this client.")
     return Result(found, outside="memory" if any(each.outside for each in found.history) or found.said else "")
 
 
@@ -153,14 +173,14 @@ async def archive(ctx: LiveContext, id: int) -> Result:
 @archive.inspect
 async def _changing(ctx: LiveContext, id: int) -> Intent:
     old = await _active(ctx, id)
-    own_word = (
-        old.namespace == "reflective" or old.outside or ctx.caller.outside or ctx.caller.origin not in ("chat", "cli")
-    )
+    own_word = old.namespace == "reflective" or old.outside or not _speaks_for_the_person(ctx)
     return Intent(preview=f"-{old.text}", must_ask="this change needs your own confirmation" if own_word else "")
 
 
 async def _active(ctx: LiveContext, fact: int) -> Fact:
-    if (found := await ctx.services.memory.facts.get(fact)).status is not Standing.ACTIVE:
+    if not may_see(ctx, found := await ctx.services.memory.facts.get(fact)):
+        raise BadInput(f"Memory {fact} is not shared with this client.")
+    if found.status is not Standing.ACTIVE:
         raise BadInput(f"Memory {fact} is not in use ({found.status}).", "Only the person can bring it back.")
     return found
 

@@ -26,7 +26,7 @@ from pulse_tui.tui.bars import Hints, Tab, Tabs, TopBar
 from pulse_tui.tui.chat.view import ChatView
 from pulse_tui.tui.commands import COMMANDS
 from pulse_tui.tui.desk import Desk
-from pulse_tui.tui.memory import MemoryView
+from pulse_tui.tui.memory.view import MemoryView
 from pulse_tui.tui.pane import WAITING, Pane
 from pulse_tui.tui.patrols import PatrolsView
 from pulse_tui.tui.setup import Setup
@@ -57,6 +57,7 @@ class Dashboard(App[None]):
         self._tabs, self._hints = Tabs(*SCREENS, id="tabs"), Hints()
         self._top, self._reloading = TopBar(self._tabs), asyncio.Lock()
         self._resident = Resident(pulse, partial(self.tell, warn=True))
+        self._tending = asyncio.Lock()
         self._work: set[asyncio.Task[Any]] = set()
 
     def compose(self) -> ComposeResult:
@@ -117,7 +118,7 @@ class Dashboard(App[None]):
             view = self._screens.visible_content
             assert isinstance(view, Pane)
             for pane in (self._top, view, *view.query(Pane)):
-                if subjects is None or pane.watches & {"*", *subjects}:
+                if pane.is_in_use and (subjects is None or pane.watches & {"*", *subjects}):
                     await pane.reload()
 
     async def _follow(self) -> None:
@@ -145,8 +146,15 @@ class Dashboard(App[None]):
 
     async def _catch_up(self, subjects: set[str]) -> None:
         await self.reload(subjects)
+        if "message" in subjects and not self._tending.locked():
+            self.attempt(self._tend())
         if "notification" in subjects:
             await self._show_notifications(toast=True)
+
+    async def _tend(self) -> None:
+        """Beside a daemon too, so that this process's embedder is warm for the next message."""
+        async with self._tending:
+            await self.pulse.memory.search.tend()
 
     async def _show_notifications(self, *, toast: bool) -> None:
         config, unseen = self.pulse.config(), await self.pulse.outbox.latest(0, unseen=True)
@@ -176,13 +184,12 @@ class Dashboard(App[None]):
         self.action_go(event.target)
 
     def action_go(self, name: str) -> None:
+        if name == self._screens.current == "memory":
+            return self.query_one(MemoryView).turn()
         self._screens.current = name
         self._tabs.select(name)
-        if name == "chat":
-            self.chat.take_focus()
-        else:
-            self._screens.get_child_by_id(name).query("Input.first, OptionList").first().focus()
-        self.attempt(self.reload())
+        self._screens.get_child_by_id(name, Pane).take_focus()
+        return self.attempt(self.reload())
 
     def on_descendant_focus(self) -> None:
         self.show_hints()

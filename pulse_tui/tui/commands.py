@@ -155,6 +155,30 @@ async def _interrupted(app: Dashboard) -> Run:
     return next((run for run in runs if run.conversation == app.chat.transcript.conversation), runs[-1])
 
 
+@command("keep", "f7")
+async def _keep(app: Dashboard, _: str) -> None:
+    """Keep the memory that this conversation last suggested."""
+    fact = await app.pulse.memory.last_suggested(app.chat.transcript.conversation)
+    app.tell(f"Kept: {(await app.pulse.memory.keep(fact.id)).text}")
+
+
+@command("good")
+async def _good(app: Dashboard, rule: str) -> None:
+    """Rate the last reply good. Words after it become a preference."""
+    await _rate(app, rule, good=True)
+
+
+@command("bad")
+async def _bad(app: Dashboard, rule: str) -> None:
+    """Rate the last reply bad: /bad what to do instead."""
+    await _rate(app, rule, good=False)
+
+
+async def _rate(app: Dashboard, rule: str, *, good: bool) -> None:
+    change = await app.pulse.memory.feedback.give((await app.chat.last(Role.ASSISTANT)).id, good=good, note=rule)
+    app.tell(f"The preference is {change.status}; Memory (F3) shows it." if change else "Noted.")
+
+
 @command("notifications")
 async def _notifications(app: Dashboard, _: str) -> None:
     """Read what reminders and patrols have told you."""

@@ -53,5 +53,13 @@ class Pane(Vertical):
     async def reload(self) -> None:
         """Read what it shows from the database again."""
 
+    @property
+    def is_in_use(self) -> bool:
+        """False while it waits behind another tab, when reloading it would be wasted."""
+        return True
+
+    def take_focus(self) -> None:
+        self.query("OptionList").first().focus()
+
     def attempt(self, work: Awaitable[object]) -> None:
         self.dashboard.attempt(work)

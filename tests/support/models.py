@@ -7,6 +7,7 @@ import struct
 from pulse_tui.core.download import HubFile, download
 from pulse_tui.core.home import model_cache
 from pulse_tui.core.http import Http
+from pulse_tui.memory.embedder import FILES
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CACHE = model_cache()
@@ -67,6 +68,8 @@ def _convert(config, tokenizer, weights, target):
 async def fetch():
     http = Http()
     try:
+        for file in FILES:
+            await download(file, http, lambda *_: None)
         if not GGUF.exists():
             names = ("config.json", "tokenizer.json", "model.safetensors")
             config, tokenizer, weights = [

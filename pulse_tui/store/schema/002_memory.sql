@@ -84,7 +84,7 @@ CREATE TABLE import_cursors (
 
 -- What a model wrote about a day. A card's facts are not stored: they are counted from the whole day when it is read.
 CREATE TABLE narratives (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     day TEXT NOT NULL UNIQUE,
     basis TEXT NOT NULL,  -- the zone and the number of turns that it was written for
     model TEXT NOT NULL,

@@ -1,0 +1,1 @@
+"""Days in review: cards, narratives and patterns."""

@@ -1,0 +1,76 @@
+"""The diary, as a model or an MCP client reads it. It holds imported text, so it counts as outside content."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.registry import Skill
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.text import excerpt
+from pulse_tui.memory.diary import review as reviews
+from pulse_tui.memory.diary.cards import Card
+from pulse_tui.memory.diary.patterns import Quote
+from pulse_tui.memory.periods import window as between
+from pulse_tui.memory.transcript import Transcript
+from pulse_tui.sdk import Effect, Pack, Result
+from pulse_tui.tools.memory import may_see, sees_reflective
+
+pack = Pack()
+skill = Skill(
+    "diary",
+    "What the person did on a day or in a week, across their AI tools.",
+    "A day is a date, 'today' or 'yesterday'.",
+    pack,
+)
+
+
+@pack.tool(effect=Effect.READ, title="Read a day's card", outside_content=True)
+async def card(ctx: LiveContext, day: str = "today") -> Card:
+    """One day's projects, tools, hours and story. Not for the words that were said: use diary_window."""
+    diary = ctx.services.memory.diary
+    return await diary.card(diary.day_named(day))
+
+
+@pack.tool(effect=Effect.READ, title="Review recent days", outside_content=True)
+async def review(ctx: LiveContext, day: str = "today", days: Annotated[int, Field(ge=1, le=31)] = 1) -> JsonObject:
+    """Cards up to a day, with changed memories, the inbox and pattern candidates. Not for one card alone."""
+    memory = ctx.services.memory
+    found = await reviews.review(memory, memory.diary.day_named(day), days, ctx.zone)
+    shown = {
+        name: [{"id": each.id, "text": each.text} for each in getattr(found, name) if may_see(ctx, each)]
+        for name in ("learned", "closed", "inbox")
+    }
+    return vars(found) | shown | ({} if sees_reflective(ctx) else {"patterns": []})
+
+
+@pack.tool(effect=Effect.READ, title="Read turns since {since}", outside_content=True)
+async def window(
+    ctx: LiveContext, since: str, until: str = "", query: str = "", limit: Annotated[int, Field(ge=1, le=200)] = 40
+) -> list[JsonObject]:
+    """The turns of a time window: the latest or, with a query, the best matches. Not for facts: use memory_search."""
+    within = between(ctx.now(), ctx.zone, since, until)
+    if query:
+        hits = (await ctx.services.memory.search.find(query, limit, within=within)).hits
+        turns = [(hit.id, hit.time, hit.source, hit.text) for hit in hits if hit.kind == "turn"]
+    else:
+        entries = await Transcript(ctx.db).between(within.start, within.end, limit)
+        turns = [(each.id, each.time, each.speaker or each.role, each.text) for each in entries]
+    return [
+        {"turn": turn, "time": time.astimezone(ctx.zone), "by": by, "text": excerpt(text, 500)}
+        for turn, time, by, text in turns
+    ]
+
+
+@pack.tool(effect=Effect.STORE, title="Propose a pattern: {text}")
+async def propose_pattern(
+    ctx: LiveContext, text: str, evidence: list[Quote], against: list[Quote] | None = None
+) -> Result:
+    """Put a recurring pattern to the person as a hypothesis. It needs three exact quotations from their turns, on
+    two or more days. Not for facts that they stated: use memory_save."""
+    found = await ctx.services.memory.patterns.propose(text, evidence, against or [], ctx.caller.origin)
+    return Result(
+        {"id": found.id, "status": found.status}, f"Pattern {found.id} ({found.status}); only you can confirm it"
+    )

@@ -1,0 +1,103 @@
+"""Search at scale, and the tokens that a long conversation sends.
+
+    python -m tests.bench.memory
+
+Turns are made of words drawn by Zipf's law. Their vectors are random, since embedding 100,000 turns takes many minutes
+and a scan costs the same whatever it scans. Queries use the real embedder.
+"""
+
+import asyncio
+import itertools
+import json
+import random
+import statistics
+import time
+
+import apsw
+import numpy
+import sqlite_vec
+
+from pulse_tui.memory.embedder import LOCAL_MODEL
+from pulse_tui.memory.importing.importer import Importer
+from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.store.state import State
+from tests.support.chat import ask
+from tests.support.transcripts import as_lines
+
+CHANCE = random.Random(1)
+WORDS = ["".join(CHANCE.choices("bcdfghklmnprtaeiou", k=CHANCE.randint(4, 9))) for _ in range(30_000)]
+WEIGHTS = list(itertools.accumulate(1 / (rank + 10) for rank in range(len(WORDS))))
+
+
+def words(number):
+    return " ".join(CHANCE.choices(WORDS, cum_weights=WEIGHTS, k=number))
+
+
+def bare_scan(vectors, path):
+    db = apsw.Connection(str(path))
+    db.enable_load_extension(True)
+    db.load_extension(sqlite_vec.loadable_path())
+    with db:
+        db.execute("CREATE VIRTUAL TABLE bare USING vec0(v float[384])")
+        db.executemany("INSERT INTO bare (v) VALUES (?)", ((each.tobytes(),) for each in vectors))
+    return lambda: db.execute("SELECT rowid FROM bare WHERE v MATCH ? AND k = 10", (vectors[0].tobytes(),)).fetchall()
+
+
+async def at_scale(size):
+    async with open_lab(memory={"embedder": "local"}) as lab:
+        pulse, file = lab.pulse, lab.home / "workspace/turns.jsonl"
+        turns = (
+            {"id": n, "session": n // 25, "speaker": ("Ana", "Ben")[n % 2], "time": 1.7e9 + n * 600, "text": words(20)}
+            for n in range(size)
+        )
+        file.write_bytes(as_lines(turns))
+        await Importer(pulse.db, str, pulse.config().zone).read([file])
+        query = numpy.array((await pulse.embedder.embed([words(5)]))[0])  # near enough to pass the relevance floor
+        vectors = (numpy.random.default_rng(1).normal(size=(size, 384)) + 20 * query / numpy.linalg.norm(query)).astype(
+            "float32"
+        )
+        await pulse.db.write(
+            "CREATE VIRTUAL TABLE turn_vectors USING vec0(vector int8[384] distance_metric=cosine, chunk_size=256)"
+        )
+        rows = ((n, (each * 127 / abs(each).max()).astype("int8").tobytes()) for n, each in enumerate(vectors, 1))
+        await pulse.db.write_many("INSERT INTO turn_vectors (rowid, vector) VALUES (?, vec_int8(?))", rows)
+        await State(pulse.db).set("vectors", {"model": LOCAL_MODEL, "done": {"turn": size}})
+        await pulse.db.maintain("PRAGMA wal_checkpoint(TRUNCATE)")
+        scan, searches, scans = bare_scan(vectors, lab.home / "workspace/bare.db"), [], []
+        for _ in range(105):
+            started = time.perf_counter()
+            assert (await pulse.memory.search.find(f"What did Ana say about {words(4)}?", 10)).hits
+            searched = time.perf_counter()
+            scan()
+            searches.append(searched - started)
+            scans.append(time.perf_counter() - searched)
+        search, floor = (statistics.quantiles(each[5:], n=20)[-1] for each in (searches, scans))
+        print(
+            f"{size:,} turns: p95 {search * 1000:.0f} ms, {search / floor:.2f} x a bare scan's ({floor * 1000:.0f} ms)"
+        )
+        return search, pulse.home.database.stat().st_size
+
+
+async def tokens_sent(*, saving):
+    settings = {} if saving else {"shrink_results": False, "compact_at": 10**9}
+    async with open_lab(memory={"embedder": "none", **settings}, style="terse" if saving else "normal") as lab:
+        lab.model.script({"summary": words(200)}, route="cheap")
+        conversation = None
+        for number in range(20):
+            (lab.home / f"workspace/{number}.txt").write_text(words(600))
+            lab.model.script(Say.call("read_file", path=f"{number}.txt"), words(60))
+            conversation = (await ask(lab.pulse, f"Summarise file {number}", conversation)).run.conversation
+        return len(json.dumps(lab.model.requests)) // 4
+
+
+async def main():
+    (small_time, small_size), (large_time, large_size) = [await at_scale(size) for size in (10_000, 100_000)]
+    print(
+        f"10 x the turns: {large_time / small_time:.1f} x the time, {large_size / small_size:.1f} x the file (limits 10)"
+    )
+    on, off = [await tokens_sent(saving=saving) for saving in (True, False)]
+    print(f"20 turns, each reading a file: {on:,} tokens against {off:,}, {on / off:.2f} x (limit 0.5)")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

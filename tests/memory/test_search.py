@@ -1,0 +1,119 @@
+import asyncio
+import json
+
+import psutil
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pulse_tui.memory import embedder
+from pulse_tui.memory.periods import window
+from tests.support.chat import ask, last_told, submit
+from tests.support.models import CACHE
+from tests.support.needs import need
+from tests.support.transcripts import turn
+
+
+@pytest.fixture
+def local(lab, monkeypatch):
+    monkeypatch.setattr("pulse_tui.core.download.model_cache", lambda: CACHE)
+    need(
+        all(file.path.exists() for file in embedder.FILES), "the embedder is not downloaded: run tests/run.py --models"
+    )
+    lab.configure(memory={"embedder": "local"})
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("面试", "周五下午有面试"),
+        ("茶", "我喜欢喝茶"),
+        ("ラーメン", "昨日はラーメンを食べた"),
+        ("cafes", "Went to a café"),
+    ],
+)
+async def test_words_are_found_with_and_without_spaces(tell, find, query, text):
+    for each in (text, "我的预算是三百", "Something else"):
+        await tell(each)
+    assert await find(query) == [text]
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@given(
+    st.text() | st.sampled_from(['bob@x.com "AND (c++ -*', "NEAR(a b) OR", "31 February 0000", "2027-13-45", "\ud83d"])
+)
+async def test_any_text_is_a_query(memory, query):
+    assert (await memory.search.find(query, 5)).hits == []
+
+
+async def test_the_answer_beside_a_question_a_speaker_and_a_date_all_count(load, find):
+    await load(
+        turn("Where did you go on holiday?", "a", "Ana"),
+        turn("We spent two weeks in the Azores.", "a", "Ben"),
+        turn("My bicycle is red.", "b", "Ana", "2026-02-03"),
+        turn("My bicycle is blue.", "c", "Ben", "2026-09-03"),
+    )
+    assert (await find("Ben's holiday"))[0] == "We spent two weeks in the Azores."
+    assert [(await find(query))[0][-5:] for query in ("Ana's bicycle", "bicycle in September")] == [" red.", "blue."]
+
+
+async def test_a_window_and_neighbours(lab, pulse, load, find):
+    await load(turn("Old kite", time="2025-01-05"), turn("Hm", "t"), turn("New kite", "t"))
+    assert await find("kite", within=window(lab.clock.now(), pulse.config().zone, until="January 2025")) == ["Old kite"]
+    action = await submit(pulse, "memory_search", query="kite", since="2026", neighbours=True)
+    assert (action.result["hits"][0]["around"], action.source) == (["user: Hm", "user: New kite"], "memory")
+    assert "keywords only" in action.result["notice"]
+
+
+async def test_meaning_is_found_once_warm_and_never_delays_a_reply(lab, pulse, local, tell, find):
+    for text in ("Has a dog called Rex", "Works as an accountant", "周五下午有面试"):
+        await tell(text)
+    await ask(pulse, "What should I feed my puppy?")
+    assert ("Rex" in last_told(lab), pulse.embedder.is_warm) == (False, False)
+    assert (await find("pet animal"))[0] == "Has a dog called Rex"
+    assert await find("天气预报") == []
+
+
+async def test_the_embedders_process_ends_when_idle(pulse, local, monkeypatch):
+    monkeypatch.setattr(embedder, "IDLE_SECONDS", 0.05)
+    await pulse.embedder.embed(["a dog"])
+    while any(
+        "embedding_worker" in " ".join(child.cmdline())
+        for child in psutil.Process().children()
+        if child.status() != "zombie"
+    ):
+        await asyncio.sleep(0.05)
+    assert not pulse.embedder.is_warm
+    assert len((await pulse.embedder.embed(["a dog"]))[0]) == 384
+
+
+async def test_a_failed_download_falls_back_to_keywords_and_says_so(lab, memory, tell, site, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", site.url)
+    lab.configure(memory={"embedder": "local"})
+    await tell("Owns a boat")
+    found = await memory.search.find("boat", 5)
+    assert [hit.text for hit in found.hits] == ["Owns a boat"]
+    assert "keywords only" in found.notice
+    assert await memory.search.vectors.behind() == 1
+
+
+async def test_changing_to_a_providers_embedder_reindexes_in_the_background(lab, pulse, memory, tell, find, site):
+    def embeddings(asked):
+        body = json.loads(asked.body)
+        vectors = [[float("boat" in text or "ship" in text), 0.1, *[0] * len(body["model"])] for text in body["input"]]
+        return {
+            "data": [{"index": n, "embedding": each} for n, each in enumerate(vectors)],
+            "usage": {"prompt_tokens": 7},
+        }
+
+    site.pages["/embeddings"] = embeddings
+    providers = lab.model.config["providers"] | {"vec": {"kind": "openai-compatible", "base_url": site.url}}
+    for text in ("Owns a boat", "Likes tea"):
+        await tell(text)
+    for model in ("vec/small", "vec/much-wider"):
+        lab.configure(providers=providers, memory={"embedder": model})
+        assert await memory.search.vectors.behind() == 2
+        await lab.pass_time("1m")
+        assert await memory.search.vectors.behind() == 0
+        assert await find("ship") == ["Owns a boat"]
+    assert await pulse.db.value("SELECT count(*) FROM requests WHERE route = 'embed'") >= 4
