@@ -5,12 +5,13 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 from pydantic_core import to_jsonable_python
 
-from pulse_tui.actions.records import Status
+from pulse_tui.actions.records import Action, Status
 from pulse_tui.cli.actions import print_outcome, submit
 from pulse_tui.cli.answers import action_json, exit_code_of
 from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
@@ -50,12 +51,24 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
         call, as_json = command.invoke(context)
     action = await submit(pulse, call, typed=True)
     if not as_json:
-        print_outcome(pulse, action, brief=action.effect not in (Effect.READ, Effect.FETCH))
+        _print_for_people(pulse, action)
     elif action.status is Status.FAILED:
         note(action.receipt)
     else:
         print_json(action.result if action.status is Status.DONE else action_json(action), pulse.config().zone)
     return exit_code_of(action)
+
+
+def _print_for_people(pulse: Pulse, action: Action) -> None:
+    """A result's `problems` are the items that it skipped. A receipt is one line, and could not name them all."""
+    result = action.result
+    problems = result.get("problems") if isinstance(result, dict) and action.receipt else None
+    if isinstance(result, list) and all(isinstance(row, dict) for row in result):
+        filled = {name for row in result for name, value in row.items() if value not in (None, "", [])}
+        action = replace(action, result=[{name: row[name] for name in row if name in filled} for row in result])
+    print_outcome(pulse, action, brief=problems is not None or action.effect not in (Effect.READ, Effect.FETCH))
+    for problem in problems if isinstance(problems, list) else ():
+        note(str(problem))
 
 
 def _parser_for(tool: Tool) -> Callable[..., tuple[Call, bool]]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import date, tzinfo
 from typing import Any
 
 from pulse_tui.sdk import BadInput, Call, Effect, one_line
 
 from . import store
-from .entry import DAY, instant
+from .entry import DAY, Entry, instant
 from .planning import overlaps
 from .settings import Ctx, pack
 
@@ -21,6 +22,16 @@ _OTHERS: tuple[tuple[str, Call, Callable[[_Row], str]], ...] = (
 )
 
 
+def _hours(entry: Entry, today: date, zone: tzinfo) -> str:
+    first, last = (instant(each, zone).astimezone(zone) for each in (entry.start, entry.end))
+    begins, ends = first.date() == today, last.date() == today
+    if entry.all_day or not (begins or ends):
+        return "all day"
+    if begins and ends:
+        return f"{first:%H:%M}–{last:%H:%M}" if entry.length else f"{first:%H:%M}"
+    return f"from {first:%H:%M}" if begins else f"until {last:%H:%M}"
+
+
 async def _agenda(ctx: Ctx) -> list[str]:
     zone = ctx.zone
     today = ctx.now().astimezone(zone).date()
@@ -29,10 +40,8 @@ async def _agenda(ctx: Ctx) -> list[str]:
     clashing = {each.id for pair in overlaps(events, zone) for each in pair}
     for each in events:
         entry = each.entry
-        first, last = (instant(when, zone).astimezone(zone) for when in (entry.start, entry.end))
-        hours = "–".join(dict.fromkeys((f"{first:%H:%M}" if first >= start else "", f"{last:%H:%M}" * (last <= end))))
         text = ", ".join(filter(None, (entry.title, entry.location))) + " (conflict)" * (each.id in clashing)
-        lines.append(f"{'all day' if entry.all_day or not hours else hours:11}  {text}")
+        lines.append(f"{_hours(entry, today, zone):11}  {text}")
     return lines
 
 

@@ -83,10 +83,21 @@ async def move(ctx: Ctx, id: str, start: Start, end: End = "", repeat: Repeat = 
 
 
 def _series_moved(series: Series, main: Entry, repeat: str) -> tuple[Series, Entry]:
-    """Exceptions keep their days, and follow the new time of day."""
+    """When it goes to another day of the week, its exceptions go along. Otherwise they keep their days."""
+    shift = day_of(main.start) - day_of(series.main.start)
+    if abs(shift) >= 7 * DAY or rules.parts_of(main.rule).get("FREQ") == "DAILY":
+        shift = timedelta()
 
     def retimed(when: When) -> When:
-        return on_day(day_of(when), main.start)
+        return on_day(day_of(when) + shift, main.start)
+
+    def followed(entry: Entry) -> Entry:
+        if entry.replaces is None:
+            return entry
+        slot = retimed(entry.replaces)
+        if entry.start != entry.replaces:  # it was given a time of its own
+            return replace(entry, replaces=slot)
+        return replace(entry, replaces=slot, start=slot, end=later(slot, main.length))
 
     if repeat or main.rule:
         until = None if "UNTIL" in repeat.upper() else rules.last_day(main.rule, series.main.start)
@@ -94,8 +105,7 @@ def _series_moved(series: Series, main: Entry, repeat: str) -> tuple[Series, Ent
         if rules.first_from(main.start, main.rule) != main.start:
             raise BadInput(f"{day_of(main.start):%A %d %B} does not fit {main.rule}.", "Give a new repeat as well.")
     main = replace(main, skipped=tuple(map(retimed, main.skipped)), added=tuple(map(retimed, main.added)))
-    entries = tuple(replace(each, replaces=each.replaces and retimed(each.replaces)) for each in series.entries)
-    return replace(series, entries=entries), main
+    return replace(series, entries=tuple(map(followed, series.entries))), main
 
 
 @pack.tool(effect=Effect.STORE, title="Change event {id}")
@@ -163,6 +173,8 @@ def _end(ctx: Ctx, start: When, end: str, usual: timedelta) -> When:
 
 
 async def _changed(ctx: Ctx, series: Series, entry: Entry, verb: str) -> Result:
+    if entry.onward:
+        series, entry = series.parted(entry), replace(entry, onward=False)
     # Only an organiser counts the sequence up. Doing so here would hide their next update.
     entry = replace(entry, stamp=_now(ctx), sequence=entry.sequence + (not entry.organizer))
     return await _told(ctx, Occurrence(await store.save(ctx, series.with_entry(entry)), entry), verb, own=False)
@@ -176,6 +188,8 @@ async def _told(ctx: Ctx, event: Occurrence, verb: str, *, own: bool) -> Result:
     reminder = await reminders.align(ctx, event.series)
     if event.series.remind and not (reminder or entry.cancelled):
         reminder = "It is too late for its reminder."
+    elif event.series.remind and entry.rule and not entry.cancelled:
+        reminder = f"{reminder} {await reminders.keep_coming(ctx)}".strip()
     when = entry.times(now, ctx.zone) + (", and its repeats" if entry.rule else "")
     sentences = [
         f"{verb} event {event.id}: {entry.title}, {when}.",

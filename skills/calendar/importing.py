@@ -89,7 +89,7 @@ async def _received(ctx: Ctx, old: Series | None, new: Series, sent: list[Entry]
     else:
         change = "unchanged" if new == old else "moved" if before.start != entry.start else "updated"
     event = store.Occurrence(new, entry)
-    shown = replace(new, entries=(replace(entry, cancelled=False),)).next_after(now, zone) if entry.rule else entry
+    shown = next(iter(Series((replace(entry, cancelled=False),)).upcoming(now, zone, 1)), entry)
     conflicts = [] if entry.cancelled else [each.entry.title for each in await clashes(ctx, event)]
     over = instant(shown.end, zone) < now
     when = "" if shown.start == NEVER else shown.times(now, zone)

@@ -15,7 +15,8 @@ from pulse_tui.sdk import BadInput, decode, one_line
 
 from . import rules
 from .entry import DAY, NEVER, Entry, When, day_of, instant, later, matching
-from .zones import Zones, named
+from .writing import events_text
+from .zones import Zones, named, portable
 
 _NO_CHANGE = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 """Attendees send these. Only the organiser's messages change an event."""
@@ -46,8 +47,7 @@ def read(text: str, origin: str, zone: tzinfo) -> Reading:
         for block in () if method in _NO_CHANGE else _blocks(calendar, "VEVENT"):
             number += 1
             try:
-                entry = _parsed(block, zones, cancelled=method == "CANCEL")
-                reading.entries.append(_at_home(entry, home) if home else entry)
+                reading.entries.append(_vetted(_parsed(block, zones, cancelled=method == "CANCEL"), home))
             except Exception as error:  # the parser fails in many ways on what strangers wrote
                 title = one_line(_property(block, "SUMMARY"), 60) or "no title"
                 reading.problems.append(f"{origin}, event {number} ({title}): {one_line(str(error), 120)}")
@@ -80,8 +80,19 @@ def _parsed(block: str, zones: Zones, *, cancelled: bool = False) -> Entry:
     with warnings.catch_warnings(action="ignore"):  # it warns of guesses at zones, which are not used
         event = Event.from_ical(re.sub(r"(?ims)^BEGIN:VALARM$.*?^END:VALARM\n", "", block))
     entry = entry_of(event, zones, cancelled=cancelled)
-    entry = replace(entry, rule=rules.checked(rule) if rule and entry.replaces is None else "")
-    rules.last_day(entry.rule, entry.start)
+    return replace(entry, rule=rule if entry.replaces is None else "")
+
+
+def _vetted(entry: Entry, home: tzinfo | None) -> Entry:
+    """What is stored must be fit to write and expand, or it would break every later look at the calendar."""
+    # Google writes times in UTC and names the zone once. A series must follow that zone's clock changes.
+    if home and entry.rule and isinstance(entry.start, datetime) and entry.start.tzinfo is UTC:
+        start = portable(entry.start.astimezone(home))
+        entry = replace(entry, start=start, end=matching(entry.end, start))
+    if not all(1000 <= each.year <= 9000 for each in (entry.start, entry.end, entry.replaces or NEVER, *entry.added)):
+        raise ValueError("it is too far from today")
+    entry = replace(entry, rule=entry.rule and rules.checked(entry.rule, entry.start))
+    events_text([entry])
     return entry
 
 
@@ -92,8 +103,6 @@ def entry_of(event: Any, zones: Zones, *, cancelled: bool = False) -> Entry:
     # A cancellation need not say when the event was.
     if (start := _time(event, "DTSTART", zones) or (cancelled and (replaces or NEVER)) or None) is None:
         raise ValueError("it has no start")
-    if not 1000 <= start.year <= 9000:
-        raise ValueError(f"it starts in the year {start.year}")
     end = _end(event, start, zones)
     if _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE" and _midnights(start, end):
         start, end = day_of(start), day_of(end)
@@ -167,11 +176,3 @@ def _stamp(event: Any) -> datetime:
     with suppress(ValueError):
         return instant(_time(event, "DTSTAMP", Zones({}, UTC)) or NEVER, UTC)
     return NEVER
-
-
-def _at_home(entry: Entry, home: tzinfo) -> Entry:
-    """Google writes times in UTC and names the zone once. A series must follow that zone's clock changes."""
-    if not (entry.rule and isinstance(entry.start, datetime) and entry.start.tzinfo is UTC):
-        return entry
-    start = entry.start.astimezone(home)
-    return replace(entry, start=start, end=matching(entry.end, start))

@@ -11,8 +11,9 @@ from .entry import DAY, instant
 from .series import Series
 from .settings import Ctx
 
+PATROL = "calendar.refresh"
 AHEAD = 3
-"""Reminders are set for this many occurrences of a series. The patrol `calendar.refresh` sets the later ones."""
+"""Reminders are set for this many occurrences of a series. The patrol sets the later ones."""
 _ALL_DAY_STARTS = time(9)
 
 
@@ -20,8 +21,7 @@ def wanted(ctx: Ctx, series: Series) -> list[tuple[datetime, str]]:
     if not series.remind:
         return []
     now, zone, found = ctx.now(), ctx.zone, []
-    horizon = max(now + series.remind, instant(series.main.start, zone)) + 367 * DAY
-    for entry in series.between(now, horizon, zone):
+    for entry in series.upcoming(now + series.remind - DAY, zone, AHEAD + 24):
         start = datetime.combine(entry.start, _ALL_DAY_STARTS, zone) if entry.all_day else entry.start
         if (due := instant(start, zone) - series.remind) > now:
             place = f", {entry.location}" if entry.location else ""
@@ -55,6 +55,14 @@ async def align(ctx: Ctx, series: Series) -> str:
         return ""
     waits = "" if ctx.resident_runs else ", if a dashboard or daemon is running"
     return f"Reminder {spoken(needed[0][0], ctx.now(), ctx.zone)}{waits}."
+
+
+async def keep_coming(ctx: Ctx) -> str:
+    """Start the patrol that sets a series' later reminders. Says so if it could not be."""
+    if any(each.name == PATROL and each.enabled for each in await ctx.patrols.states()):
+        return ""
+    started = await ctx.submit(Call("system_start", {"name": PATROL}))
+    return "" if started.status == "done" else f"After the next {AHEAD}, reminders need the patrol {PATROL}."
 
 
 async def align_all(ctx: Ctx) -> None:

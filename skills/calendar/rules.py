@@ -8,7 +8,7 @@ from math import prod
 
 from pulse_tui.sdk import BadInput
 
-from .entry import When, day_of, on_day
+from .entry import DAY, When, day_of, on_day
 
 _WORDS = {
     "daily": "FREQ=DAILY",
@@ -18,6 +18,10 @@ _WORDS = {
     "monthly": "FREQ=MONTHLY",
     "yearly": "FREQ=YEARLY",
 }
+_DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 28}
+"""The fewest days between occurrences, where the rule names no days."""
+_FAR_YEAR, _MOST = 2050, 300_000
+"""Every look at a series counts from its start, so there may be no more than this many before that year."""
 _LAST_CYCLE = 9968
 """Weekdays and leap years repeat every 28 years, and the search for an occurrence stops in 9999."""
 
@@ -27,36 +31,54 @@ def parts_of(rule: str) -> dict[str, str]:
     return {name: value for name, _, value in pairs if value and not name.startswith("X-")}
 
 
-def checked(rule: str) -> str:
-    """Raises ValueError for a rule that is malformed, or that would take minutes to expand."""
+def checked(rule: str, start: When) -> str:
+    """In one spelling. Raises ValueError for a rule that is malformed, or that would take minutes to expand."""
     parts = parts_of(rule)
-    if "UNTIL" in parts:
+    if until := parts.get("UNTIL"):
         parts.pop("COUNT", None)
-    each_day = prod(parts.get(name, "").count(",") + 1 for name in ("BYHOUR", "BYMINUTE", "BYSECOND"))
-    hourly = parts.get("FREQ") == "HOURLY"
-    if parts.get("FREQ") in ("MINUTELY", "SECONDLY") or each_day > (1 if hourly and "BYHOUR" not in parts else 24):
+        parts["UNTIL"] = _until(until, start)
+    elif not re.fullmatch(r"0*[1-9]\d{0,8}", parts.get("COUNT", "")):
+        parts.pop("COUNT", None)  # some programs write 0 or -1 for 'no end'
+    if parts.get("FREQ") in ("MINUTELY", "SECONDLY") or _each_day(parts) > 24:
         raise ValueError("it repeats more often than hourly")
-    if "FREQ" not in parts or not re.fullmatch(r"0*[1-9]\d*", parts.get("INTERVAL", "1")):
+    if parts.get("FREQ") not in _DAYS or not re.fullmatch(r"0*[1-9]\d{0,3}", parts.get("INTERVAL", "1")):
         raise ValueError(f"its rule '{rule}' is malformed")
-    if _first(parts, datetime(_LAST_CYCLE, 1, 1, tzinfo=UTC)) is None:
+    if min(_each_day(parts) * 365 * (_FAR_YEAR - start.year), int(parts.get("COUNT", _MOST + 1))) > _MOST:
+        raise ValueError("it has repeated too often since its start")
+    if not (_first(parts | {"INTERVAL": "1"}, date(_LAST_CYCLE, 1, 1)) and _first(parts, start)):
         raise ValueError(f"no day fits its rule '{rule}'")
     return _joined(parts)
 
 
+def _each_day(parts: dict[str, str]) -> float:
+    """How often it can occur, at most."""
+    times = prod(parts.get(name, "").count(",") + 1 for name in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+    if parts.get("FREQ") == "HOURLY" and "BYHOUR" not in parts:
+        return times * 24
+    by_day = any(name in parts for name in ("BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"))
+    return times / (1 if by_day else _DAYS.get(parts.get("FREQ", ""), 1))
+
+
+def _until(text: str, start: When) -> str:
+    """A date for an all-day series and a time in UTC for any other, as the standard asks and many programs do not."""
+    stated = datetime.fromisoformat(text)
+    stated = stated.replace(year=9000, day=1) if stated.year > 9000 else stated
+    if not isinstance(start, datetime):
+        # Exchange writes the last day's local midnight in UTC, which can be the evening before.
+        eve = stated.tzinfo is not None and stated.hour >= 12 and not stated.second
+        return f"{stated + DAY * eve:%Y%m%d}"
+    stated = stated if "T" in text else datetime.combine(stated, time(23, 59, 59))
+    return f"{stated.replace(tzinfo=stated.tzinfo or start.tzinfo).astimezone(UTC):%Y%m%dT%H%M%SZ}"
+
+
 def from_words(repeat: str, start: When, until: date | None) -> str:
+    if until and until < day_of(start):
+        raise BadInput(f"It would stop repeating on {until}, before it starts.")
     try:
-        parts = parts_of(checked(_WORDS.get(repeat.strip().lower(), repeat)))
-    except ValueError as error:
+        return checked(_WORDS.get(repeat.strip().lower(), repeat) + (f";UNTIL={until:%Y%m%d}" if until else ""), start)
+    except (ValueError, TypeError) as error:
         hint = f"Use {', '.join(_WORDS)}, or a rule like FREQ=WEEKLY;BYDAY=MO,TH."
         raise BadInput(f"An event cannot repeat as '{repeat}'.", hint) from error
-    if until is None:
-        return _joined(parts)
-    if until < day_of(start):
-        raise BadInput(f"It would stop repeating on {until}, before it starts.")
-    last = f"{until:%Y%m%d}"
-    if isinstance(start, datetime):
-        last = f"{datetime.combine(until, time(23, 59, 59), start.tzinfo).astimezone(UTC):%Y%m%dT%H%M%SZ}"
-    return _joined(parts | {"UNTIL": last}, "COUNT")
 
 
 def last_day(rule: str, start: When) -> date | None:
@@ -69,14 +91,14 @@ def last_day(rule: str, start: When) -> date | None:
 
 def first_from(start: When, rule: str) -> When:
     """`start`, or the first day after it that fits the rule."""
-    wall = start.replace(tzinfo=UTC) if isinstance(start, datetime) else datetime.combine(start, time(), UTC)
-    return on_day((_first(parts_of(rule), wall) or wall).date(), start)
+    return on_day(_first(parts_of(rule) | {"INTERVAL": "1"}, start) or day_of(start), start)
 
 
-def _first(parts: dict[str, str], start: datetime) -> datetime | None:
+def _first(parts: dict[str, str], start: When) -> date | None:
     from dateutil.rrule import rrulestr  # type: ignore[import-untyped, unused-ignore]
 
-    return next(iter(rrulestr(_joined(parts, "COUNT", "UNTIL", "INTERVAL"), dtstart=start)), None)
+    wall = start.replace(tzinfo=UTC) if isinstance(start, datetime) else datetime.combine(start, time(), UTC)
+    return next((each.date() for each in rrulestr(_joined(parts, "COUNT", "UNTIL"), dtstart=wall)), None)
 
 
 def _joined(parts: dict[str, str], *without: str) -> str:

@@ -53,6 +53,14 @@ class Series:
         entries.sort(key=lambda each: (each.replaces is not None, instant(each.replaces or NEVER, UTC)))
         return replace(self, entries=tuple(entries))
 
+    def parted(self, occurrence: Entry) -> Series:
+        """With a change that holds from this occurrence on handed to the next, so that this one can change alone."""
+        start = next((each for each in self.entries if each.onward and self._same_slot(each, occurrence)), None)
+        if start is None:
+            return self
+        following = (e for e in self.upcoming(instant(start.start, UTC), UTC, 2) if not self._same_slot(e, start))
+        return self.with_entry(replace(heir, onward=True)) if (heir := next(following, None)) else self
+
     def revised(self, news: Iterable[Entry]) -> Series:
         """With the organiser's newer versions, whatever order they come in."""
         series = self
@@ -75,9 +83,13 @@ class Series:
         wanted = (each for _, each in sorted(inside, key=lambda pair: pair[0]))
         return [each for each in wanted if cancelled or not (each.cancelled or self.cancelled)]
 
-    def next_after(self, moment: datetime, zone: tzinfo) -> Entry:
-        """The occurrence to speak of: the next within a year, or else the first."""
-        return next(iter(self.between(moment, moment + 366 * DAY, zone)), self.main)
+    def upcoming(self, since: datetime, zone: tzinfo, number: int) -> list[Entry]:
+        """The next occurrences, looking a year ahead only if the next weeks have too few."""
+        first = max(since, self.bounds[0])
+        for days in (3, 40, 400):
+            if len(found := self.between(since, first + days * DAY, zone)) >= number:
+                break
+        return found[:number]
 
     def id_of(self, occurrence: Entry) -> str:
         if not self.repeats or (slot := occurrence.replaces) is None:

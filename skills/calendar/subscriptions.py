@@ -16,7 +16,6 @@ from .reading import read, text_of
 from .series import Series, by_uid
 from .settings import Ctx, pack
 
-PATROL = "calendar.refresh"
 _CONDITIONS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
 
@@ -52,7 +51,7 @@ async def subscribe(ctx: Ctx, url: str, name: str = "") -> Result:
         raise BadInput(f"'{twin.name}' is subscribed to already.", "Unsubscribe from it first.")
     new = Subscription(one_line(name, 60), url, ctx.typed or ctx.is_private(url))
     new, events, problems = await _mirror(ctx, new, await ctx.fetch(url, private=new.private))
-    await ctx.patrols.switch(PATROL, True)
+    await ctx.patrols.switch(reminders.PATROL, True)
     note = f"Subscribed to {new.name}: {count(events, 'event')}. It is refreshed while a dashboard or daemon runs."
     return Result({"name": new.name, "events": events, "problems": problems[:50], "note": note}, note)
 

@@ -14,8 +14,11 @@ from hashlib import sha256
 from zoneinfo import ZoneInfo, available_timezones
 
 _OFFSET = re.compile(r"\(?(?:GMT|UTC) ?([+-])(\d\d?)[:.]?(\d\d)?\)?")
-_LIKELIEST = ("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "Europe/Berlin")
-_LIKELIEST_TOO = ("Europe/London", "Europe/Athens", "Australia/Sydney", "Asia/Shanghai", "Asia/Tokyo", "Asia/Kolkata")
+_YEARLY = re.compile(r"(?!.*(?:INTERVAL=0|BY(?:HOUR|MINUTE|SECOND)=\d+,)).*FREQ=YEARLY.*", re.IGNORECASE)
+_LIKELIEST = (
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "Australia/Sydney"),
+    *("Europe/Berlin", "Europe/London", "Europe/Athens", "Asia/Shanghai", "Asia/Tokyo", "Asia/Kolkata"),
+)
 _CITIES = {"beijing": "Asia/Shanghai", "new delhi": "Asia/Kolkata", "brasilia": "America/Sao_Paulo"}
 
 
@@ -61,6 +64,9 @@ def named(name: str) -> tzinfo | None:
 def _own_zone(definition: str) -> tzinfo:
     from icalendar import Timezone
 
+    # A zone whose clocks change every second would never finish loading.
+    if not all(map(_YEARLY.fullmatch, re.findall(r"(?im)^RRULE.*$", definition))):
+        raise ValueError("its time zone has a rule that no real one has")
     unique = f"TZID:own-{sha256(definition.encode()).hexdigest()}"
     component = Timezone.from_ical(re.sub(r"(?im)^TZID[:;].*$", unique, definition))
     assert isinstance(component, Timezone)
@@ -75,7 +81,7 @@ def _twins(definition: str, year: int, usual: tzinfo) -> list[tzinfo]:
 
     noons = [datetime(year, 1, 1, 12, tzinfo=_own_zone(definition)) + timedelta(day) for day in range(0, 365, 3)]
     offsets = [(noon, noon.utcoffset()) for noon in noons]
-    zones = [usual, *filter(None, map(named, (*_LIKELIEST, *_LIKELIEST_TOO, *WINDOWS_TO_OLSON.values())))]
+    zones = [usual, *filter(None, map(named, (*_LIKELIEST, *WINDOWS_TO_OLSON.values())))]
     return sorted(zones, key=lambda zone: sum(noon.replace(tzinfo=zone).utcoffset() != own for noon, own in offsets))
 
 

@@ -1,0 +1,73 @@
+"""Messages that are written and not sent. They stay in Pulse, since the mailbox is never changed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pulse_tui.sdk import BadInput, Effect, Intent, Result
+
+from . import letters, messages
+from .letters import Letter
+from .sending import TIME_LIMIT, Addresses, From, post
+from .settings import Ctx, pack
+
+
+@pack.tool(effect=Effect.STORE, title="Draft a message")
+async def draft(
+    ctx: Ctx,
+    body: str,
+    answers: Annotated[int | None, Field(description="The message to answer, which gives `to` and `subject`.")] = None,
+    to: Addresses = "",
+    subject: str = "",
+    cc: Addresses = "",
+    account: From = "",
+) -> Result:
+    """Keep a message or an answer for the person to look over. It sends nothing."""
+    if answers is not None:
+        usual = letters.answer(ctx, await messages.get(ctx, answers), body, account, everyone=False)
+        to, subject, account = to or ", ".join(usual.to), subject or usual.subject, usual.account
+    letter = letters.fresh(ctx, to, cc, subject, body, account)
+    columns = {"recipients": ", ".join(letter.to), "copies": ", ".join(letter.cc), "subject": subject, "body": body}
+    row = await ctx.db.insert("mail_drafts", account=letter.account, answers=answers, **columns)
+    note = f"Kept draft {row} to {columns['recipients']}. It is not sent."
+    return Result({"id": row, "note": note}, note, outside="" if answers is None else "mail")
+
+
+@pack.tool(effect=Effect.READ, name="drafts", title="List drafts", outside_content=True)
+async def list_drafts(ctx: Ctx) -> list[dict[str, Any]]:
+    """List the drafts kept here, with their text. Not those in the person's mail program."""
+    return await ctx.db.all('SELECT id, recipients AS "to", copies AS cc, subject, body FROM mail_drafts ORDER BY id')
+
+
+async def _row(ctx: Ctx, id: int) -> dict[str, Any]:
+    if row := await ctx.db.one("SELECT * FROM mail_drafts WHERE id = ?", id):
+        return row
+    raise BadInput(f"There is no draft {id}.")
+
+
+async def _letter(ctx: Ctx, id: int) -> Letter:
+    row = await _row(ctx, id)
+    letter = letters.fresh(ctx, row["recipients"], row["copies"], row["subject"], row["body"], row["account"])
+    return replace(letter, answers=await messages.get(ctx, row["answers"])) if row["answers"] else letter
+
+
+@pack.tool(effect=Effect.SEND, title="Send draft {id}", time_limit=TIME_LIMIT)
+async def send_draft(ctx: Ctx, id: int) -> Result:
+    """Send a draft as it is, once the person approves. To change it, make a new one and discard this."""
+    return await post(ctx, await _letter(ctx, id), draft=id)
+
+
+@send_draft.inspect
+async def _whole(ctx: Ctx, id: int) -> Intent:
+    return (await _letter(ctx, id)).intent(ctx.settings.max_bytes, with_body=True)
+
+
+@pack.tool(effect=Effect.STORE, title="Discard draft {id}", outside_content=True)
+async def discard(ctx: Ctx, id: int) -> Result:
+    """Drop a draft; its text stays in the action log. Not for received mail, which Pulse never deletes."""
+    row = await _row(ctx, id)
+    await ctx.db.write("DELETE FROM mail_drafts WHERE id = ?", id)
+    return Result({"id": id, "body": row["body"]}, f"Discarded draft {id}.")

@@ -1,0 +1,98 @@
+"""Bringing one account's new messages in. Each batch is committed with its cursor."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pulse_tui.sdk import file_size, one_line
+
+from . import messages
+from .credentials import login_of
+from .imap import Declined, Envelope, Session
+from .parsing import Parsed, Unreadable, parse
+from .settings import Account, Ctx, Server
+
+MOST_PER_POLL = 500
+_BATCH, _BATCH_BYTES = 25, 4_000_000
+
+
+@dataclass
+class Fetch:
+    ctx: Ctx
+    name: str
+    account: Account
+    added: int = 0
+    problems: list[str] = field(default_factory=list)
+
+    async def run(self, server: Server) -> None:
+        async with Session(server, await login_of(self.ctx, self.account)) as session:
+            for folder in self.account.folders:
+                try:
+                    # By address and server, so that renaming an account keeps its place and repointing it does not.
+                    await self._folder(session, folder, f"{self.account.address} {server.host} {folder}")
+                except Declined as error:
+                    self.problems.append(f"{self.name}, {folder}: {error}")
+
+    async def _folder(self, session: Session, folder: str, cursor: str) -> None:
+        ctx, state = self.ctx, await session.examine(folder)
+        validity, last = await ctx.cursor(cursor, (None, 0))
+        if validity == state.validity and state.last_uid is not None and state.last_uid <= last:
+            return
+        if validity == state.validity:
+            uids = await session.after(last)
+        else:  # new or renumbered; what is stored already is known by its fingerprint
+            top = await session.last_uid() if state.last_uid is None else state.last_uid
+            uids = await session.since((ctx.now() - ctx.settings.first_sync).date())
+            uids, last = uids[-ctx.settings.first_sync_messages :], top
+        for batch in _batches(await session.envelopes(uids[:MOST_PER_POLL]) if uids else []):
+            read = await self._read(session, batch)
+            async with ctx.item(cursor, (state.validity, batch[-1].uid)):
+                for envelope, outcome in read:
+                    await self._keep(envelope, outcome, folder)
+        if len(uids) <= MOST_PER_POLL:
+            async with ctx.item(cursor, (state.validity, max(last, state.last_uid or 0, *uids))):
+                pass
+
+    async def _read(self, session: Session, batch: list[Envelope]) -> list[tuple[Envelope, Parsed | str]]:
+        """Each message, or why it is skipped."""
+        limit = self.ctx.settings.max_bytes
+        contents = await session.contents([each.uid for each in batch if each.size <= limit])
+        heads = await session.contents([each.uid for each in batch if each.size > limit], "HEADER")
+
+        def outcome(envelope: Envelope) -> Parsed | str:
+            if envelope.uid in heads:
+                name = ""
+                with suppress(Unreadable):
+                    head = parse(heads[envelope.uid])
+                    name = f"'{one_line(head.subject, 80)}' from {head.sender} "
+                return f"{name or 'it '}is {file_size(envelope.size)}, and the limit is {file_size(limit)}"
+            try:
+                return parse(contents[envelope.uid])
+            except Unreadable as error:
+                return str(error)
+
+        present = [each for each in batch if each.uid in contents or each.uid in heads]
+        return await asyncio.to_thread(lambda: [(each, outcome(each)) for each in present])
+
+    async def _keep(self, envelope: Envelope, outcome: Parsed | str, folder: str) -> None:
+        if isinstance(outcome, str):
+            note = f"{self.name}, {folder}: skipped UID {envelope.uid}: {outcome}."
+            self.problems.append(note)
+            await self.ctx.notify(note, once=note)
+            return
+        flags = {"seen": envelope.seen, "answered": envelope.answered}
+        self.added += bool(await messages.add(self.ctx, outcome, self.name, arrived=envelope.arrived, **flags))
+
+
+def _batches(envelopes: list[Envelope]) -> Iterator[list[Envelope]]:
+    batch: list[Envelope] = []
+    for each in envelopes:
+        batch.append(each)
+        if len(batch) == _BATCH or sum(each.size for each in batch) > _BATCH_BYTES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

@@ -1,0 +1,58 @@
+"""What follows once a message is stored: its category, its dates, a notification and an event."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+
+from pulse_tui.sdk import one_line
+
+from . import messages
+from .appointments import Appointments
+from .classifying import classify
+from .messages import Message, Stage
+from .settings import Category, Ctx
+
+FRESH = timedelta(days=3)
+"""Older mail is not news, so that a first sync or an import does not bring a flood."""
+_BATCH = 100
+_LABELS: dict[str, str] = {
+    Category.INTERVIEW: "Interview",
+    Category.REJECTION: "Rejection",
+    Category.MATERIALS: "Materials requested",
+    Category.OFFER: "Offer",
+    Category.BILL: "Bill",
+    Category.NEEDS_REPLY: "Needs a reply",
+}
+
+
+async def file_new(ctx: Ctx) -> list[str]:
+    """Finish every message that an earlier step, or an earlier process, left unfinished. Returns what went wrong."""
+    problems = await classify(ctx)
+    waiting = "stage != 'filed' AND stage = 'classified' ORDER BY time, id LIMIT ?"
+    while batch := await messages.select(ctx, waiting, _BATCH):
+        undated = [each for each in batch if not each.invitation and each.dates == "[]"]
+        async with ctx.db.transaction():
+            for message in undated:
+                await _finish(ctx, message, Appointments(ctx, message))
+        for message in (each for each in batch if each not in undated):
+            appointments = Appointments(ctx, message)
+            await appointments.make()
+            await _finish(ctx, message, appointments)
+    return problems
+
+
+async def _finish(ctx: Ctx, message: Message, appointments: Appointments) -> None:
+    async with ctx.db.transaction():
+        sql = "UPDATE mail_messages SET stage = ?1 WHERE id = ?2 AND stage != ?1 RETURNING id"
+        if not await ctx.db.write(sql, Stage.FILED, message.id):
+            return
+        await appointments.save()
+        await ctx.emit("classified", message=message.id, thread=message.thread, category=message.category)
+        matters = message.category in ctx.settings.notify and not message.seen and message.time > ctx.now() - FRESH
+        # The calendar never changes without the person being told.
+        if matters or appointments.news:
+            subject = one_line(message.subject, 100) or "(no subject)"
+            heading = (
+                f"{_LABELS.get(message.category, 'Mail')}: {subject}, from {message.sender} (message {message.id})"
+            )
+            await ctx.notify("\n".join(filter(None, [heading, message.gist, *appointments.news])))

@@ -1,0 +1,41 @@
+"""Mail from files."""
+
+from __future__ import annotations
+
+import asyncio
+from itertools import islice
+from pathlib import Path
+
+from pulse_tui.sdk import BadInput, Effect, Result, count
+
+from . import messages
+from .archives import Skipped, messages_in
+from .filing import file_new
+from .settings import Ctx, pack
+
+_BATCH = 100
+
+
+@pack.tool(effect=Effect.STORE, name="import", title="Import {file}", time_limit=None)
+async def import_file(ctx: Ctx, file: Path) -> Result:
+    """Import an .eml file, an mbox or a Maildir; a second import adds nothing. Not for an account: use mail_sync."""
+    found, added, known = messages_in(file, ctx.settings.max_bytes), 0, 0
+    skipped: list[Skipped] = []
+    while batch := await asyncio.to_thread(lambda: list(islice(found, _BATCH))):
+        async with ctx.db.transaction():
+            for each in batch:
+                if isinstance(each, Skipped):
+                    skipped.append(each)
+                elif await messages.add(ctx, each):
+                    added += 1
+                else:
+                    known += 1
+    if not (added or known):
+        reason = f"{skipped[0].name}: {skipped[0].reason}." if skipped else f"There is no mail in {file}."
+        raise BadInput(f"Nothing was imported. {reason}", "Pulse reads .eml files, mbox files and Maildir folders.")
+    problems = [*(f"Skipped {each.name}: {each.reason}." for each in skipped[:50]), *await file_new(ctx)]
+    rest = [f"{number:,} {what}" for number, what in ((known, "already here"), (len(skipped), "skipped")) if number]
+    value = {"added": added, "known": known, "skipped": len(skipped), "problems": problems}
+    return Result(
+        value, ", ".join([f"Added {count(added, 'message')}", *rest]) + ".", outside="mail" if skipped else ""
+    )

@@ -1,0 +1,151 @@
+"""An outgoing message: checked, shown for approval, and written as MIME."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+
+from pulse_tui.sdk import BadInput, Intent, did_you_mean, file_size, one_line, well_formed
+
+from .messages import SENT, Message
+from .settings import NO_ACCOUNT, Account, Ctx
+
+_BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
+_ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
+_ANSWERED = re.compile(r"(re|aw|sv|回复|答复)\s*[:：]", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Letter:
+    account: str
+    sender: Account
+    to: tuple[str, ...]
+    cc: tuple[str, ...] = ()
+    subject: str
+    body: str
+    answers: Message | None = None
+    files: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.to:
+            raise BadInput("The message has no recipient.")
+        if _BREAK.search(self.subject):
+            raise BadInput("A subject must be one line.")
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.to, *self.cc)))
+
+    def intent(self, limit: int, *, with_body: bool = False) -> Intent:
+        """An approval shows the arguments, so the body is added only where it is not among them."""
+        if not self.sender.outgoing:
+            raise BadInput(f"The account '{self.account}' has no smtp server.")
+        if (size := sum(file.stat().st_size for file in self.files)) > limit:
+            raise BadInput(f"The attachments are {file_size(size)}, and the limit is {file_size(limit)}.")
+        other = self.answers and self.answers.category != SENT and self.answers.sender not in self.to
+        headers = {
+            "From": self.sender.address,
+            "To": ", ".join(self.to),
+            "Cc": ", ".join(self.cc),
+            "Subject": self.subject,
+        }
+        headers |= (
+            {"Note": f"{self.answers.sender} wrote, and asks for replies elsewhere"} if self.answers and other else {}
+        )
+        shown = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
+        verb = "Reply to" if self.answers else "Mail"
+        return Intent(
+            title=f"{verb} {', '.join(self.recipients)}: {one_line(self.subject, 80)}",
+            destinations=self.recipients,
+            preview=f"{shown}\n\n{self.body}" if with_body else shown,
+            fingerprint=sha256(well_formed(f"{shown}\n\n{self.body}").encode()).hexdigest(),
+        )
+
+    def written(self, now: datetime) -> bytes:
+        import mimetypes
+        from email import policy, utils
+        from email.header import Header
+        from email.headerregistry import Address
+        from email.message import EmailMessage
+
+        address = self.sender.address
+        plain = all(each.isascii() for each in (address, *self.recipients))
+        message = EmailMessage(policy.SMTP.clone(cte_type="7bit", utf8=not plain, refold_source="none"))
+        message["From"] = Address(self.sender.name, *address.rsplit("@", 1))
+        for name, addresses in (("To", self.to), ("Cc", self.cc)):
+            if addresses:
+                message[name] = [Address("", *each.rsplit("@", 1)) for each in addresses]
+        # The policy would decode an encoded word, and with it a line break that the person was not shown.
+        literal = self.subject.isascii() and "=?" not in self.subject and len(self.subject) < 900
+        subject = Header(well_formed(self.subject), "us-ascii" if literal else "utf-8", header_name="Subject")
+        message.set_raw("Subject", subject.encode())
+        message["Date"] = utils.format_datetime(now)
+        # Set as they are: the library folds a long id into encoded words, which breaks the thread.
+        message.set_raw("Message-ID", f"<{os.urandom(16).hex()}@{address.rpartition('@')[2]}>")
+        if self.answers and self.answers.message_id:
+            chain = [*self.answers.ancestors, self.answers.message_id]
+            message.set_raw("In-Reply-To", chain[-1])
+            message.set_raw("References", "\n ".join(dict.fromkeys([chain[0], *chain[-19:]])))
+        message.set_content(well_formed(self.body))
+        for file in self.files:
+            kind, packed = mimetypes.guess_type(file.name)
+            known = kind and not packed and not kind.startswith(("message/", "multipart/"))
+            main, _, sub = (kind if kind and known else "application/octet-stream").partition("/")
+            name = one_line(well_formed(file.name)).replace("=?", "= ?")
+            message.add_attachment(file.read_bytes(), maintype=main, subtype=sub, filename=name)
+        return message.as_bytes()
+
+
+def addresses(text: str) -> tuple[str, ...]:
+    """Bare ones, since a name beside an address could make an approval say what is not so."""
+    if _BREAK.search(text):
+        raise BadInput("An address must be one line.")
+    pieces = re.split(r"[,;，；]", re.sub(r'"[^"]*"\s*<', "<", text))
+    found = [re.sub(r"^[^<>@]*<(.*)>$", r"\1", piece.strip()) for piece in pieces if piece.strip()]
+    return tuple(dict.fromkeys(map(_checked, found)))
+
+
+def _checked(address: str) -> str:
+    if len(address) > 254 or not _ADDRESS.fullmatch(address):
+        raise BadInput(f"'{one_line(address, 80)}' is not a mail address.", "Separate several with commas.")
+    return address
+
+
+def _account(ctx: Ctx, name: str, answers: Message | None = None) -> str:
+    accounts = ctx.settings.accounts
+    if not accounts:
+        raise BadInput(*NO_ACCOUNT)
+    if name:
+        if found := next((key for key, each in accounts.items() if name in (key, each.address)), None):
+            return found
+        raise BadInput(f"There is no mail account '{name}'.", did_you_mean(name, accounts))
+    if answers and answers.account in accounts:
+        return answers.account
+    named = {each.lower() for each in (*answers.recipients, *answers.copies)} if answers else set()
+    return next((key for key, each in accounts.items() if each.address.lower() in named), next(iter(accounts)))
+
+
+def fresh(ctx: Ctx, to: str, cc: str, subject: str, body: str, account: str) -> Letter:
+    account = _account(ctx, account)
+    sender = ctx.settings.accounts[account]
+    return Letter(account=account, sender=sender, to=addresses(to), cc=addresses(cc), subject=subject, body=body)
+
+
+def answer(ctx: Ctx, message: Message, body: str, account: str, *, everyone: bool) -> Letter:
+    account, own = _account(ctx, account, message), {each.address.lower() for each in ctx.settings.accounts.values()}
+    to = message.recipients if message.category == SENT else message.reply_to or (message.sender,)
+    others = (*message.recipients, *message.copies) if everyone else ()
+    subject = _BREAK.sub(" ", message.subject)
+    return Letter(
+        account=account,
+        sender=ctx.settings.accounts[account],
+        to=tuple(map(_checked, filter(None, to))),
+        cc=tuple(_checked(each) for each in dict.fromkeys(others) if each.lower() not in own and each not in to),
+        subject=subject if _ANSWERED.match(subject) else f"Re: {subject}".strip(),
+        body=body,
+        answers=message,
+    )

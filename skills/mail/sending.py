@@ -1,0 +1,76 @@
+"""Sending and replying, which wait at the gate."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from pulse_tui.sdk import Effect, Intent, Result
+
+from . import letters, messages, smtp
+from .credentials import Refused, login_of
+from .letters import Letter
+from .parsing import parse
+from .settings import Ctx, pack
+
+Addresses = Annotated[str, Field(description="Addresses, separated by commas.")]
+From = Annotated[str, Field(description="The account to send from, if not the usual one.")]
+TIME_LIMIT = "15m"
+
+
+async def post(ctx: Ctx, letter: Letter, draft: int | None = None) -> Result:
+    sender, server = letter.sender, letter.sender.outgoing
+    assert server  # `Letter.intent` has checked it
+    data = await asyncio.to_thread(letter.written, ctx.now().astimezone(ctx.zone))
+    copy, login = await asyncio.to_thread(parse, data), await login_of(ctx, sender)
+    try:
+        await asyncio.to_thread(smtp.deliver, server, login, sender.address, letter.recipients, data)
+    except Refused as error:
+        raise Refused(error.message, sender.advice) from None
+    async with ctx.db.transaction():
+        row = await messages.add(ctx, copy, letter.account, sent=True)
+        await ctx.db.write("DELETE FROM mail_drafts WHERE id = ?", draft)
+        if letter.answers:
+            await ctx.db.update("mail_messages", letter.answers.id, done=True)
+        await ctx.emit("sent", message=row)
+    outside = "mail" if letter.answers else ""
+    return Result({"id": row, "to": letter.recipients}, f"Sent to {', '.join(letter.recipients)}.", outside=outside)
+
+
+@pack.tool(effect=Effect.SEND, title="Mail {to}: {subject}", time_limit=TIME_LIMIT)
+async def send(
+    ctx: Ctx,
+    to: Addresses,
+    subject: str,
+    body: str,
+    cc: Addresses = "",
+    attach: tuple[Path, ...] = (),
+    account: From = "",
+) -> Result:
+    """Send a new message in plain text, once the person approves. Not for answering one: use mail_reply."""
+    return await post(ctx, replace(letters.fresh(ctx, to, cc, subject, body, account), files=attach))
+
+
+@send.inspect
+async def _new(ctx: Ctx, to: str, subject: str, body: str, cc: str, attach: tuple[Path, ...], account: str) -> Intent:
+    return replace(letters.fresh(ctx, to, cc, subject, body, account), files=attach).intent(ctx.settings.max_bytes)
+
+
+@pack.tool(effect=Effect.SEND, title="Reply to message {id}", time_limit=TIME_LIMIT)
+async def reply(
+    ctx: Ctx, id: int, body: str, everyone: bool = False, attach: tuple[Path, ...] = (), account: From = ""
+) -> Result:
+    """Answer a message in its thread, once the person approves; `everyone` copies its other recipients in.
+    Not for only preparing an answer: use mail_draft."""
+    letter = letters.answer(ctx, await messages.get(ctx, id), body, account, everyone=everyone)
+    return await post(ctx, replace(letter, files=attach))
+
+
+@reply.inspect
+async def _answer(ctx: Ctx, id: int, body: str, everyone: bool, attach: tuple[Path, ...], account: str) -> Intent:
+    letter = letters.answer(ctx, await messages.get(ctx, id), body, account, everyone=everyone)
+    return replace(letter, files=attach).intent(ctx.settings.max_bytes)

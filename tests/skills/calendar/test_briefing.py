@@ -1,0 +1,29 @@
+from tests.skills.mail.samples import imported, message, verdicts
+
+
+async def test_the_briefing_comes_once_a_morning_and_asks_no_model(lab):
+    lab.model.script(verdicts({"Invoice": "bill"}), route="cheap")
+    await imported(lab, message("Invoice"), message("Chatter"))
+    for summary, start, end in (
+        ("Trip", "2027-01-05", ""),
+        ("Train", "2027-01-04T22:00", "10h"),
+        ("Talk", "2027-01-05T10:00", ""),
+    ):
+        await lab.call("calendar_add", summary=summary, start=start, end=end)
+    await lab.call("system_start", name="calendar.briefing")
+    lab.model.requests.clear()
+    await lab.pass_time("20h")
+    await lab.run_patrol("calendar.briefing")
+    _, briefing = await lab.notifications()
+    assert briefing == (
+        "Tuesday 5 January\n\n"
+        "Agenda\n  until 08:00  Train\n  all day      Trip\n  10:00–11:00  Talk\n\n"
+        "Mail that needs you\n  hr@acme.example: Invoice"
+    )
+    assert lab.model.requests == []
+
+
+async def test_a_morning_with_nothing_says_nothing(lab):
+    await lab.run_patrol("calendar.briefing")
+    assert await lab.notifications() == []
+    assert (await lab.call("calendar_brief")).result == "Monday 4 January: nothing in the calendar"

@@ -1,0 +1,151 @@
+import icalendar
+import pytest
+import recurring_ical_events
+
+from pulse_tui.sdk.testing import open_lab
+from tests.skills.calendar.samples import calendar, event, imported, listed
+
+WEEKLY = event("DTSTART:20270105T100000Z", "DTEND:20270105T110000Z", "RRULE:FREQ=WEEKLY;COUNT=3")
+
+
+def own_zone(winter, summer):
+    rule = "BEGIN:{0}\nDTSTART:16010101T020000\nTZOFFSETFROM:{1}\nTZOFFSETTO:{2}\nRRULE:FREQ=YEARLY;{3}\nEND:{0}"
+    return "\n".join(
+        [
+            "BEGIN:VTIMEZONE\nTZID:Customized Time Zone",
+            rule.format("STANDARD", summer, winter, "BYDAY=-1SU;BYMONTH=10"),
+            rule.format("DAYLIGHT", winter, summer, "BYDAY=-1SU;BYMONTH=3"),
+            "END:VTIMEZONE",
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("zone", "hour"),
+    [
+        ("Europe/Berlin", "10:00"),
+        ("Pacific Standard Time", "19:00"),
+        ("China Standard Time", "04:00"),
+        ('"(UTC-06:00) Central Time (US & Canada)"', "17:00"),
+        ('"(UTC+02:00) Helsinki, Kyiv, Riga, Sofia, Tallinn, Vilnius"', "09:00"),
+        ('"(GMT+08.00) Beijing/Chongqing/Hong Kong/Urumqi"', "04:00"),
+        ('"GMT+05:30"', "06:30"),
+        ("/mozilla.org/20050126_1/America/New_York", "16:00"),
+    ],
+)
+async def test_a_zone_is_known_by_any_of_its_names(lab, zone, hour):
+    await imported(lab, event(f"DTSTART;TZID={zone}:20270701T120000"))
+    assert await listed(lab) == [f"2027-07-01T{hour}"]
+
+
+async def test_two_files_may_mean_different_zones_by_one_name(lab):
+    for uid, zone in {"a": own_zone("+0100", "+0200"), "b": own_zone("+0200", "+0300")}.items():
+        lines = "DTSTART;TZID=Customized Time Zone:20270322T120000", "RRULE:FREQ=WEEKLY;COUNT=2"
+        await imported(lab, event(*lines, uid=uid), zone)
+    assert await listed(lab) == ["2027-03-22T10:00", "2027-03-22T11:00", "2027-03-29T09:00", "2027-03-29T10:00"]
+
+
+async def test_a_time_without_a_zone_is_the_calendars_or_the_persons(lab):
+    lab.configure(timezone="Asia/Tokyo")
+    await imported(lab, event("DTSTART:20270105T100000"))
+    await imported(lab, "X-WR-TIMEZONE:Europe/London", event("DTSTART:20270105T100000", uid="b"))
+    assert await listed(lab) == ["2027-01-05T10:00:00+09:00", "2027-01-05T19:00:00+09:00"]
+
+
+async def test_exceptions_move_drop_and_add_occurrences(lab):
+    await imported(
+        lab,
+        event("RECURRENCE-ID:20270112T090000Z", "DTSTART:20270113T150000Z", summary="Moved"),
+        event(
+            "DTSTART;TZID=Europe/Berlin:20270105T100000",
+            "RRULE:FREQ=WEEKLY;BYDAY=TU;UNTIL=20270202;",
+            "EXDATE;VALUE=DATE:20270119",
+            "RDATE:20270301T080000Z",
+        ),
+        event("RECURRENCE-ID;TZID=Europe/Berlin:20270126T100000", "STATUS:CANCELLED"),
+    )
+    assert await listed(lab) == ["2027-01-05T09:00", "2027-01-13T15:00", "2027-02-02T09:00", "2027-03-01T08:00"]
+    assert await listed(lab, "id") == ["1@2027-01-05", "1@2027-01-12", "1@2027-02-02", "1@2027-03-01T09:00"]
+    await lab.call("calendar_cancel", id="1@2027-03-01T09:00")
+    assert len(await listed(lab)) == 3
+
+
+async def test_a_change_can_hold_from_one_occurrence_on(lab):
+    onward = event("RECURRENCE-ID;RANGE=THISANDFUTURE:20270112T100000Z", "DTSTART:20270112T150000Z", "DURATION:PT1H")
+    await imported(lab, WEEKLY, onward)
+    assert await listed(lab) == ["2027-01-05T10:00", "2027-01-12T15:00", "2027-01-19T15:00"]
+    await lab.call("calendar_cancel", id="1@2027-01-12")
+    assert await listed(lab) == ["2027-01-05T10:00", "2027-01-19T15:00"]
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+async def test_an_all_day_event_is_on_its_day_everywhere(lab, zone):
+    lab.configure(timezone=zone)
+    moved = event("RECURRENCE-ID;TZID=Tokyo Standard Time:20270112T000000", "DTSTART;VALUE=DATE:20270114")
+    await imported(lab, event("DTSTART;VALUE=DATE:20270105", "RRULE:FREQ=WEEKLY;UNTIL=20270111T150000Z"), moved)
+    assert await listed(lab) == await listed(lab, "end") == ["2027-01-05", "2027-01-14"]
+    assert await listed(lab, start="2027-01-06", end="2027-01-13") == []
+
+
+@pytest.mark.parametrize(
+    ("broken", "cause"),
+    [
+        (event("DTSTART:tomorrow", uid="x"), "DTSTART"),
+        (event(uid="x"), "no start"),
+        (event("DTSTART;TZID=Mars:20270105T100000", uid="x"), "'Mars' is unknown"),
+        (event("DTSTART:20270105T100000Z", "RRULE:FREQ=SECONDLY", uid="x"), "more often than hourly"),
+        (event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;INTERVAL=0", uid="x"), "malformed"),
+        (event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30", uid="x"), "no day fits"),
+        (event("DTSTART:16010105T100000Z", "RRULE:FREQ=HOURLY", uid="x"), "too often"),
+        ("BEGIN:VEVENT\nSUMMARY:Talk\nDTSTART:20270105T100000Z", "cut off"),
+    ],
+)
+async def test_an_unreadable_event_is_named_and_the_rest_are_imported(lab, broken, cause):
+    receipt = await imported(lab, broken, WEEKLY)
+    (problem,) = receipt.result["problems"]
+    assert (problem.startswith("given.ics, event 1 (Talk): "), cause in problem) == (True, True)
+    assert (receipt.summary, len(await listed(lab))) == ("Added 1 event, 1 skipped.", 3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "folded"])
+async def test_a_file_is_read_however_it_was_saved(lab, encoding):
+    text = calendar(event("DTSTART:20270105T100000Z", summary="Café\\, then \n more"))
+    await imported(
+        lab, data=text.encode().replace(b"\xc3", b"\xc3\r\n ") if encoding == "folded" else text.encode(encoding)
+    )
+    assert await listed(lab, "summary") == ["Café, then more"]
+
+
+async def test_a_file_that_is_no_calendar_is_refused(lab):
+    assert "not an iCalendar file" in (await imported(lab, data=b"<html>")).summary
+
+
+async def test_a_second_import_updates_and_keeps_what_the_person_changed(lab):
+    await imported(lab, WEEKLY)
+    await lab.call("calendar_cancel", id="1@2027-01-12")
+    assert (await imported(lab, WEEKLY)).summary == "Added 0 events, 1 unchanged."
+    assert len(await listed(lab)) == 2
+    await imported(lab, event("DTSTART:20270106T100000Z", "SEQUENCE:1"))
+    await imported(lab, WEEKLY)
+    assert await listed(lab) == ["2027-01-06T10:00"]
+
+
+async def test_the_exported_file_is_current_and_other_programs_can_read_it(lab):
+    lab.configure(timezone="Europe/Berlin")
+    await lab.call("calendar_add", summary="Yoga; hot, 瑜伽", start="2027-03-22T18:00", repeat="FREQ=WEEKLY;COUNT=2")
+    await lab.call("calendar_add", summary="Gone", start="2027-03-23", notes="a\nEND:VEVENT")
+    await lab.call("calendar_move", id="1@2027-03-29", start="2027-03-30T18:00")
+    await lab.call("calendar_cancel", id="2")
+    data = (lab.home / "workspace/calendar.ics").read_bytes()
+    exported = icalendar.Calendar.from_ical(data)
+    assert exported.get_missing_tzids() == set()
+    assert sorted(each.start.isoformat() for each in recurring_ical_events.of(exported).at(2027)) == await listed(lab)
+    async with open_lab(timezone="Europe/Berlin") as other:
+        await imported(other, data=data)
+        assert await listed(other, "summary") == ["Yoga; hot, 瑜伽"] * 2
+
+
+async def test_the_export_never_replaces_somebody_elses_file(lab):
+    (file := lab.home / "workspace/calendar.ics").write_text(calendar(WEEKLY))
+    assert "is not Pulse's file" in (await lab.call("calendar_add", summary="x", start="2027-01-05")).summary
+    assert "COUNT=3" in file.read_text()

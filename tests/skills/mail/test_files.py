@@ -1,0 +1,115 @@
+import base64
+import mailbox
+
+import pytest
+
+from tests.skills.mail.samples import imported, listed, message
+
+MIXED = b"""From: a@b.example
+Content-Type: multipart/mixed; boundary=x
+
+--x
+Content-Type: text/plain
+Content-Disposition: attachment; filename*=utf-8''%E7%AE%80%E5%8E%86.txt
+
+attached
+--x
+Content-Type: message/rfc822
+
+Subject: inner
+
+forwarded
+--x
+Content-Type: multipart/alternative; boundary=y
+
+--y
+Content-Type: text/plain
+
+--y
+Content-Type: text/html
+
+<p>shown</p>
+--y--
+--x--
+"""
+
+
+def word(text, charset, label):
+    return b"=?%s?B?%s?=" % (label.encode(), base64.b64encode(text.encode(charset) if charset else text))
+
+
+@pytest.mark.parametrize(
+    ("data", "wanted"),
+    [
+        (
+            b"Subject: x\nContent-Type: text/html\n\n<meta charset=koi8-r><style>p{}</style><p>\xe4\xc1 &amp;<br>no",
+            {"body": "Да &\nno"},
+        ),
+        (b"Subject: " + word("朱镕基", "gbk", "gb2312"), {"subject": "朱镕基"}),
+        (b"Subject: " + word(b"\xe4\xbd", None, "utf-8") + b"\n " + word(b"\xa0", None, "utf-8"), {"subject": "你"}),
+        (b"Subject: =?utf-8?Q?a=0D=0Ab?= c =?x?B?A?=", {"subject": "a b c =?x?B?A?="}),
+        (b"Subject: Gr\xfc\xdfe\n\n\x93so\x94", {"subject": "Grüße", "body": "“so”"}),
+        ("Subject: é\nContent-Type: text/plain; charset=iso-8859-1\n\né".encode(), {"subject": "é", "body": "é"}),
+        (b"Subject: x\nContent-Type: text/plain; charset=hex\n\ncaf\xe9", {"body": "café"}),
+        (b"Subject: x\nContent-Type: text/plain; format=flowed\n\none \ntwo\n-- \nme", {"body": "one two\n-- \nme"}),
+        (b"Subject: x\nContent-Type: multipart/mixed; boundary=gone\n\nstill here", {"body": "still here"}),
+        (b"From: Doe, Jane <jane@b.example>\nDate: never", {"from": "jane@b.example", "time": "2027-01-04T12:00:00Z"}),
+        (b"From: boss@work.example <other@else.example>", {"from": "other@else.example"}),
+        (b"From: =?utf-8?Q?=3Cboss=40work.example=3E=2C?= <other@else.example>", {"from": "other@else.example"}),
+        ("Subject: é\r\n\r\né".encode("utf-16"), {"subject": "é", "body": "é"}),
+        (b"\xef\xbb\xbf\r\nSubject: x\r\n\r\ny", {"subject": "x", "body": "y"}),
+        (MIXED, {"body": "shown", "attachments": ["简历.txt", "message/rfc822"]}),
+    ],
+)
+async def test_a_message_reads_as_its_sender_meant(lab, data, wanted):
+    await imported(lab, data)
+    read = (await lab.call("mail_read", id=1)).result
+    assert {name: read[name] for name in wanted} == wanted
+
+
+async def test_the_same_mail_as_mbox_maildir_and_eml_is_there_once(lab, tmp_path):
+    letters = [message("a", "One\n\nFrom here on\nNote: two"), message("b")]
+    for store in (mailbox.mbox(tmp_path / "box"), mailbox.Maildir(tmp_path / "dir").add_folder("Work")):
+        for each in letters:
+            store.add(each)
+        store.close()
+    assert (await lab.call("mail_import", file=tmp_path / "box")).summary == "Added 2 messages."
+    assert (await lab.call("mail_import", file=tmp_path / "dir")).summary == "Added 0 messages, 2 already here."
+    assert (await imported(lab, letters[0])).result["added"] == 0
+    assert (await lab.call("mail_read", id=1)).result["body"] == "One\n\nFrom here on\nNote: two"
+
+
+async def test_an_unescaped_from_line_does_not_split_a_message(lab):
+    await imported(lab, b"From - Mon Jan  4 11:00:00 2027\nSubject: a\n\nFrom 10:00 to 12:00\nI am away.\n")
+    assert (await lab.call("mail_read", id=1)).result["body"] == "From 10:00 to 12:00\nI am away."
+
+
+def test_what_is_skipped_is_named_and_the_import_succeeds(terminal):
+    terminal.configure(packs={"mail": {"max_megabytes": 0.01}})
+    (folder := terminal.folder / "saved").mkdir()
+    for name, data in {"good": message(), "huge": message("x", "x " * 9000), "bad": b"\x89PNG\0"}.items():
+        (folder / f"{name}.eml").write_bytes(data)
+    done = terminal.run("mail", "import", "saved")
+    assert done.stdout == "Added 1 message, 2 skipped.\n"
+    assert "bad.eml: it has no mail headers" in done.stderr
+    assert "huge.eml: it is 1" in done.stderr
+    assert "Nothing was imported" in terminal.run("mail", "import", "saved/bad.eml", code=1).stderr
+
+
+async def test_a_thread_holds_together_in_any_order(lab):
+    last = message("c", In_Reply_To="<b@acme.example>")
+    await imported(lab, last, message("a", id="a"), message("b", id="b", References="<a@acme.example>"), message("x"))
+    assert (await lab.call("mail_read", id=1)).result["thread"] == [2, 3]
+
+
+async def test_search_takes_any_words(lab):
+    await imported(lab, message("Café", "The BUDGET is 50%", sender="bob@x.example"), message("面试", "预算已经批准"))
+    for query, wanted in {
+        "cafe budget": [1],
+        "bob@x.example": [1],
+        "预算": [2],
+        '"is 50%" OR': [],
+        "budget 面试": [],
+    }.items():
+        assert [row["id"] for row in (await lab.call("mail_search", query=query)).result] == wanted
+    assert await listed(lab, sent=True) == []
