@@ -56,7 +56,7 @@ class LiveContext:
     def __init__(self, services: Services, submit: Submit, pack: Pack, caller: Caller) -> None:
         self.services, self.config, self.caller = services, services.config(), caller
         self.db, self.http, self.patrols = services.db, services.http, _CurrentPatrols(services)
-        self.workspace, self.folder = services.home.workspace, services.home.root / "packs" / pack.name
+        self.workspace, self.folder = services.home.workspace, pack.folder_in(services.home)
         self.memory = WorkspaceMemory(services, pack.name, caller)
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
@@ -77,6 +77,10 @@ class LiveContext:
     @property
     def has_model(self) -> bool:
         return self.services.models.available
+
+    @property
+    def can_search(self) -> bool:
+        return self.config.can_search
 
     @property
     def resident_runs(self) -> bool:

@@ -9,11 +9,13 @@ from pulse_tui.core.fields import Count, Duration, Settings, Texts, parsed_by
 from pulse_tui.core.home import replace_file
 from pulse_tui.core.http import HttpError, Response
 from pulse_tui.core.pages import html_to_text
-from pulse_tui.core.text import count, decode, file_size, one_line, well_formed
+from pulse_tui.core.schedule import Schedule
+from pulse_tui.core.text import count, decode, file_size, one_line, visible, well_formed
 from pulse_tui.core.when import parse_when
 from pulse_tui.sdk.context import Check, Context, PatrolState, Receipt, Recollection
-from pulse_tui.sdk.pack import Pack
+from pulse_tui.sdk.pack import Pack, Plan
 from pulse_tui.sdk.tool import Call, Result
+from pulse_tui.sdk.yaml_files import edit_yaml, read_yaml
 
 __all__ = [
     "BadInput",
@@ -30,11 +32,13 @@ __all__ = [
     "OverBudget",
     "Pack",
     "PatrolState",
+    "Plan",
     "PulseError",
     "Receipt",
     "Recollection",
     "Response",
     "Result",
+    "Schedule",
     "Settings",
     "Skip",
     "Texts",
@@ -43,13 +47,16 @@ __all__ = [
     "decode",
     "describe",
     "did_you_mean",
+    "edit_yaml",
     "file_size",
     "html_to_text",
     "one_line",
     "parse_duration",
     "parse_when",
     "parsed_by",
+    "read_yaml",
     "replace_file",
     "spoken",
+    "visible",
     "well_formed",
 ]

@@ -136,6 +136,10 @@ class Context(Protocol[OwnSettings]):
     def has_model(self) -> bool: ...
 
     @property
+    def can_search(self) -> bool:
+        """Whether the tool web_search has a provider."""
+
+    @property
     def resident_runs(self) -> bool:
         """Whether a dashboard or daemon is there to run scheduled work."""
 

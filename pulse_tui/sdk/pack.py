@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
 from pulse_tui.core.durations import parse_duration
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.fields import Settings
+from pulse_tui.core.home import Home
 from pulse_tui.core.schedule import Schedule
 from pulse_tui.sdk.tool import Function, Tool
 
@@ -29,6 +31,23 @@ class PackPatrol:
 
 
 @dataclass(frozen=True)
+class Plan:
+    """One patrol that a pack's files ask for."""
+
+    name: str
+    description: str
+    schedule: Schedule
+
+
+@dataclass(frozen=True)
+class PatrolFamily:
+    function: Function
+    plans: Callable[[Path], Iterable[Plan]]
+    time_limit: timedelta | None
+    outside_content: bool
+
+
+@dataclass(frozen=True)
 class View:
     function: Function
     title: str
@@ -43,7 +62,11 @@ class Pack:
         self.settings = settings
         self.tools: dict[str, Tool] = {}
         self.patrols: dict[str, PackPatrol] = {}
+        self.families: dict[str, PatrolFamily] = {}
         self.views: list[View] = []
+
+    def folder_in(self, home: Home) -> Path:
+        return home.root / "packs" / self.name
 
     def tool(
         self,
@@ -97,6 +120,22 @@ class Pack:
         def declare(function: Function) -> Function:
             name = _checked(function.__name__, function, self.patrols)
             self.patrols[name] = PackPatrol(function, schedule, limit, outside_content)
+            return function
+
+        return declare
+
+    def patrol_each(
+        self, plans: Callable[[Path], Iterable[Plan]], *, time_limit: str | None = None, outside_content: bool = True
+    ) -> Callable[[Function], Function]:
+        """Declare a patrol, PACK.FUNCTION.NAME, for each plan that `plans` reads from the pack's folder.
+
+        The function is given the plan's name. These patrols start enabled, since the person's own file asks for them.
+        """
+        limit = parse_duration(time_limit) if time_limit else None
+
+        def declare(function: Function) -> Function:
+            name = _checked(function.__name__, function, self.families)
+            self.families[name] = PatrolFamily(function, plans, limit, outside_content)
             return function
 
         return declare

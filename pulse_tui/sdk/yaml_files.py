@@ -1,0 +1,35 @@
+"""A pack's own YAML files, which the person edits too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from pulse_tui.core.home import replace_file
+from pulse_tui.core.text import decode
+from pulse_tui.core.yaml_file import Document, Model, tidy
+
+
+def read_yaml(path: Path, shape: type[Model]) -> Model:
+    """Any encoding will do. A mistake raises BadInput, which names the file and the line."""
+    return Document.read(path).validate(shape)
+
+
+@contextmanager
+def edit_yaml(path: Path) -> Iterator[dict[str, Any]]:
+    """The file's keys and values, to change in place. It is then written whole, with its comments.
+
+    Read it with `read_yaml` first, which explains a broken file.
+    """
+    from ruamel.yaml import YAML
+
+    editor, output = YAML(), StringIO()
+    editor.preserve_quotes, editor.width = True, 2000
+    editor.indent(mapping=2, sequence=4, offset=2)
+    root = (editor.load(tidy(decode(path.read_bytes()) or "")) if path.exists() else None) or {}
+    yield root
+    editor.dump(root, output)
+    replace_file(path, output.getvalue().encode())
