@@ -1,0 +1,1 @@
+"""The six steps of a digest. All but publish take values and return values."""
