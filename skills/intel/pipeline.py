@@ -81,7 +81,7 @@ class Run:
             await items.add(marked)
             await bookmarks.save(ctx, name, {each.source.address: each.bookmark for each in fetched})
             await items.prune(name, topic.max_age)
-        problems = [f"{each.label}: {each.bookmark.problem}" for each in fetched if each.bookmark.problem]
+        problems = [each.note for each in fetched if each.note]
         self._outcome.notes += problems[:MOST_NAMED]
         if rest := problems[MOST_NAMED:]:
             self._outcome.notes.append(f"{len(rest)} more failed. See them with: pulse intel sources {name}")

@@ -74,5 +74,7 @@ class Source(Settings):
         return self.url or f"search: {self.search}"
 
     def label(self, own_title: str = "") -> str:
-        """Never the whole address, which may hold a key."""
-        return one_line(self.name or own_title or (urlsplit(self.address).hostname or self.address), 60)
+        """Never with the address's login or query, which may hold a key."""
+        parts = urlsplit(self.address)
+        place = self.address if self.search else parts.netloc.rpartition("@")[2] + parts.path.rstrip("/")
+        return one_line(self.name or own_title or place, 60)

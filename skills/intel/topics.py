@@ -31,6 +31,8 @@ class Timing(Settings):
             return data
         if time := _TIME.fullmatch(data.strip().lower()):
             return {"cron": f"{int(time[2])} {int(time[1])} * * *"}
+        if re.search(r"\d:\d|\d\s*[ap]m\b|^\d+$", data):
+            raise ValueError(f"'{data}' is not a schedule. Write a time like 08:00, 'every 6h' or a cron line")
         return {"cron" if re.search(r"[*@]|^\d\S* \d", data) else "every": data}
 
     @model_validator(mode="after")
@@ -79,7 +81,7 @@ class Topic(Settings):
     title: str = ""
     about: str = ""
     schedule: Timing = Field(default_factory=lambda: Timing(cron="0 8 * * *"))
-    sources: Annotated[tuple[Source, ...], BeforeValidator(_listed)]
+    sources: Annotated[tuple[Source, ...], BeforeValidator(_listed), Field(validate_default=True)] = ()
     max_age: Duration = timedelta(days=7)
     scoring: Scoring = Field(default_factory=Scoring)
     diversity: Diversity = Field(default_factory=Diversity)

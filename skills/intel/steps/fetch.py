@@ -31,6 +31,12 @@ class Fetched:
     def label(self) -> str:
         return self.source.label(self.bookmark.title)
 
+    @property
+    def note(self) -> str:
+        """Its problem, if it has one, with its name unless the problem gives it."""
+        problem = self.bookmark.problem
+        return problem if not problem or f"//{self.label}" in problem else f"{self.label}: {problem}"
+
 
 async def fetch(ctx: Context, sources: Iterable[Source], bookmarks: Mapping[str, Bookmark]) -> list[Fetched]:
     turns = asyncio.Semaphore(AT_ONCE)

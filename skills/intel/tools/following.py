@@ -123,8 +123,7 @@ def _checked(schedule: str) -> str:
         if schedule.strip():
             Timing.model_validate(schedule)
     except ValidationError as error:
-        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise BadInput(cause, "A schedule is a time such as 08:00, an interval or a cron line.") from error
+        raise BadInput(error.errors()[0]["msg"].removeprefix("Value error, ").rstrip(".") + ".") from error
     return schedule.strip()
 
 

@@ -5,7 +5,7 @@ from pulse_tui.sdk import BadInput
 from pulse_tui.sdk.testing import Say
 from skills.intel.topics import EXAMPLES, Topics
 from tests.skills.intel.news import editor, headlines, rss, write_topic
-from tests.support.chat import ask, submit
+from tests.support.chat import add_pack, ask, submit
 
 FEED = "https://news.example/feed"
 
@@ -77,13 +77,14 @@ async def test_a_stopped_topic_stays_stopped_through_a_typo(lab, pulse):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "sources"),
+        ("", "at least one source"),
         ("sources: []", "line 1.*at least one source"),
         ("sources:\n- ftp://old.example", "line 2.*not a web address"),
         ("sources:\n- weight: 2", "line 2.*exactly one"),
         (f"sources:\n- url: {FEED}\n  weight: nan", "line 3.*weight"),
         (f"sources:\n- url: {FEED}\n  wieght: 2", "line 3.*'weight'"),
         (f"sources: {FEED}\nschedule: 0 25 * * *", "line 2.*cron"),
+        (f"sources: {FEED}\nschedule: 25:00", "line 2.*like 08:00"),
         (f"sources: {FEED}\nschedule: 10s", "line 2.*minimum"),
         (f"sources: {FEED}\nscoring: {{threshold: 70}}", "line 2.*10"),
     ],
@@ -142,3 +143,12 @@ async def test_a_private_address_must_be_typed_or_approved(lab, pulse, site, tmp
     assert list(topics(lab).files) == ["listed", "typed"]
     written = await submit(pulse, "write_file", path=str(topics(lab).file("typed")), content="sources: []")
     assert written.status == "denied"
+
+
+async def test_a_pack_whose_plans_fail_is_reported_and_stops_no_topic(lab, pulse):
+    code = "pack = Pack()\n@pack.patrol_each(lambda folder: 1 / 0)\nasync def each(ctx, name): pass"
+    add_pack(lab, "careless", code)
+    (lab.home / "packs/careless").mkdir(parents=True)
+    write_topic(lab.home, "tech", FEED)
+    assert await lab.run_patrol("careless.files") == ("failed", "ZeroDivisionError: division by zero")
+    assert (await pulse.patrols.get("intel.digest.tech")).enabled
