@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
@@ -25,6 +25,8 @@ class Desk(Pane):
     BINDINGS = [
         Binding("left", "turn(-1)", show=False, priority=True),
         Binding("right", "turn(1)", show=False, priority=True),
+        # As bindings they wait their turn behind a move of the selection, which a key handler would overtake.
+        *(Binding(str(number), f"act({number - 1})", show=False) for number in range(1, 10)),
     ]
 
     def __init__(self) -> None:
@@ -43,7 +45,8 @@ class Desk(Pane):
         if not self._views:
             self._rows.empty = "No pack has a view."
             return self._rows.show({})
-        current = self._views[self._at % len(self._views)]
+        at = self._at
+        current = self._views[at % len(self._views)]
         titles = (literal(each.view.title, "bold $text-primary" if each is current else DIM) for each in self._views)
         self._titles.update(Content("  ").join(titles))
         keys = [(str(number), tool.short_name.replace("_", " ")) for number, tool in enumerate(current.view.actions, 1)]
@@ -56,6 +59,8 @@ class Desk(Pane):
             rows = await current.rows()
         except Exception as error:  # a pack's own code
             rows, self._rows.empty = [], f"This view failed: {describe(error)}"
+        if at != self._at:  # the person has turned to another view meanwhile
+            return None
         columns = list(dict.fromkeys(name for row in rows for name in row if name != "id" and name[0] != "_"))
         self._found = {str(row.get("id", f"row {number}")): row for number, row in enumerate(rows)}
         self._rows.columns, zone = tuple(map(label, columns)), self.pulse.config().zone
@@ -64,23 +69,25 @@ class Desk(Pane):
 
     def action_turn(self, step: int) -> None:
         self._at += step
+        self._found = {}  # until the new rows come, a key must not act on the old ones
+        self._rows.show({})
         self.attempt(self.reload())
 
     @on(OptionList.OptionSelected)
     def _opened(self) -> None:
-        self.attempt(self._act(0))
+        self.action_act(0)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key in tuple("123456789"):
-            self.attempt(self._act(int(event.key) - 1))
+    def action_act(self, number: int) -> None:
+        if row := self._found.get(self._rows.selected or ""):
+            self.attempt(self._act(self._views[self._at % len(self._views)], number, row))
 
-    async def _act(self, number: int) -> None:
-        if not (row := self._found.get(self._rows.selected or "")):
-            return
-        current = self._views[self._at % len(self._views)]
+    async def _act(self, current: DeskView, number: int, row: JsonObject) -> None:
         shown: object = row
         if number < len(current.view.actions):
-            action = await current.act(current.view.actions[number], row)
+            tool = current.view.actions[number]
+            if tool.effect is Effect.FETCH:
+                self.dashboard.tell("Fetching…")
+            action = await current.act(tool, row)
             if action.status is not Status.DONE or action.effect not in (Effect.READ, Effect.FETCH):
                 self.dashboard.tell(f"{action.status}: {action.summary}", warn=action.status is not Status.DONE)
                 return
