@@ -14,12 +14,12 @@ NOTIFIED = 3
 
 
 def as_text(digest: Digest, zone: tzinfo) -> str:
-    """Lines are left whole, for the terminal to wrap and so that links stay clickable."""
+    """Lines are left whole and flush, for the terminal to wrap and so that links stay clickable."""
     blocks = [f"{digest.title} · {_dateline(digest, zone)}"]
     for pick in digest.picks:
         item = pick.item
         lines = (f"[{item.id}] {item.title} ({item.source})", item.gist, f"Why: {pick.why}", item.url)
-        blocks.append("\n    ".join(filter(None, lines)))
+        blocks.append("\n".join(filter(None, lines)))
     return "\n\n".join(filter(None, (*blocks, "\n".join(f"! {note}" for note in digest.notes))))
 
 

@@ -20,10 +20,11 @@ BATCH = 20
 MOST_PER_RUN = 500
 
 
-class Score(BaseModel, defer_build=True):
+class Score(BaseModel, defer_build=True, json_schema_extra={"required": ["n", "reason", "score", "contrarian"]}):
+    # All are asked for, but one that is missing from one item must not spoil its batch.
     n: int
-    score: float | None
     reason: str | None = None
+    score: float | None = None
     contrarian: bool | None = None
 
 

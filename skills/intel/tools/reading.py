@@ -101,7 +101,7 @@ async def less(ctx: Context, id: int) -> Result:
 @pack.view("News", empty=f"No digest yet. {_NO_TOPIC.partition('. ')[2]}", actions=(read, more, less))
 async def news(ctx: Context) -> list[dict[str, object]]:
     return [
-        {"id": pick.item.id, "topic": one_line(each.title, 14), "wish": _RATINGS[pick.item.rating]}
+        {"id": pick.item.id, "topic": one_line(each.title, 14), "rated": _RATINGS[pick.item.rating]}
         | {"story": f"{pick.item.title} ({pick.item.source})"}
         for each in await _latest(ctx)
         for pick in each.picks

@@ -1,8 +1,11 @@
 import asyncio
 import threading
 
+from textual.events import Key
+
 from pulse_tui.sdk.testing import Say, open_lab
 from tests.skills.intel.news import asked, editor, headlines, is_scoring, rss, scored_titles, stories, write_topic
+from tests.support.screen import dashboard
 from tests.support.terminal import wait_for
 
 TECH = "intel.digest.tech"
@@ -104,6 +107,20 @@ async def test_more_and_less_change_later_digests(lab, site):
     assert "you asked for more like “Rust compiler speeds up”" in (await lab.call("intel_run")).result
     assert await headlines(lab) == ["Inside the Rust compiler", "Gardens in winter"]
     assert asked(lab.model.requests[-1])["less_of"] == ["Crypto token prices soar"]
+
+
+async def test_a_key_on_the_desk_rates_the_row_that_was_just_selected(lab, pulse, site):
+    serve(lab, site, "Alpha", "Beta")
+    await lab.run_patrol(TECH)
+    async with dashboard(pulse) as screen:
+        await screen.app.run_action("go('desk')")
+        await screen.shows("News")
+        await screen.press(*["right"] * screen.text.splitlines()[1].split().index("News"))
+        await screen.shows("Beta (Wire)")
+        for key in ("down", "3"):  # in one burst, as a terminal delivers fast typing
+            screen.app.post_message(Key(key, None))
+        await screen.shows("less like “Beta”")
+    assert [row["rated"] for row in await lab.view("News")] == ["", "less"]
 
 
 async def test_serendipity_borrows_an_unseen_item_once(lab, site):
