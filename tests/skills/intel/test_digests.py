@@ -27,7 +27,7 @@ async def test_a_digest_reaches_the_terminal_a_file_a_notification_and_memory(la
     text = (await lab.call("intel_digest")).result
     assert all("Story 2" in each and "9/10, fits" in each for each in (text, file.read_text(), notification))
     assert "In short: Story 2." in text
-    (fact,) = await pulse.facts.select("")
+    (fact,) = await pulse.memory.facts.select("")
     assert (fact.layer, fact.outside, top["url"] in fact.text) == ("archival", True, True)
     assert [row["story"] for row in await lab.view("News")] == ["Story 2 (Wire)", "Story 0 (Wire)"]
 
