@@ -11,7 +11,7 @@ from pulse_tui.core.errors import BadInput
 
 _TIME = r"(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?"
 _WINDOW = re.compile(rf"{_TIME}\s*(?:[-–—~]|to)\s*{_TIME}(?:\s+every\s+(.+))?")
-_DAY = 24 * 60
+_NOON, _DAY = 12 * 60, 24 * 60
 
 
 def instant(wall: datetime, zone: tzinfo) -> datetime:
@@ -39,6 +39,13 @@ class Window:
         start, end = _minutes(*found.groups()[:3]), _minutes(*found.groups()[3:6])
         if start is None or end is None or start == _DAY:
             raise BadInput(f"'{text}' holds a time that no day has.", "Write it like 08:00-20:00.")
+        if not found[3] and found[1][0] != "0" and int(found[1]) <= 12:  # the start may be on a 12-hour clock
+            afternoon = found[6] == "pm" and start < 6 * 60 and end > start + _NOON  # '1-5pm'
+            night = found[6] == "am" and 5 * 60 <= end < start  # '10-7am'
+            if afternoon or night:
+                start = (start + _NOON) % _DAY
+            elif not found[6] and end < start and found[4][0] != "0":
+                raise BadInput(f"'{text}' could be day or night.", "Write it like 09:00-17:00 or 9am-5pm.")
         return cls(start, end if end > start else end + _DAY, parse_duration(found[7]) if found[7] else None)
 
     def on(self, day: date, zone: tzinfo) -> tuple[datetime, datetime]:

@@ -35,16 +35,40 @@ def upcoming(schedule, start, number):
         ("2027-07-01T09:00", "2027-07-01 09:00"),
         ("2027-07-01T09:00Z", "2027-07-01 11:00"),
         ("明天下午3点", "2027-01-09 15:00"),
+        ("明天中午1点", "2027-01-09 13:00"),
+        ("tonight at midnight", "2027-01-09 00:00"),
+        ("today at midnight", "2027-01-09 00:00"),
+        ("tonight at 12", "2027-01-09 00:00"),
+        ("tonight at 1", "2027-01-09 01:00"),
+        ("tomorrow night at 2am", "2027-01-10 02:00"),
+        ("7 in the evening", "2027-01-08 19:00"),
+        ("12 noon", "2027-01-09 12:00"),
+        ("the 1st at 9am", "2027-02-01 09:00"),
+        ("on the 12th", "2027-01-12 09:00"),
+        ("tomorrow 17.30", "2027-01-09 17:30"),
+        ("tomorrow 9h30", "2027-01-09 09:30"),
+        ("Monday 1730", "2027-01-11 17:30"),
+        ("in 1,5 hours", "2027-01-08 15:30"),
     ],
 )
 def test_words_name_a_time_in_the_persons_zone(words, meant):
     assert parse_when(words, at("2027-01-08 14:00"), BERLIN) == at(meant)
 
 
-@pytest.mark.parametrize("words", ["", "whenever", "3/4", "tomorrow at 3", "25:00"])
+@pytest.mark.parametrize(
+    "words", ["", "whenever", "3/4", "tomorrow at 3", "25:00", "in 90", "in 1 hour 30", "17.30 tomorrow"]
+)
 def test_an_unclear_time_is_refused(words):
     with pytest.raises(BadInput):
         parse_when(words, at("2027-01-08 14:00"), BERLIN)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("1-5pm", "13:00-17:00"), ("9-5pm", "09:00-17:00"), ("8-10pm", "08:00-22:00"), ("10-7am", "22:00-07:00")],
+)
+def test_hours_on_a_twelve_hour_clock(typed, meant):
+    assert str(Schedule.parse(every="1h", hours=typed)) == f"every 1h, {meant}"
 
 
 def test_cron_weekdays_are_not_off_by_one():
@@ -70,6 +94,7 @@ def test_weekday_and_weekend_windows_have_their_own_intervals():
         ({"cron": "61 * * * *"}, "not valid"),
         ({"cron": "* * * * * *"}, "6 fields"),
         ({"every": "10s"}, "minimum"),
+        ({"every": "1h", "hours": "9-5"}, "day or night"),
         ({"cron": "0 3 * * *", "hours": "09:00-17:00"}, "never falls inside"),
     ],
 )
