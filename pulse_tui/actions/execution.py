@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+from functools import partial
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -44,7 +45,8 @@ async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: L
             value = await tool.function(context, **values)
         status, result = Status.DONE, value if isinstance(value, Result) else Result(value)
     except asyncio.CancelledError:
-        await _end(action, cut_short(action), Result(None, "Interrupted before it finished."), tool, context)
+        result = Result(None, "Interrupted before it finished.")
+        await context.db.insist(partial(_end, action, cut_short(action), result, tool, context))
         raise
     except Failed as error:
         status, result = Status.FAILED, error.result
@@ -52,7 +54,7 @@ async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: L
         late = f"It did not finish within {exact(tool.time_limit)}." if tool.time_limit and deadline.expired() else ""
         status, result = _status_after(error, action), Result(None, late or describe(error))
         instead = error.call if isinstance(error, Instead) else None
-    await asyncio.shield(_end(action, status, result, tool, context))
+    await asyncio.shield(context.db.insist(partial(_end, action, status, result, tool, context)))
     return instead
 
 

@@ -86,12 +86,12 @@ class Agent:
             await work
         except asyncio.CancelledError:
             quitting = (task := asyncio.current_task()) and task.cancelling()
-            await self._end(run, RunStatus.INTERRUPTED if quitting else RunStatus.STOPPED)
+            await self._db.insist(partial(self._end, run, RunStatus.INTERRUPTED if quitting else RunStatus.STOPPED))
             if quitting:
                 raise
         except Exception as failure:
-            error = failure
-            await self._end(run, RunStatus.FAILED, self._services.secrets.redact(describe(failure)))
+            error, cause = failure, self._services.secrets.redact(describe(failure))
+            await self._db.insist(partial(self._end, run, RunStatus.FAILED, cause))
         return await self._answer(run, told, error)
 
     def interrupt(self, conversation: int) -> bool:

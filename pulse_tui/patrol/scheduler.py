@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.durations import exact
@@ -18,6 +19,7 @@ from pulse_tui.patrol import recovery
 from pulse_tui.patrol.history import History, PatrolRun
 from pulse_tui.patrol.records import Patrol, Patrols
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import StoreError
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
 
@@ -49,7 +51,12 @@ class Scheduler:
                         await self._run(*claim)
             elif not paused and (claim := await self._claim(patrol)):
                 self._tasks.add(task := asyncio.create_task(self._run(*claim)))
-                task.add_done_callback(self._tasks.discard)
+                task.add_done_callback(self._forget)
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()) and not isinstance(error, StoreError):
+            raise error  # an ending that could not be stored is being tried again
 
     async def run_now(self, name: str) -> PatrolRun:
         """At the person's request: here, whatever its switch, its hours and the pause say."""
@@ -121,7 +128,8 @@ class Scheduler:
                 )
             may_retry = False
         except asyncio.CancelledError:
-            await self._end(patrol.id, row, Report(Outcome.INTERRUPTED, "Pulse was paused or closed while it ran."))
+            report = Report(Outcome.INTERRUPTED, "Pulse was paused or closed while it ran.")
+            await self._db.insist(partial(self._end, patrol.id, row, report))
             raise
         except (Skip, OverBudget) as error:
             report = Report(Outcome.SKIPPED, str(error))
@@ -130,7 +138,7 @@ class Scheduler:
         except Exception as error:
             late = f"It did not finish within {exact(patrol.time_limit)}." if deadline.expired() else ""
             report, may_retry = Report(Outcome.FAILED, late or describe(error)), handler.replayable or not late
-        await self._end(patrol.id, row, report, may_retry)
+        await self._db.insist(partial(self._end, patrol.id, row, report, may_retry))
 
     async def _end(self, patrol_id: int, row: int, report: Report, may_retry: bool | None = None) -> None:
         report = replace(report, output=self._secrets.redact(excerpt(report.output, 8000)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -24,6 +24,7 @@ class Database:
         self._lock = asyncio.Lock()
         self._writing: asyncio.Task[Any] | None = None
         self._committed = asyncio.Event()
+        self._owed: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
         if not self.path.exists():
@@ -48,7 +49,10 @@ class Database:
         await self._writer.execute_fetchall("PRAGMA journal_mode = WAL")
 
     async def close(self) -> None:
+        for task in self._owed:
+            task.cancel()
         try:
+            await asyncio.gather(*self._owed, return_exceptions=True)
             await self._reader.close()
         finally:
             await self._writer.close()
@@ -77,6 +81,27 @@ class Database:
                 self._writing = None
         self._committed.set()
         self._committed = asyncio.Event()
+
+    async def insist(self, write: Callable[[], Awaitable[object]]) -> None:
+        """For the write that ends a piece of work. If it fails, it is also tried again until the file can be used.
+
+        Nobody else would end that work: to the others, its owner is still alive.
+        """
+
+        async def again() -> None:
+            while True:
+                await asyncio.sleep(POLL_SECONDS)
+                with suppress(StoreError):
+                    await write()
+                    return
+
+        try:
+            await write()
+        except StoreError:
+            if not self.in_transaction:
+                self._owed.add(task := asyncio.create_task(again()))
+                task.add_done_callback(self._owed.discard)
+            raise
 
     async def all(self, sql: str, *arguments: object) -> list[Row]:
         connection = self._writer if self.in_transaction else self._reader

@@ -1,13 +1,18 @@
+import asyncio
+from contextlib import asynccontextmanager, closing
+
 import apsw
 import pytest
 
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.errors import BadInput
+from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import StoreError
 from pulse_tui.store.migrations import migrate
 from pulse_tui.store.presence import Presence
 from pulse_tui.store.query import VIEWS, run_query
+from tests.support.terminal import wait_for
 
 
 async def test_a_change_and_its_event_commit_together(pulse):
@@ -80,3 +85,52 @@ async def test_old_events_are_pruned(lab, pulse):
     await lab.pass_time("8d")
     assert not await pulse.events.latest(0, "test.")
     assert await pulse.events.latest(0, "resident.")
+
+
+@asynccontextmanager
+async def impatient(lab):
+    """A Pulse that does not wait for locks, and another program's connection to its file."""
+    await (db := Database(lab.pulse.home.database, lab.clock, patience=0)).open()
+    pulse = Pulse(lab.pulse.home, lab.pulse.config, db)
+    with closing(apsw.Connection(str(db.path))) as other:
+        other.set_busy_timeout(5000)
+        try:
+            yield pulse, other
+        finally:
+            await pulse.models.connections.close()
+            await db.close()
+            pulse.presence.close()
+
+
+async def until_none_runs(db):
+    states = " UNION ".join(f"SELECT status FROM {table}" for table in ("runs", "actions", "patrol_runs"))
+    for _ in range(200):
+        if "running" not in await db.column(states):
+            return
+        await db.pause()
+    raise AssertionError("It is still running.")
+
+
+async def test_work_that_ends_while_the_file_is_locked_is_not_left_running(lab):
+    name = (await lab.call("schedule_prompt", task="Check the tide", every="1h")).result["name"]
+    async with impatient(lab) as (pulse, other):
+        lab.model.script(lambda _: other.execute("BEGIN IMMEDIATE") and "Low tide.", "High tide.")
+        with pytest.raises(StoreError, match="locked"):
+            await pulse.scheduler.run_now(name)
+        other.execute("ROLLBACK")
+        await until_none_runs(pulse.db)
+        assert (await pulse.scheduler.run_now(name)).output == "High tide."
+
+
+async def test_an_action_that_ends_while_the_file_is_locked_keeps_its_outcome(lab):
+    action = await lab.call("run_command", command="touch began; until [ -e go ]; do sleep 0.05; done; echo sent")
+    async with impatient(lab) as (pulse, other):
+        approving = asyncio.create_task(pulse.approvals.approve(action.id, "cli"))
+        await asyncio.to_thread(wait_for, (pulse.home.workspace / "began").exists)
+        other.execute("BEGIN IMMEDIATE")
+        (pulse.home.workspace / "go").touch()
+        with pytest.raises(StoreError, match="locked"):
+            await approving
+        other.execute("ROLLBACK")
+        await until_none_runs(pulse.db)
+        assert (await pulse.actions.get(action.id)).result == "sent\n"
