@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from pulse_tui.core.config import PatrolSettings
@@ -80,6 +80,11 @@ class Patrol:
     def summary(self) -> PatrolState:
         return PatrolState(self.name, self.enabled, self.state, str(self.schedule), self.next_run, self.text)
 
+    @property
+    def summary_for_packs(self) -> PatrolState:
+        """Without a text that outside content may have shaped, since a PatrolState cannot carry the mark."""
+        return replace(self, text="").summary if self.outside else self.summary
+
 
 def _adjusted(schedule: Schedule, settings: PatrolSettings) -> Schedule:
     fields: dict[str, str | None] = {key: value for key, value in schedule.to_json().items() if key != "at"}
@@ -88,6 +93,13 @@ def _adjusted(schedule: Schedule, settings: PatrolSettings) -> Schedule:
     for days in ("weekdays", "weekends"):
         fields[days] = getattr(settings, days) or settings.hours or fields.get(days)
     return Schedule.parse(schedule.at, **fields)
+
+
+def _mended(patrol: Patrol, enabled: bool) -> dict[str, object]:
+    """A retry is dropped only where a later due time takes its place. A snooze stays while the patrol is on."""
+    if not patrol.schedule.repeats and patrol.failures:
+        return {**_MENDED, "again_at": None, "next_due": patrol.next_due or patrol.again_at}
+    return {**_MENDED, "again_at": patrol.again_at if enabled and not patrol.failures else None}
 
 
 class Patrols:
@@ -135,10 +147,13 @@ class Patrols:
         memo: JsonObject | None = None,
     ) -> Patrol:
         if name and not re.fullmatch(r"[^\W\d][\w-]{0,39}(?<!\d)|[^\W\d]\w{0,39}", name):
-            raise BadInput(f"'{name}' cannot be a patrol's name.", "Use letters, digits and dashes, like morning-news.")
+            hint = "Use up to 40 letters, digits and dashes, like morning-news. One with a dash cannot end in a digit."
+            raise BadInput(f"'{name}' cannot be a patrol's name.", hint)
         async with self._db.transaction():
             if await self.select("WHERE name = ?", name):
-                raise BadInput(f"There is already a patrol '{name}'.")
+                raise BadInput(
+                    f"There is already a patrol '{name}'.", f"Free the name with: pulse patrols remove {name}"
+                )
             row = await self._insert(name, kind, text, schedule, payload or {}, True, outside)
             await self._db.update("patrols", row, name=name or f"{kind}-{row}", memo=memo or {})
             return await self.reschedule(name or f"{kind}-{row}", schedule, "added")
@@ -185,17 +200,21 @@ class Patrols:
             patrol = await self.get(name)
             fresh = self._from_now(patrol) if enabled and not patrol.enabled and patrol.schedule.repeats else {}
             verb = "enabled" if enabled else "disabled"
-            return (await self.change(patrol, verb, enabled=enabled, again_at=None, **fresh, **_MENDED)).summary
+            return (
+                await self.change(patrol, verb, enabled=enabled, **_mended(patrol, enabled) | fresh)
+            ).summary_for_packs
 
     async def trigger(self, name: str) -> PatrolState:
-        return (await self.change(await self.get(name), "requested", again_at=self._db.clock.now())).summary
+        return (await self.change(await self.get(name), "requested", again_at=self._db.clock.now())).summary_for_packs
 
     async def states(self) -> list[PatrolState]:
-        return [patrol.summary for patrol in await self.all()]
+        return [patrol.summary_for_packs for patrol in await self.all()]
 
     async def reset(self, name: str) -> Patrol:
         """Close its breaker and take back a handover."""
-        return await self.change(await self.get(name), "reset", again_at=None, **_MENDED)
+        async with self._db.transaction():
+            patrol = await self.get(name)
+            return await self.change(patrol, "reset", **_mended(patrol, patrol.enabled))
 
     async def remove(self, name: str) -> Patrol:
         async with self._db.transaction():

@@ -56,7 +56,13 @@ def confirmed(ctx: LiveContext, patrol: Patrol, verb: str) -> Result:
         "schedule": str(patrol.schedule),
         **warning,
     }
-    return Result(value, " ".join([f"{verb} {patrol.name} for {when}{then}.", *warning.values()]))
+    receipt = " ".join([f"{verb} {patrol.name} for {when}{then}.", *warning.values()])
+    return Result(value, receipt, _unread_source(ctx, patrol))
+
+
+def _unread_source(ctx: LiveContext, patrol: Patrol) -> str:
+    """A text that was written after outside content was read carries the mark to whoever reads it."""
+    return next((source for source in patrol.outside if source not in ctx.caller.outside), "")
 
 
 def patrols_of(ctx: LiveContext) -> Patrols:
@@ -100,11 +106,11 @@ async def move(ctx: LiveContext, name: str, when: str, every: str = "", cron: st
 @pack.tool(effect=Effect.STORE, title="Snooze {name}")
 async def snooze(ctx: LiveContext, name: str, duration: str = "10m") -> Result:
     """Bring back one that has fired, or put off one that is about to. Its later repeats stay as they are."""
-    patrol, until = await _own(ctx, name), ctx.now() + parse_duration(duration)
-    due = patrol.next_due
-    if due and not patrol.schedule.repeats:
-        until = max(due, ctx.now()) + parse_duration(duration)
-    if due and due <= until:
+    patrol, delay = await _own(ctx, name), parse_duration(duration)
+    due, until = patrol.next_due, ctx.now() + delay if patrol.schedule.repeats else None
+    if until is None:
+        due = max(due or ctx.now(), ctx.now()) + delay
+    elif due and due <= until:
         due = patrol.schedule.next_after(until, ctx.zone)
     return confirmed(ctx, await patrols_of(ctx).change(patrol, "snoozed", again_at=until, next_due=due), "Snoozed")
 
@@ -119,7 +125,15 @@ async def _retiming(ctx: LiveContext, name: str) -> Intent:
 async def cancel(ctx: LiveContext, name: str) -> Result:
     """Remove one for good. Not for a pack's patrol: the system skill stops those."""
     patrol = await patrols_of(ctx).remove((await _own(ctx, name)).name)
-    return Result({"name": patrol.name, "text": patrol.text}, f"Cancelled {patrol.name}: {patrol.text}")
+    value = {"name": patrol.name, "text": patrol.text}
+    return Result(value, f"Cancelled {patrol.name}: {patrol.text}", _unread_source(ctx, patrol))
+
+
+@cancel.inspect
+async def _cancelling(ctx: LiveContext, name: str) -> Intent:
+    patrol = await _own(ctx, name)
+    effect = Effect.DESTROY if ctx.caller.outside else None  # a page must not be able to clear the person's reminders
+    return Intent(effect=effect, title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,))
 
 
 async def _own(ctx: LiveContext, name: str) -> Patrol:

@@ -82,7 +82,11 @@ async def watch(
     added = await patrols_of(ctx).add(
         watchers.KIND, text, schedule, name=name, payload=payload, outside=ctx.caller.outside, memo=memo
     )
-    return confirmed(ctx, added, "Set")
+    result = confirmed(ctx, added, "Set")
+    if path and not path.exists():
+        note = f"{path} does not exist yet. If you meant a web page, start its address with https://."
+        return replace(result, value={**result.value, "note": note}, receipt=f"{result.receipt} {note}")
+    return result
 
 
 @watch.inspect

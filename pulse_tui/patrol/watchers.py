@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import difflib
 import hashlib
+import re
 from io import BytesIO
 from pathlib import Path
 
@@ -89,14 +90,18 @@ def _file_lines(path: Path) -> list[str]:
 
 
 def _from_web(answer: Response, memo: JsonObject) -> JsonObject:
-    start = answer.text[:2000].lower()
-    if any(mark in start for mark in ("<rss", "<feed", "<rdf:rdf", "jsonfeed.org/version")):
+    start = re.sub(r"(?s)<!--.*?-->", "", answer.text[:10_000]).lower()
+    root = re.search(r"<([a-z][\w:-]*)", start)
+    is_json_feed = start.lstrip().startswith("{") and "jsonfeed.org" in start
+    if is_json_feed or (root and root[1].rpartition(":")[2] in ("rss", "feed", "rdf")):
         entries = _entries(answer)
         # Entries drop off a feed and get edited. Only one that was never seen is news.
         known = memo.get("entries", [])
         lines = [line for key, line in entries.items() if key not in known]
         ids = list(dict.fromkeys([*known, *entries]))[-MOST_LINES:]
         return {"entries": ids, "lines": lines, "digest": _kept(ids)["digest"]}
+    if "entries" in memo:  # taking it as the new state would make every old entry news again
+        raise PulseError(f"{answer.url.partition('?')[0]} no longer answers with a feed.")
     if "html" in answer.media_type or "<html" in start:
         return _kept(html_to_text(answer.text).splitlines())
     return _kept(answer.text.splitlines() or [hashlib.sha256(answer.content).hexdigest()])

@@ -1,9 +1,10 @@
 import pytest
 
+from pulse_tui.core.effects import Caller
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import desktop_command
 from pulse_tui.sdk.testing import Say
-from tests.support.chat import ask, last_told
+from tests.support.chat import ask, last_told, submit
 
 
 async def test_a_reminder_set_in_chat_arrives_on_time_once_and_no_model_reads_it(lab, pulse):
@@ -87,3 +88,34 @@ async def test_the_last_resident_is_warned_of_what_is_due(lab, pulse):
     assert await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now()) == ""
     await lab.call("remind", text="Tea", when="in 1 hour")
     assert "(Tea) is due in 1h" in await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now())
+
+
+async def test_snoozes_add_up_and_survive_a_reset_and_the_switch(lab, pulse):
+    name = (await lab.call("remind", text="Tea", when="in 5 hours")).result["name"]
+    for _ in range(2):
+        await lab.call("reminders_snooze", name=name, duration="10m")
+    await pulse.patrols.reset(name)
+    for enabled in (False, True):
+        await pulse.patrols.switch(name, enabled)
+    await lab.pass_time("5h19m")
+    assert await lab.notifications() == []
+    await lab.pass_time("1m")
+    assert await lab.notifications() == ["Reminder: Tea"]
+
+
+async def test_a_snoozed_repeat_survives_a_reset(lab, pulse):
+    name = (await lab.call("remind", text="Tea", when="tomorrow 9am", every="1d")).result["name"]
+    await lab.call("reminders_snooze", name=name, duration="10m")
+    await pulse.patrols.reset(name)
+    await lab.pass_time("10m")
+    assert await lab.notifications() == ["Reminder: Tea"]
+
+
+async def test_outside_content_neither_cancels_a_reminder_nor_passes_through_one_unmarked(pulse):
+    marked = Caller("chat", outside=("a page",))
+    name = (await submit(pulse, "remind", marked, text="Planted", when="in 1 hour")).result["name"]
+    assert (await submit(pulse, "reminders_cancel", marked, name=name)).status == "pending"
+    assert "Planted" not in str((await submit(pulse, "system_patrols")).result)
+    for tool in ("reminders_snooze", "reminders_cancel"):
+        action = await submit(pulse, tool, name=name)
+        assert (action.status, action.source) == ("done", "a page")

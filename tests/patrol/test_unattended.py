@@ -116,3 +116,36 @@ async def test_a_file_watcher_still_tells_when_the_model_fails(lab, pulse, tmp_p
     await lab.pass_time("1h")
     assert "+ error: disk" in (await lab.notifications())[0]
     assert await last_outcome(pulse) == "degraded"
+
+
+async def test_a_page_that_mentions_feeds_is_watched_as_a_page(lab, site):
+    site.pages["/"] = "<html><feedback-box></feedback-box><p>Closed</p>"
+    await watch(lab, url=site.url)
+    site.pages["/"] = "<html><feedback-box></feedback-box><p>Open</p>"
+    await lab.pass_time("1h")
+    assert await lab.notifications() == [f"{site.url} changed:\n- Closed\n+ Open"]
+
+
+async def test_a_feed_that_is_down_for_a_while_repeats_nothing(lab, site):
+    feed = (
+        '<?xml version="1.0"?><!-- <b> --><rss><channel><item><guid>1</guid><title>Old</title></item></channel></rss>'
+    )
+    site.pages["/"] = feed
+    await watch(lab, url=site.url)
+    for page in ("<html><p>Back soon</p>", feed):
+        site.pages["/"] = page
+        await lab.pass_time("1h")
+    assert await lab.notifications() == []
+
+
+async def test_watching_a_file_that_is_not_there_says_so(lab):
+    assert "does not exist yet" in (await lab.call("schedule_watch", path="example.org")).summary
+
+
+async def test_a_one_time_prompt_that_is_reset_between_tries_still_runs(lab, pulse):
+    name = (await lab.call("schedule_prompt", task="Check the tide", when="in 1 hour")).result["name"]
+    lab.model.script(Say(status=401), "Low tide.")
+    await lab.pass_time("1h")
+    await pulse.patrols.reset(name)
+    await lab.pass_time("30s")
+    assert await lab.notifications() == ["Low tide."]
