@@ -12,6 +12,7 @@ from pulse_tui.core.home import require_person
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.sdk.tool import Call
 from pulse_tui.store.notifications import Outbox
+from pulse_tui.store.state import State
 
 CLI = "cli"
 
@@ -41,7 +42,7 @@ class Approvals:
 
     async def outcome(self, action: Action) -> Action:
         """Wait while another process runs it."""
-        while action.status is Status.RUNNING or (action.status is Status.APPROVED and self._presence.resident_runs()):
+        while action.status is Status.RUNNING or (action.status is Status.APPROVED and await self._resident_works()):
             await self._db.pause()
             await self.sweep()
             action = await self._log.settled(action.id)
@@ -96,6 +97,9 @@ class Approvals:
         return [
             each for each in await self._log.select("WHERE status = 'approved'") if not self._presence.alive(each.owner)
         ]
+
+    async def _resident_works(self) -> bool:
+        return self._presence.resident_runs() and not await State(self._db).get("paused")
 
     async def _waiting(self, action: int) -> Action:
         found = await self._log.get(action)

@@ -33,6 +33,15 @@ class Permission:
         return f"{self.tool}, from {self.origin}, {f'{self.per_day} a day, ' if self.per_day else ''}{target}"
 
 
+def _spellings(destination: str, decision: Decision) -> tuple[str, ...]:
+    """Rules are matched against resolved paths, so one that stops a path must also stop where its links lead."""
+    written = os.path.expanduser(destination)
+    forms = [written, written.replace("\u00a0", " ")]
+    if decision is not Decision.ALLOW and os.path.isabs(written):
+        forms.append(os.path.realpath(written))
+    return tuple(dict.fromkeys(forms))
+
+
 class Permissions:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -59,7 +68,7 @@ class Permissions:
         for each in config.rules:
             # Named by content, so that its daily count survives a reordering of the list.
             terms = ", ".join(f"{key}: {value}" for key, value in each if value and key not in ("decision", "per_day"))
-            targets = (os.path.expanduser(each.destination),) if each.destination else ()
+            targets = _spellings(each.destination, each.decision) if each.destination else ()
             rules.append(
                 Rule(f"the rule ({terms})", each.decision, each.tool, each.effect, each.origin, targets, each.per_day)
             )

@@ -68,7 +68,13 @@ class Calls:
         ended = await self._gate.log.select(f"WHERE {_UNREPORTED} AND NOT {IS_OPEN} ORDER BY id", self._run.id)
         for action in ended:
             call = f"{action.tool} {excerpt(as_text(action.arguments), 400)}"
-            note = Message(Role.NOTE, f"Action {action.id} ({call}) is {action.status}.\n{told(action)}")
+            # One that was edited or asked again was not refused, and the model must not be told that it was.
+            outcome = (
+                f"was replaced by action {action.replaced_by}."
+                if action.replaced_by
+                else f"is {action.status}.\n{told(action)}"
+            )
+            note = Message(Role.NOTE, f"Action {action.id} ({call}) {outcome}")
             async with self._db.transaction():
                 await self._transcript.append(self._run.conversation, self._run.id, note, action=action.id)
                 await self._absorb(self._run.id, action)

@@ -33,7 +33,7 @@ def receipt_line(action: Action) -> str:
     if action.status is Status.PENDING:
         return f"Waiting for approval {action.id}: {action.title} ({action.reason})"
     if action.status is Status.APPROVED:
-        return f"Action {action.id} is approved, and runs once a dashboard or daemon is open: {action.title}"
+        return f"Action {action.id} is approved, and waits for an unpaused dashboard or daemon: {action.title}"
     return f"{action.status}: {action.tool}: {action.summary}"
 
 

@@ -131,6 +131,8 @@ class _Talk:
 
     async def _go_on(self, action: Action) -> None:
         note(receipt_line(action))
+        if action.status is Status.PENDING:
+            self._offer(action)
         for answer in await self._pulse.agent.continue_after(action):
             self._show(answer)
 

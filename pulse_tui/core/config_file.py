@@ -94,6 +94,10 @@ def validated(document: Document) -> Config:
             raise BadInput(f"{where}: the provider '{name}' has no kind.", hint)
         if provider.kind == "openai-compatible" and not provider.base_url and name not in PRESETS:
             raise BadInput(f"{where}: the provider '{name}' has no base_url.")
+    for index, rule in enumerate(document.data["rules"] if config.rules else ()):
+        if empty := next((key for key, value in rule.items() if not value), None):  # dropping it would widen the rule
+            where = document.where(("rules", index, empty))
+            raise BadInput(f"{where}: this rule's '{empty}' is empty.", "Give it a value, or remove the key.")
     for route, models in config.models:
         for model in models:
             check_model_name(config, model, document.where(("models", route)) + ": ")

@@ -10,8 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.permissions import Permissions
+from pulse_tui.core.effects import Decision
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import count, decode, encoding_of, excerpt, file_size, one_line, well_formed
+from pulse_tui.safety.rules import Proposal, Rule
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 from pulse_tui.tools.versions import LARGEST, is_own, read_bytes, write_keeping_old
 
@@ -49,17 +52,27 @@ async def search_files(ctx: LiveContext, query: str, path: Path = Path()) -> Res
     """Find file names and lines that contain a text, under a folder. Not for memories or the web."""
     if not path.exists():
         raise BadInput(f"{path} does not exist.")
-    lines, sources = await asyncio.to_thread(_search, ctx, query.casefold(), path)
+    rules = await Permissions(ctx.db).with_rules(ctx.config)
+    stops = [rule for rule in rules if rule.destinations and rule.decision is not Decision.ALLOW]
+    # A rule that asks for this very folder has had its answer.
+    stops = [rule for rule in stops if rule.decision is Decision.DENY or not rule.matches(_reading(ctx, path))]
+    lines, sources = await asyncio.to_thread(_search, ctx, query.casefold(), path, stops)
     foreign = [file for file, data in sources.items() if not await is_own(ctx, file, data)]
     return Result(lines or "Nothing matches.", outside=ctx.guard.shown(foreign[0]) if foreign else "")
 
 
-def _search(ctx: LiveContext, wanted: str, root: Path) -> tuple[list[str], dict[Path, bytes]]:
+def _reading(ctx: LiveContext, path: Path, tool: str = "search_files") -> Proposal:
+    return Proposal(tool, Effect.READ, ctx.caller, Intent(destinations=(str(path),)))
+
+
+def _search(ctx: LiveContext, wanted: str, root: Path, stops: list[Rule]) -> tuple[list[str], dict[Path, bytes]]:
     lines: list[str] = []
     sources: dict[Path, bytes] = {}
     for searched, file in enumerate(_files_under(ctx, root)):
         if len(lines) >= MOST_MATCHES or searched == MOST_SEARCHED:
             return [*lines[:MOST_MATCHES], "… stopped early; narrow the search."], sources
+        if any(rule.matches(_reading(ctx, file, tool)) for rule in stops for tool in ("read_file", "search_files")):
+            continue
         with suppress(OSError, BadInput):
             name, data = ctx.guard.shown(file), read_bytes(file)
             numbered = enumerate((decode(data) or "").splitlines(), 1)

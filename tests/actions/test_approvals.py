@@ -107,6 +107,8 @@ async def test_an_edit_makes_a_new_action_that_the_run_then_waits_for(lab, pulse
     (continued,) = await pulse.agent.continue_after(await pulse.approvals.approve(new.id, "cli"))
     assert (times_run(pulse), continued.run.status) == (1, "done")
     assert COMMAND in last_told(lab)
+    assert f"was replaced by action {new.id}" in last_told(lab)
+    assert "Not done" not in last_told(lab)
 
 
 async def test_a_file_that_changed_since_asks_again(lab, pulse):
@@ -182,3 +184,23 @@ async def test_approving_from_the_command_line_can_be_turned_off(lab, pulse):
     lab.configure(approvals={"cli": "off"})
     with pytest.raises(BadInput, match="dashboard"):
         await pulse.approvals.approve((await submit(pulse, "run_command", command=COMMAND)).id, "cli")
+
+
+async def test_approving_does_not_wait_for_a_resident_that_is_paused(lab, pulse):
+    add_pack(lab, "post", POST)
+    await lab.pass_time()
+    await pulse.patrols.set_paused(True)
+    async with Pulse.open(pulse.home, lab.clock) as other:
+        action = await other.approvals.approve((await submit(other, "post_click")).id, "cli")
+    assert action.status == "approved"
+
+
+@pytest.mark.parametrize("empty", [None, ""])
+async def test_a_rule_with_an_empty_condition_is_refused_rather_than_widened(lab, empty):
+    with pytest.raises(BadInput, match="'destination' is empty"):
+        lab.configure(rules=[{"decision": "allow", "tool": "run_command", "destination": empty}])
+
+
+async def test_a_rule_pasted_with_a_no_break_space_holds(lab, pulse):
+    lab.configure(rules=[{"decision": "deny", "destination": "rm\u00a0*"}])
+    assert (await submit(pulse, "run_command", command="rm x")).status == "denied"

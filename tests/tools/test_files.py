@@ -72,3 +72,15 @@ async def test_search_finds_lines_and_names_but_no_secret_file(pulse):
 async def test_an_unreadable_file_names_the_cause(pulse, content, cause):
     (pulse.home.workspace / "file").write_bytes(content)
     assert cause in (await submit(pulse, "read_file", path="file")).receipt
+
+
+@pytest.mark.parametrize(("decision", "status"), [("deny", "denied"), ("ask", "pending")])
+async def test_a_rule_for_a_folder_holds_through_a_link_and_in_a_search(lab, pulse, tmp_path, decision, status):
+    (tmp_path / "disk/private").mkdir(parents=True)
+    (notes := tmp_path / "notes").symlink_to(tmp_path / "disk")
+    for name in ("private/diary.txt", "list.txt"):
+        (notes / name).write_text("tea")
+    lab.configure(folders=[str(notes)], rules=[{"decision": decision, "destination": f"{notes}/private/*"}])
+    assert (await submit(pulse, "read_file", path=f"{notes}/private/diary.txt")).status == status
+    found = (await submit(pulse, "search_files", query="tea", path=str(notes))).result
+    assert found == [f"{notes.resolve()}/list.txt:1: tea"]
