@@ -85,7 +85,7 @@ class ChatApi(OpenAiClient):
 def _add(calls: dict[object, _Fragments], piece: Any) -> None:
     key = piece.index
     if key in calls and piece.id and calls[key].id not in ("", piece.id):
-        key = piece.id  # some servers give every call the same index, or none
+        calls[object()] = calls.pop(key)  # some servers give every call the same index, or none
     call = calls[key]
     call.id = call.id or piece.id or ""
     if piece.function:

@@ -21,6 +21,12 @@ from pulse_tui.llm.request import Request
 LOCAL_MODEL = f"local/{PRESETS['local'].chat}"
 
 
+def _as_pasted(key: str) -> str:
+    if not (key := key.strip().strip("\"'")):
+        raise BadInput("The key is empty.")
+    return key
+
+
 class ModelChoice:
     def __init__(self, config: ConfigFile, secrets: Secrets, models: Models, http: Http) -> None:
         self._config, self._secrets, self._models, self._http = config, secrets, models, http
@@ -63,19 +69,21 @@ class ModelChoice:
 
     def store_key(self, name: str, key: str, *, in_file: bool = False) -> str:
         """Keep a secret and, if it is named after a provider, point that provider at it. Says where it went."""
-        key = key.strip().strip("\"'")
-        if not key:
-            raise BadInput("The key is empty.")
-        place = self._secrets.store(name, key, in_file=in_file)
+        place = self._secrets.store(name, _as_pasted(key), in_file=in_file)
         if name in PRESETS or name in self._config().providers:
             config_file.change(self._config.path, {("providers", name, "api_key"): STORED + name})
         return place
 
     async def use_key(self, provider: str, key: str) -> str:
-        """Store a provider's key, try it with one tiny request, and switch to its models."""
-        preset, place = PRESETS[provider], self.store_key(provider, key)
+        """Try a provider's key with one tiny request. Only if it works, store it and switch to its models."""
+        preset, on_trial = PRESETS[provider], self._models.connections.on_trial
         greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
-        await self._models.ask("chat", greeting, Caller("setup"), model=f"{provider}/{preset.cheap or preset.chat}")
+        on_trial[provider] = _as_pasted(key)
+        try:
+            await self._models.ask("chat", greeting, Caller("setup"), model=f"{provider}/{preset.cheap or preset.chat}")
+        finally:
+            on_trial.pop(provider, None)
+        place = self.store_key(provider, key)
         cheap = f"{provider}/{preset.cheap}" if preset.cheap else None
         config_file.change(
             self._config.path, {("models", "chat"): f"{provider}/{preset.chat}", ("models", "cheap"): cheap}

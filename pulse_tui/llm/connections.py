@@ -22,11 +22,13 @@ class Connections:
         self._adapters: dict[Endpoint, Adapter] = {}
         self._local: LocalServers | None = None
         self._lock = asyncio.Lock()
+        self.on_trial: dict[str, str] = {}
+        """By provider, a key that is being tried before it is stored."""
 
     async def adapter(self, name: str) -> Adapter:
         provider, _, model = name.partition("/")
         async with self._lock:
-            endpoint = endpoint_of(provider, self._config(), self._secrets)
+            endpoint = endpoint_of(provider, self._config(), self._secrets, self.on_trial.get(provider, ""))
             if endpoint.kind == "local":
                 from pulse_tui.llm.local import LocalServers
 

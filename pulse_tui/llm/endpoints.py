@@ -55,12 +55,14 @@ def _settings(config: Config, provider: str) -> Provider:
     return config.providers.get(provider) or Provider.model_construct()
 
 
-def endpoint_of(provider: str, config: Config, secrets: Secrets) -> Endpoint:
+def endpoint_of(provider: str, config: Config, secrets: Secrets, on_trial: str = "") -> Endpoint:
     settings = _settings(config, provider)
     kind = settings.kind or PRESETS[provider].kind
     preset = PRESETS.get(provider) or PRESETS.get(kind, _UNKNOWN)
     base_url = settings.base_url or preset.base_url
-    if settings.api_key:
+    if on_trial:
+        key = on_trial
+    elif settings.api_key:
         key = secrets.resolve(settings.api_key, f"The key of '{provider}'")
     elif provider in PRESETS or base_url == preset.base_url:
         key = os.environ.get(preset.key_variable, "").strip() or secrets.stored(provider) or ""

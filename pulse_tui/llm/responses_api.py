@@ -8,16 +8,32 @@ from typing import Any
 
 from pulse_tui.core.messages import JsonObject, Message, Native, Role
 from pulse_tui.llm.chat_api import OpenAiClient
+from pulse_tui.llm.endpoints import Endpoint
 from pulse_tui.llm.failures import translated
 from pulse_tui.llm.request import CutOff, ModelError, OnText, Reply, Request, Usage, tool_call
 
 
 class ResponsesApi(OpenAiClient):
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._unreasoning: set[str] = set()
+
     async def stream(self, model: str, request: Request, on_text: OnText) -> Reply:
+        try:
+            return await self._stream(model, request, on_text)
+        except ModelError as error:
+            if error.status != 400 or "encrypted content is not supported" not in error.message.lower():
+                raise
+        self._unreasoning.add(model)  # a model that does not reason refuses to be asked for its reasoning
+        return await self._stream(model, request, on_text)
+
+    async def _stream(self, model: str, request: Request, on_text: OnText) -> Reply:
         name = f"{self._endpoint.provider}/{model}"
         text, final = "", None
         with translated(self._endpoint, model):
             options = _options(name, request)
+            if model not in self._unreasoning:
+                options["include"] = ["reasoning.encrypted_content"]
             async with await self._client.responses.create(model=model, stream=True, **options) as events:
                 async for event in events:
                     if event.type == "response.output_text.delta" or event.type == "response.refusal.delta":
@@ -56,7 +72,6 @@ def _options(name: str, request: Request) -> JsonObject:
         "input": [item for message in request.messages for item in _items(name, message)],
         "max_output_tokens": request.max_tokens,
         "store": False,
-        "include": ["reasoning.encrypted_content"],
     }
     if request.tools:
         options["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in request.tools]

@@ -161,3 +161,48 @@ async def test_a_download_shows_progress_and_resumes(pulse, site, monkeypatch):
     site.pages["/a/b/resolve/main/m.gguf"] = lambda asked: (206, {}, whole[int(asked.headers["range"][6:-1]) :])
     assert (await download(file, pulse.http, lambda *step: seen.append(step))).read_bytes() == whole
     assert seen[-1] == (1000, 1000)
+
+
+def stream_of(*events):
+    return 200, {"content-type": "text/event-stream"}, "".join(f"data: {json.dumps(each)}\n\n" for each in events)
+
+
+async def test_a_key_is_stored_only_once_it_has_worked(lab, pulse, site):
+    reply = stream_of({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]})
+    site.pages["/chat/completions"] = lambda asked: (
+        reply if asked.headers["authorization"] == "Bearer right" else (401, {}, {"error": "bad key"})
+    )
+    lab.configure(providers={"deepseek": {"base_url": site.url}}, models={})
+    with pytest.raises(ModelError, match="refused the key"):
+        await pulse.model_choice.use_key("deepseek", "wrong")
+    assert not pulse.models.available
+    await pulse.model_choice.use_key("deepseek", " right ")
+    with pytest.raises(ModelError):
+        await pulse.model_choice.use_key("deepseek", "wrong")
+    assert (await request(pulse)).text == "Hi"
+
+
+async def test_an_openai_model_that_does_not_reason_is_not_asked_for_its_reasoning_again(lab, pulse, site):
+    refusal = 400, {}, {"error": {"message": "Encrypted content is not supported with this model."}}
+    reply = stream_of(
+        {"type": "response.output_text.delta", "delta": "Hi"},
+        {"type": "response.completed", "response": {"status": "completed", "output": []}},
+    )
+    site.pages["/responses"] = lambda asked: refusal if "include" in json.loads(asked.body) else reply
+    lab.configure(providers={"old": {"kind": "openai", "base_url": site.url}}, models={"chat": "old/gpt-4.1"})
+    assert [(await request(pulse)).text for _ in range(2)] == ["Hi", "Hi"]
+    assert len(site.requests) == 3
+
+
+async def test_calls_that_share_an_index_keep_their_own_fragments(lab, pulse, site):
+    pieces = []
+    for name in "ab":
+        pieces.append({"index": 0, "id": name, "function": {"name": name, "arguments": '{"x":'}})
+        pieces.append({"index": 0, "function": {"arguments": f'"{name}"}}'}})
+    chunks = [{"choices": [{"delta": {"tool_calls": [piece]}}]} for piece in pieces]
+    site.pages["/chat/completions"] = stream_of(*chunks, {"choices": [{"delta": {}, "finish_reason": "tool_calls"}]})
+    lab.configure(providers={"test": {"kind": "openai-compatible", "base_url": site.url}})
+    assert [(call.id, call.arguments) for call in (await request(pulse)).calls] == [
+        ("a", {"x": "a"}),
+        ("b", {"x": "b"}),
+    ]
