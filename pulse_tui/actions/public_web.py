@@ -16,6 +16,7 @@ from pulse_tui.core.http import Http, HttpError, Response
 from pulse_tui.safety.addresses import host_of, is_private
 
 MOST_HOPS = 8
+_HARMLESS = ("accept", "accept-language", "user-agent", "if-none-match", "if-modified-since")
 Private: TypeAlias = SkipJsonSchema[bool]
 """A tool's parameter, hidden from models: the address turned out to be private. Setting it makes the call ask."""
 
@@ -48,6 +49,8 @@ async def fetch_public(
         except (httpx2.InvalidURL, UnicodeError) as error:
             raise HttpError(f"'{url}' is not a web address.", 400) from error
         host, first = target.raw_host.decode(), first or target.netloc
+        if target.netloc != first:  # a login is for the server that it was given for
+            headers = {name: value for name, value in (headers or {}).items() if name.lower() in _HARMLESS}
         trusted = private and target.netloc == first
         addresses = [] if trusted or is_private(host) else await _addresses(host, target.scheme)
         if not trusted and any(map(is_private, (host, *addresses))):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from typing import Any
 
 from pulse_tui.actions.context import LiveContext
@@ -35,17 +36,17 @@ pack = Pack()
 
 @pack.tool(effect=Effect.FETCH, title="Get the weather", time_limit="60s")
 async def weather(ctx: LiveContext, place: str = "") -> str:
-    """The weather now and for a week, in a town (default: the person's). Not for the past."""
+    """The weather now and for a week, in a town named in English (default: the person's). Not for the past."""
     settings = ctx.config.weather
     if not (place := place.strip() or settings.place or ""):
         raise BadInput("No place was given.", "Name a town, or set weather.place.")
-    town = await _locate(ctx, place)
+    town, doubt = await _locate(ctx, unicodedata.normalize("NFC", place))
     imperial = {"temperature_unit": "fahrenheit", "wind_speed_unit": "mph"} if settings.units == "imperial" else {}
     params = {"latitude": town["latitude"], "longitude": town["longitude"], "timezone": "auto", **imperial}
     params |= {"current": "temperature_2m,weather_code,wind_speed_10m", "daily": ",".join(_DAILY)}
     report = (await ctx.http.get(settings.forecast_url, params=params)).json()
     now, degrees, speed = report["current"], "°F" if imperial else "°C", "mph" if imperial else "km/h"
-    name = ", ".join(dict.fromkeys(filter(None, (town.get(part) for part in ("name", "admin1", "country")))))
+    name = _name(town)
     lines = [
         f"{name}: {_sky(now['weather_code'])}, {now['temperature_2m']}{degrees}, wind {now['wind_speed_10m']} {speed}"
     ]
@@ -53,21 +54,32 @@ async def weather(ctx: LiveContext, place: str = "") -> str:
         lines.append(
             f"{day}: {_sky(code)}, {low} to {high}{degrees}" + (f", {wet}% chance of rain or snow" if wet else "")
         )
-    return "\n".join(lines)
+    return "\n".join(filter(None, [doubt, *lines]))
 
 
-async def _locate(ctx: LiveContext, place: str) -> Any:
+async def _locate(ctx: LiveContext, place: str) -> tuple[Any, str]:
     """The service searches by the town alone, so the region in 'Paris, Texas' picks among its answers."""
     name, *regions = (part.strip() for part in place.split(","))
     answer = await ctx.http.get(ctx.config.weather.geocoding_url, params={"name": name, "count": 20})
     if not (towns := answer.json().get("results")):
-        raise BadInput(f"No place called '{name}' was found.", "Try the nearest town.")
+        raise BadInput(f"No place called '{name}' was found.", "Try its English name, or the nearest town.")
 
     def fit(town: Any) -> int:
         names = [str(town.get(part, "")).lower() for part in ("admin1", "country", "country_code")]
         return sum(region.lower() in names for region in regions)
 
-    return max(towns, key=fit)
+    best, others = max(towns, key=fit), "; ".join(map(_name, towns[1:6]))
+    unsure = any(regions) and others and not fit(best)
+    return (
+        best,
+        f"No region is called '{', '.join(regions)}', so this may be the wrong town. Others: {others}"
+        if unsure
+        else "",
+    )
+
+
+def _name(town: Any) -> str:
+    return ", ".join(dict.fromkeys(filter(None, (town.get(part) for part in ("name", "admin1", "country")))))
 
 
 def _sky(code: int | None) -> str:

@@ -2,6 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from pulse_tui.actions import public_web
 from tests.support.chat import submit
 from tests.support.site import Site
 
@@ -83,3 +84,37 @@ async def test_the_weather_picks_the_town_by_its_region(lab, site):
     report = (await submit(lab.pulse, "weather")).result
     assert report == "Paris, Texas: overcast, 5°C, wind 7 km/h\n2027-01-04: rain, 2 to 9°C, 80% chance of rain or snow"
     assert "latitude=1&" in site.requests[-1].path
+    doubt = (await submit(lab.pulse, "weather", place="Paris, TX")).result.splitlines()[0]
+    assert doubt == "No region is called 'TX', so this may be the wrong town. Others: Paris, Texas"
+
+
+@pytest.mark.parametrize(
+    ("provider", "page", "cause"),
+    [
+        ("searxng", (403, {}, ""), "search.formats"),
+        ("searxng", {"results": [], "unresponsive_engines": [["google", "CAPTCHA"]]}, "google: CAPTCHA"),
+        ("brave", (422, {}, ""), "wrong key"),
+        ("brave", (429, {}, ""), "429"),
+    ],
+)
+async def test_a_search_that_fails_names_the_cause(lab, site, provider, page, cause):
+    site.pages["/search"] = site.pages["/web/search"] = page
+    lab.configure(search={"provider": provider, "base_url": site.url, "api_key": "k"})
+    action = await submit(lab.pulse, "web_search", query="tides")
+    assert (action.status, cause in action.receipt) == ("failed", True)
+
+
+async def test_a_search_waits_out_braves_rate_limit(lab, site):
+    answers = [(429, {}, ""), {"web": {"results": [{"url": "https://tides.example/"}]}}]
+    site.pages["/web/search"] = lambda _: answers.pop(0)
+    lab.configure(search={"provider": "brave", "base_url": site.url, "api_key": "k"})
+    assert (await submit(lab.pulse, "web_search", query="tides")).links == ("https://tides.example/",)
+
+
+async def test_a_login_does_not_follow_a_redirect_to_another_server(pulse, site, monkeypatch):
+    monkeypatch.setattr(public_web, "is_private", lambda host: False)
+    with Site() as other:
+        site.pages["/"], other.pages["/"] = (302, {"location": other.url}, ""), "Here."
+        await public_web.fetch_public(pulse.http, site.url, 100, headers={"Authorization": "key", "Accept": "a/b"})
+        assert site.requests[0].headers["authorization"] == "key"
+        assert [other.requests[0].headers[name] for name in ("authorization", "accept")] == [None, "a/b"]
