@@ -86,8 +86,14 @@ def set_value(key: str, value: Annotated[str, typer.Argument(help="Text, or YAML
 @app.command()
 def unset(key: str) -> None:
     """Remove one key, so that its default applies."""
-    config_file.change(_home().config, {config_file.steps_of(key): None})
-    say(f"Unset {key}.")
+    target = _home().config
+    value = Document.read(target).data if target.exists() else None
+    for step in config_file.steps_of(key):
+        if not isinstance(value, dict) or step not in value:
+            return note(f"{key} is not set. {did_you_mean(step, value if isinstance(value, dict) else ())}".strip())
+        value = value[step]
+    config_file.change(target, {config_file.steps_of(key): None})
+    return say(f"Unset {key}.")
 
 
 @app.command()

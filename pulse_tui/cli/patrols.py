@@ -12,7 +12,7 @@ from pulse_tui.cli.actions import print_outcome, submit
 from pulse_tui.cli.answers import action_json, exit_code_of
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_json, print_rows, say
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.home import require_person
 from pulse_tui.core.ticks import Outcome
 from pulse_tui.kernel.pulse import Pulse
@@ -90,6 +90,9 @@ async def list_patrols(
     print_rows(rows[: limit or None], columns, pulse.config().zone, as_json=as_json, empty="There are no patrols.")
     for problem in (*problems.values(), *pulse.patrols.problems.values()):
         note(problem)
+    names = [each.name for each in await pulse.patrols.all(finished=True)]
+    for name in sorted(pulse.config().patrols.keys() - names):
+        note(f"The configuration has settings for '{name}', which is no patrol. {did_you_mean(name, names)}")
     if await pulse.patrols.paused():
         note("Unattended work is paused. `pulse resume` starts it again.")
 
@@ -117,6 +120,8 @@ async def disable(pulse: Pulse, name: str, as_json: Json = False) -> None:
 @with_pulse
 async def reset(pulse: Pulse, name: str, as_json: Json = False) -> None:
     """Let a patrol run again that is resting after failures, or that needed you."""
+    require_person("reset a patrol")
+    await pulse.declare_patrols()
     _print_state(pulse, (await pulse.patrols.reset(name)).summary, as_json)
 
 

@@ -9,7 +9,7 @@ import pytest
 from pulse_tui import __version__
 from pulse_tui.cli.main import COMMANDS
 from pulse_tui.core.home import Home
-from pulse_tui.patrol.service import service_for
+from pulse_tui.patrol.service import install, service_for
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import UNSUPPORTED
 from tests.support.terminal import wait_for
@@ -146,3 +146,37 @@ def test_the_daemon_is_installed_only_once_its_secrets_work_without_the_shell(te
 def test_the_launchd_agent_names_the_home():
     agent = plistlib.loads(service_for(Home(Path("/a & b")), "darwin").content)
     assert (agent["EnvironmentVariables"]["PULSE_HOME"], agent["ProgramArguments"][-1]) == ("/a & b", "daemon")
+
+
+def test_installing_again_replaces_the_running_launchd_agent_and_keeps_the_time_zone(tmp_path, monkeypatch):
+    (launchctl := tmp_path / "launchctl").write_text(
+        f"""#!/bin/sh
+        read state < {tmp_path}/state
+        case $1 in
+            bootstrap) [ $state = gone ] && echo loaded > {tmp_path}/state;;
+            bootout) echo leaving > {tmp_path}/state;;
+            print) echo gone > {tmp_path}/state; [ $state != gone ];;
+        esac"""
+    )
+    launchctl.chmod(0o755)
+    (tmp_path / "state").write_text("loaded\n")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    agent = service_for(home := Home.locate(), "darwin")
+    assert install(home, agent, start=True) == ""
+    assert plistlib.loads(agent.content)["EnvironmentVariables"]["TZ"] == "Asia/Tokyo"
+
+
+@pytest.mark.parametrize("search", [{}, {"provider": "brave"}])
+def test_the_daemon_is_not_installed_with_a_search_key_that_only_the_shell_has(terminal, search):
+    terminal.configure(search=search)
+    refused = terminal.run("daemon", "install", "--no-start", code=2, env={"BRAVE_API_KEY": "only-here"})
+    assert "BRAVE_API_KEY" in refused.stderr
+
+
+def test_a_misspelt_patrol_or_key_is_pointed_out(terminal):
+    terminal.configure(patrols={"system.prob": {"daily_usd": 1}}, budget={"daily_usd": 9})
+    assert "Did you mean 'system.probe'" in terminal.run("patrols").stderr
+    assert "Did you mean 'daily_usd'" in terminal.run("config", "unset", "budget.daily").stderr
+    terminal.run("config", "unset", "budget.daily_usd")
+    assert terminal.json("config", "show", "budget.daily_usd") == 2
