@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
@@ -46,6 +47,10 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         super().__init__()
         self.box = Vertical(classes="dialog")
         self.box.border_title, self.box.border_subtitle = literal(title), literal(keys)
+
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        """A key that was pressed twice arrives twice, and must not close the screen underneath."""
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
     def action_close(self) -> None:
         self.dismiss(None)

@@ -12,7 +12,7 @@ from pulse_tui.core.text import one_line
 from pulse_tui.tui.activity import traced
 from pulse_tui.tui.chat.upcoming import soon
 from pulse_tui.tui.dialogs import Confirm, Reader, field_table
-from pulse_tui.tui.pane import Pane, state_word
+from pulse_tui.tui.pane import Pane, literal, state_word
 from pulse_tui.tui.rows import Rows
 
 
@@ -27,27 +27,29 @@ class PatrolsView(Pane):
     def __init__(self) -> None:
         super().__init__(id="patrols")
         empty = "Nothing is scheduled. Press F2 and ask for a reminder or a watcher."
-        self._patrols = Rows[str]("Name", "State", "Next", "Schedule", "What", empty=empty, title="Patrols")
+        self._patrols = Rows[str]("Name", "State", "Next", "What", "Schedule", empty=empty, title="Patrols")
         self._runs = Rows[int](
             "Started", "Outcome", "Missed", "Output", empty="It has not run yet. r runs it now.", title="Runs"
         )
+        self._schedules: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
         yield self._patrols
         yield self._runs
 
     async def reload(self) -> None:
-        now, zone = self.pulse.clock.now(), self.pulse.config().zone
+        now, zone, patrols = self.pulse.clock.now(), self.pulse.config().zone, await self.pulse.patrols.all()
+        self._schedules = {each.name: str(each.schedule) for each in patrols}
         self._patrols.show(
             {
                 each.name: (
                     each.name,
                     state_word(each.state),
                     soon(each.next_run, now, zone),
-                    str(each.schedule),
                     one_line(each.text),
+                    str(each.schedule),
                 )
-                for each in await self.pulse.patrols.all()
+                for each in patrols
             }
         )
         await self._show_runs()
@@ -65,6 +67,8 @@ class PatrolsView(Pane):
             for each in runs
         }
         self._runs.show(rows, follow=True)
+        # In a narrow terminal its column is out of sight.
+        self._patrols.border_subtitle = literal(self._schedules.get(self._patrols.selected or "", ""))
 
     @on(OptionList.OptionHighlighted)
     async def _moved(self, event: OptionList.OptionHighlighted) -> None:

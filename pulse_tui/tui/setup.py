@@ -24,6 +24,7 @@ class Setup(Dialog[None]):
     def __init__(self, dashboard: Dashboard) -> None:
         super().__init__("Welcome to Pulse", "enter choose  esc not now")
         self._dashboard, self._choice, self._rows = dashboard, dashboard.pulse.model_choice, Rows[str]()
+        self._choosing = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         with self.box:
@@ -50,7 +51,12 @@ class Setup(Dialog[None]):
 
     @on(OptionList.OptionSelected)
     def _chosen(self) -> None:
-        self._dashboard.attempt(self._follow(self._rows.selected))
+        self._dashboard.attempt(self._follow_once(self._rows.selected))
+
+    async def _follow_once(self, way: str | None) -> None:
+        if not self._choosing.locked():
+            async with self._choosing:
+                await self._follow(way)
 
     async def _follow(self, way: str | None) -> None:
         if way == "key":
@@ -62,7 +68,7 @@ class Setup(Dialog[None]):
             empty = "Ollama is not running, or has no model. Try: ollama pull qwen3:8b"
             if name := await self.app.push_screen_wait(Picker("Ollama's models", among(rows), empty)):
                 await use_model(self._dashboard, name)
-        if self._dashboard.pulse.config().models.chat and self.is_active:
+        if self._dashboard.pulse.config().models.chat:
             self.dismiss(None)
 
     async def _ask_for_key(self) -> None:
@@ -103,8 +109,7 @@ async def use_model(dashboard: Dashboard, name: str) -> None:
         try:
             await choice.use(name, screen.advance)
         finally:
-            if screen.is_active:
-                screen.dismiss(None)
+            screen.dismiss(None)
     else:
         await choice.use(name)
     dashboard.tell(f"Now using {name}.")

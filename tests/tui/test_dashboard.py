@@ -172,3 +172,43 @@ async def test_the_first_screen_offers_three_ways_and_finds_ollama(site):
         await screen.press("enter")
         await screen.until(lambda: "Welcome" not in screen.text and "Now using" in screen.text)
         assert lab.pulse.models.names("chat") == ("ollama/qwen3:8b",)
+
+
+@pytest.mark.parametrize(("opener", "title", "key"), [("ctrl+o", "Conversations", "enter"), ("f1", "Help", "escape")])
+async def test_a_key_pressed_twice_closes_only_its_dialog(lab, pulse, opener, title, key):
+    await ask(pulse)
+    async with dashboard(pulse) as screen:
+        await screen.press(opener)
+        await screen.shows(f" {title} ")
+        dialog = screen.app.screen
+        for _ in range(2):
+            screen.app.post_message(events.Key(key, None))
+        await screen.until(lambda: screen.app.screen is not dialog)
+        dialog.action_close()
+        lab.model.script("Still here.")
+        await screen.say("hello")
+        await screen.shows("Still here.")
+
+
+async def test_a_notice_keeps_its_place_when_a_queued_message_is_admitted(lab, pulse):
+    async with dashboard(pulse) as screen:
+        view = screen.app.chat.transcript
+        await view.announce("An earlier notice")
+        lab.clock.advance("1m")
+        run = await pulse.agent.say("A later message", None)
+        view.conversation = run.conversation
+        await pulse.agent.runs.take_turn(run.id)
+        await view.sync()
+        await pulse.transcript.admit((await pulse.transcript.of_run(run.id))[0], [])
+        await view.sync()
+        lines = ("An earlier notice", "A later message", "working…")
+        await screen.until(lambda: "queued" not in screen.text and all(line in screen.text for line in lines))
+        assert tuple(sorted(lines, key=screen.text.rindex)) == lines
+
+
+async def test_a_narrow_patrols_screen_says_what_a_reminder_is_for_and_when(lab, pulse):
+    await lab.call("remind", text="Take the bins out", when="now", cron="0 19 * * tue")
+    async with dashboard(pulse, (60, 20)) as screen:
+        await screen.press("f4")
+        await screen.shows("Take the bins out")
+        await screen.shows("cron 0 19 * * tue")

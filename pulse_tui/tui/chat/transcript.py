@@ -97,6 +97,8 @@ class TranscriptView(VerticalScroll):
                     if key not in self._shown:
                         self._shown[key] = make()
                         await self.mount(self._shown[key], before=index if index < len(self.children) else None)
+                    elif self.children[index] is not self._shown[key]:
+                        self.move_child(self._shown[key], before=index)
             lasts = {entry.run: entry.id for entry in stored if entry.role is not Role.NOTE}
             for entry in stored:
                 if isinstance(reply := self._shown.get(entry.id), entries.Reply):

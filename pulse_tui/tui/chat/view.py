@@ -82,6 +82,7 @@ class ChatView(Pane):
     def take_focus(self) -> None:
         self.bring_up("chat")
         self.screen.set_focus(self.composer)
+        self.dashboard.show_hints()
 
     def bring_up(self, part: str) -> None:
         """In a narrow terminal only one of the three parts is in sight."""
