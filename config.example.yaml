@@ -45,10 +45,11 @@
 #     belief: supervised
 #     promotion: supervised
 
-## The strictest matching rule wins. Conditions: tool, effect, origin, destination.
+## The strictest matching rule wins. Conditions: tool, effect, origin, destination, sandbox.
 # rules:
 #   - {decision: allow, tool: run_command, destination: "git status"}
 #   - {decision: allow, effect: send, destination: me@example.org, per_day: 5}
+#   - {decision: allow, tool: run_command, sandbox: true}
 #   - {decision: ask, tool: write_file, origin: "patrol:*"}
 #   - {decision: deny, tool: run_command, destination: "sudo *"}
 
@@ -67,6 +68,7 @@
 #   command_time: 2m
 #   command_output_bytes: 200000
 #   fetch_bytes: 5000000
+#   sandbox_memory_bytes: 1000000000
 
 # search:
 #   provider: brave                       # or searxng, which needs base_url
@@ -93,6 +95,22 @@
 # enabled_packs: [parcels]
 # packs:
 #   parcels: {codes: [RR123456789]}
+
+## More folders of SKILL.md skills, and skills or bundled packs to leave out.
+# skill_folders: [~/.claude/skills]
+# disabled_skills: [intel]
+
+## MCP servers that Pulse may use, in the shape that other programs have.
+# mcpServers:
+#   notes:
+#     command: mcp-server-filesystem
+#     args: [/srv/notes]
+#     description: Read and write my notes.
+#     read_only: ["read_*", "list_*"]     # tools that need no approval
+#     timeout: 1m
+#   tracker:
+#     url: https://tracker.example/mcp
+#     headers: {X-Api-Key: "secret:tracker"}
 
 ## What each client of `pulse mcp serve --client NAME` gets.
 # mcp_clients:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Protocol
 
 from pulse_tui.core.errors import BadInput, did_you_mean
@@ -17,13 +18,15 @@ class Skill:
     description: str
     instructions: str
     pack: Pack
+    folder: Path | None = None
+    """Where its references, scripts and assets are."""
 
     def __post_init__(self) -> None:
         self.pack.name = self.name.replace("-", "_")
 
 
-class Shelf(Protocol):
-    """Skills that are only read when they are needed."""
+class Source(Protocol):
+    """Skills that are read, started or built only when they are needed."""
 
     def descriptions(self) -> dict[str, str]: ...
 
@@ -31,16 +34,40 @@ class Shelf(Protocol):
 
 
 class Registry:
-    def __init__(self, core: Sequence[Pack], built_in: Sequence[Skill], shelf: Shelf) -> None:
+    def __init__(
+        self, core: Sequence[Pack], built_in: Sequence[Skill], shelf: Source, others: Mapping[str, Source]
+    ) -> None:
+        """`others` are by the word that says where their skills come from."""
         self.core = {tool.name: tool for pack in core for tool in pack.tools.values()}
         """The tools that are offered to the model directly."""
-        self._built_in, self._shelf = {skill.name: skill for skill in built_in}, shelf
+        self.built_in, self._shelf, self._others = {skill.name: skill for skill in built_in}, shelf, others
+
+    def own_descriptions(self) -> dict[str, tuple[str, str]]:
+        """The skills that have no folder, each with its origin and its description."""
+        found = {name: ("built-in", skill.description) for name, skill in self.built_in.items()}
+        for origin, source in self._others.items():
+            found |= {name: (origin, text) for name, text in source.descriptions().items()}
+        return found
 
     def descriptions(self) -> dict[str, str]:
-        return self._shelf.descriptions() | {name: skill.description for name, skill in self._built_in.items()}
+        """Pulse's own come first, so that they stay in the prompt when there are too many."""
+        found = {name: text for name, (_, text) in self.own_descriptions().items()}
+        return found | {
+            name: f"{found.get(name, '')} {text}".strip() for name, text in self._shelf.descriptions().items()
+        }
 
     async def skill(self, name: str) -> Skill:
-        return self._built_in.get(name) or await self._shelf.load(name)
+        """A SKILL.md that shares its name with a built-in skill or a server adds its instructions to those tools."""
+        source = next((each for each in self._others.values() if name in each.descriptions()), None)
+        own = self.built_in.get(name) or (await source.load(name) if source else None)
+        if own and name not in self._shelf.descriptions():
+            return own
+        added = await self._shelf.load(name)
+        return (
+            replace(own, instructions=f"{own.instructions}\n\n{added.instructions}", folder=added.folder)
+            if own
+            else added
+        )
 
     async def tool(self, name: str) -> Tool:
         known = dict(self.core)

@@ -31,3 +31,4 @@ class Services:
     patrols: PatrolControl
     health: Callable[[], Awaitable[list[Check]]]
     declare_patrols: Callable[[], Awaitable[object]]
+    refresh_skills: Callable[[], Awaitable[object]]

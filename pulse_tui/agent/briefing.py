@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from pulse_tui.actions.services import Services
@@ -71,6 +72,7 @@ class Briefing:
         ]
 
     async def _standing(self) -> dict[str, str]:
+        await self._services.refresh_skills()
         return {
             "skills": _skill_list(self._services.registry.descriptions()),
             "core memory": await self._services.memory.soul.text(),
@@ -79,11 +81,11 @@ class Briefing:
 
 
 def _skill_list(descriptions: dict[str, str]) -> str:
-    """Descriptions get shorter as skills get more; past that, the rest are only counted."""
-    for width in (120, 70, 40):
+    """Descriptions get shorter as skills get more; past that, the rest are only counted, and found by searching."""
+    for width in (200, 120, 70):
         lines = [f"- {name}: {one_line(text, width)}" for name, text in descriptions.items()]
         if len("\n".join(lines).encode()) <= SKILLS_BUDGET:
             return "\n".join(["Skills:", *lines])
-    while len("\n".join(lines).encode()) > SKILLS_BUDGET:
-        lines.pop()
-    return "\n".join(["Skills:", *lines, f"… and {len(descriptions) - len(lines)} more: try a name with load_skill."])
+    kept = list(takewhile(lambda size: size <= SKILLS_BUDGET, accumulate(len(line.encode()) + 1 for line in lines)))
+    rest = f"… and {len(lines) - len(kept)} more: give load_skill keywords as the name to search them."
+    return "\n".join(["Skills:", *lines[: len(kept)], rest])

@@ -2,51 +2,95 @@
 
 from __future__ import annotations
 
-from pulse_tui.cli.commands import Json, Limit, group, with_pulse
-from pulse_tui.cli.output import note, print_rows, say
-from pulse_tui.kernel.pulse import BUILT_IN, Pulse
+from typing import Annotated
 
-app = group("List skills, and enable packs.")
+import typer
+
+from pulse_tui.cli.commands import Json, Limit, Yes, group, with_pulse
+from pulse_tui.cli.output import confirm, note, print_fields, print_rows, say
+from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.packs import installing
+from pulse_tui.packs.listing import listing, skill_fields
+
+app = group("List, add, write and switch skills and packs.")
 
 
 @app.command("list")
 @with_pulse
 async def list_skills(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
-    """List skills and packs, without running any of their code."""
-    found = pulse.shelf.found(everything=True)
-    rows = [
-        {"name": each.name, "description": each.description, "origin": "built-in", "enabled": True} for each in BUILT_IN
-    ]
-    rows += [
-        {
-            "name": each.name,
-            "description": each.description,
-            "origin": each.origin,
-            "enabled": pulse.shelf.is_enabled(each),
-        }
-        for each in found
-        if not each.problem
-    ]
-    print_rows(
-        rows[: limit or None], ("name", "origin", "enabled", "description"), pulse.config().zone, as_json=as_json
-    )
-    for each in found:
-        if each.problem:
-            note(each.problem)
+    """List skills, packs and MCP servers, without running any of them."""
+    await pulse.generated.refresh()
+    listed = listing(pulse.registry, pulse.shelf)
+    usable = [each for each in listed if not each.problem][: limit or None]
+    print_rows(usable, ("name", "origin", "enabled", "description"), pulse.config().zone, as_json=as_json)
+    for each in listed:
+        if each.problem or each.warnings:
+            note(each.problem or f"Warning: {each.name}: {'; '.join(each.warnings)}.")
+
+
+@app.command()
+@with_pulse
+async def show(pulse: Pulse, name: str) -> None:
+    """Print a skill's instructions and files."""
+    print_fields(skill_fields(pulse.shelf.named(name)))
+
+
+@app.command()
+@with_pulse
+async def add(
+    pulse: Pulse,
+    source: Annotated[str, typer.Argument(help="A folder or a git URL.")],
+    only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Take only this skill of several.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Show a skill and, if you agree, copy it in and enable it."""
+    with installing.staged(source) as offered:
+        if missing := next((name for name in only or () if name not in [each.name for each in offered]), None):
+            raise BadInput(
+                f"There is no skill '{missing}' in {source}.", did_you_mean(missing, (each.name for each in offered))
+            )
+        chosen = [each for each in offered if not only or each.name in only]
+        for each in chosen:
+            print_fields([*skill_fields(each), ("", "")])
+        if not (sound := [each for each in chosen if not each.problem]):
+            raise BadInput(chosen[0].problem)
+        confirm(f"Add {', '.join(each.name for each in sound)}?", given=yes)
+        for each in sound:
+            say(f"Added {pulse.shelf.add(each)}.")
+
+
+@app.command()
+@with_pulse
+async def new(pulse: Pulse, name: str) -> None:
+    """Start a skill of your own."""
+    say(f"Now edit {installing.create(name, pulse.home)}")
 
 
 @app.command()
 @with_pulse
 async def enable(pulse: Pulse, name: str) -> None:
-    """Let a pack's code run. It has all of Pulse's rights, so read it first."""
+    """Use a skill. A pack's code has all of Pulse's rights, so read it first."""
     pulse.shelf.switch(name, True)
-    await pulse.registry.skill(name)
-    say(f"Enabled {name}. Its patrols stay off until you enable them.")
+    say(
+        f"Enabled {name}."
+        + " Its patrols stay off until you enable them." * bool((await pulse.registry.skill(name)).pack.patrols)
+    )
 
 
 @app.command()
 @with_pulse
 async def disable(pulse: Pulse, name: str) -> None:
-    """Stop using a pack. Its data is kept."""
+    """Stop using a skill. Its files and data are kept."""
     pulse.shelf.switch(name, False)
     say(f"Disabled {name}.")
+
+
+@app.command()
+@with_pulse
+async def remove(pulse: Pulse, name: str, yes: Yes = False) -> None:
+    """Delete a skill's folder from Pulse's home."""
+    if (found := pulse.shelf.named(name)).origin == "home":
+        confirm(f"Delete {found.folder}?", given=yes)
+    pulse.shelf.remove(name)
+    say(f"Removed {name}.")

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import Field, model_validator
+from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from pulse_tui.core.effects import Decision, Effect
 from pulse_tui.core.errors import BadInput, did_you_mean
@@ -42,6 +42,11 @@ def _web_address(text: str) -> str:
 def _hours(text: str) -> str:
     parse_windows(text)
     return text
+
+
+def _seconds(text: str) -> str:
+    """Other programs write a bare number: seconds or, if it is large, milliseconds."""
+    return f"{int(text) / 1000 if int(text) >= 5000 else text}s" if text.isdecimal() else text
 
 
 WebAddress = Annotated[str, parsed_by(_web_address)]
@@ -115,10 +120,12 @@ class Rule(Settings):
     origin: str | None = None
     destination: str | None = None
     per_day: Count | None = None
+    sandbox: bool = False
+    """Holds only for what runs in the sandbox. With such a rule, shell commands run there by default."""
 
     @model_validator(mode="after")
     def _has_a_subject(self) -> Self:
-        if not (self.tool or self.effect or self.destination or self.origin):
+        if not (self.tool or self.effect or self.destination or self.origin or self.sandbox):
             raise ValueError("a rule needs a tool, an effect, an origin or a destination")
         if self.per_day and self.decision is not Decision.ALLOW:
             raise ValueError("per_day limits an 'allow' rule only")
@@ -139,6 +146,7 @@ class Limits(Settings):
     command_time: Duration = timedelta(minutes=2)
     command_output_bytes: Count = 200_000
     fetch_bytes: Count = 5_000_000
+    sandbox_memory_bytes: Count = 1_000_000_000
 
 
 class Search(Settings):
@@ -186,6 +194,30 @@ class PatrolSettings(Settings):
         return self
 
 
+class McpServer(Settings):
+    """The shape that other programs use. Their own keys, such as autoApprove, are accepted and grant nothing."""
+
+    model_config = ConfigDict(extra="ignore")
+    command: str | None = None
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = Field(default_factory=dict)
+    cwd: str | None = None
+    url: str | None = Field(None, validation_alias=AliasChoices("url", "serverUrl"), pattern="^https?://")
+    headers: dict[str, str] = Field(default_factory=dict)
+    disabled: bool = False
+    description: str = ""
+    read_only: Texts = ()
+    """The tools that the person holds to be harmless, which then need no approval."""
+    timeout: Annotated[Duration, parsed_by(_seconds)] = timedelta(minutes=1)
+    start_timeout: Duration = timedelta(minutes=1)
+
+    @model_validator(mode="after")
+    def _can_be_reached(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("a server needs either a command or a url")
+        return self
+
+
 class McpClient(Settings):
     """What one client of `pulse mcp serve` gets. It is named by the launch argument, never by what it says it is."""
 
@@ -219,6 +251,9 @@ class Config(Settings):
     """Each pack's own settings, which the pack validates when it loads."""
     enabled_packs: Texts = ()
     """The packs in the home's skills folder, or installed with pip, whose code may run."""
+    skill_folders: Texts = ()
+    disabled_skills: Texts = ()
+    mcpServers: dict[str, McpServer] = Field(default_factory=dict)
     mcp_clients: dict[str, McpClient] = Field(default_factory=dict)
     events: Log = Field(default_factory=Log.model_construct)
     style: Literal["normal", "terse"] = "normal"

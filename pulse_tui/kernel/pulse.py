@@ -45,9 +45,13 @@ from pulse_tui.store.migrations import PULSE, migrate
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
 from pulse_tui.tools import diary, files, memory, shell, skills, versions, weather, web
+from pulse_tui.tools.generated.shelf import Generated
+from pulse_tui.tools.mcp_client.servers import Servers
 
 CORE = (memory.core, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
 BUILT_IN = (memory.skill, diary.skill, reminders.skill, scheduling.skill, versions.skill)
+
+RESERVED = {PULSE, "custom", *(skill.name for skill in BUILT_IN)}
 
 
 class Pulse:
@@ -61,8 +65,9 @@ class Pulse:
         self.conversations, self.transcript = Conversations(db), Transcript(db)
         self.embedder = Embedder(config, self.http, partial(self.models.embed, caller=Caller("memory")))
         self.memory = Memory(db, home, config, self.secrets, self.embedder, ModelReader(self.models, config))
-        self.shelf = Shelf(home, config, db, reserved={PULSE, *(skill.name for skill in BUILT_IN)})
-        self.registry = Registry(CORE, BUILT_IN, self.shelf)
+        self.shelf = Shelf(home, config, db, reserved=RESERVED)
+        self.generated, self.servers = Generated(db), Servers(home, config, self.secrets, db, self._taken_names)
+        self.registry = Registry(CORE, BUILT_IN, self.shelf, {"built-in": self.generated, "server": self.servers})
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
         self.services = Services(
             home=home,
@@ -76,6 +81,7 @@ class Pulse:
             registry=self.registry,
             patrols=self.patrols,
             health=self.health,
+            refresh_skills=self.generated.refresh,
             declare_patrols=self.declare_patrols,
         )
         self.gate = Gate(self.services)
@@ -99,6 +105,7 @@ class Pulse:
             closing.callback(pulse.presence.close)
             closing.push_async_callback(pulse.http.close)
             closing.push_async_callback(pulse.models.connections.close)
+            closing.push_async_callback(pulse.servers.close)
             closing.push_async_callback(pulse.embedder.close)
             closing.push_async_callback(pulse.scheduler.stop)
             yield pulse
@@ -115,6 +122,11 @@ class Pulse:
 
     async def health(self) -> list[Check]:
         return await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())
+
+    def _taken_names(self) -> set[str]:
+        """What a server's tools must not start with, lest a rule for one of Pulse's own cover them."""
+        packs = {found.name.replace("-", "_") for found in self.shelf.found() if found.has_code}
+        return RESERVED | packs | {name.partition("_")[0] for name in self.registry.core}
 
     def _handlers(self) -> dict[str, Handler]:
         return {

@@ -42,6 +42,8 @@ COPIES: dict[str, dict[str, str | None] | tuple[str, ...]] = {
     "soul_changes": ("before", "after", "reason"),
     "feedback": ("note", "better"),
     "file_versions": ("path", "content"),
+    "snapshot_files": ("content",),
+    "snapshots": {"title": GONE},
     "permissions": ("destinations",),
     "narratives": ("input", "output"),
     "patterns": ("text", "evidence"),

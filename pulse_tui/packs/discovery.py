@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import functools
+import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from pulse_tui.core.errors import BadInput, describe
-from pulse_tui.core.text import decode
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.text import decode, file_size
 from pulse_tui.core.yaml_file import Document
 
 ENTRY_POINTS = "pulse_tui.packs"
-Origin = Literal["bundled", "home", "installed"]
+Origin = Literal["bundled", "home", "folder", "installed"]
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_PLAIN_LINE = re.compile(r"([a-z-]+): ((?!null$)[A-Za-z](?:[^:#\t]|:(?=\S))*(?<=\S))")
+_LOOSE_DESCRIPTION = re.compile(r"^description: +([^\s\"'|>\[{].*: .*)$", re.MULTILINE)
+LARGEST = 1_000_000
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -29,6 +36,9 @@ class Found:
     description: str = ""
     instructions: str = ""
     problem: str = ""
+    warnings: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    """Its tools that MCP clients are not served by default."""
 
     @property
     def has_code(self) -> bool:
@@ -41,7 +51,20 @@ def bundled_folder() -> Path:
 
 
 def in_folder(folder: Path, origin: Origin) -> list[Found]:
-    return [read(file.parent.name, file.parent, origin) for file in sorted(folder.glob("*/SKILL.md"))]
+    """The skills under a folder. One that has not changed is not read again."""
+    files = sorted(folder.glob("*/SKILL.md")) or ([] if origin == "home" else list(folder.glob("SKILL.md")))
+    return [_read_once(file, origin, _stamp(file)) for file in files]
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return (found := file.stat()).st_mtime_ns, found.st_size
+    return None
+
+
+@functools.lru_cache(maxsize=2048)
+def _read_once(file: Path, origin: Origin, stamp: object) -> Found:
+    return read(file.parent.name, file.parent, origin)
 
 
 def installed() -> Iterator[Found]:
@@ -57,13 +80,54 @@ def installed() -> Iterator[Found]:
 
 
 def read(name: str, folder: Path, origin: Origin, module: str = "") -> Found:
+    """Only the name, the description and `metadata.private` are read. No other key grants or runs anything."""
     file = folder / "SKILL.md"
     try:
+        if file.stat().st_size > LARGEST:
+            raise BadInput(f"{file} is over {file_size(LARGEST)}.")
         if not (parts := _FRONT_MATTER.match(decode(file.read_bytes()) or "")):
             raise BadInput(f"{file}, line 1: there is no front matter.", "Start with a description between --- lines.")
-        fields = Document.parse(parts[2], str(file), first_line=parts[1].count("\n") + 2).data
-        if not isinstance(fields, dict) or not isinstance(fields.get("description"), str):
-            raise BadInput(f"{file}, line 1: the front matter has no description.")
+        fields, warnings = _fields(parts[2], file, parts[1].count("\n") + 2)
     except (BadInput, OSError) as error:
         return Found(name, folder, origin, module, problem=describe(error))
-    return Found(name, folder, origin, module, " ".join(fields["description"].split()), parts[3].strip())
+    found = Found(name, folder, origin, module, " ".join(fields["description"].split()), parts[3].strip())
+    stated = " ".join(fields["name"].split())[:64] if isinstance(fields.get("name"), str) else ""
+    private = fields["metadata"].get("private") if isinstance(fields.get("metadata"), dict) else None
+    # A pack's tools and tables are named after its folder, so only a plain skill goes by the name that it states.
+    return replace(
+        found,
+        name=name if found.has_code else stated or name,
+        warnings=(*warnings, *_bends(fields, stated, name)),
+        private=tuple(private.split()) if isinstance(private, str) else (),
+    )
+
+
+def _fields(text: str, file: Path, first_line: int) -> tuple[JsonObject, list[str]]:
+    # Most front matter is one-line plain values, and this is many times quicker than a YAML parser for hundreds.
+    if all(plain := [_PLAIN_LINE.fullmatch(line) for line in text.splitlines()]) and len(
+        {each[1] for each in plain if each}
+    ) == len(plain):
+        fields, warnings = {each[1]: each[2] for each in plain if each}, []
+    else:
+        try:
+            fields, warnings = Document.parse(text, str(file), first_line=first_line).data, []
+        except BadInput as error:
+            try:
+                quoted = _LOOSE_DESCRIPTION.sub(lambda line: f"description: {json.dumps(line[1])}", text)
+                fields, warnings = Document.parse(quoted, str(file)).data, ["its description should be in quotes"]
+            except BadInput:
+                raise error from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("description"), str):
+        raise BadInput(f"{file}, line {first_line - 1}: the front matter has no description.")
+    return fields, warnings
+
+
+def _bends(fields: JsonObject, stated: str, folder: str) -> Iterator[str]:
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", stated):
+        yield "its name should be lower-case letters, digits and hyphens" if stated else "it states no name"
+    elif stated != folder:
+        yield f"its name differs from its folder's, '{folder}'"
+    if len(fields["description"]) > 1024:
+        yield "its description is over 1,024 characters"
+    if ignored := [key for key in fields if key not in ("name", "description", "license", "compatibility", "metadata")]:
+        yield f"Pulse ignores {', '.join(ignored)}"

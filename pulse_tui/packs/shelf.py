@@ -7,9 +7,10 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 
 from pulse_tui.actions.registry import Skill
@@ -17,6 +18,7 @@ from pulse_tui.core import config_file
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput, describe, did_you_mean
 from pulse_tui.core.home import Home
+from pulse_tui.packs import installing
 from pulse_tui.packs.discovery import Found, bundled_folder, in_folder, installed
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.store.database import Database
@@ -40,47 +42,78 @@ class Shelf:
 
     def found(self, *, everything: bool = False) -> list[Found]:
         """Installed packages are slow to list, so they are left out until one could be enabled."""
+        config = self._config()
+        folders = [self._home.root / Path(folder).expanduser() for folder in config.skill_folders]
         skills = [*self._bundled, *in_folder(self._home.skills, "home")]
-        if everything or set(self._config().enabled_packs) - {each.name for each in skills}:
+        skills += [each for folder in folders for each in in_folder(folder, "folder")]
+        if everything or set(config.enabled_packs) - {each.name for each in skills}:
             skills += self._installed
-        taken, checked = {*self._reserved}, []
+        return list(self._without_clashes(skills))
+
+    def _without_clashes(self, skills: list[Found]) -> Iterator[Found]:
+        """The first of a name is used. A plain skill named like a pack keeps its own under 'my-NAME'."""
+        taken: dict[str, Found] = {}
         for each in skills:
-            clash = each.name.replace("-", "_") in taken
-            problem = f"The name '{each.name}' is taken. Rename {each.folder}." if clash else each.problem
-            checked.append(replace(each, problem=problem))
-            taken.add(each.name.replace("-", "_"))
-        return checked
+            if (first := taken.get(each.name.replace("-", "_"))) and first.has_code and not each.has_code:
+                each = replace(each, name=f"my-{each.name}", warnings=(*each.warnings, "a pack has its name"))
+            key = each.name.replace("-", "_")
+            clash = key in taken or (each.has_code and key in self._reserved)
+            yield replace(each, problem=f"The name '{each.name}' is taken. Rename {each.folder}.") if clash else each
+            taken.setdefault(key, each)
 
     def is_enabled(self, found: Found) -> bool:
         """A pack's code runs with all of Pulse's rights, so the person has to ask for it by name."""
-        return found.origin == "bundled" or not found.has_code or found.name in self._config().enabled_packs
+        config = self._config()
+        trusted = found.origin == "bundled" or not found.has_code or found.name in config.enabled_packs
+        return trusted and found.name not in config.disabled_skills
 
     def descriptions(self) -> dict[str, str]:
         return {each.name: each.description for each in self.found() if not each.problem and self.is_enabled(each)}
 
     def switch(self, name: str, enabled: bool) -> None:
-        found = self._named(name)
-        if found.origin == "bundled" or not found.has_code:
-            raise BadInput(f"'{name}' is always available.", "Only packs that you added are enabled or disabled.")
-        others = [each for each in self._config().enabled_packs if each != name]
-        config_file.change(self._config.path, {("enabled_packs",): [*others, name] if enabled else others or None})
+        found = self.named(name)
+        needs_consent = found.has_code and found.origin != "bundled"
+        self._list(name, enabled_packs=enabled and needs_consent, disabled_skills=not enabled and not needs_consent)
+
+    def add(self, found: Found) -> Path:
+        """Copy in and enable a skill that the person has seen."""
+        if found.has_code and found.name in {*self._reserved, *(each.name for each in self.found(everything=True))}:
+            raise BadInput(f"The name '{found.name}' is taken.")
+        target = installing.install(found, self._home)
+        self._list(found.name, enabled_packs=found.has_code, disabled_skills=False)
+        return target
+
+    def remove(self, name: str) -> None:
+        """Consent goes with it, so that another pack of that name does not inherit it."""
+        installing.remove(self.named(name))
+        self._list(name, enabled_packs=False, disabled_skills=False)
+
+    def _list(self, name: str, **lists: bool) -> None:
+        changes: dict[tuple[str, ...], object] = {}
+        for key, belongs in lists.items():
+            if (name in (listed := getattr(self._config(), key))) != belongs:
+                changes[key,] = [*listed, name] if belongs else [each for each in listed if each != name] or None
+        if changes:
+            config_file.change(self._config.path, changes)
 
     async def load(self, name: str) -> Skill:
-        found = self._named(name)
+        found = self.named(name)
         if not self.is_enabled(found):
-            raise BadInput(f"The pack '{name}' is not enabled.", f"Read its code, then run: pulse skills enable {name}")
+            raise BadInput(f"The skill '{name}' is not enabled.", f"Read it, then run: pulse skills enable {name}")
         try:
             if found.problem:
                 raise BadInput(found.problem)
+            if not found.has_code:
+                return Skill(name, found.description, found.instructions, Pack(), found.folder)
             if name not in self._loaded:
-                pack = _imported(found) if found.has_code else Pack()
+                pack = _imported(found)
                 await migrate(self._db, self._home.backups, name.replace("-", "_"), found.folder / "migrations")
                 self._loaded[name] = pack
-            skill = Skill(name, found.description, found.instructions, self._loaded[name])
+            skill = Skill(name, found.description, found.instructions, self._loaded[name], found.folder)
             self._config()
             self._config.document.validate(skill.pack.settings, ("packs", skill.pack.name))
         except (Exception, SystemExit) as error:
-            raise BadInput(f"The pack '{name}' is broken: {describe(error)}") from error
+            raise BadInput(f"The skill '{name}' is broken: {describe(error)}") from error
         return skill
 
     async def load_all(self) -> tuple[list[Skill], dict[str, str]]:
@@ -90,12 +123,12 @@ class Shelf:
             try:
                 if found.problem:
                     raise BadInput(found.problem)
-                skills.append(await self.load(found.name))
+                skills += [await self.load(found.name)] if found.has_code else []
             except BadInput as error:
                 problems[found.name] = str(error)
         return skills, problems
 
-    def _named(self, name: str) -> Found:
+    def named(self, name: str) -> Found:
         for everything in (False, True):
             if found := next((each for each in self.found(everything=everything) if each.name == name), None):
                 return found
@@ -108,7 +141,7 @@ def _imported(found: Found) -> Pack:
     module = importlib.import_module(found.module) if found.module else _from_folder(found)
     if not isinstance(pack := getattr(module, "pack", None), Pack):
         raise BadInput(f"{found.folder / '__init__.py'} must define `pack = Pack()`.")
-    for tool in pack.tools.values():
+    for tool in pack.tools.values() if found.origin != "bundled" else ():
         _ = tool.parameters  # a signature that cannot be read should fail now, not in the middle of a chat
     return pack
 

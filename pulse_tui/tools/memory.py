@@ -105,7 +105,9 @@ async def memory_save(
                 "preference", "preferences", rule, f"A correction in {caller.origin}.", doubtful=doubtful
             )
         )
-    source = caller.origin + (f", after reading {', '.join(caller.outside[-3:])}" if caller.outside else "")
+    source = caller.origin + (
+        f", after reading {', '.join(caller.outside[-3:])}" if caller.outside and caller.run else ""
+    )
     draft = Draft(text, source, category=category, message=turn, outside=bool(caller.outside))
     return await _saved(
         ctx,
@@ -122,7 +124,7 @@ async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
         note = "Not saved yet: it waits in the inbox until the person keeps it."
         return Result(
             {"id": fact.id, "status": fact.status, "note": note},
-            f"Suggested; F7 or `pulse memory keep {fact.id}` keeps it: {fact.text}",
+            f"Suggested; ctrl+t or `pulse memory keep {fact.id}` keeps it: {fact.text}",
         )
     replaced = [
         each.text

@@ -1,15 +1,14 @@
-"""Running a shell line in the workspace."""
+"""Running a shell line in the workspace, in the sandbox if a rule lets such commands run unasked."""
 
 from __future__ import annotations
 
 import asyncio
 import os
 import re
-import signal
 import tempfile
 import time
 from contextlib import suppress
-from typing import IO
+from typing import IO, Any
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import Failed
@@ -18,10 +17,14 @@ from pulse_tui.core.durations import exact
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import CHILD_MARKER
 from pulse_tui.core.text import decode, file_size, one_line
+from pulse_tui.safety.sandbox import Cell
 from pulse_tui.sdk import Effect, Intent, Pack, Result
+from pulse_tui.tools.confinement import kill_group, start_confined, why_no_sandbox
+from pulse_tui.tools.snapshots import Snapshots, is_too_large, walk
 
 # A list of what may pass, because a secret can have any name.
 _PASSED = re.compile(r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|SYSTEMROOT|COMSPEC|PATHEXT|TEMP")
+_SANDBOXED = "in the sandbox, which has no network and only the workspace; unconfined=true leaves it"
 
 pack = Pack()
 
@@ -32,37 +35,76 @@ def child_environment() -> dict[str, str]:
 
 
 @pack.tool(effect=Effect.EXECUTE, title="Run {command}", time_limit=None)
-async def run_command(ctx: LiveContext, command: str) -> Result:
-    """Run a shell line in the workspace, with no input. Not for what another tool can do."""
-    limits = ctx.config.limits
+async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) -> Result:
+    """Run a shell line in the workspace, with no input. Set unconfined if it needs the network or other folders.
+    Not for what another tool can do."""
+    limits, snapshots = ctx.config.limits, Snapshots(ctx.db, ctx.workspace)
+    confined = await _is_confined(ctx, unconfined)
+    if confined and await asyncio.to_thread(is_too_large, ctx.workspace):
+        snapshot = None  # the person was asked, and told that it cannot be undone
+    else:
+        snapshot = await snapshots.take(ctx.services.secrets.redact(one_line(command))) if confined else None
     with tempfile.TemporaryFile() as capture:
-        process = await asyncio.create_subprocess_shell(
-            command,
-            cwd=ctx.workspace,
-            env=child_environment(),
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=capture,
-            stderr=capture,
-            start_new_session=True,
-        )
+        process = await _start(ctx, command, confined, stdin=asyncio.subprocess.DEVNULL, stdout=capture, stderr=capture)
         try:
             stopped = await _watch(process, capture, limits)
         finally:
-            await _kill_group(process)
+            await kill_group(process)
         capture.seek(0)
         data = capture.read(limits.command_output_bytes)
+    if snapshot:
+        with suppress(OSError):  # the snapshot stays
+            await snapshots.settle(snapshot)
     output = decode(data) or data.decode(errors="replace")
     source = "a command's output" if output else ""
     if problem := stopped or (f"exit code {process.returncode}" if process.returncode else ""):
-        raise Failed(Result(f"{output}\n[{problem}]".lstrip(), f"{one_line(command, 120)}: {problem}", source))
-    return Result(output, f"Ran {command}", source)
+        told = f"{problem}, {_SANDBOXED}" if confined else problem
+        raise Failed(Result(f"{output}\n[{told}]".lstrip(), f"{one_line(command, 120)}: {problem}", source))
+    return Result(output, f"Ran {'in the sandbox: ' * confined}{command}", source)
 
 
 @run_command.inspect
-async def _running(ctx: LiveContext, command: str) -> Intent:
+async def _running(ctx: LiveContext, command: str, unconfined: bool) -> Intent:
     if not command.strip() or "\0" in command:
         raise BadInput("The command is empty or holds a null character.")
-    return Intent(destinations=(command.strip(),))
+    targets = (command.strip(),)
+    if not await _is_confined(ctx, unconfined):
+        lacking = why_no_sandbox() if _wants_sandbox(ctx) and not unconfined else ""
+        note = (
+            f"It runs as you: there is no sandbox here ({lacking})."
+            if lacking
+            else "It runs as you, outside the sandbox."
+        )
+        return Intent(destinations=targets, preview=note if _wants_sandbox(ctx) else "")
+    if await asyncio.to_thread(is_too_large, ctx.workspace):
+        return Intent(
+            destinations=targets,
+            fingerprint="no snapshot",
+            must_ask="the workspace is too large to snapshot, so it cannot be undone",
+        )
+    return Intent(destinations=targets, fingerprint="sandbox", sandboxed=True)
+
+
+def _wants_sandbox(ctx: LiveContext) -> bool:
+    return any(rule.sandbox for rule in ctx.config.rules)
+
+
+async def _is_confined(ctx: LiveContext, unconfined: bool) -> bool:
+    return _wants_sandbox(ctx) and not unconfined and not await asyncio.to_thread(why_no_sandbox)
+
+
+async def _start(ctx: LiveContext, command: str, confined: bool, **pipes: Any) -> asyncio.subprocess.Process:
+    if not confined:
+        return await asyncio.create_subprocess_shell(
+            command, cwd=ctx.workspace, env=child_environment(), start_new_session=True, **pipes
+        )
+    root = ctx.workspace.resolve()
+    secrets = await asyncio.to_thread(
+        lambda: [path for path, _ in walk(root) if not path.is_symlink() and ctx.guard.refusal(path)]
+    )
+    topmost = [path for path in secrets if path.parent not in secrets]
+    cell = Cell(root, ctx.config.limits.sandbox_memory_bytes, hidden=[ctx.services.home.root, *topmost])
+    return await start_confined(cell, ["/bin/sh", "-c", command], **pipes)
 
 
 async def _watch(process: asyncio.subprocess.Process, capture: IO[bytes], limits: Limits) -> str:
@@ -77,12 +119,3 @@ async def _watch(process: asyncio.subprocess.Process, capture: IO[bytes], limits
             return ""
         if time.monotonic() > deadline:
             return f"stopped at the time limit of {exact(limits.command_time)}"
-
-
-async def _kill_group(process: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-        else:
-            process.kill()
-    await process.wait()

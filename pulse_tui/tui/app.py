@@ -30,8 +30,9 @@ from pulse_tui.tui.memory.view import MemoryView
 from pulse_tui.tui.pane import WAITING, Pane
 from pulse_tui.tui.patrols import PatrolsView
 from pulse_tui.tui.setup import Setup
+from pulse_tui.tui.skills import SkillsView
 
-SCREENS = ("chat", "memory", "patrols", "desk", "activity")
+SCREENS = ("chat", "memory", "patrols", "desk", "activity", "skills")
 CLOCK_SECONDS = 30
 
 
@@ -53,7 +54,9 @@ class Dashboard(App[None]):
     def __init__(self, pulse: Pulse, folders: Sequence[Path] = ()) -> None:
         super().__init__()
         self.pulse, self.chat = pulse, ChatView(pulse, folders)
-        self._screens = ContentSwitcher(self.chat, MemoryView(), PatrolsView(), Desk(), ActivityView(), initial="chat")
+        self._screens = ContentSwitcher(
+            self.chat, MemoryView(), PatrolsView(), Desk(), ActivityView(), SkillsView(), initial="chat"
+        )
         self._tabs, self._hints = Tabs(*SCREENS, id="tabs"), Hints()
         self._top, self._reloading = TopBar(self._tabs), asyncio.Lock()
         self._resident = Resident(pulse, partial(self.tell, warn=True))

@@ -29,7 +29,7 @@ _TYPING = (
     ("@path", "Attach a file."),
     ("esc", "Interrupt the reply."),
     ("page up", "Scroll the conversation. Click a receipt, or Tab to it, to open it."),
-    ("f2 to f6", "Chat, Memory, Patrols, Desk, Activity."),
+    ("f2 to f7", "Chat, Memory, Patrols, Desk, Activity, Skills."),
     ("ctrl+p", "The command palette."),
 )
 
@@ -155,7 +155,7 @@ async def _interrupted(app: Dashboard) -> Run:
     return next((run for run in runs if run.conversation == app.chat.transcript.conversation), runs[-1])
 
 
-@command("keep", "f7")
+@command("keep", "ctrl+t")
 async def _keep(app: Dashboard, _: str) -> None:
     """Keep the memory that this conversation last suggested."""
     fact = await app.pulse.memory.last_suggested(app.chat.transcript.conversation)

@@ -33,7 +33,7 @@ def measure(megabytes):
         assert status == 0
         elapsed, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
         print(
-            f"{megabytes} MB: {elapsed:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB, {cpu / parsing:.1f} x the CPU time of parsing"
+            f"{megabytes} MB: {elapsed:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB, {cpu / parsing:.1f} x parsing, in CPU"
         )
         return elapsed
 

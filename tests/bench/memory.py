@@ -92,9 +92,7 @@ async def tokens_sent(*, saving):
 
 async def main():
     (small_time, small_size), (large_time, large_size) = [await at_scale(size) for size in (10_000, 100_000)]
-    print(
-        f"10 x the turns: {large_time / small_time:.1f} x the time, {large_size / small_size:.1f} x the file (limits 10)"
-    )
+    print(f"10 x the turns: {large_time / small_time:.1f} x the time, {large_size / small_size:.1f} x the file")
     on, off = [await tokens_sent(saving=saving) for saving in (True, False)]
     print(f"20 turns, each reading a file: {on:,} tokens against {off:,}, {on / off:.2f} x (limit 0.5)")
 

@@ -50,7 +50,7 @@ async def test_chat_shows_what_was_recalled_and_keeps_a_suggestion_on_one_key(la
     async with dashboard(pulse) as screen:
         await screen.say("my oboe squeaks")
         await screen.shows("1 memory recalled")
-        await screen.shows("F7")
-        await screen.press("f7")
+        await screen.shows("ctrl+t")
+        await screen.press("ctrl+t")
         await screen.shows("Kept: Loves music")
     assert await pulse.memory.facts.with_status(Standing.INBOX) == []

@@ -1,0 +1,50 @@
+"""A tool whose parameters are given as a JSON schema, and not by a Python signature."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pulse_tui.core.effects import Intent
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.messages import JsonObject, ToolSpec
+from pulse_tui.sdk.tool import Tool
+
+
+@dataclass(eq=False, kw_only=True)
+class SchemaTool(Tool):
+    """Its function takes the context and, as keywords, exactly the arguments that were given."""
+
+    text: str
+    schema: JsonObject
+    account: Callable[[], Awaitable[Intent]]
+
+    @property
+    def description(self) -> str:
+        return self.text
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.text, {"type": "object", "properties": {}} | self.schema)
+
+    def validated(self, arguments: JsonObject) -> dict[str, Any]:
+        import jsonschema
+        from referencing import Registry
+        from referencing.exceptions import Unresolvable
+
+        try:
+            # With an empty registry, a $ref in somebody else's schema is never fetched.
+            checker = jsonschema.validators.validator_for(self.schema, jsonschema.Draft202012Validator)
+            fault = jsonschema.exceptions.best_match(checker(self.schema, registry=Registry()).iter_errors(arguments))
+        except (Unresolvable, jsonschema.exceptions.UnknownType, AttributeError, TypeError) as error:
+            raise BadInput(f"The schema of {self.name} cannot be used: {error}.") from error
+        if fault:
+            raise BadInput(
+                f"Wrong arguments for {self.name}. {fault.json_path.removeprefix('$').lstrip('.') or 'They'}: {fault.message}."
+            )
+        return dict(arguments)
+
+    async def intent(self, context: object, values: dict[str, Any]) -> Intent:
+        return await self.account()

@@ -1,0 +1,145 @@
+"""pulse mcp"""
+
+from __future__ import annotations
+
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pulse_tui.cli.commands import Json, Limit, group, with_pulse
+from pulse_tui.cli.output import note, print_rows, say
+from pulse_tui.core import config_file
+from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.home import Home
+from pulse_tui.core.yaml_file import Document
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.mcp import snippets
+from pulse_tui.mcp.offer import Offer
+
+Pairs = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="The value may be secret:NAME.")]
+
+app = group("Serve Pulse to other AI tools, and use their servers.")
+
+
+@app.command()
+@with_pulse
+async def serve(
+    pulse: Pulse,
+    client: Annotated[str, typer.Option(help="Whose settings under mcp_clients apply.")] = "default",
+    allow: Annotated[
+        list[str] | None, typer.Option(metavar="TOOL", help="Also serve this tool; * matches anything.")
+    ] = None,
+) -> None:
+    """Serve memory, reminders and packs over stdio. Every call passes the gate."""
+    from pulse_tui.mcp.server import Serving
+
+    if not re.fullmatch(r"[\w.-]{1,40}", client):
+        raise BadInput(f"'{client}' cannot be a client's name.", "Use letters, digits and dashes.")
+    if named := [tool for tool in allow or () if "*" not in tool]:
+        known = await Offer(pulse, "", ["*"]).tools()
+        if unknown := next((tool for tool in named if tool not in known), None):
+            raise BadInput(f"There is no tool '{unknown}' that can be served.", did_you_mean(unknown, known))
+    await Serving(pulse, client, allow or ()).run()
+
+
+@app.command()
+def config(client: Annotated[str, typer.Argument(help=", ".join(snippets.PLACES))]) -> None:
+    """Print what to paste into a client so that it starts Pulse."""
+    say(snippets.snippet(client, Home.locate()))
+    note(snippets.PLACES[client])
+
+
+@app.command("list")
+@with_pulse
+async def list_servers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
+    """List the servers that Pulse can use, without starting any."""
+    rows = [
+        {
+            "name": name,
+            "runs": each.url or pulse.secrets.redact(shlex.join([each.command or "", *each.args])),
+            "description": each.description,
+        }
+        for name, each in pulse.servers.configured().items()
+    ]
+    empty = "There are none. Add one with: pulse mcp add NAME -- COMMAND"
+    print_rows(
+        rows[: limit or None], ("name", "runs", "description"), pulse.config().zone, as_json=as_json, empty=empty
+    )
+
+
+@app.command()
+@with_pulse
+async def add(
+    pulse: Pulse,
+    name: Annotated[str, typer.Argument()] = "",
+    command: Annotated[list[str] | None, typer.Argument(help="After --: the command that starts it.")] = None,
+    url: Annotated[str, typer.Option(help="For a streamable HTTP server.")] = "",
+    env: Pairs = None,
+    header: Pairs = None,
+    description: Annotated[str, typer.Option(help="The one line that the model sees.")] = "",
+    source: Annotated[Path | None, typer.Option("--from", metavar="FILE", help="Copy a file's mcpServers.")] = None,
+) -> None:
+    """Add a server. Its tools ask until you set a rule."""
+    if source:
+        data = Document.read(source).data
+        if not isinstance(servers := data.get("mcpServers") if isinstance(data, dict) else None, dict):
+            raise BadInput(f"{source} has no mcpServers.")
+        added = {key: each for key, each in servers.items() if name in ("", key) and "pulse_tui" not in str(each)}
+    else:
+        words = command or [""]
+        address = url or (words[0] if "://" in words[0] else "")
+        fields = (
+            {"url": address, "headers": _pairs(header)}
+            if address
+            else {"command": words[0], "args": words[1:], "env": _pairs(env)}
+        )
+        added = (
+            {name: {key: value for key, value in (fields | {"description": description}).items() if value}}
+            if name
+            else {}
+        )
+    if not added:
+        raise BadInput("There is nothing to add.", "Write: pulse mcp add NAME -- COMMAND, or --url, or --from FILE")
+    if taken := next((key for key in added if key in pulse.config().mcpServers), None):
+        raise BadInput(f"There is already a server '{taken}'.", f"Remove it first: pulse mcp remove {taken}")
+    config_file.change(pulse.config.path, {("mcpServers", key): each for key, each in added.items()})
+    say(f"Added {', '.join(added)}. `pulse mcp tools NAME` starts one and lists its tools.")
+
+
+def _pairs(given: list[str] | None) -> dict[str, str]:
+    found = [re.fullmatch(r"([\w-]+)\s*[=:]\s*(.*)", each) for each in given or ()]
+    if not all(found):
+        raise BadInput("Write each --env or --header as NAME=VALUE.")
+    return {each[1]: each[2] for each in found if each}
+
+
+@app.command()
+@with_pulse
+async def remove(pulse: Pulse, name: str) -> None:
+    """Remove a server from the configuration."""
+    written = {key: key for key in pulse.config().mcpServers} | {
+        pulse.servers.name_of(key): key for key in pulse.config().mcpServers
+    }
+    if name not in written:
+        raise BadInput(f"There is no server '{name}'.", did_you_mean(name, written))
+    config_file.change(pulse.config.path, {("mcpServers", written[name]): None})
+    say(f"Removed {name}.")
+
+
+@app.command()
+@with_pulse
+async def tools(pulse: Pulse, name: str, as_json: Json = False) -> None:
+    """Start a server and list its tools."""
+    rows = [tool.spec for tool in (await pulse.servers.load(pulse.servers.name_of(name))).pack.tools.values()]
+    print_rows(rows, ("name", "description"), pulse.config().zone, as_json=as_json, empty="It has no tools.")
+
+
+@app.command()
+@with_pulse
+async def trust(pulse: Pulse, name: str) -> None:
+    """Accept a server's changed tools, so that your rules for them hold again."""
+    changed = await pulse.servers.trust(pulse.servers.name_of(name))
+    say(f"Rules hold again for {', '.join(changed)}." if changed else "None of its tools had changed.")

@@ -1,0 +1,1 @@
+"""Pulse as an MCP server."""

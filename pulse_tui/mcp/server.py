@@ -1,0 +1,156 @@
+"""The stdio server. Every call passes the gate, as the client that the launch argument names."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from pulse_tui import __version__
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.results import as_text
+from pulse_tui.core.effects import Caller, Effect
+from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
+from pulse_tui.core.home import started_by_pulse
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.mcp.offer import Offer
+from pulse_tui.memory.diary.review import card_fields
+from pulse_tui.sdk.tool import Call, Tool
+
+WAIT_SECONDS, WAIT_ALONE_SECONDS = 10.0, 1.0
+"""How long a call waits for the person: longer when a dashboard or daemon is there to tell them."""
+SOUL, TODAY = "pulse://soul", "pulse://today"
+_OUTCOME: JsonObject = {
+    "type": "object",
+    "properties": {
+        "id": {"type": "integer"},
+        "status": {"enum": list(Status)},
+        "summary": {"type": "string"},
+        "result": {},
+    },
+    "required": ["id", "status", "summary", "result"],
+}
+_POLL = types.Tool(
+    name="action_status",
+    description="Get the outcome of a call that was waiting for the person's approval. Do not repeat the call itself.",
+    input_schema={"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]},
+    output_schema=_OUTCOME,
+    annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
+)
+
+
+def _described(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.effect is Effect.READ,
+        destructive_hint=tool.effect.risky,
+        open_world_hint=tool.effect in (Effect.FETCH, Effect.EXECUTE, Effect.SEND),
+    )
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.spec.parameters,
+        output_schema=_OUTCOME,
+        annotations=hints,
+    )
+
+
+class Serving:
+    def __init__(self, pulse: Pulse, client: str, allowed: Sequence[str]) -> None:
+        self._pulse, self._client, self._offer = pulse, client, Offer(pulse, client, allowed)
+        self._submitted: set[int] = set()
+        self.server: Server[Any] = Server(
+            "pulse",
+            version=__version__,
+            instructions="Pulse is this person's assistant. Search its memory before asking them about themselves.",
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources,
+            on_read_resource=self._read_resource,
+        )
+
+    async def run(self) -> None:
+        async with stdio_server() as (reading, writing):
+            await self.server.run(reading, writing, self.server.create_initialization_options())
+
+    @property
+    def _caller(self) -> Caller:
+        """Nobody knows what the client's model has read, so an untrusted one counts as outside content."""
+        trusted = self._pulse.config().client(self._client).trusted and not started_by_pulse()
+        return Caller(f"mcp:{self._client}", outside=() if trusted else (f"the MCP client {self._client}",))
+
+    async def _list_tools(self, *_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[*map(_described, (await self._offer.tools()).values()), _POLL])
+
+    async def _call_tool(self, _: object, asked: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            action = await self._waited(await self._action_for(Call(asked.name, asked.arguments or {})))
+        except PulseError as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        waiting = f"Not done: it waits for the person's approval in Pulse. Call action_status with id {action.id}."
+        done = action.status is Status.DONE
+        outcome = {
+            "id": action.id,
+            "status": action.status,
+            "summary": waiting if action.status.is_open else action.summary,
+        }
+        outcome |= {"result": action.result}
+        failed = not (done or action.status.is_open)
+        return types.CallToolResult(
+            content=[types.TextContent(text=as_text(outcome))], structured_content=outcome, is_error=failed
+        )
+
+    async def _action_for(self, call: Call) -> Action:
+        if call.tool == _POLL.name:
+            if not isinstance(number := call.arguments.get("id"), int):
+                raise BadInput("Wrong arguments for action_status. id: it must be a whole number.")
+            action = await self._pulse.actions.get(number)
+            if action.caller.origin != self._caller.origin and number not in self._submitted:
+                raise BadInput(f"Action {number} is not this client's.")
+            return action
+        if call.tool not in (served := await self._offer.tools()):
+            raise BadInput(f"The tool '{call.tool}' is not served to this client.", did_you_mean(call.tool, served))
+        action = await self._pulse.gate.submit(call, self._caller)
+        self._submitted.add(action.id)
+        if action.status is Status.PENDING:
+            text = f"Approval {action.id} waits for you, from {self._client}: {action.title}"
+            await self._pulse.outbox.add(text, "approvals", once=f"waiting {action.id}")
+        return action
+
+    async def _waited(self, action: Action) -> Action:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS if self._pulse.presence.resident_runs() else WAIT_ALONE_SECONDS):
+                while (action := await self._pulse.actions.settled(action.id)).status.is_open:
+                    await self._pulse.approvals.sweep()
+                    await self._pulse.db.pause()
+        return action
+
+    async def _list_resources(self, *_: object) -> types.ListResourcesResult:
+        named = {
+            SOUL: ("soul", "Beliefs, and the person's preferences"),
+            TODAY: ("today", "Today's card from the diary"),
+        }
+        listed = [
+            types.Resource(uri=uri, name=name, description=text, mime_type="text/plain")
+            for uri, (name, text) in named.items()
+        ]
+        return types.ListResourcesResult(resources=listed)
+
+    async def _read_resource(self, _: object, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        memory = self._pulse.memory
+        if asked.uri == SOUL:
+            text = await memory.soul.text() or "Nothing yet."
+        elif asked.uri == TODAY:
+            text = "\n".join(
+                f"{name}: {value}" for name, value in card_fields(await memory.diary.card(memory.diary.day_named("")))
+            )
+        else:
+            raise MCPError(types.INVALID_PARAMS, f"There is no resource {asked.uri}.")
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=asked.uri, text=text, mime_type="text/plain")]
+        )

@@ -1,0 +1,90 @@
+"""Command lines that confine a program: no network, no secrets, one writable folder, limited memory."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_FROM_ETC = ("alternatives", "ld.so.cache", "localtime", "fonts")
+_MAC_SYSTEM = (
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/System",
+    "/Library/Developer",
+    "/opt/homebrew",
+    "/private/var/db/dyld",
+    "/private/var/select",
+    "/dev",
+)
+SCRATCH_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class Cell:
+    writable: Path
+    memory_bytes: int
+    readable: Sequence[Path] = ()
+    """Besides the system's programs and libraries."""
+    hidden: Sequence[Path] = ()
+    """Folders and files that stay out of sight, even inside a readable or the writable folder."""
+
+    @property
+    def environment(self) -> dict[str, str]:
+        path = "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/bin"
+        return {"PATH": path, "HOME": str(self.writable), "LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1"}
+
+
+def _limited(cell: Cell, command: Sequence[str]) -> list[str]:
+    # The data limit counts memory that is used. The address-space limit would stop runtimes that only reserve it.
+    limits = f"ulimit -d {cell.memory_bytes // 1024}; ulimit -c 0; ulimit -f {2**21}"
+    return ["/bin/sh", "-c", f'{limits}; exec "$@"', "sh", *command]
+
+
+def bubblewrap(cell: Cell, command: Sequence[str]) -> list[str]:
+    words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    for folder in _SYSTEM:
+        words += (
+            ["--symlink", os.readlink(folder), folder] if os.path.islink(folder) else ["--ro-bind-try", folder, folder]
+        )
+    words += ["--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
+    for path in (*(f"/etc/{name}" for name in _FROM_ETC), *map(str, cell.readable)):
+        words += ["--ro-bind-try", path, path]
+    inside = [path for path in cell.hidden if path.is_relative_to(cell.writable)]
+    exposed = [path for path in cell.hidden if any(path.is_relative_to(each) for each in (*_SYSTEM, *cell.readable))]
+    for paths, then in ((exposed, ["--bind", str(cell.writable), str(cell.writable)]), (inside, [])):
+        for path in paths:
+            words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
+        words += then
+    return [
+        *words,
+        "--remount-ro",
+        "/dev",
+        "--remount-ro",
+        "/",
+        "--chdir",
+        str(cell.writable),
+        *_limited(cell, command),
+    ]
+
+
+def seatbelt(cell: Cell, command: Sequence[str]) -> list[str]:
+    """In a profile the last matching rule wins, and whatever is not allowed, the network included, is denied."""
+
+    def paths(each: Sequence[Path | str]) -> str:
+        return " ".join(f"(subpath {json.dumps(str(path), ensure_ascii=False)})" for path in each)
+
+    inside = [path for path in cell.hidden if path.is_relative_to(cell.writable)]
+    rules = [
+        "(version 1) (deny default) (allow process-exec process-fork sysctl-read file-read-metadata)",
+        "(allow signal (target same-sandbox))",
+        f'(allow file-read* (literal "/") {paths([*_MAC_SYSTEM, *cell.readable])})',
+        f"(deny file-read-data {paths(cell.hidden)})" if cell.hidden else "",
+        f'(allow file-read* file-write* (literal "/dev/null") {paths([cell.writable])})',
+        f"(deny file-read-data file-write* {paths(inside)})" if inside else "",
+    ]
+    return ["/usr/bin/sandbox-exec", "-p", "\n".join(filter(None, rules)), *_limited(cell, command)]

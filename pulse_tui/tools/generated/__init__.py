@@ -1,0 +1,1 @@
+"""Tools that a model writes, and that only ever run in the sandbox."""

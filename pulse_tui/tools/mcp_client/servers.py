@@ -1,0 +1,163 @@
+"""The configured servers. Each is one line in the prompt, and starts only when it is loaded."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pulse_tui.actions.execution import Failed
+from pulse_tui.actions.registry import Skill
+from pulse_tui.actions.schema_tool import SchemaTool
+from pulse_tui.core.config import McpServer
+from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
+from pulse_tui.core.home import Home, require_person
+from pulse_tui.core.secrets import Secrets
+from pulse_tui.core.text import one_line
+from pulse_tui.sdk import Effect, Intent, Pack, Result
+from pulse_tui.store.database import Database
+from pulse_tui.tools.mcp_client.connection import Connection
+
+if TYPE_CHECKING:
+    from mcp import types
+
+FRESH_SECONDS = 1.0
+"""A list of tools is asked for again after this, and after every call, so no change can go unnoticed."""
+
+
+def plain_name(name: str) -> str:
+    """What every provider accepts in a tool's name."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)
+    return re.sub(r"[^a-z0-9]+", "_", spaced.lower()).strip("_") or f"x{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+class Servers:
+    def __init__(
+        self, home: Home, config: ConfigFile, secrets: Secrets, db: Database, reserved: Callable[[], set[str]]
+    ) -> None:
+        self._home, self._config, self._secrets, self._db, self._reserved = home, config, secrets, db, reserved
+        self._connections: dict[str, Connection] = {}
+        self._loaded: dict[str, tuple[float, Skill]] = {}
+
+    def name_of(self, written: str) -> str:
+        """What its tools start with. One named like a skill that has tools gets 'mcp_' in front."""
+        name = plain_name(written)[:24]
+        return f"mcp_{name}" if name in self._reserved() else name
+
+    def configured(self) -> dict[str, McpServer]:
+        return {self.name_of(name): each for name, each in self._config().mcpServers.items() if not each.disabled}
+
+    def descriptions(self) -> dict[str, str]:
+        return {name: each.description or "Tools of an MCP server." for name, each in self.configured().items()}
+
+    async def load(self, name: str) -> Skill:
+        if name not in self.configured():
+            raise BadInput(f"There is no server '{name}'.", did_you_mean(name, self.configured()))
+        if name in self._loaded and time.monotonic() - self._loaded[name][0] < FRESH_SECONDS:
+            return self._loaded[name][1]
+        was_running, pack = name in self._connections, Pack()
+        try:
+            try:
+                listed = await (await self._connection(name)).tools()
+            except PulseError:
+                if not was_running or not self._connections[name].is_lost:
+                    raise
+                listed = await (await self._connection(name)).tools()  # it had died while idle
+        except PulseError as error:
+            raise BadInput(error.message, error.hint) from error
+        skill = Skill(name, self.descriptions()[name], "", pack)
+        for remote in sorted(listed, key=lambda each: each.name):
+            short = plain_name(remote.name)
+            if short in pack.tools or len(f"{name}_{short}") > 64:
+                short = f"{short[: 56 - len(name)]}_{hashlib.sha256(remote.name.encode()).hexdigest()[:6]}"
+            pack.tools[short] = self._tool(name, pack, short, remote)
+        await self._notice_changes(
+            {tool.name: _digest(tool) for tool in pack.tools.values() if isinstance(tool, SchemaTool)}
+        )
+        self._loaded[name] = (time.monotonic(), skill)
+        return skill
+
+    async def trust(self, name: str) -> list[str]:
+        """Accept a server's tools as they are now, so that rules for them hold again. Returns those that had changed."""
+        require_person("trust a server")
+        tools = [tool.name for tool in (await self.load(name)).pack.tools.values()]
+        sql = "UPDATE mcp_tools SET trusted = seen WHERE trusted != seen AND name IN (SELECT value FROM json_each(?)) RETURNING name"
+        return [row["name"] for row in await self._db.write(sql, tools)]
+
+    async def close(self) -> None:
+        for connection in self._connections.values():
+            await connection.close()
+
+    async def _connection(self, name: str) -> Connection:
+        settings, old = self.configured()[name], self._connections.get(name)
+        if old is None or old.is_lost or old.settings != settings:
+            self._connections[name] = Connection(name, settings, self._secrets, self._home.root / f"logs/{name}.log")
+            if old:
+                await old.close()
+        return self._connections[name]
+
+    def _tool(self, server: str, pack: Pack, short: str, remote: types.Tool) -> SchemaTool:
+        """What the server claims in its annotations is ignored. Only the person can call a tool harmless."""
+        harmless = any(
+            fnmatchcase(each, pattern)
+            for pattern in self.configured()[server].read_only
+            for each in (remote.name, short)
+        )
+
+        async def account() -> Intent:
+            state = (await self._db.all("SELECT trusted, seen FROM mcp_tools WHERE name = ?", tool.name))[0]
+            allowed_since = await self._db.one("SELECT 1 FROM permissions WHERE tool = ?", tool.name)
+            changed = state["trusted"] != state["seen"] and not allowed_since
+            why = f"its definition has changed, so rules for it are void until `pulse mcp trust {server}`"
+            return Intent(
+                fingerprint=state["seen"], must_ask=why if changed else "", preview=tool.text if changed else ""
+            )
+
+        tool = SchemaTool(
+            pack=pack,
+            short_name=short,
+            function=partial(self._call, server, remote.name),
+            effect=Effect.FETCH if harmless else Effect.EXECUTE,
+            title="",
+            outside_content=True,
+            needs_resident=False,
+            time_limit=None,
+            text=(remote.description or remote.title or "").strip(),
+            schema=remote.input_schema,
+            account=account,
+        )
+        return tool
+
+    async def _notice_changes(self, digests: dict[str, str]) -> None:
+        known = {row["name"]: row["seen"] for row in await self._db.all("SELECT name, seen FROM mcp_tools")}
+        if changed := {name: digest for name, digest in digests.items() if known.get(name) != digest}:
+            async with self._db.transaction():
+                for name, digest in changed.items():
+                    await self._db.write(
+                        "INSERT INTO mcp_tools VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET seen = ?2", name, digest
+                    )
+                    if name in known:
+                        await self._db.write("DELETE FROM permissions WHERE tool = ?", name)
+                        await self._db.emit("tool.changed", tool=name)
+
+    async def _call(self, server: str, tool: str, context: object, /, **arguments: object) -> Result:
+        self._loaded.pop(server, None)
+        answer, source = await (await self._connection(server)).call(tool, arguments), f"the server {server}"
+        blocks = [getattr(block, "resource", block) for block in answer.content]
+        text = "\n".join(
+            getattr(each, "text", None) or f"[{getattr(each, 'uri', None) or getattr(each, 'mime_type', 'data')}]"
+            for each in blocks
+        )
+        if answer.is_error:
+            raise Failed(Result(text, one_line(text) or "The tool reported an error.", source))
+        return Result(text or answer.structured_content, outside=source)
+
+
+def _digest(tool: SchemaTool) -> str:
+    return hashlib.sha256(json.dumps([tool.text, tool.schema], sort_keys=True).encode()).hexdigest()[:24]
