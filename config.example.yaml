@@ -121,7 +121,7 @@
 #     reflective: off                     # on: it may read reflective memories
 
 # events:
-#   keep: 180d                            # how long events and patrol runs are kept
+#   keep: 180d                            # for events, patrols' runs and read notifications
 
 # style: normal                           # or terse
 

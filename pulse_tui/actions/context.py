@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pulse_tui.actions.public_web import fetch_public, intent_to_fetch
-from pulse_tui.actions.records import Action
+from pulse_tui.actions.records import Action, ActionLog
 from pulse_tui.actions.services import Services
 from pulse_tui.actions.workspace_memory import WorkspaceMemory
 from pulse_tui.core.effects import Caller, Effect, Intent
@@ -158,6 +158,10 @@ class LiveContext:
                 yield event
                 async with self.item(f"events.{kind}", event.id):
                     pass
+
+    async def waiting(self) -> list[Receipt]:
+        pending = await ActionLog(self.db).select("WHERE status = 'pending' AND expires_at > ? ORDER BY id", self.now())
+        return [Receipt(each.id, each.tool, each.status, None, each.title) for each in pending]
 
     async def health(self) -> list[Check]:
         return await self.services.health()

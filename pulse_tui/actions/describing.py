@@ -10,7 +10,8 @@ from pulse_tui.core.durations import rough
 
 
 def asker(action: Action) -> str:
-    return f"the patrol {action.caller.patrol}" if action.caller.patrol else action.caller.origin
+    kind, _, name = action.caller.origin.partition(":")
+    return {"patrol": f"the patrol {name}", "mcp": f"the MCP client {name}"}.get(kind, action.caller.origin)
 
 
 def fields_of(action: Action, now: datetime) -> list[tuple[str, str]]:

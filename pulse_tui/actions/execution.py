@@ -76,6 +76,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
     receipt = secrets.redact(result.receipt)
     inherited = next((each.source for each in context.submitted if each.source), "")
     async with context.db.transaction():
+        stored = await ActionLog(context.db).get(action.id)  # forgetting may have blanked it meanwhile
         ended = await ActionLog(context.db).move(
             action,
             status,
@@ -85,7 +86,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             links=result.links,
             # The arguments had to stay whole until now, because they are what runs.
             **{
-                name: redacted(getattr(action, name), secrets)
+                name: redacted(getattr(stored, name), secrets)
                 for name in ("arguments", "title", "destinations", "preview")
             },
         )

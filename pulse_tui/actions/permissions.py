@@ -69,9 +69,8 @@ class Permissions:
             # Named by content, so that its daily count survives a reordering of the list.
             terms = ", ".join(f"{key}: {value}" for key, value in each if value and key not in ("decision", "per_day"))
             targets = _spellings(each.destination, each.decision) if each.destination else ()
-            rules.append(
-                Rule(f"the rule ({terms})", each.decision, each.tool, each.effect, each.origin, targets, each.per_day)
-            )
+            conditions = (each.tool, each.effect, each.origin, targets, each.per_day)
+            rules.append(Rule(f"the rule ({terms})", each.decision, *conditions, sandbox=each.sandbox))
         return rules + [
             Rule(f"permission {it.id}", Decision.ALLOW, it.tool, None, it.origin, it.destinations, it.per_day, True)
             for it in await self.all()

@@ -41,9 +41,8 @@ class SchemaTool(Tool):
         except (Unresolvable, jsonschema.exceptions.UnknownType, AttributeError, TypeError) as error:
             raise BadInput(f"The schema of {self.name} cannot be used: {error}.") from error
         if fault:
-            raise BadInput(
-                f"Wrong arguments for {self.name}. {fault.json_path.removeprefix('$').lstrip('.') or 'They'}: {fault.message}."
-            )
+            field = ".".join(map(str, fault.absolute_path))
+            raise BadInput(f"Wrong arguments for {self.name}. {field}{': ' * bool(field)}{fault.message}.")
         return dict(arguments)
 
     async def intent(self, context: object, values: dict[str, Any]) -> Intent:

@@ -38,6 +38,8 @@ class Answer:
     """Why it was corrected, or is unchecked."""
     receipts: Sequence[Action]
     error: Exception | None
+    compacted: bool
+    """The older part of the conversation was summarised during this run."""
 
 
 class Agent:
@@ -79,6 +81,7 @@ class Agent:
     async def finish(self, run_id: int) -> Answer:
         """Work on a queued run until it is done, waits, fails or is stopped."""
         run, error = await self.runs.get(run_id), None
+        summarised = await self._conversations.summarised(run.conversation)
         told = max(entry.id for entry in await self._transcript.of_run(run.id))
         try:
             await self.runs.take_turn(run.id)
@@ -92,7 +95,7 @@ class Agent:
         except Exception as failure:
             error, cause = failure, self._services.secrets.redact(describe(failure))
             await self._db.insist(partial(self._end, run, RunStatus.FAILED, cause))
-        return await self._answer(run, told, error)
+        return await self._answer(run, told, summarised, error)
 
     def interrupt(self, conversation: int) -> bool:
         return conversation in self._working and self._working[conversation].cancel()
@@ -142,7 +145,7 @@ class Agent:
             await self._transcript.set_checked(said, Checked.UNCHECKED, "The run ended before the check.")
             await self.runs.move(run.id, status, error=error)
 
-    async def _answer(self, run: Run, after: int, error: Exception | None) -> Answer:
+    async def _answer(self, run: Run, after: int, summarised: int, error: Exception | None) -> Answer:
         shown = (Checked.OK, Checked.UNCHECKED, Checked.CORRECTED)
         said = [each for each in await self._transcript.of_run(run.id) if each.id > after and each.checked in shown]
         doubtful = next((entry for entry in reversed(said) if entry.checked is not Checked.OK), None)
@@ -153,6 +156,7 @@ class Agent:
             doubtful.remark if doubtful else "",
             await self._gate.log.of_run(run.id),
             error,
+            await self._conversations.summarised(run.conversation) != summarised,
         )
 
 

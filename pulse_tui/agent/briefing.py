@@ -45,7 +45,7 @@ class Briefing:
     async def _memories(self, entry: Entry) -> list[Part]:
         """What is relevant and not yet in sight, within the budget, and what was told but no longer holds."""
         memory, db = self._services.memory, self._services.db
-        start = await db.value("SELECT summarised FROM conversations WHERE id = ?", entry.conversation)
+        start = await self._conversations.summarised(entry.conversation)
         earlier = await Transcript(db).in_order(entry.conversation, start)
         told, withdrawn = (
             {part.ref for each in earlier for part in each.context if part.kind == kind}

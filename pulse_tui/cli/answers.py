@@ -11,6 +11,7 @@ from pulse_tui.cli.commands import WAITING
 from pulse_tui.cli.output import note, say
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import visible
+from pulse_tui.memory.conversations import COMPACTED_NOTICE
 from pulse_tui.memory.transcript import Checked
 
 
@@ -25,7 +26,13 @@ def answer_json(answer: Answer) -> JsonObject:
     receipts = [
         {"id": each.id, "tool": each.tool, "status": each.status, "summary": each.summary} for each in answer.receipts
     ]
-    found = {"reply": answer.reply, "status": status, "check": answer.check, "receipts": receipts}
+    found = {
+        "reply": answer.reply,
+        "status": status,
+        "check": answer.check,
+        "receipts": receipts,
+        "compacted": answer.compacted,
+    }
     return found | {"conversation": answer.run.conversation, "run": answer.run.id, "error": answer.run.error or None}
 
 
@@ -51,6 +58,8 @@ def print_answer(answer: Answer, *, plain: bool = False) -> None:
         say(answer.reply)
     for action in answer.receipts:
         note(receipt_line(action))
+    if answer.compacted:
+        note(COMPACTED_NOTICE)
     if answer.check is not Checked.OK and not answer.error:
         note(f"This reply is {answer.check}. {answer.remark}".strip())
 

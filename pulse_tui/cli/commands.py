@@ -50,14 +50,13 @@ def with_parameters(function: Callable[..., Any], parameters: Sequence[inspect.P
     return function
 
 
-def group(summary: str, default: str = "list") -> typer.Typer:
-    """A group of verbs, which runs `default` when it is given none."""
+def group(summary: str, default: str = "list", *, open_ended: bool = False) -> typer.Typer:
+    """A group of verbs, which runs `default` when it is given none. If `open_ended`, other words go to it too."""
 
     class WithDefault(TyperGroup):
         def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-            if not ctx.resilient_parsing and (
-                not args or (args[0].startswith("-") and args[0] not in ("-h", "--help"))
-            ):
+            verbless = not args or args[0].startswith("-") or (open_ended and args[0] not in self.commands)
+            if verbless and not ctx.resilient_parsing and args[:1] not in (["-h"], ["--help"]):
                 args = [default, *args]
             return super().parse_args(ctx, args)
 

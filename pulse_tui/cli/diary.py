@@ -22,6 +22,7 @@ WEEKS = 26
 app = group(
     "Read a day's card, a review, or patterns to confirm. `pulse diary DAY` shows that day.",
     default="show",
+    open_ended=True,
 )
 
 

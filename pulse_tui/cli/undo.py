@@ -29,6 +29,5 @@ async def undo(
     restored, changed = await snapshots.restore(snapshot)
     if as_json:
         return print_json({"id": restored.id, "changed": changed}, zone)
-    return say(
-        f"Restored snapshot {restored.id} ({restored.title}): {count(len(changed), 'path')}. {one_line(', '.join(changed))}"
-    )
+    paths = f"{count(len(changed), 'path')} ({one_line(', '.join(changed))})"
+    return say(f"Restored {paths} from snapshot {restored.id}: {restored.title}")

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import functools
+import os
+import warnings
 from datetime import UTC, datetime, time, tzinfo
 
 
@@ -27,3 +30,23 @@ def spoken(moment: datetime, now: datetime, zone: tzinfo) -> str:
     local = moment.astimezone(zone)
     year = "" if local.year == now.astimezone(zone).year else f" {local.year}"
     return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"
+
+
+def system_zone() -> tzinfo:
+    """It changes under a running Pulse when a laptop travels."""
+    try:
+        found = os.stat("/etc/localtime")
+    except OSError:
+        return _zone_for(None)
+    return _zone_for((found.st_ino, found.st_mtime_ns, os.environ.get("TZ")))
+
+
+@functools.lru_cache(maxsize=1)
+def _zone_for(setting: object) -> tzinfo:
+    from tzlocal import reload_localzone
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return reload_localzone()
+    except (LookupError, ValueError):
+        return UTC

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from datetime import UTC, timedelta, tzinfo
-from functools import cached_property
+from datetime import timedelta, tzinfo
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
+from pulse_tui.core.clock import system_zone
 from pulse_tui.core.effects import Decision, Effect
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.fields import Count, Dollars, Duration, Settings, Texts, parsed_by
@@ -266,16 +266,6 @@ class Config(Settings):
     def can_search(self) -> bool:
         return bool(self.search.provider or self.search.api_key or os.environ.get("BRAVE_API_KEY"))
 
-    @cached_property
+    @property
     def zone(self) -> tzinfo:
-        if self.timezone:
-            return ZoneInfo(self.timezone)
-        import warnings
-
-        from tzlocal import get_localzone
-
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return get_localzone()
-        except (LookupError, ValueError):
-            return UTC
+        return ZoneInfo(self.timezone) if self.timezone else system_zone()

@@ -47,6 +47,8 @@ class Intent:
     """A reason to deny outright."""
     url: str = ""
     """The address that would be fetched, when the caller chose it."""
+    sandboxed: bool = False
+    """Whether it is confined to the sandbox, and can be undone."""
     schedules: bool = False
     """Whether it starts work that will run unattended."""
 

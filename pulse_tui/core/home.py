@@ -58,6 +58,10 @@ class Home:
         return self.root / "skills"
 
     @property
+    def packs(self) -> Path:
+        return self.root / "packs"
+
+    @property
     def backups(self) -> Path:
         return self.root / "backups"
 

@@ -21,7 +21,9 @@ Place = tuple[str | int, ...]
 MAX_BYTES = 1_000_000
 MAX_VALUES = 50_000
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-SECRET_NAME = re.compile(r"(^|_)(api_?)?(key|token|secret|password|passwd|credentials?)$", re.IGNORECASE)
+SECRET_NAME = re.compile(
+    r"(^|[_-])(api[_-]?)?(key|token|secret|password|passwd|credentials?|authorization)$", re.IGNORECASE
+)
 _CURLY_QUOTED = re.compile(r"[“‘](.*)[”’]")
 
 

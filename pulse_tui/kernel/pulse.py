@@ -114,11 +114,12 @@ class Pulse:
         """Bring the stored patrols in line with the packs. Returns what is wrong with each broken one."""
         loaded, problems = await self.shelf.load_all()
         present = {found.name for found in self.shelf.found()} - {skill.name for skill in loaded}
+        declared, unplanned = pack_patrols.declared_by(loaded, self.home)
         await self.patrols.declare(
-            [consolidation.PATROL, narration.PATROL, following.PATROL, *pack_patrols.declared_by(loaded)],
-            unloaded=present,
+            [consolidation.PATROL, narration.PATROL, following.PATROL, *declared],
+            unloaded={*present, *unplanned},
         )
-        return problems
+        return problems | unplanned
 
     async def health(self) -> list[Check]:
         return await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())

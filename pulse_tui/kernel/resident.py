@@ -12,6 +12,8 @@ from typing import Any
 from pulse_tui.actions.records import Action
 from pulse_tui.core.errors import describe
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.memory.search import Search
+from pulse_tui.packs.patrols import stamp_of_files
 from pulse_tui.patrol.delivery import deliver
 
 TICK_SECONDS = 1.0
@@ -24,6 +26,7 @@ class Resident:
         self._pulse, self._on_problem = pulse, on_problem
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._config: object = None
+        self._files: object = None
         self._last_event, self._swept, self._problem = -1, 0.0, ""
         self._tidied: datetime | None = None
         self.settled = asyncio.Event()
@@ -50,10 +53,12 @@ class Resident:
             await pulse.scheduler.stop()
 
     async def step(self, *, sweep: bool = False) -> None:
-        pulse = self._pulse
+        pulse, config = self._pulse, self._config
         await self._keep_up()
         await pulse.scheduler.tick()
         last = await pulse.events.last_id()
+        if (sweep or last != self._last_event or config is not self._config) and not await pulse.patrols.paused():
+            self._start("embedding", Search.tend, pulse.memory.search)
         if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
             self._last_event, self._swept = last, time.monotonic()
             await self._sweep()
@@ -63,21 +68,24 @@ class Resident:
         await asyncio.gather(*self._jobs.values(), return_exceptions=True)
 
     async def _keep_up(self) -> None:
-        """Follow the configuration, and tidy up daily or when the clock has jumped."""
+        """Follow the configuration and packs' files, and tidy up daily or when the clock has jumped."""
         pulse, now, config = self._pulse, self._pulse.clock.now(), self._pulse.config()
         if pulse.config.problem:
             await self._report(f"{pulse.config.problem} The last good configuration stays in use.")
         if self._tidied is None:
             await pulse.db.emit("resident.started")
         stale = self._tidied is None or abs(now - self._tidied) > timedelta(days=1)
-        if config is not self._config or stale:
-            self._config = config
+        files = (stamp_of_files(pulse.home), config.zone)
+        if config is not self._config or files != self._files or stale:
+            self._config, self._files = config, files
             for problem in [*(await pulse.declare_patrols()).values(), *pulse.patrols.problems.values()]:
                 await self._report(problem)
         if stale:
             self._tidied = now
             await pulse.events.prune(now - config.events.keep)
             await pulse.patrol_history.prune(now - config.events.keep)
+            await pulse.conversations.prune_unattended(now - config.events.keep)
+            await pulse.outbox.prune(now - config.events.keep)
 
     async def _sweep(self) -> None:
         pulse = self._pulse
@@ -86,7 +94,9 @@ class Resident:
             await pulse.agent.runs.notice_crashes()
             await pulse.scheduler.notice_crashes()
             await pulse.patrol_history.settle()
-            if not await pulse.patrols.paused():
+            if await pulse.patrols.paused():
+                await self._cancel_jobs("run ")  # an approved action that has begun is left to finish
+            else:
                 for action in await pulse.approvals.unattended():
                     self._start(f"action {action.id}", self._execute, action)
                 for run in await pulse.agent.runs.claim_abandoned():
@@ -102,8 +112,8 @@ class Resident:
             self._jobs[name] = asyncio.create_task(self._guarded(job(subject)))
             self._jobs[name].add_done_callback(lambda _: self._jobs.pop(name))
 
-    async def _cancel_jobs(self) -> None:
-        for job in (jobs := list(self._jobs.values())):
+    async def _cancel_jobs(self, kind: str = "") -> None:
+        for job in (jobs := [job for name, job in self._jobs.items() if name.startswith(kind)]):
             job.cancel()
         await asyncio.gather(*jobs, return_exceptions=True)
 

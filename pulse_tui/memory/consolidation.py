@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import get_args
 
 from pydantic import BaseModel
 
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import BadInput, OverBudget, PulseError
+from pulse_tui.core.errors import BadInput
 from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count, excerpt
-from pulse_tui.core.ticks import Declared, Outcome, Report, Tick
+from pulse_tui.core.ticks import Declared, Report, Tick
+from pulse_tui.memory.attempts import Attempts
 from pulse_tui.memory.contradictions import Contradictions
 from pulse_tui.memory.facts import LONGEST, Category, Draft, Facts, Standing
 from pulse_tui.memory.reader import Reader, task
@@ -19,6 +21,7 @@ from pulse_tui.memory.soul import Soul, labelled
 from pulse_tui.memory.summaries import NIGHTLY, Summaries
 from pulse_tui.memory.transcript import IS_TURN
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import Row
 
 PATROL = Declared(
     "memory.consolidate",
@@ -89,28 +92,30 @@ class Consolidation:
 
     async def run(self, tick: Tick) -> Report:
         """Each step commits by itself, and makes a request only for something new."""
-        done, problems, memo = [], [], dict(tick.memo)
+        attempts, memo, caller = Attempts(tick), dict(tick.memo), tick.caller
         await self._summaries.drop_old_notes()
         if self._reader.models("extract"):
-            unread = """SELECT id FROM conversations WHERE origin = 'chat' AND EXISTS (SELECT 1 FROM messages
-                        WHERE conversation = conversations.id AND id > consolidated AND role = 'user')
-                        ORDER BY id DESC LIMIT ?"""
-            for conversation in await self._db.column(unread, MOST_A_NIGHT):
-                try:
-                    staged = await self._read(conversation, tick.caller)
-                    done.append(f"Read conversation {conversation}: {count(staged, 'suggestion')}.")
-                except OverBudget:
-                    raise
-                except PulseError as error:
-                    problems.append(f"Conversation {conversation} waits for the next run: {error}")
+            unread = """SELECT conversation, max(messages.id) AS last FROM conversations CROSS JOIN messages
+                        ON conversation = conversations.id WHERE origin = 'chat' AND messages.id > consolidated
+                        AND role = 'user' GROUP BY 1 ORDER BY last DESC LIMIT ?"""
+            for row in await self._db.all(unread, MOST_A_NIGHT):
+                key = f"Conversation {row['conversation']}, up to message {row['last']},"
+                await attempts.make(key, partial(self._read, row["conversation"], caller))
             for fact in await self._contradictions.unsettled(MOST_A_NIGHT):
-                await self._contradictions.settle(await self._facts.get(fact.id), tick.caller)
-            done += await self._reflect(memo, tick.caller)
-        done += await self._promote()
-        outcome = Outcome.DEGRADED if problems else Outcome.DONE if done else Outcome.QUIET
-        return Report(outcome, "\n".join([*done, *problems]), memo)
+                await attempts.make(f"Memory {fact.id}", partial(self._compare, fact.id, caller))
+            sql = "SELECT time, good, note FROM feedback WHERE time > ? AND note != '' ORDER BY time DESC LIMIT 30"
+            notes = await self._db.all(sql, memo.get("reflected", 0))
+            if notes[1:] and await attempts.make(
+                f"Reflecting on {len(notes)} notes", partial(self._reflect, notes, caller)
+            ):
+                memo["reflected"] = notes[0]["time"]
+        return attempts.report(memo, *await self._promote())
 
-    async def _read(self, conversation: int, caller: Caller) -> int:
+    async def _compare(self, fact: int, caller: Caller) -> str:
+        standing = await self._contradictions.settle(await self._facts.get(fact), caller, insist=True)
+        return "" if standing.id == fact else f"Merged memory {fact} into {standing.id}."
+
+    async def _read(self, conversation: int, caller: Caller) -> str:
         chat = (await self._db.all("SELECT consolidated, outside FROM conversations WHERE id = ?", conversation))[0]
         sql = f"""SELECT id, role, text FROM messages WHERE conversation = ? AND id > ? AND {IS_TURN}
                   ORDER BY id LIMIT {MOST_TURNS}"""
@@ -129,23 +134,20 @@ class Consolidation:
         reading = await asking if asking else Reading(summary="")
         async with self._db.transaction():
             if turns != (await self._db.all(sql, conversation, chat["consolidated"]))[: len(turns)]:
-                return 0  # part of it was forgotten meanwhile
+                return ""  # part of it was forgotten meanwhile
             if reading.summary.strip() and (earlier or len(turns) > 2):
                 await self._summaries.replace(conversation, NIGHTLY, reading.summary)
             await self._db.update(
                 "conversations", conversation, consolidated=turns[-1]["id"] if len(turns) == MOST_TURNS else last
             )
             own = [turn["id"] for turn in turns if turn["role"] == "user"]
-            return await stage(self._db, reading.facts, "inferred from chat", own, outside=chat["outside"] != "[]")
+            staged = await stage(self._db, reading.facts, "inferred from chat", own, outside=chat["outside"] != "[]")
+        return f"Read conversation {conversation}: {count(staged, 'suggestion')}."
 
-    async def _reflect(self, memo: dict[str, float], caller: Caller) -> list[str]:
-        sql = "SELECT time, good, note FROM feedback WHERE time > ? AND note != '' ORDER BY time DESC LIMIT 30"
-        if len(notes := await self._db.all(sql, memo.get("reflected", 0))) < 2:
-            return []
+    async def _reflect(self, notes: list[Row], caller: Caller) -> str:
         beliefs = {each.id: labelled(each) for each in await self._soul.beliefs() if each.holder == "soul"}
         case = json.dumps({"beliefs": beliefs, "feedback": notes}, ensure_ascii=False)
         reflection, told = await self._reader.extract("extract", Reflection, task("reflect"), case, caller), []
-        memo["reflected"] = notes[0]["time"]
         for each in reflection.changes[:2]:
             try:
                 change = await self._soul.propose(
@@ -154,7 +156,7 @@ class Consolidation:
                 told.append(f"Soul change {change.id} is {change.status}.")
             except BadInput as error:
                 told.append(f"A proposed belief was dropped: {error}")
-        return told
+        return " ".join(told)
 
     async def _promote(self) -> list[str]:
         where = """status = 'active' AND layer = 'archival' AND NOT outside AND confirmations >= ?

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from pydantic import BaseModel
 
@@ -30,8 +30,8 @@ class Contradictions:
     def __init__(self, db: Database, search: Search, reader: Reader) -> None:
         self._db, self._facts, self._search, self._reader = db, Facts(db), search, reader
 
-    async def settle(self, fact: Fact, caller: Caller) -> Fact:
-        """Returns the row that stands for the fact afterwards. If the model fails, the night's patrol tries again."""
+    async def settle(self, fact: Fact, caller: Caller, *, insist: bool = False) -> Fact:
+        """Returns the row that stands for the fact afterwards. A model's failure is raised only if it must `insist`."""
         if (
             fact.outside
             or fact.status is not Standing.ACTIVE
@@ -50,7 +50,7 @@ class Contradictions:
         if not rivals:
             return await self._apply(fact, Comparison(), rivals)
         if self._reader.models("cheap"):
-            with suppress(PulseError):
+            with nullcontext() if insist else suppress(PulseError):
                 case = json.dumps({"new": fact.text, "older": rivals}, ensure_ascii=False)
                 return await self._apply(
                     fact, await self._reader.extract("cheap", Comparison, task("compare"), case, caller), rivals
@@ -61,7 +61,7 @@ class Contradictions:
 
     async def unsettled(self, limit: int) -> list[Fact]:
         where = "status = 'active' AND NOT compared AND NOT outside AND layer IN ('archival', 'workspace')"
-        return await self._facts.select(f"WHERE {where} ORDER BY id LIMIT ?", limit)
+        return await self._facts.select(f"WHERE {where} ORDER BY id DESC LIMIT ?", limit)
 
     async def _apply(self, fact: Fact, verdict: Comparison, rivals: dict[int, str]) -> Fact:
         async with self._db.transaction():

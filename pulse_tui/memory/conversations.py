@@ -14,6 +14,7 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
 CHAT = "chat"
+COMPACTED_NOTICE = "Earlier messages now reach the model as a summary. They are still stored and searchable."
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,14 @@ class Conversations:
             await self._db.write("INSERT OR IGNORE INTO prompts VALUES (NULL, ?, ?, ?)", digest, prompt.system, tools)
             pinned = await self._db.value("SELECT id FROM prompts WHERE digest = ?", digest)
             await self._db.update("conversations", conversation, prompt=pinned)
+
+    async def summarised(self, conversation: int) -> int:
+        """The position up to which the model gets a summary in place of messages."""
+        return int(await self._db.value("SELECT summarised FROM conversations WHERE id = ?", conversation) or 0)
+
+    async def prune_unattended(self, before: datetime) -> None:
+        """Scheduled prompts leave a conversation behind at every run."""
+        await self._db.write("DELETE FROM conversations WHERE origin LIKE 'patrol:%' AND updated_at < ?", before)
 
     async def set_standing(self, conversation: int, standing: dict[str, str]) -> None:
         await self._db.update("conversations", conversation, standing=standing)

@@ -172,7 +172,9 @@ class Transcript:
 
     async def typed_lately(self, limit: int) -> list[str]:
         """What the person typed into Pulse itself, oldest first."""
-        typed = await self._select("WHERE run IS NOT NULL AND role = 'user' ORDER BY run DESC LIMIT ?", limit)
+        typed = await self._select(
+            "WHERE run IS NOT NULL AND role = 'user' AND checked = '' ORDER BY run DESC LIMIT ?", limit
+        )
         return [entry.text for entry in reversed(typed)]
 
     async def _select(self, rest: str, *arguments: object) -> list[Entry]:

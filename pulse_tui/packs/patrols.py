@@ -5,36 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 
-from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.records import Status
 from pulse_tui.actions.registry import Registry, Skill
-from pulse_tui.core.errors import BadInput, Skip
+from pulse_tui.core.errors import BadInput, Skip, describe
 from pulse_tui.core.home import Home
-from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.ticks import Declared, Handler, Outcome, Report, Tick
 
 KIND = "pack"
-FOLLOWER = "files"
-_FOLLOWING = Schedule(every=timedelta(minutes=5))
 
 
-def declared_by(skills: Sequence[Skill], home: Home | None = None) -> list[Declared]:
-    declared = []
+def declared_by(skills: Sequence[Skill], home: Home) -> tuple[list[Declared], dict[str, str]]:
+    """The patrols, and what is wrong with each pack that could not plan its own."""
+    declared, problems = [], {}
     for skill in skills:
         for name, patrol in skill.pack.patrols.items():
-            declared.append(
-                Declared(f"{skill.name}.{name}", KIND, patrol.description, patrol.schedule, patrol.time_limit)
-            )
-        if skill.pack.families and (folder := skill.pack.folder_in(home or Home.locate())).is_dir():
-            text = f"Follow changes to the files in {folder}."
-            declared.append(Declared(f"{skill.name}.{FOLLOWER}", KIND, text, _FOLLOWING, enabled=True))
-            with suppress(Exception):  # a pack's own code; the follower fails on it too, and so reports it
-                declared += _planned(skill, folder)
-    return declared
+            whole = f"{skill.name}.{name}"
+            declared.append(Declared(whole, KIND, patrol.description, patrol.schedule, patrol.time_limit))
+        try:
+            declared += _planned(skill, skill.pack.folder_in(home))
+        except Exception as error:  # a pack's own code
+            problems[skill.name] = f"The pack '{skill.name}' could not plan its patrols: {describe(error)}"
+    return declared, problems
 
 
 def _planned(skill: Skill, folder: Path) -> Iterator[Declared]:
@@ -44,10 +38,14 @@ def _planned(skill: Skill, folder: Path) -> Iterator[Declared]:
             yield Declared(whole, KIND, plan.description, plan.schedule, family.time_limit, enabled=True)
 
 
-async def _follow(skill: Skill, context: LiveContext) -> Report:
-    list(_planned(skill, context.folder))
-    await context.services.declare_patrols()
-    return Report(Outcome.QUIET)
+def stamp_of_files(home: Home) -> set[tuple[Path, int, int]]:
+    """It changes whenever a file that plans are read from does."""
+    stamp = set()
+    for file in home.packs.glob("*/*"):
+        with suppress(OSError):  # an editor's draft that has just gone
+            state = file.stat()
+            stamp.add((file, state.st_mtime_ns, state.st_size))
+    return stamp
 
 
 def handler(registry: Registry, gate: Gate) -> Handler:
@@ -55,11 +53,8 @@ def handler(registry: Registry, gate: Gate) -> Handler:
         owner, name, *plan = tick.name.split(".", 2)
         if owner not in registry.descriptions():
             raise Skip(f"The pack '{owner}' is not available.")
-        skill = await registry.skill(owner)
-        pack = skill.pack
+        pack = (await registry.skill(owner)).pack
         if not (patrol := pack.families.get(name) if plan else pack.patrols.get(name)):
-            if name == FOLLOWER:
-                return await _follow(skill, gate.context(pack, tick.caller))
             raise BadInput(f"The pack '{owner}' no longer has this patrol.")
         context = gate.context(pack, replace(tick.caller, outside=(tick.name,) if patrol.outside_content else ()))
         started = context.now()

@@ -29,6 +29,7 @@ async def probe(services: Services, budget: Budget, patrols: Patrols, broken_pac
     for each in await budget.allowances():
         if each.used or not each.in_tokens:
             checks.append(Check(each.name, "warning" if each.share >= WARN_AT else "ok", str(each)))
+    checks += [Check("rules", "warning", problem) for problem in await _stray_rules(services)]
     known, paused = await patrols.all(), await patrols.paused()
     active = count(sum(each.enabled for each in known), "patrol")
     checks.append(Check("patrols", "warning" if paused else "ok", f"{active} enabled{', but paused' * paused}"))
@@ -46,3 +47,18 @@ def _model(services: Services) -> Check:
     except PulseError as error:
         return Check("model", "failed", str(error))
     return Check("model", "ok", ", ".join(names))
+
+
+async def _stray_rules(services: Services) -> list[str]:
+    """A rule for a misspelt tool matches nothing. No MCP server is started to find out."""
+    servers = tuple(
+        f"{name}_" for name, (origin, _) in services.registry.own_descriptions().items() if origin == "server"
+    )
+    problems = []
+    for name in {rule.tool for rule in services.config().rules if rule.tool and "*" not in rule.tool}:
+        try:
+            if not name.startswith(servers):
+                await services.registry.tool(name)
+        except PulseError as error:
+            problems.append(str(error))
+    return problems

@@ -35,11 +35,12 @@ class Rule:
     per_day: int | None = None
     literal: bool = False
     """A star in its destinations is only a star, as in a permission made from one action."""
+    sandbox: bool = False
 
     def matches(self, call: Proposal) -> bool:
         if not (_like(self.tool, call.tool) and _like(self.origin, call.caller.origin)):
             return False
-        if self.effect not in (None, call.effect):
+        if self.effect not in (None, call.effect) or (self.sandbox and not call.intent.sandboxed):
             return False
         if not self.destinations:
             return True
@@ -51,6 +52,8 @@ class Rule:
 
     def pins_destination(self, call: Proposal) -> bool:
         """Whether it names the whole command, the very recipients, or at least the site or folder."""
+        if self.sandbox:  # from there nothing can get out
+            return True
         if self.literal or not any("*" in pattern for pattern in self.destinations):
             return bool(self.destinations)
         return not call.effect.risky and all(re.match(r"(\w+://[^/*]+|/[^/*]+)/", each) for each in self.destinations)

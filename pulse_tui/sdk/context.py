@@ -194,4 +194,7 @@ class Context(Protocol[OwnSettings]):
     def events(self, kind: str) -> AsyncIterator[Event]:
         """Events of a kind that this pack has not handled yet. One counts as handled once the loop asks for more."""
 
+    async def waiting(self) -> list[Receipt]:
+        """The actions that wait for the person's approval."""
+
     async def health(self) -> list[Check]: ...

@@ -66,7 +66,7 @@ class Pack:
         self.views: list[View] = []
 
     def folder_in(self, home: Home) -> Path:
-        return home.root / "packs" / self.name
+        return home.packs / self.name
 
     def tool(
         self,

@@ -53,3 +53,7 @@ class Outbox:
     async def mark_delivered(self, notifications: list[Notification]) -> None:
         rows = [(each.id,) for each in notifications]
         await self._db.write_many("UPDATE notifications SET delivered = 1 WHERE id = ?", rows)
+
+    async def prune(self, before: datetime) -> None:
+        """One with a key stays, since it is what stops the same thing being said again."""
+        await self._db.write("DELETE FROM notifications WHERE seen AND once IS NULL AND time < ?", before)

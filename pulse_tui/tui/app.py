@@ -18,6 +18,7 @@ from pulse_tui.core.errors import describe
 from pulse_tui.core.text import one_line, visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import Resident
+from pulse_tui.memory.conversations import COMPACTED_NOTICE
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import is_quiet
 from pulse_tui.tui import themes
@@ -132,6 +133,11 @@ class Dashboard(App[None]):
         self.set_interval(CLOCK_SECONDS, lambda: self.attempt(self._catch_up({"clock"})))
         async for batch in self.pulse.events.follow(last):
             try:
+                here = self.chat.transcript.conversation
+                if any(each.kind == "message.compacted" and each.data["conversation"] == here for each in batch):
+                    await self.chat.transcript.announce(COMPACTED_NOTICE)
+                if any(each.kind == "memory.forgotten" for each in batch):
+                    await self.chat.forget()
                 await self._catch_up({event.subject for event in batch})
             except Exception as error:  # one bad moment must not leave the screen frozen
                 self.tell(describe(error), warn=True)

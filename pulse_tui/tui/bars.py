@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from pulse_tui.tui.pane import BAD, DIM, WAITING, Pane, literal
 
-_MARGINS = len(" Pulse  ")
+_MARGINS, _NAME = 2, len("Pulse ")
 
 
 class Tab(Static):
@@ -73,6 +73,8 @@ class TopBar(Pane):
     def on_resize(self) -> None:
         """What matters most comes first, and is the last to go when the terminal is narrow."""
         parts, room = list(self._parts), self.app.size.width - _MARGINS - sum(len(name) + 2 for name in self._tabs.tabs)
+        self.query_one("#name").display = named = room > 24
+        room -= _NAME * named
         while len(parts) > 1 and sum(part.cell_length + 3 for part in parts) - 3 > room:
             parts.pop()
         self._status.update(literal(" · ", DIM).join(parts))

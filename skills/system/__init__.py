@@ -19,6 +19,12 @@ async def patrols(ctx: Context) -> list[PatrolState]:
     return await ctx.patrols.states()
 
 
+@pack.tool(effect=Effect.READ, title="List waiting approvals", outside_content=True)
+async def approvals(ctx: Context) -> list[dict[str, object]]:
+    """List what waits for the person's approval. Only they can approve it."""
+    return [{"id": each.id, "title": each.summary} for each in await ctx.waiting()]
+
+
 @pack.tool(effect=Effect.STORE, title="Start the patrol {name}")
 async def start(ctx: Context, name: str) -> Result:
     """Switch a patrol on, so that it runs on its schedule. Not for running it once: use system_trigger."""

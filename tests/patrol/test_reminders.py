@@ -13,6 +13,7 @@ async def test_a_reminder_set_in_chat_arrives_on_time_once_and_no_model_reads_it
     await ask(pulse)
     assert "No dashboard or daemon is running" in last_told(lab)
     lab.model.requests.clear()
+    await lab.call("system_stop", name="memory.consolidate")
     await lab.pass_time("11h59m")
     assert await lab.notifications() == []
     for step in ("1m", "1m", "3d"):

@@ -61,15 +61,16 @@ async def test_pack_patrols_start_disabled_and_the_switch_survives_a_restart(lab
         assert [(await restarted.patrols.get(name)).enabled for name in ("w.work", "w.office")] == [True, False]
 
 
-async def test_an_idle_month_makes_no_model_request(lab, pulse):
-    lab.model.script("Hello.")
+@pytest.mark.parametrize(("reading", "requests"), [({"summary": "Hello."}, 0), ("unusable", 2)])
+async def test_an_idle_month_makes_no_model_request_beyond_two_retries(lab, pulse, reading, requests):
+    lab.model.script(reading, route="extract")
     await pulse.agent.finish((await pulse.agent.say("hello", None)).id)
     await lab.call("system_start", name="system.probe")
     await lab.pass_time("1d")
     lab.model.requests.clear()
     for _ in range(30):
         await lab.pass_time("1d")
-    assert (lab.model.requests, await lab.notifications()) == ([], [])
+    assert (len(lab.model.requests), await lab.notifications()) == (requests, [])
 
 
 async def test_active_hours_are_the_persons_and_a_run_missed_outside_them_is_reported(lab, pulse, mood):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -14,3 +15,9 @@ def need(found, reason):
 
 def program(name):
     return need(shutil.which(name) or shutil.which(name, path="/usr/sbin"), f"{name} is not installed")
+
+
+def peer(name):
+    path = Path(__file__).parents[1] / "peers/node_modules/.bin" / name
+    need(path.exists() and shutil.which("node"), f"{name} is not installed: run npm install --prefix tests/peers")
+    return str(path)

@@ -212,3 +212,20 @@ async def test_a_narrow_patrols_screen_says_what_a_reminder_is_for_and_when(lab,
         await screen.press("f4")
         await screen.shows("Take the bins out")
         await screen.shows("cron 0 19 * * tue")
+
+
+async def test_the_skills_screen_shows_a_skill_before_adding_it_and_switches_it(pulse, tmp_path):
+    (tmp_path / "knots").mkdir()
+    (tmp_path / "knots/SKILL.md").write_text("---\nname: knots\ndescription: Tie knots.\n---\nOver and under.\n")
+    async with dashboard(pulse) as screen:
+        await screen.press("f7")
+        await screen.shows("bundled")
+        await screen.press("n")
+        await screen.shows("git URL")
+        screen.app.screen.query_one("Input").value = str(tmp_path / "knots")
+        await screen.press("enter")
+        await screen.shows("Over and under.")
+        await screen.press("y")
+        await screen.until(lambda: "Tie knots." in screen.text and "Over" not in screen.text)
+        await screen.press("end", "e")
+        await screen.until(lambda: pulse.config().disabled_skills == ("knots",))

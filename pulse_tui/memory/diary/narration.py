@@ -6,17 +6,19 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
 from pydantic import BaseModel
 
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import BadInput, NoModel, OverBudget, PulseError
+from pulse_tui.core.errors import BadInput, NoModel, PulseError
 from pulse_tui.core.home import require_person
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.schedule import Schedule
-from pulse_tui.core.text import estimate_tokens, excerpt
-from pulse_tui.core.ticks import Declared, Outcome, Report, Tick
+from pulse_tui.core.text import count, estimate_tokens, excerpt
+from pulse_tui.core.ticks import Declared, Report, Tick
+from pulse_tui.memory.attempts import Attempts
 from pulse_tui.memory.consolidation import Inferred, known_and_rejected, stage
 from pulse_tui.memory.diary.cards import Diary, Story, basis_of
 from pulse_tui.memory.diary.patterns import DAYS, OBSERVATIONS, Patterns, Quote
@@ -175,22 +177,28 @@ class Narrator:
         return len(await self._patterns.all(None)) - len(known)
 
     async def run(self, tick: Tick) -> Report:
-        written, problems, yesterday = [], [], self._diary.day_named("yesterday")
-        for day in await self.unwritten(yesterday, RECENT_DAYS, FEWEST_TURNS) if self._reader.models("extract") else ():
+        attempts, memo, yesterday = Attempts(tick), dict(tick.memo), self._diary.day_named("yesterday")
+        if not self._reader.models("extract"):
+            return attempts.report(memo)
+
+        async def story(day: date) -> str:
             try:
-                await self.write(day, tick.caller)
-                written.append(f"Wrote about {day}.")
+                return f"Wrote about {day}: {count(await self.write(day, tick.caller), 'suggestion')}."
             except NeedsConsent as error:
                 await Outbox(self._db).add(str(error), PATROL.name, once=error.message)
-            except OverBudget:
-                raise
-            except PulseError as error:
-                problems.append(f"{day} waits for the next run: {error}")
+                return ""
+
+        async def patterns() -> str:
+            return f"Found {count(found, 'pattern')}." if (found := await self.find_patterns(tick.caller)) else ""
+
+        for day in await self.unwritten(yesterday, RECENT_DAYS, FEWEST_TURNS):
+            await attempts.make(str(day), partial(story, day))
         newest = await self._db.value("SELECT max(id) FROM narratives")
-        if newest != tick.memo.get("searched") and self._reader.models("extract"):
-            written += ["Found a pattern to confirm."] * await self.find_patterns(tick.caller)
-        outcome = Outcome.DEGRADED if problems else Outcome.DONE if written else Outcome.QUIET
-        return Report(outcome, "\n".join([*written, *problems]), {"searched": newest})
+        if newest != memo.get("searched") and await attempts.make(
+            f"The search for patterns after story {newest}", patterns
+        ):
+            memo["searched"] = newest
+        return attempts.report(memo)
 
     async def training_pairs(self) -> list[JsonObject]:
         rows = await self._db.all("SELECT day, model, input, output FROM narratives ORDER BY day")

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from pulse_tui.actions.records import Action
 from pulse_tui.core.effects import Caller
@@ -95,6 +93,5 @@ async def open_lab(*folders: Path, with_model: bool = True, **config: Any) -> As
         quiet = {"timezone": "UTC", "memory": {"embedder": "none"}, "notifications": {"desktop": False}}
         sections = quiet | (model.config if with_model else {}) | {"enabled_packs": [pack.name for pack in folders]}
         home.config.write_text(json.dumps(sections | config, indent=1))
-        with patch.dict(os.environ, PULSE_HOME=str(home.root)):
-            async with Pulse.open(home, clock) as pulse:
-                yield Lab(pulse, clock, model)
+        async with Pulse.open(home, clock) as pulse:
+            yield Lab(pulse, clock, model)

@@ -84,10 +84,11 @@ class Servers:
         return skill
 
     async def trust(self, name: str) -> list[str]:
-        """Accept a server's tools as they are now, so that rules for them hold again. Returns those that had changed."""
+        """Accept a server's tools as they are now, so that rules for them hold again. Returns the changed ones."""
         require_person("trust a server")
         tools = [tool.name for tool in (await self.load(name)).pack.tools.values()]
-        sql = "UPDATE mcp_tools SET trusted = seen WHERE trusted != seen AND name IN (SELECT value FROM json_each(?)) RETURNING name"
+        sql = """UPDATE mcp_tools SET trusted = seen
+                 WHERE trusted != seen AND name IN (SELECT value FROM json_each(?)) RETURNING name"""
         return [row["name"] for row in await self._db.write(sql, tools)]
 
     async def close(self) -> None:

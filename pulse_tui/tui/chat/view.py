@@ -97,6 +97,14 @@ class ChatView(Pane):
         await self.transcript.open(conversation)
         await self.reload()
 
+    async def forget(self) -> None:
+        """Drop what the screen itself still holds of things that were erased, which may be this conversation."""
+        here = self.transcript.conversation
+        self.composer.earlier = await self.pulse.transcript.typed_lately(200)
+        await self.open(None)
+        if here and await self.pulse.transcript.tail(here, 1):
+            await self.open(here)
+
     async def send(self, text: str) -> None:
         try:
             if command := slash_command(text):

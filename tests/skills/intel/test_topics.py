@@ -148,7 +148,6 @@ async def test_a_private_address_must_be_typed_or_approved(lab, pulse, site, tmp
 async def test_a_pack_whose_plans_fail_is_reported_and_stops_no_topic(lab, pulse):
     code = "pack = Pack()\n@pack.patrol_each(lambda folder: 1 / 0)\nasync def each(ctx, name): pass"
     add_pack(lab, "careless", code)
-    (lab.home / "packs/careless").mkdir(parents=True)
     write_topic(lab.home, "tech", FEED)
-    assert await lab.run_patrol("careless.files") == ("failed", "ZeroDivisionError: division by zero")
+    assert "division by zero" in (await pulse.declare_patrols())["careless"]
     assert (await pulse.patrols.get("intel.digest.tech")).enabled
