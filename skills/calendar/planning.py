@@ -82,7 +82,7 @@ async def free(
     days = [first.astimezone(zone).date() + DAY * number for number in range(round((last - first) / DAY))]
     # Somebody who asks only about a weekend means it.
     days = days if weekends else [day for day in days if day.weekday() < 5] or days
-    soonest, slots = ctx.now() + (first - ctx.now()) % _STEP, []
+    soonest, slots = first - (first - ctx.now()) // _STEP * _STEP, []
     for day in days:
         begin, close = (instant(datetime.combine(day, each, zone), zone) for each in (opens, closes))
         slots += [

@@ -80,7 +80,7 @@ def _parsed(block: str, zones: Zones, *, cancelled: bool = False) -> Entry:
     with warnings.catch_warnings(action="ignore"):  # it warns of guesses at zones, which are not used
         event = Event.from_ical(re.sub(r"(?ims)^BEGIN:VALARM$.*?^END:VALARM\n", "", block))
     entry = entry_of(event, zones, cancelled=cancelled)
-    return replace(entry, rule=rule if entry.replaces is None else "")
+    return replace(entry, rule=rules.spelled(rule) if entry.replaces is None else "")
 
 
 def _vetted(entry: Entry, home: tzinfo | None) -> Entry:
@@ -115,7 +115,7 @@ def entry_of(event: Any, zones: Zones, *, cancelled: bool = False) -> Entry:
         end=end,
         location=one_line(_text(event, "LOCATION"), 500),
         notes=_text(event, "DESCRIPTION"),
-        organizer=_text(event, "ORGANIZER").lower().removeprefix("mailto:"),
+        organizer="".join(_text(event, "ORGANIZER").split()).lower().removeprefix("mailto:"),
         busy=free != "TRANSPARENT",
         cancelled=cancelled,
         added=tuple(matching(each, start) for each in _times(event, "RDATE", zones)),

@@ -31,8 +31,13 @@ def parts_of(rule: str) -> dict[str, str]:
     return {name: value for name, _, value in pairs if value and not name.startswith("X-")}
 
 
+def spelled(rule: str) -> str:
+    """In one form, so that equal rules compare equal."""
+    return _joined(parts_of(rule)) or rule
+
+
 def checked(rule: str, start: When) -> str:
-    """In one spelling. Raises ValueError for a rule that is malformed, or that would take minutes to expand."""
+    """Raises ValueError for a rule that is malformed, or that would take minutes to expand."""
     parts = parts_of(rule)
     if until := parts.get("UNTIL"):
         parts.pop("COUNT", None)
@@ -102,4 +107,5 @@ def _first(parts: dict[str, str], start: When) -> date | None:
 
 
 def _joined(parts: dict[str, str], *without: str) -> str:
-    return ";".join(f"{name}={value}" for name, value in parts.items() if name not in without)
+    names = sorted(parts.keys() - without, key=lambda name: (name != "FREQ", name))
+    return ";".join(f"{name}={parts[name]}" for name in names)

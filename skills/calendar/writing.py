@@ -28,7 +28,7 @@ def component(entry: Entry) -> Event:
         "DTEND": entry.end if entry.length else None,
         "LOCATION": entry.location,
         "DESCRIPTION": entry.notes,
-        "ORGANIZER": entry.organizer and f"mailto:{''.join(entry.organizer.split())}",
+        "ORGANIZER": entry.organizer and f"mailto:{entry.organizer}",
         "TRANSP": "OPAQUE" if entry.busy else "TRANSPARENT",
         "STATUS": "CANCELLED" if entry.cancelled else "",
         "RRULE": entry.rule and vRecur.from_ical(entry.rule),

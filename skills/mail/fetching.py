@@ -59,7 +59,7 @@ class Fetch:
     async def _read(self, session: Session, batch: list[Envelope]) -> list[tuple[Envelope, Parsed | str]]:
         """Each message, or why it is skipped."""
         limit = self.ctx.settings.max_bytes
-        contents = await session.contents([each.uid for each in batch if each.size <= limit])
+        contents = await _contents(session, [each.uid for each in batch if each.size <= limit])
         heads = await session.contents([each.uid for each in batch if each.size > limit], "HEADER")
 
         def outcome(envelope: Envelope) -> Parsed | str:
@@ -69,8 +69,9 @@ class Fetch:
                     head = parse(heads[envelope.uid])
                     name = f"'{one_line(head.subject, 80)}' from {head.sender} "
                 return f"{name or 'it '}is {file_size(envelope.size)}, and the limit is {file_size(limit)}"
+            data = contents[envelope.uid]
             try:
-                return parse(contents[envelope.uid])
+                return parse(data) if isinstance(data, bytes) else str(data).rstrip(".")
             except Unreadable as error:
                 return str(error)
 
@@ -85,6 +86,22 @@ class Fetch:
             return
         flags = {"seen": envelope.seen, "answered": envelope.answered}
         self.added += bool(await messages.add(self.ctx, outcome, self.name, arrived=envelope.arrived, **flags))
+
+
+async def _contents(session: Session, uids: list[int]) -> dict[int, bytes | Declined]:
+    """A message that the server cannot give must not hold up those after it. If it gives none, they all wait."""
+    try:
+        return {**await session.contents(uids)}
+    except Declined:
+        found: dict[int, bytes | Declined] = {}
+        for uid in uids:
+            try:
+                found |= await session.contents([uid])
+            except Declined as error:
+                found[uid] = error
+        if not any(isinstance(each, bytes) for each in found.values()):
+            raise
+        return found
 
 
 def _batches(envelopes: list[Envelope]) -> Iterator[list[Envelope]]:

@@ -154,8 +154,9 @@ def _file_name(part: Message, charset: str | None) -> str:
 
 
 def _text(part: Message) -> str:
-    if encoding := part.get("content-transfer-encoding"):
-        part.replace_header("content-transfer-encoding", str(encoding).strip(" \t\r\n;\"'"))
+    # The library leaves the text encoded if anything stands beside the name, even a space.
+    if encoding := re.search(r"(?i)base64|quoted-printable", str(part.get("content-transfer-encoding"))):
+        part.replace_header("content-transfer-encoding", encoding[0])
     data, charset = part.get_payload(decode=True), part.get_content_charset()
     if not isinstance(data, bytes):
         return ""

@@ -5,7 +5,7 @@ import recurring_ical_events
 from pulse_tui.sdk.testing import open_lab
 from tests.skills.calendar.samples import calendar, event, imported, listed
 
-WEEKLY = event("DTSTART:20270105T100000Z", "DTEND:20270105T110000Z", "RRULE:FREQ=WEEKLY;COUNT=3")
+WEEKLY = event("DTSTART:20270105T100000Z", "DTEND:20270105T110000Z", "RRULE:WKST=SU;FREQ=WEEKLY;COUNT=3")
 
 
 def own_zone(winter, summer):

@@ -33,6 +33,8 @@ ssl_key = <{folder}/server.pem
 auth_mechanisms = plain xoauth2
 auth_verbose = yes
 auth_failure_delay = 0
+imap_id_log = name
+imap_fetch_failure = no-after
 mail_fsync = never
 mail_location = maildir:{folder}/mail/%u
 first_valid_uid = 1
@@ -136,9 +138,12 @@ class Mailbox:
             client.select_folder("INBOX", readonly=True)
             return [set(each) - {rb"\Recent"} for each in client.get_flags(client.search()).values()]
 
-    def failed_logins(self):
+    def logged(self, words):
         lines = (self.server.folder / "log").read_text().splitlines()
-        return sum(self.user in line and "Password mismatch" in line for line in lines)
+        return sum(self.user in line and words in line for line in lines)
+
+    def failed_logins(self):
+        return self.logged("Password mismatch")
 
 
 class Smtp:

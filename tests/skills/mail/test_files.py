@@ -58,6 +58,7 @@ def word(text, charset, label):
         (b"From: =?utf-8?Q?=3Cboss=40work.example=3E=2C?= <other@else.example>", {"from": "other@else.example"}),
         ("Subject: é\r\n\r\né".encode("utf-16"), {"subject": "é", "body": "é"}),
         (b"\xef\xbb\xbf\r\nSubject: x\r\n\r\ny", {"subject": "x", "body": "y"}),
+        (b"Subject: x\nContent-Transfer-Encoding: BASE64; \xff\n\naGk=", {"body": "hi"}),
         (MIXED, {"body": "shown", "attachments": ["简历.txt", "message/rfc822"]}),
     ],
 )

@@ -69,6 +69,19 @@ async def test_a_huge_or_undecodable_message_is_named_and_the_rest_go_on(lab, bo
     assert await listed(lab) == ["Fine"]
 
 
+async def test_a_message_that_the_server_cannot_give_does_not_hold_up_the_rest(lab, box):
+    box.deliver(message("Locked"), time=lab.clock.now())
+    next((box.server.folder / "mail" / box.user).glob("[cn][ue][rw]/*")).chmod(0)
+    box.deliver(message("Fine"), time=lab.clock.now())
+    assert "skipped UID 1" in (await lab.call("mail_sync")).result["problems"][0]
+    assert await listed(lab) == ["Fine"]
+
+
+async def test_the_client_names_itself_as_163_demands(lab, box):
+    await lab.call("mail_sync")
+    wait_for(lambda: box.logged("name=pulse-tui"))
+
+
 @pytest.mark.parametrize("way", ["starttls", "variable", "stored", "command", "token"])
 async def test_each_way_to_log_in(lab, box, monkeypatch, way):
     monkeypatch.setenv("MAIL_PASSWORD", PASSWORD)
