@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
+from itertools import islice
 from math import prod
 
 from pulse_tui.sdk import BadInput
@@ -42,8 +44,8 @@ def checked(rule: str, start: When) -> str:
     if until := parts.get("UNTIL"):
         parts.pop("COUNT", None)
         parts["UNTIL"] = _until(until, start)
-    elif not re.fullmatch(r"0*[1-9]\d{0,8}", parts.get("COUNT", "")):
-        parts.pop("COUNT", None)  # some programs write 0 or -1 for 'no end'
+    elif not re.fullmatch(r"0*[1-9]\d{0,4}", parts.get("COUNT", "")):
+        parts.pop("COUNT", None)  # some programs write 0, -1 or a huge number for 'no end'
     if parts.get("FREQ") in ("MINUTELY", "SECONDLY") or _each_day(parts) > 24:
         raise ValueError("it repeats more often than hourly")
     if parts.get("FREQ") not in _DAYS or not re.fullmatch(r"0*[1-9]\d{0,3}", parts.get("INTERVAL", "1")):
@@ -99,11 +101,22 @@ def first_from(start: When, rule: str) -> When:
     return on_day(_first(parts_of(rule) | {"INTERVAL": "1"}, start) or day_of(start), start)
 
 
+def final_day(rule: str, start: When) -> date | None:
+    """Nothing occurs after it. None for a rule without end."""
+    if number := int(parts_of(rule).get("COUNT", 0)):
+        return max(islice(_days(parts_of(rule), start), number), default=day_of(start))
+    return last_day(rule, start)
+
+
 def _first(parts: dict[str, str], start: When) -> date | None:
+    return next(_days(parts, start), None)
+
+
+def _days(parts: dict[str, str], start: When) -> Iterator[date]:
     from dateutil.rrule import rrulestr  # type: ignore[import-untyped, unused-ignore]
 
     wall = start.replace(tzinfo=UTC) if isinstance(start, datetime) else datetime.combine(start, time(), UTC)
-    return next((each.date() for each in rrulestr(_joined(parts, "COUNT", "UNTIL"), dtstart=wall)), None)
+    return (each.date() for each in rrulestr(_joined(parts, "COUNT", "UNTIL"), dtstart=wall))
 
 
 def _joined(parts: dict[str, str], *without: str) -> str:

@@ -38,12 +38,12 @@ class Series:
     @property
     def bounds(self) -> tuple[datetime, datetime | None]:
         """No occurrence lies outside these, in any zone."""
-        main = self.main
-        times = [when for each in self.entries for when in (each.start, *each.added)]
-        last = rules.last_day(main.rule, main.start)
-        moments = [instant(when, UTC) for when in (*times, *([last] if last and last.year < 9000 else []))]
-        endless = (main.rule and not (last and last.year < 9000)) or any(each.onward for each in self.entries)
-        return min(moments) - DAY, None if endless else max(moments) + max(e.length for e in self.entries) + 2 * DAY
+        moments = [instant(when, UTC) for each in self.entries for when in (each.start, *each.added)]
+        first, longest = min(moments) - DAY, max(each.length for each in self.entries)
+        final = rules.final_day(self.main.rule, self.main.start) if self.main.rule else first.date()
+        if final is None or final.year >= 9000 or longest > 366 * DAY or any(each.onward for each in self.entries):
+            return first, None
+        return first, max(*moments, instant(final, UTC)) + longest + 2 * DAY
 
     def with_entry(self, entry: Entry) -> Series:
         """In place of the one for the same occurrence."""

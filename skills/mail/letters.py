@@ -46,17 +46,14 @@ class Letter:
             raise BadInput(f"The account '{self.account}' has no smtp server.")
         if (size := sum(file.stat().st_size for file in self.files)) > limit:
             raise BadInput(f"The attachments are {file_size(size)}, and the limit is {file_size(limit)}.")
-        other = self.answers and self.answers.category != SENT and self.answers.sender not in self.to
-        headers = {
+        asked = self.answers.sender if self.answers and self.answers.category != SENT else ""
+        lines = {
             "From": self.sender.address,
-            "To": ", ".join(self.to),
             "Cc": ", ".join(self.cc),
             "Subject": self.subject,
+            "Note": f"it does not go to {asked}, who wrote the message" if asked and asked not in self.to else "",
         }
-        headers |= (
-            {"Note": f"{self.answers.sender} wrote, and asks for replies elsewhere"} if self.answers and other else {}
-        )
-        shown = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
+        shown = "\n".join(f"{name}: {value}" for name, value in lines.items() if value)
         verb = "Reply to" if self.answers else "Mail"
         return Intent(
             title=f"{verb} {', '.join(self.recipients)}: {one_line(self.subject, 80)}",

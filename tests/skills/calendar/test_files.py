@@ -70,6 +70,11 @@ async def test_exceptions_move_drop_and_add_occurrences(lab):
     assert len(await listed(lab)) == 3
 
 
+async def test_the_last_occurrence_of_a_counted_series_is_found_alone(lab):
+    await imported(lab, WEEKLY)
+    assert await listed(lab, start="2027-01-19") == ["2027-01-19T10:00"]
+
+
 async def test_a_change_can_hold_from_one_occurrence_on(lab):
     onward = event("RECURRENCE-ID;RANGE=THISANDFUTURE:20270112T100000Z", "DTSTART:20270112T150000Z", "DURATION:PT1H")
     await imported(lab, WEEKLY, onward)

@@ -35,7 +35,7 @@ async def test_a_reply_keeps_the_thread_and_shows_where_it_goes(lab, pulse, outb
     action = await submit(pulse, "mail_reply", id=1, body="Yes.", everyone=True)
     shown = dict(fields_of(action, lab.clock.now()))
     assert (shown["To"], shown["Body"]) == ("jobs@else.example, bo@b.example", "Yes.")
-    assert "asks for replies elsewhere" in action.preview
+    assert "does not go to hr@acme.example" in action.preview
     await lab.approve(action.id)
     assert f"References: <a@b>\r\n <{long}@b>\r\n".encode() in outbox.envelopes[0].content
     assert outbox.messages[0]["Subject"] == "RE: Hi"
