@@ -15,6 +15,7 @@ from .days import FirstDay, LastDay, parse_span
 from .editing import cancel
 from .entry import DAY, When, instant
 from .planning import overlaps
+from .reminders import in_words
 from .settings import Ctx, pack
 
 
@@ -64,7 +65,7 @@ async def show(ctx: Ctx, id: str) -> dict[str, object]:
         "location": entry.location,
         "organizer": entry.organizer,
         "from": series.source,
-        "reminder": series.remind and f"{series.remind.total_seconds() / 60:g} minutes before",
+        "reminder": series.remind and f"{in_words(series.remind)} before",
         "notes": entry.notes,
     }
     return {name: value for name, value in details.items() if value}

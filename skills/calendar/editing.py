@@ -194,7 +194,7 @@ async def _told(ctx: Ctx, event: Occurrence, verb: str, *, own: bool) -> Result:
     sentences = [
         f"{verb} event {event.id}: {entry.title}, {when}.",
         f"It overlaps {', '.join(conflicts)}." if conflicts else "",
-        "" if entry.cancelled else reminder,
+        reminder,
         await exporting.keep_current(ctx),
     ]
     note = " ".join(filter(None, sentences))

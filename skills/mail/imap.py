@@ -100,8 +100,25 @@ class Session:
             with suppress(OSError, exceptions.IMAPClientError):
                 step()
 
+    def _fetch(self, uids: Sequence[int], item: str) -> Any:
+        from imapclient import exceptions
+
+        try:
+            return self._client.fetch(uids, [item])
+        except exceptions.IMAPClientAbortError as error:
+            if "socket error" in str(error):
+                raise
+            # Dovecot says why and hangs up when it cannot read a message.
+            self._close(politely=False)
+            self._open(self._login)
+            name, validity = self._examined
+            if self._client.select_folder(name, readonly=True).get(b"UIDVALIDITY") != validity:
+                raise
+            raise exceptions.IMAPClientError(str(error).rpartition("=> ")[2]) from error
+
     async def examine(self, name: str) -> Folder:
         state = await self._do(lambda: self._client.select_folder(name, readonly=True))
+        self._examined = name, state.get(b"UIDVALIDITY")
         return Folder(state.get(b"UIDVALIDITY", 0), state[b"UIDNEXT"] - 1 if b"UIDNEXT" in state else None)
 
     async def since(self, day: date) -> list[int]:
@@ -122,7 +139,7 @@ class Session:
 
     async def contents(self, uids: Sequence[int], section: str = "") -> dict[int, bytes]:
         """A message that was deleted meanwhile is left out."""
-        found = await self._do(lambda: self._client.fetch(uids, [f"BODY.PEEK[{section}]"])) if uids else {}
+        found = await self._do(lambda: self._fetch(uids, f"BODY.PEEK[{section}]")) if uids else {}
         return {uid: data for uid, each in found.items() if (data := each.get(f"BODY[{section}]".encode())) is not None}
 
 

@@ -74,8 +74,10 @@ async def test_a_reminder_follows_its_event(lab):
     await lab.call("calendar_move", id="1", start="2027-01-04T16:00")
     await lab.call("calendar_edit", id="1", location="Room 4")
     await lab.call("calendar_cancel", id="2")
-    await lab.pass_time("210m")
-    assert await lab.notifications() == ["Reminder: Talk, Mon 4 Jan 16:00–17:00, Room 4"]
+    await lab.pass_time("209m")
+    assert (await lab.notifications(), await listed(lab, "location")) == ([], ["Room 4"])
+    await lab.pass_time("1m")
+    assert await lab.notifications() == ["Reminder: Talk, in 30 minutes"]
 
 
 async def test_a_reminder_that_the_person_cancelled_stays_cancelled(lab):

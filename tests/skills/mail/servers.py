@@ -34,7 +34,6 @@ auth_mechanisms = plain xoauth2
 auth_verbose = yes
 auth_failure_delay = 0
 imap_id_log = name
-imap_fetch_failure = no-after
 mail_fsync = never
 mail_location = maildir:{folder}/mail/%u
 first_valid_uid = 1

@@ -12,6 +12,10 @@ def script(lab, **dates):
 
 
 async def reminders(lab):
+    """Cancelling one may ask, since outside content led to it."""
+    for waiting in await lab.pending():
+        assert waiting.tool == "reminders_cancel"
+        await lab.approve(waiting.id)
     return [row["next_run"] for row in (await lab.call("reminders_list")).result]
 
 
@@ -50,7 +54,7 @@ async def test_a_deadline_is_reminded_of_the_day_before_and_takes_no_time(lab):
         slot["minutes"] for slot in (await lab.call("calendar_free", start="2027-01-09", end="2027-01-09")).result
     ] == [540]
     await lab.pass_time("2d21h")
-    assert (await lab.notifications())[-1] == "Reminder: Pay Acme, Fri 8 Jan, all day"
+    assert (await lab.notifications())[-1] == "Reminder: Pay Acme, tomorrow"
 
 
 @pytest.mark.parametrize("headers", [IN_THREAD, {}])
@@ -63,6 +67,7 @@ async def test_words_move_and_then_cancel_the_same_event_and_its_reminder(lab, h
         d={"change": "cancelled"},
     )
     await imported(lab, message("a", id="first"), message("b", **headers), message("c", **headers))
+    assert await lab.pending() == []
     assert (await starts(lab), await reminders(lab)) == (["2027-01-14T10:00:00Z"], ["2027-01-14T09:00:00Z"])
     await imported(lab, message("d", **headers))
     assert (await starts(lab), await reminders(lab)) == ([], [])

@@ -34,7 +34,7 @@ async def test_an_invitation_becomes_an_event_a_reminder_and_one_approved_reply(
     assert (await lab.call("mail_waiting")).result == []
 
     await lab.pass_time("8d5h40m")
-    assert (await lab.notifications())[-1] == "Reminder: Acme interview, Tue 12 Jan 19:00–19:45"
+    assert (await lab.notifications())[-1] == "Reminder: Acme interview, in 1 hour"
     assert len(lab.model.sent("cheap")) == 1
     assert box.flags() == [set()]
 
