@@ -1,3 +1,4 @@
+from tests.skills.intel.test_digests import TECH, serve
 from tests.skills.mail.samples import imported, message, verdicts
 
 
@@ -27,3 +28,9 @@ async def test_a_morning_with_nothing_says_nothing(lab):
     await lab.run_patrol("calendar.briefing")
     assert await lab.notifications() == []
     assert (await lab.call("calendar_brief")).result == "Monday 4 January: nothing in the calendar"
+
+
+async def test_the_briefing_has_the_top_of_the_digest(lab, site):
+    serve(lab, site, "Alpha", score={"Alpha": 9}.get)
+    await lab.run_patrol(TECH)
+    assert (await lab.call("calendar_brief")).result.endswith("News\n  Alpha https://news.example/alpha")
