@@ -107,7 +107,7 @@ def _fields(text: str, file: Path, first_line: int) -> tuple[JsonObject, list[st
     if all(plain := [_PLAIN_LINE.fullmatch(line) for line in text.splitlines()]) and len(
         {each[1] for each in plain if each}
     ) == len(plain):
-        fields, warnings = {each[1]: each[2] for each in plain if each}, []
+        fields, warnings = {each[1]: each[2] for each in plain if each}, list[str]()
     else:
         try:
             fields, warnings = Document.parse(text, str(file), first_line=first_line).data, []

@@ -52,10 +52,11 @@ def bubblewrap(cell: Cell, command: Sequence[str]) -> list[str]:
             ["--symlink", os.readlink(folder), folder] if os.path.islink(folder) else ["--ro-bind-try", folder, folder]
         )
     words += ["--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
-    for path in (*(f"/etc/{name}" for name in _FROM_ETC), *map(str, cell.readable)):
-        words += ["--ro-bind-try", path, path]
+    for shown in (*(f"/etc/{name}" for name in _FROM_ETC), *map(str, cell.readable)):
+        words += ["--ro-bind-try", shown, shown]
     inside = [path for path in cell.hidden if path.is_relative_to(cell.writable)]
-    exposed = [path for path in cell.hidden if any(path.is_relative_to(each) for each in (*_SYSTEM, *cell.readable))]
+    in_sight = [*map(Path, _SYSTEM), *cell.readable]
+    exposed = [path for path in cell.hidden if any(path.is_relative_to(each) for each in in_sight)]
     for paths, then in ((exposed, ["--bind", str(cell.writable), str(cell.writable)]), (inside, [])):
         for path in paths:
             words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.support.terminal import PULSE, Terminal
 
-MINIMAL = "from mcp.server import MCPServer\nserver = MCPServer('m')\nserver.tool(name='echo')(lambda text: text)\nserver.run()"
+MINIMAL = "from mcp.server import MCPServer; s = MCPServer('m'); s.tool(name='echo')(lambda text: text); s.run()"
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 TALK = [
     {"id": 1, "method": "initialize", "params": HELLO},
@@ -39,9 +39,7 @@ def main():
         env = terminal.env | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
         commands = ([PULSE, "mcp", "serve"], [sys.executable, "-c", MINIMAL])
         _, *rounds = [[seconds_to_list(each, env) for each in commands] for _ in range(10)]
-        print(
-            f"tools/list: {statistics.median(ours / least for ours, least in rounds):.2f} x a minimal server (limit 1.3)"
-        )
+        print(f"tools/list: {statistics.median(ours / least for ours, least in rounds):.2f} x the minimal (limit 1.3)")
         for number in range(200):
             (skill := terminal.home / f"skills/skill-{number}").mkdir()
             (skill / "SKILL.md").write_text(

@@ -77,8 +77,9 @@ class Connection:
             ) from error
 
     async def _client(self) -> Client:
+        either: list[asyncio.Future[Any]] = [self._ready, self._owner]
         await asyncio.wait(
-            [self._ready, self._owner],
+            either,
             timeout=self.settings.start_timeout.total_seconds(),
             return_when="FIRST_COMPLETED",
         )
