@@ -13,6 +13,7 @@ from pulse_tui.core.secrets import Secrets
 from pulse_tui.llm.models import Models
 from pulse_tui.memory.memory import Memory
 from pulse_tui.sdk.context import Check, PatrolControl
+from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.store.database import Database
 from pulse_tui.store.presence import Presence
 
@@ -29,6 +30,7 @@ class Services:
     memory: Memory
     registry: Registry
     patrols: PatrolControl
+    hosting: Hosting
     health: Callable[[], Awaitable[list[Check]]]
     declare_patrols: Callable[[], Awaitable[object]]
     refresh_skills: Callable[[], Awaitable[object]]

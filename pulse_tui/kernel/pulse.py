@@ -46,6 +46,7 @@ from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
 from pulse_tui.tools import diary, files, memory, shell, skills, versions, weather, web
 from pulse_tui.tools.generated.shelf import Generated
+from pulse_tui.tools.hosting.sites import Sites
 from pulse_tui.tools.mcp_client.servers import Servers
 
 CORE = (memory.core, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
@@ -69,6 +70,7 @@ class Pulse:
         self.generated, self.servers = Generated(db), Servers(home, config, self.secrets, db, self._taken_names)
         self.registry = Registry(CORE, BUILT_IN, self.shelf, {"built-in": self.generated, "server": self.servers})
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
+        self.sites = Sites(home, config, db)
         self.services = Services(
             home=home,
             config=config,
@@ -80,6 +82,7 @@ class Pulse:
             memory=self.memory,
             registry=self.registry,
             patrols=self.patrols,
+            hosting=self.sites,
             health=self.health,
             refresh_skills=self.generated.refresh,
             declare_patrols=self.declare_patrols,

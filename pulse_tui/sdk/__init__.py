@@ -13,6 +13,7 @@ from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count, decode, file_size, one_line, visible, well_formed
 from pulse_tui.core.when import parse_when
 from pulse_tui.sdk.context import Check, Context, PatrolState, Receipt, Recollection
+from pulse_tui.sdk.hosting import Site
 from pulse_tui.sdk.pack import Pack, Plan
 from pulse_tui.sdk.tool import Call, Result
 from pulse_tui.sdk.yaml_files import edit_yaml, read_yaml
@@ -40,6 +41,7 @@ __all__ = [
     "Result",
     "Schedule",
     "Settings",
+    "Site",
     "Skip",
     "Texts",
     "Uncertain",

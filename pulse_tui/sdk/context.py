@@ -15,6 +15,7 @@ from typing_extensions import TypeVar
 from pulse_tui.core.effects import Intent
 from pulse_tui.core.events import Event
 from pulse_tui.core.http import Response
+from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.sdk.tool import Call
 
 OwnSettings = TypeVar("OwnSettings", covariant=True, default=Any)
@@ -131,6 +132,9 @@ class Context(Protocol[OwnSettings]):
 
     @property
     def patrols(self) -> PatrolControl: ...
+
+    @property
+    def hosting(self) -> Hosting: ...
 
     @property
     def has_model(self) -> bool: ...

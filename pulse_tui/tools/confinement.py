@@ -17,7 +17,9 @@ from typing import Any
 
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.text import one_line
+from pulse_tui.safety.paths import PathGuard
 from pulse_tui.safety.sandbox import Cell, bubblewrap, seatbelt
+from pulse_tui.tools.snapshots import walk
 
 
 def _wrapped(cell: Cell, command: Sequence[str]) -> list[str]:
@@ -39,6 +41,19 @@ def why_no_sandbox() -> str:
         except (OSError, subprocess.TimeoutExpired) as error:
             return describe(error)
     return (one_line(tried.stderr) or "it does not start") if tried.returncode else ""
+
+
+def interpreter_files() -> list[Path]:
+    """What a confined Python must be able to read."""
+    return [
+        Path(sys.executable).resolve(),
+        *(Path(sys.base_prefix, part).resolve() for part in ("lib", "lib64", "Python")),
+    ]
+
+
+def secrets_in(folder: Path, guard: PathGuard) -> list[Path]:
+    found = [path for path, _ in walk(folder) if not path.is_symlink() and guard.refusal(path)]
+    return [path for path in found if path.parent not in found]
 
 
 async def start_confined(cell: Cell, command: Sequence[str], **pipes: Any) -> asyncio.subprocess.Process:

@@ -19,8 +19,8 @@ from pulse_tui.core.home import CHILD_MARKER
 from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.safety.sandbox import Cell
 from pulse_tui.sdk import Effect, Intent, Pack, Result
-from pulse_tui.tools.confinement import kill_group, start_confined, why_no_sandbox
-from pulse_tui.tools.snapshots import Snapshots, is_too_large, walk
+from pulse_tui.tools.confinement import kill_group, secrets_in, start_confined, why_no_sandbox
+from pulse_tui.tools.snapshots import Snapshots, is_too_large
 
 # A list of what may pass, because a secret can have any name.
 _PASSED = re.compile(r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|SYSTEMROOT|COMSPEC|PATHEXT|TEMP")
@@ -99,11 +99,8 @@ async def _start(ctx: LiveContext, command: str, confined: bool, **pipes: Any) -
             command, cwd=ctx.workspace, env=child_environment(), start_new_session=True, **pipes
         )
     root = ctx.workspace.resolve()
-    secrets = await asyncio.to_thread(
-        lambda: [path for path, _ in walk(root) if not path.is_symlink() and ctx.guard.refusal(path)]
-    )
-    topmost = [path for path in secrets if path.parent not in secrets]
-    cell = Cell(root, ctx.config.limits.sandbox_memory_bytes, hidden=[ctx.services.home.root, *topmost])
+    hidden = [ctx.services.home.root, *await asyncio.to_thread(secrets_in, root, ctx.guard)]
+    cell = Cell(root, ctx.config.limits.sandbox_memory_bytes, hidden=hidden)
     return await start_confined(cell, ["/bin/sh", "-c", command], **pipes)
 
 

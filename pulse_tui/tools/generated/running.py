@@ -15,7 +15,7 @@ from pulse_tui.core.durations import exact
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.safety.sandbox import Cell
-from pulse_tui.tools.confinement import kill_group, start_confined
+from pulse_tui.tools.confinement import interpreter_files, kill_group, start_confined
 
 LONGEST_MESSAGE, MOST_REQUESTS = 2_000_000, 20
 Fetch = Callable[[str], Awaitable[str]]
@@ -29,9 +29,8 @@ async def run_confined(ctx: LiveContext, job: JsonObject, fetch: Fetch) -> Any:
     """It sees the interpreter and an empty folder that is then thrown away."""
     limits, pipe = ctx.config.limits, asyncio.subprocess.PIPE
     python, runner = Path(sys.executable).resolve(), Path(__file__).with_name("inside.py").read_text("utf-8")
-    installation = [python, *(Path(sys.base_prefix, part).resolve() for part in ("lib", "lib64", "Python"))]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        cell = Cell(Path(folder).resolve(), limits.sandbox_memory_bytes, installation, [ctx.services.home.root])
+        cell = Cell(Path(folder).resolve(), limits.sandbox_memory_bytes, interpreter_files(), [ctx.services.home.root])
         command = [str(python), "-I", "-S", "-c", runner]
         process = await start_confined(
             cell, command, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL, limit=LONGEST_MESSAGE

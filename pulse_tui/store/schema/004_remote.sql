@@ -1,0 +1,31 @@
+CREATE TABLE sites (
+    name TEXT PRIMARY KEY,
+    folder TEXT NOT NULL,
+    back_end INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    starts INTEGER NOT NULL DEFAULT 0,
+    port INTEGER NOT NULL DEFAULT 0,
+    problem TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
+-- A person's account on a chat platform, once paired.
+CREATE TABLE peers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    channel TEXT NOT NULL,
+    account TEXT NOT NULL,
+    paired_at REAL NOT NULL,
+    conversation INTEGER REFERENCES conversations ON DELETE SET NULL,
+    UNIQUE (channel, account)
+);
+
+CREATE TABLE channel_updates (channel TEXT NOT NULL, id TEXT NOT NULL, time REAL NOT NULL, PRIMARY KEY (channel, id)) WITHOUT ROWID;
+CREATE INDEX channel_updates_by_time ON channel_updates (time);
+
+-- What is still to be sent. A sent approval stays, with the platform's id for it, until it is decided.
+CREATE TABLE letters (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    peer INTEGER NOT NULL REFERENCES peers ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    action INTEGER,
+    sent_as TEXT
+);

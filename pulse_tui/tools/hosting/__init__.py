@@ -1,0 +1,1 @@
+"""Serving the pages and apps that packs make."""
