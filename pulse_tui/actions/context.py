@@ -58,6 +58,7 @@ class LiveContext:
         self.db, self.http, self.patrols = services.db, services.http, _CurrentPatrols(services)
         self.workspace, self.folder = services.home.workspace, pack.folder_in(services.home)
         self.memory = WorkspaceMemory(services, pack.name, caller)
+        self.hosting = services.hosting
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
         self._submit, self._pack = submit, pack
@@ -134,7 +135,7 @@ class LiveContext:
     async def submit(self, call: Call, *, dedupe: str | None = None) -> Receipt:
         self._outside_transaction("submit")
         key = None if dedupe is None else f"{self._pack.name}:{dedupe}"
-        action = await self._submit(call, replace(self.caller, typed=False), key)
+        action = await self._submit(call, replace(self.caller, typed=False, by_pack=True), key)
         self.submitted.append(action)
         if action.source:
             self.caller = replace(self.caller, outside=(*self.caller.outside, action.source))

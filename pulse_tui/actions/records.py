@@ -107,7 +107,8 @@ class ActionLog:
 
     async def insert(self, caller: Caller, **columns: object) -> Action:
         async with self._db.transaction():
-            row = await self._db.insert("actions", **vars(caller), **columns, created_at=self._db.clock.now())
+            asker = {name: value for name, value in vars(caller).items() if name != "by_pack"}
+            row = await self._db.insert("actions", **asker, **columns, created_at=self._db.clock.now())
             await self.join(row, caller)
             return await self._announce(row)
 

@@ -66,6 +66,8 @@ class Caller:
     """The sources of outside content that the caller has read."""
     typed: bool = False
     """The person typed these arguments themselves, so a path among them may be anywhere."""
+    by_pack: bool = False
+    """A pack's code chose these arguments, and not a model."""
 
     @property
     def patrol(self) -> str | None:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput, PulseError, describe
@@ -78,14 +79,14 @@ class Sites:
             else ["uv", "pip", "install", "--python", sys.executable]
         )
         options = ["--only-binary", ":all:", "--upgrade", "--target", str(self._own(name) / "packages")]
-        pipes = {
+        pipes: dict[str, Any] = {
             "stdin": asyncio.subprocess.DEVNULL,
             "stdout": asyncio.subprocess.PIPE,
             "stderr": asyncio.subprocess.STDOUT,
         }
         process = await asyncio.create_subprocess_exec(
             *pip, *options, *packages, cwd=self._own(name), start_new_session=True, **pipes
-        )  # type: ignore[arg-type]
+        )
         try:
             said = (await process.communicate())[0].decode(errors="replace")
         finally:
