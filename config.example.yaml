@@ -95,6 +95,9 @@
 # enabled_packs: [parcels]
 # packs:
 #   parcels: {codes: [RR123456789]}
+#   mail:
+#     accounts:
+#       home: {address: me@gmail.com, password: "secret:gmail"}
 
 ## More folders of SKILL.md skills, and skills or bundled packs to leave out.
 # skill_folders: [~/.claude/skills]
@@ -119,6 +122,24 @@
 #     deny: ["calendar_*"]
 #     trusted: off                        # on: its memories skip the inbox
 #     reflective: off                     # on: it may read reflective memories
+
+# browser:
+#   executable: /usr/bin/chromium         # default: the first Chrome or Chromium found
+#   headless: on
+#   idle_after: 2m
+
+## Each is off until it is set here, and admits nobody until `pulse channels pair`.
+# channels:
+#   telegram: {token: "secret:telegram"}
+#   feishu: {app_id: cli_example, app_secret: "secret:feishu"}    # for Lark, add base_url: https://open.larksuite.com
+#   wecom: {bot_id: example, secret: "secret:wecom"}
+#   notify: ["secret:ntfy"]               # Apprise addresses, such as ntfys://topic
+
+# api:
+#   enabled: off                          # on: the dashboard or daemon serves it, as `pulse serve` does
+#   host: 127.0.0.1
+#   port: 8787
+#   hosts: [pulse.example.org]            # other names under which it may be reached
 
 # events:
 #   keep: 180d                            # for events, patrols' runs and read notifications

@@ -228,6 +228,46 @@ class McpClient(Settings):
     reflective: bool = False
 
 
+class Browser(Settings):
+    executable: str | None = None
+    headless: bool = True
+    idle_after: Duration = timedelta(minutes=2)
+
+
+class Telegram(Settings):
+    token: str
+    base_url: WebAddress = "https://api.telegram.org"
+
+
+class Feishu(Settings):
+    app_id: str
+    app_secret: str
+    base_url: WebAddress = "https://open.feishu.cn"
+
+
+class WeCom(Settings):
+    bot_id: str
+    secret: str
+    url: str = "wss://openws.work.weixin.qq.com"
+
+
+class Channels(Settings):
+    telegram: Telegram | None = None
+    feishu: Feishu | None = None
+    wecom: WeCom | None = None
+    notify: Texts = ()
+    """Apprise addresses, which get notifications and nothing else."""
+
+
+class Api(Settings):
+    enabled: bool = False
+    """Whether the resident serves it. `pulse serve` does in any case."""
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8787
+    hosts: Texts = ()
+    """Other names under which it may be reached, as through a tunnel."""
+
+
 class Log(Settings):
     keep: Duration = timedelta(days=180)
 
@@ -255,6 +295,9 @@ class Config(Settings):
     disabled_skills: Texts = ()
     mcpServers: dict[str, McpServer] = Field(default_factory=dict)
     mcp_clients: dict[str, McpClient] = Field(default_factory=dict)
+    browser: Browser = Field(default_factory=Browser.model_construct)
+    channels: Channels = Field(default_factory=Channels.model_construct)
+    api: Api = Field(default_factory=Api.model_construct)
     events: Log = Field(default_factory=Log.model_construct)
     style: Literal["normal", "terse"] = "normal"
     theme: str = "pulse-dark"
