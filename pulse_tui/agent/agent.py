@@ -48,8 +48,8 @@ class Agent:
         self._conversations, self._transcript = Conversations(self._db), Transcript(self._db)
         self._working: dict[int, asyncio.Task[None]] = {}
         self.runs = Runs(self._db, services.presence)
-        self.on_draft: Callable[[int, str | None], None] = lambda conversation, piece: None
-        """A screen sets this to see replies as they arrive."""
+        self.watchers: set[Callable[[int, str | None], None]] = set()
+        """Each is given a conversation's id with each piece of its reply, and None when what came so far is void."""
 
     async def say(
         self, text: str, conversation: int | None, attached: Sequence[Part] = (), folders: Sequence[Path] = ()
@@ -134,10 +134,14 @@ class Agent:
             if last.role is Role.ASSISTANT or last.run != run.id:
                 note = Message(Role.NOTE, GO_ON.format(request=one_line(first.text)))
                 await self._transcript.append(run.conversation, run.id, note)
-            await Loop(self._services, self._gate, self.runs, run, partial(self.on_draft, run.conversation)).work()
+            await Loop(self._services, self._gate, self.runs, run, partial(self._draft, run.conversation)).work()
         finally:
             if self._working.get(run.conversation) is asyncio.current_task():
                 del self._working[run.conversation]
+
+    def _draft(self, conversation: int, piece: str | None) -> None:
+        for watcher in self.watchers:
+            watcher(conversation, piece)
 
     async def _end(self, run: Run, status: RunStatus, error: str = "") -> None:
         async with self._db.transaction():

@@ -10,7 +10,8 @@ import typer
 from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.records import Action, Status
-from pulse_tui.cli.answers import action_json, exit_code_of, print_next_step, receipt_line
+from pulse_tui.agent.reporting import action_json
+from pulse_tui.cli.answers import exit_code_of, print_next_step, receipt_line
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_fields, print_json, print_rows, print_value, say
 from pulse_tui.core.effects import Caller

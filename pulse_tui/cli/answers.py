@@ -6,34 +6,12 @@ import sys
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.agent import Answer
-from pulse_tui.agent.runs import RunStatus
+from pulse_tui.agent.reporting import action_json as action_json
 from pulse_tui.cli.commands import WAITING
 from pulse_tui.cli.output import note, say
-from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import visible
 from pulse_tui.memory.conversations import COMPACTED_NOTICE
 from pulse_tui.memory.transcript import Checked
-
-
-def action_json(action: Action) -> JsonObject:
-    names = ("id", "tool", "status", "result", "arguments", "effect", "title", "receipt", "reason", "rule")
-    more = ("destinations", "preview", "created_at", "expires_at", "replaced_by")
-    return {name: getattr(action, name) for name in (*names, *more)} | {"origin": action.caller.origin}
-
-
-def answer_json(answer: Answer) -> JsonObject:
-    status = answer.run.status if answer.run.status in (RunStatus.DONE, RunStatus.WAITING) else RunStatus.FAILED
-    receipts = [
-        {"id": each.id, "tool": each.tool, "status": each.status, "summary": each.summary} for each in answer.receipts
-    ]
-    found = {
-        "reply": answer.reply,
-        "status": status,
-        "check": answer.check,
-        "receipts": receipts,
-        "compacted": answer.compacted,
-    }
-    return found | {"conversation": answer.run.conversation, "run": answer.run.id, "error": answer.run.error or None}
 
 
 def receipt_line(action: Action) -> str:

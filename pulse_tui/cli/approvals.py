@@ -11,8 +11,9 @@ from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.actions.records import Action
+from pulse_tui.agent.reporting import action_json, answer_json
 from pulse_tui.cli import actions
-from pulse_tui.cli.answers import action_json, answer_json, exit_code_of, print_answer, print_next_step
+from pulse_tui.cli.answers import exit_code_of, print_answer, print_next_step
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
 from pulse_tui.cli.editor import edited_in_editor
 from pulse_tui.cli.output import confirm, note, print_fields, print_json, print_rows, say

@@ -13,8 +13,9 @@ import typer
 
 from pulse_tui.agent import attachments
 from pulse_tui.agent.agent import Answer
+from pulse_tui.agent.reporting import answer_json
 from pulse_tui.agent.runs import RunStatus
-from pulse_tui.cli.answers import answer_json, print_answer, print_next_step
+from pulse_tui.cli.answers import print_answer, print_next_step
 from pulse_tui.cli.commands import WAITING, Json, with_pulse
 from pulse_tui.cli.output import note, print_json
 from pulse_tui.core.text import visible
@@ -87,6 +88,6 @@ def _drafts(pulse: Pulse, *, shown: bool) -> Iterator[None]:
         if piece is not None:
             draft.plain = (draft.plain.removesuffix("…") + visible(piece))[-600:] + "…"
 
-    pulse.agent.on_draft = add
+    pulse.agent.watchers.add(add)
     with Live(draft, console=Console(stderr=True), transient=True):
         yield

@@ -21,8 +21,8 @@ from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say
 from pulse_tui.core.errors import BadInput, PulseError, describe
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.kernel.resident import Resident
 from pulse_tui.patrol import away
+from pulse_tui.remote import resident_for
 
 HELP = """/approvals shows what is waiting. /approve ID runs it, and /deny ID NOTE refuses it.
 /continue ID and /dismiss ID answer an interrupted run. /new starts a conversation. /quit leaves.
@@ -34,7 +34,9 @@ async def chat(pulse: Pulse, go_on: GoOn = False, conversation: Which = None, fo
     """Talk in plain lines. In a terminal it also runs your patrols, unless a dashboard or daemon does."""
     talk = _Talk(pulse, await chosen_conversation(pulse, go_on, conversation), folders or ())
     background = (
-        [asyncio.create_task(work) for work in (Resident(pulse, note).run(), talk.announce())] if talk.is_live else []
+        [asyncio.create_task(work) for work in (resident_for(pulse, note).run(), talk.announce())]
+        if talk.is_live
+        else []
     )
     try:
         return await talk.run()

@@ -13,8 +13,8 @@ from pulse_tui.cli.output import note, print_json, say
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.home import Home
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.kernel.resident import Resident
 from pulse_tui.patrol import away, service
+from pulse_tui.remote import resident_for
 
 app = group("Run patrols without a screen. With no verb, it runs until it is stopped.", default="run")
 
@@ -25,7 +25,7 @@ async def run(pulse: Pulse) -> None:
     """Run until SIGTERM or Ctrl+C. Beside another resident, it waits and then takes over."""
     note("Pulse is running." if pulse.presence.become_resident() else "Another Pulse is the resident; standing by.")
     with suppress(asyncio.CancelledError):
-        await Resident(pulse, note).run()
+        await resident_for(pulse, note).run()
     if warning := await away.parting_warning(pulse.patrols, pulse.presence, pulse.clock.now()):
         note(warning)
 

@@ -28,6 +28,8 @@ COMMANDS = {
     "import": ("importing", "import_files", "Read transcripts and exports into memory."),
     "skills": ("skills", "app", "List, add and switch skills and packs."),
     "mcp": ("mcp", "app", "Serve Pulse to other AI tools, and use their servers."),
+    "channels": ("channels", "app", "Pair Telegram, Feishu or WeCom, to chat and approve from there."),
+    "serve": ("serve", "app", "Serve the web chat and the HTTP API."),
     "undo": ("undo", "undo", "Put the workspace back as it was before a sandboxed command."),
     "run": ("actions", "run", "Call one tool, through the gate."),
     "actions": ("actions", "app", "Read the log of tool calls."),

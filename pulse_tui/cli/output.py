@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, is_dataclass
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from typing import Any
 
-from pulse_tui.core.cells import cell, label
+from pulse_tui.core.cells import cell, json_text, label
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import visible, well_formed
 
@@ -24,14 +22,9 @@ def note(text: str) -> None:
 
 
 def print_json(value: object, zone: tzinfo) -> None:
-    def plain(inner: Any) -> object:
-        if isinstance(inner, datetime):
-            return inner.astimezone(zone).isoformat(timespec="seconds")
-        return asdict(inner) if is_dataclass(inner) and not isinstance(inner, type) else str(inner)
-
-    text = well_formed(json.dumps(value, default=plain, ensure_ascii=False))
+    text = well_formed(json_text(value, zone, ascii_only=False))
     safe = text == visible(text) and "utf" in (sys.stdout.encoding or "").lower()
-    print(text if safe else json.dumps(value, default=plain), flush=True)
+    print(text if safe else json_text(value, zone), flush=True)
 
 
 def print_rows(

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from pulse_tui.actions.records import Status
+from pulse_tui.agent.reporting import action_json
 from pulse_tui.cli.actions import print_outcome, submit
-from pulse_tui.cli.answers import action_json, exit_code_of
+from pulse_tui.cli.answers import exit_code_of
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_json, print_rows, say
 from pulse_tui.core.errors import BadInput, did_you_mean

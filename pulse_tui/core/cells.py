@@ -1,10 +1,11 @@
-"""Values as one line of a table, in the terminal and in the dashboard alike."""
+"""Values as a line of a table or as JSON, the same in every front end."""
 
 from __future__ import annotations
 
 import json
 import re
 from contextlib import suppress
+from dataclasses import asdict, is_dataclass
 from datetime import UTC, datetime, tzinfo
 
 from pulse_tui.core.clock import spoken
@@ -35,3 +36,12 @@ def cell(value: object, zone: tzinfo, width: int = 300) -> str:
         case list() | tuple():
             value = ", ".join(cell(each, zone, width) for each in value)
     return visible(one_line(str(value), width))
+
+
+def json_text(value: object, zone: tzinfo, *, ascii_only: bool = True) -> str:
+    def plain(inner: object) -> object:
+        if isinstance(inner, datetime):
+            return inner.astimezone(zone).isoformat(timespec="seconds")
+        return asdict(inner) if is_dataclass(inner) and not isinstance(inner, type) else str(inner)
+
+    return json.dumps(value, default=plain, ensure_ascii=ascii_only)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from pulse_tui.actions.records import Action
+from pulse_tui.core.config import Config
 from pulse_tui.core.errors import describe
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.search import Search
@@ -19,11 +21,21 @@ from pulse_tui.patrol.delivery import deliver
 TICK_SECONDS = 1.0
 SWEEP_SECONDS = 4.0
 """A process that dies leaves no event, so its work is looked for this often."""
+RESTART_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class FrontEnd:
+    name: str
+    settings: Callable[[Config], object]
+    """False while it is off. When they change, it is started anew."""
+    run: Callable[[Pulse], Coroutine[Any, Any, None]]
 
 
 class Resident:
-    def __init__(self, pulse: Pulse, on_problem: Callable[[str], None]) -> None:
-        self._pulse, self._on_problem = pulse, on_problem
+    def __init__(self, pulse: Pulse, on_problem: Callable[[str], None], front_ends: Sequence[FrontEnd] = ()) -> None:
+        self._pulse, self._on_problem, self._front_ends = pulse, on_problem, front_ends
+        self._serving: dict[str, tuple[object, asyncio.Task[None]]] = {}
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._config: object = None
         self._files: object = None
@@ -49,16 +61,24 @@ class Resident:
                         await commit.wait()
                         await asyncio.sleep(0.05)  # commits come in bursts
         finally:
-            await self._cancel_jobs()
-            await pulse.scheduler.stop()
+            await self.close()
+
+    async def close(self) -> None:
+        await self._cancel_jobs()
+        await _cancelled([task for _, task in self._serving.values()])
+        await self._pulse.scheduler.stop()
+        await self._pulse.sites.close()
 
     async def step(self, *, sweep: bool = False) -> None:
         pulse, config = self._pulse, self._config
         await self._keep_up()
         await pulse.scheduler.tick()
         last = await pulse.events.last_id()
-        if (sweep or last != self._last_event or config is not self._config) and not await pulse.patrols.paused():
-            self._start("embedding", Search.tend, pulse.memory.search)
+        if sweep or last != self._last_event or config is not self._config:
+            await pulse.sites.match()
+            await self._match_front_ends()
+            if not await pulse.patrols.paused():
+                self._start("embedding", Search.tend, pulse.memory.search)
         if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
             self._last_event, self._swept = last, time.monotonic()
             await self._sweep()
@@ -113,9 +133,23 @@ class Resident:
             self._jobs[name].add_done_callback(lambda _: self._jobs.pop(name))
 
     async def _cancel_jobs(self, kind: str = "") -> None:
-        for job in (jobs := [job for name, job in self._jobs.items() if name.startswith(kind)]):
-            job.cancel()
-        await asyncio.gather(*jobs, return_exceptions=True)
+        await _cancelled([job for name, job in self._jobs.items() if name.startswith(kind)])
+
+    async def _match_front_ends(self) -> None:
+        for each in self._front_ends:
+            wanted = each.settings(self._pulse.config())
+            if each.name in self._serving and self._serving[each.name][0] != wanted:
+                await _cancelled([self._serving.pop(each.name)[1]])
+            if wanted and each.name not in self._serving:
+                self._serving[each.name] = (wanted, asyncio.create_task(self._keep_serving(each)))
+
+    async def _keep_serving(self, front_end: FrontEnd) -> None:
+        while True:
+            try:
+                await front_end.run(self._pulse)
+            except Exception as error:
+                await self._guarded(self._report(f"Could not run {front_end.name}: {describe(error)}"))
+            await asyncio.sleep(RESTART_SECONDS)
 
     async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
         """A locked database or a full disk passes; the resident must still be there when it does."""
@@ -130,6 +164,12 @@ class Resident:
         if problem != self._problem:
             self._problem = problem
             await self._pulse.outbox.add(problem, "pulse", once=f"{self._pulse.clock.now():%F} {problem}")
+
+
+async def _cancelled(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 _ANYTHING_OPEN = """SELECT EXISTS (SELECT 1 FROM actions WHERE status IN ('pending', 'approved', 'running'))

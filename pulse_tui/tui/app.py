@@ -17,10 +17,10 @@ from textual.widgets import ContentSwitcher
 from pulse_tui.core.errors import describe
 from pulse_tui.core.text import one_line, visible
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.kernel.resident import Resident
 from pulse_tui.memory.conversations import COMPACTED_NOTICE
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import is_quiet
+from pulse_tui.remote import resident_for
 from pulse_tui.tui import themes
 from pulse_tui.tui.activity import ActivityView
 from pulse_tui.tui.bars import Hints, Tab, Tabs, TopBar
@@ -60,7 +60,7 @@ class Dashboard(App[None]):
         )
         self._tabs, self._hints = Tabs(*SCREENS, id="tabs"), Hints()
         self._top, self._reloading = TopBar(self._tabs), asyncio.Lock()
-        self._resident = Resident(pulse, partial(self.tell, warn=True))
+        self._resident = resident_for(pulse, partial(self.tell, warn=True))
         self._tending = asyncio.Lock()
         self._work: set[asyncio.Task[Any]] = set()
 
@@ -76,7 +76,7 @@ class Dashboard(App[None]):
         self.theme = wanted if wanted in self.available_themes else themes.DARK.name
         if self.theme != wanted:
             self.tell(f"There is no theme '{wanted}'. ctrl+p lists them.", warn=True)
-        self.pulse.agent.on_draft = self.chat.transcript.draft
+        self.pulse.agent.watchers.add(self.chat.transcript.draft)
         self.action_go("chat")
         self.attempt(self._resident.run())
         self.attempt(self._follow())
@@ -85,7 +85,7 @@ class Dashboard(App[None]):
 
     async def on_unmount(self) -> None:
         """Runs and actions record their interruption, which needs the database still open."""
-        self.pulse.agent.on_draft = lambda conversation, piece: None
+        self.pulse.agent.watchers.discard(self.chat.transcript.draft)
         for task in self._work:
             if not task.cancelling():
                 task.cancel()

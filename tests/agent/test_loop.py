@@ -47,7 +47,7 @@ async def test_limits_end_a_run(lab, pulse, limits, path, said, requests):
 
 async def test_a_message_typed_meanwhile_is_queued_and_esc_stops_only_the_reply(lab, pulse):
     hold, drafts = threading.Event(), []
-    pulse.agent.on_draft = lambda conversation, piece: drafts.append(piece)
+    pulse.agent.watchers.add(lambda conversation, piece: drafts.append(piece))
     lab.model.script(Say("Half a", hold=hold), "Second.")
     run = await pulse.agent.say("first", None)
     first = asyncio.create_task(pulse.agent.finish(run.id))

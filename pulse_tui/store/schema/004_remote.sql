@@ -15,6 +15,8 @@ CREATE TABLE peers (
     account TEXT NOT NULL,
     paired_at REAL NOT NULL,
     conversation INTEGER REFERENCES conversations ON DELETE SET NULL,
+    told INTEGER NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0,
     UNIQUE (channel, account)
 );
 
@@ -26,6 +28,8 @@ CREATE TABLE letters (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     peer INTEGER NOT NULL REFERENCES peers ON DELETE CASCADE,
     text TEXT NOT NULL,
+    urgent INTEGER NOT NULL,
     action INTEGER,
+    last INTEGER NOT NULL,  -- a long text is several letters
     sent_as TEXT
 );

@@ -1,0 +1,29 @@
+"""Actions and answers as JSON, the same from the command line and the API. These keys are public."""
+
+from __future__ import annotations
+
+from pulse_tui.actions.records import Action
+from pulse_tui.agent.agent import Answer
+from pulse_tui.agent.runs import RunStatus
+from pulse_tui.core.messages import JsonObject
+
+
+def action_json(action: Action) -> JsonObject:
+    names = ("id", "tool", "status", "result", "arguments", "effect", "title", "receipt", "reason", "rule")
+    more = ("destinations", "preview", "created_at", "expires_at", "replaced_by")
+    return {name: getattr(action, name) for name in (*names, *more)} | {"origin": action.caller.origin}
+
+
+def answer_json(answer: Answer) -> JsonObject:
+    status = answer.run.status if answer.run.status in (RunStatus.DONE, RunStatus.WAITING) else RunStatus.FAILED
+    receipts = [
+        {"id": each.id, "tool": each.tool, "status": each.status, "summary": each.summary} for each in answer.receipts
+    ]
+    found = {
+        "reply": answer.reply,
+        "status": status,
+        "check": answer.check,
+        "receipts": receipts,
+        "compacted": answer.compacted,
+    }
+    return found | {"conversation": answer.run.conversation, "run": answer.run.id, "error": answer.run.error or None}

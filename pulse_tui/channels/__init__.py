@@ -1,0 +1,1 @@
+"""Chat platforms, through which a paired person reaches Pulse."""

@@ -1,0 +1,59 @@
+"""What Pulse needs from a chat platform."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from pulse_tui.core.errors import PulseError
+
+
+@dataclass(frozen=True)
+class Update:
+    """A private message. A pressed button arrives as the command that it stands for."""
+
+    id: str
+    account: str
+    text: str
+    forwarded: bool = False
+
+
+Receive = Callable[[Update], Awaitable[None]]
+
+
+class Busy(PulseError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"It asked Pulse to wait {seconds:.0f}s.")
+        self.seconds = seconds
+
+
+class Undeliverable(PulseError):
+    """The platform will never take this message, as when the person has blocked the bot."""
+
+
+class Channel(Protocol):
+    name: str
+    longest: int
+    """Bytes of UTF-8 in one message."""
+    gap: float
+    """Seconds between messages to one account."""
+
+    async def listen(self, receive: Receive) -> None:
+        """Until the connection fails. An update is acknowledged only after `receive` has stored it."""
+
+    async def send(self, account: str, text: str, action: int | None) -> str:
+        """The text is shown literally. `action` adds its buttons. Returns the platform's id for the message."""
+
+    async def settle(self, account: str, sent_as: str, text: str, outcome: str) -> None:
+        """Show that an approval was decided, and take its buttons away."""
+
+
+def pieces(text: str, longest: int) -> Iterator[str]:
+    """Split at a line end or a space where one is near, and never inside a character."""
+    while len(text.encode()) > longest:
+        head = text.encode()[:longest].decode(errors="ignore")
+        cut = next((at + 1 for mark in "\n " if (at := head.rfind(mark)) > len(head) // 2), len(head))
+        yield text[:cut]
+        text = text[cut:]
+    yield text

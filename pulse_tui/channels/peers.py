@@ -1,0 +1,76 @@
+"""Who is admitted: only an account that has sent a one-time code shown in the terminal."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.home import require_person
+from pulse_tui.store.database import Database
+from pulse_tui.store.driver import moment
+from pulse_tui.store.state import State
+
+CODE_LASTS = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Peer:
+    id: int
+    channel: str
+    account: str
+    paired_at: datetime
+    conversation: int | None
+    told: int
+    """The last message that was sent to it."""
+    failures: int
+
+
+def _digest(code: str) -> str:
+    return hashlib.sha256(code.strip().upper().encode(errors="replace")).hexdigest()
+
+
+class Peers:
+    def __init__(self, db: Database) -> None:
+        self._db, self._state = db, State(db)
+
+    async def select(self, rest: str = "", *arguments: object) -> list[Peer]:
+        return [
+            Peer(paired_at=moment(row.pop("paired_at")), **row)
+            for row in await self._db.all(f"SELECT * FROM peers {rest}", *arguments)
+        ]
+
+    async def find(self, channel: str, account: str) -> Peer | None:
+        return next(iter(await self.select("WHERE channel = ? AND account = ?", channel, account)), None)
+
+    async def new_code(self) -> str:
+        require_person("pair an account")
+        code = "".join(secrets.choice("ABCDEFGHJKMNPQRSTVWXYZ23456789") for _ in range(10))
+        await self._state.set(
+            "pairing", {"code": _digest(code), "until": (self._db.clock.now() + CODE_LASTS).timestamp()}
+        )
+        return code
+
+    async def pair(self, channel: str, account: str, code: str) -> Peer | None:
+        async with self._db.transaction():
+            offer = await self._state.get("pairing", {})
+            if offer.get("code") != _digest(code) or offer["until"] < self._db.clock.now().timestamp():
+                return None
+            await self._state.set("pairing", {})
+            await self._db.emit("channel.paired", channel=channel)
+            return await self.admit(channel, account)
+
+    async def admit(self, channel: str, account: str) -> Peer | None:
+        await self._db.write(
+            "INSERT OR IGNORE INTO peers (channel, account, paired_at) VALUES (?, ?, ?)",
+            channel,
+            account,
+            self._db.clock.now(),
+        )
+        return await self.find(channel, account)
+
+    async def remove(self, peer: int) -> None:
+        if not await self._db.write("DELETE FROM peers WHERE id = ? RETURNING id", peer):
+            raise BadInput(f"There is no paired account {peer}.", "List them with: pulse channels")

@@ -1,0 +1,112 @@
+"""What becomes of an update. Only a command with an id decides an approval; any other text is chat."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import partial
+
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.agent.attachments import attachment
+from pulse_tui.channels.channel import Update
+from pulse_tui.channels.peers import Peer, Peers
+from pulse_tui.channels.post import Post
+from pulse_tui.core.cells import cell
+from pulse_tui.core.errors import BadInput, describe
+from pulse_tui.kernel.pulse import Pulse
+
+HELP = """Write to talk. /new starts a conversation, and /stop interrupts.
+/approvals lists what waits; /approve ID and /deny ID NOTE decide.
+/patrols lists them; /enable, /disable and /run take a name. /pause and /resume stop and restart all."""
+REMEMBERED = timedelta(days=7)
+"""Longer than any platform redelivers for."""
+Work = Callable[[], Awaitable[object]]
+
+
+class Talk:
+    def __init__(self, pulse: Pulse, post: Post, tasks: asyncio.TaskGroup) -> None:
+        self._pulse, self._db, self._post, self._tasks, self._peers = pulse, pulse.db, post, tasks, Peers(pulse.db)
+
+    async def receive(self, channel: str, update: Update) -> None:
+        """The update's id and the person's words are stored together, so a redelivery is neither lost nor doubled."""
+        now, work = self._db.clock.now(), None
+        async with self._db.transaction():
+            await self._db.write("DELETE FROM channel_updates WHERE time < ?", now - REMEMBERED)
+            if not await self._db.write(
+                "INSERT OR IGNORE INTO channel_updates VALUES (?, ?, ?) RETURNING id", channel, update.id, now
+            ):
+                return
+            if not (peer := await self._peers.find(channel, update.account)):
+                await self._pair(channel, update)
+                return
+            try:
+                is_command = (
+                    update.text.startswith("/") and update.text.split()[0][1:].isalpha() and not update.forwarded
+                )
+                work = partial(self._command, peer, update.text) if is_command else await self._say(peer, update)
+            except BadInput as error:
+                await self._post.add(peer, str(error))
+        if work:
+            self._tasks.create_task(self._guarded(peer, work))
+
+    async def _pair(self, channel: str, update: Update) -> None:
+        if not (peer := await self._peers.pair(channel, update.account, update.text.rpartition(" ")[2])):
+            await self._db.emit("channel.refused", channel=channel, account=update.account[:64])
+            return
+        await self._post.add(peer, f"Paired.\n{HELP}")
+        for action in await self._pulse.approvals.pending():
+            await self._post.offer(peer, action)
+
+    async def _say(self, peer: Peer, update: Update) -> Work:
+        if not update.text.strip():
+            raise BadInput("Pulse reads only text here.")
+        attached = [attachment("a forwarded message", update.text.encode(errors="replace"))] if update.forwarded else []
+        run = await self._pulse.agent.say("(forwarded)" if attached else update.text, peer.conversation, attached)
+        await self._db.update("peers", peer.id, conversation=run.conversation)
+        return partial(self._pulse.agent.finish, run.id)
+
+    async def _guarded(self, peer: Peer, work: Work) -> None:
+        try:
+            if isinstance(said := await work(), str) and said:
+                await self._post.add(peer, said)
+        except Exception as error:
+            if await self._peers.find(peer.channel, peer.account):
+                await self._post.add(peer, self._pulse.secrets.redact(describe(error)))
+
+    async def _command(self, peer: Peer, text: str) -> str:
+        pulse = self._pulse
+        match text.split(maxsplit=2):
+            case ["/approve", number] if number.isdecimal():
+                return await self._go_on(peer, await pulse.approvals.approve(int(number), peer.channel))
+            case ["/deny", number, *note] if number.isdecimal():
+                return await self._go_on(peer, await pulse.approvals.deny(int(number), peer.channel, "".join(note)))
+            case ["/approvals"]:
+                for action in (pending := await pulse.approvals.pending()):
+                    await self._post.offer(peer, action)
+                return "" if pending else "Nothing is waiting."
+            case ["/continue", number] if number.isdecimal():
+                await pulse.agent.resume(int(number))
+                return ""
+            case ["/new"]:
+                await self._db.update("peers", peer.id, conversation=None)
+                return "New conversation."
+            case ["/stop"]:
+                return "Stopped." if pulse.agent.interrupt(peer.conversation or 0) else "Nothing is running."
+            case ["/patrols"]:
+                states, zone = await pulse.patrols.states(), pulse.config().zone
+                return "\n".join(f"{each.name}: {each.state} {cell(each.next_run, zone)}".strip() for each in states)
+            case ["/enable" | "/disable" as verb, name]:
+                return f"{name}: {(await pulse.patrols.switch(name, verb == '/enable')).state}"
+            case ["/run", name]:
+                return f"{name}: {(await pulse.scheduler.run_now(name)).status}"
+            case ["/pause" | "/resume" as verb]:
+                await pulse.patrols.set_paused(verb == "/pause")
+                return "Paused. Reminders still fire." if verb == "/pause" else "Resumed."
+        return HELP
+
+    async def _go_on(self, peer: Peer, action: Action) -> str:
+        for answer in await self._pulse.agent.continue_after(action):
+            if not await self._peers.select("WHERE conversation = ?", answer.run.conversation):
+                await self._pulse.unattended.pass_on(answer)
+        return f"Approval {action.id} runs once the pause is over." if action.status is Status.APPROVED else ""

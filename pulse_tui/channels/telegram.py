@@ -1,0 +1,65 @@
+"""Telegram's Bot API, by long polling."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import httpx2
+
+from pulse_tui.channels.channel import Busy, Receive, Undeliverable, Update
+from pulse_tui.core.errors import PulseError
+from pulse_tui.core.http import Http
+from pulse_tui.core.messages import JsonObject
+
+POLL_SECONDS = 25
+# With no parse_mode nothing is markup, and with no preview Telegram fetches no address that a model composed.
+_LITERAL = {"link_preview_options": {"is_disabled": True}}
+
+
+class Telegram:
+    name, longest, gap = "telegram", 3700, 1.0
+
+    def __init__(self, http: Http, base_url: str, token: str) -> None:
+        self._http, self._url = http, f"{base_url}/bot{token}"
+
+    async def listen(self, receive: Receive) -> None:
+        offset, kinds = 0, ["message", "callback_query"]
+        while True:
+            for update in await self._call("getUpdates", offset=offset, timeout=POLL_SECONDS, allowed_updates=kinds):
+                await self._pass_on(update, receive)
+                offset = update["update_id"] + 1
+
+    async def _pass_on(self, update: JsonObject, receive: Receive) -> None:
+        number, message = str(update["update_id"]), update.get("message") or {}
+        if pressed := update.get("callback_query"):
+            await receive(Update(number, str(pressed["from"]["id"]), pressed.get("data", "")))
+            with suppress(PulseError):  # it only stops the button's spinner
+                await self._call("answerCallbackQuery", callback_query_id=pressed["id"])
+        elif message.get("chat", {}).get("type") == "private":
+            text = message.get("text") or message.get("caption") or ""
+            await receive(Update(number, str(message["chat"]["id"]), text, "forward_origin" in message))
+
+    async def send(self, account: str, text: str, action: int | None) -> str:
+        buttons = [{"text": verb.capitalize(), "callback_data": f"/{verb} {action}"} for verb in ("approve", "deny")]
+        markup = {"reply_markup": {"inline_keyboard": [buttons]}} if action else {}
+        return str((await self._call("sendMessage", chat_id=account, text=text, **_LITERAL, **markup))["message_id"])
+
+    async def settle(self, account: str, sent_as: str, text: str, outcome: str) -> None:
+        await self._call(
+            "editMessageText", chat_id=account, message_id=int(sent_as), text=f"{text}\n\n{outcome}", **_LITERAL
+        )
+
+    async def _call(self, method: str, **fields: object) -> Any:
+        try:
+            answer = (
+                await self._http.client.post(f"{self._url}/{method}", json=fields, timeout=POLL_SECONDS + 15)
+            ).json()
+        except (httpx2.HTTPError, ValueError) as error:  # its message may hold the address, and so the token
+            raise PulseError(f"Could not reach Telegram ({type(error).__name__}).") from None
+        if answer.get("ok"):
+            return answer["result"]
+        if wait := answer.get("parameters", {}).get("retry_after"):
+            raise Busy(wait)
+        kind = Undeliverable if answer.get("error_code") in (400, 403) else PulseError
+        raise kind(f"Telegram answered {answer.get('error_code')}: {answer.get('description')}.")

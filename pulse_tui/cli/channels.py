@@ -1,0 +1,68 @@
+"""pulse channels"""
+
+from __future__ import annotations
+
+from pulse_tui.channels.peers import CODE_LASTS, Peers
+from pulse_tui.cli.commands import Json, Limit, group, with_pulse
+from pulse_tui.cli.output import note, print_json, print_rows, say
+from pulse_tui.core.cells import cell
+from pulse_tui.core.durations import exact
+from pulse_tui.core.errors import BadInput
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.store.driver import moment
+from pulse_tui.store.state import State
+
+app = group("Pair Telegram, Feishu or WeCom, to chat and approve from there.")
+
+
+@app.command("list")
+@with_pulse
+async def list_peers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
+    """List paired accounts, and each channel's last failure."""
+    zone, unsent = pulse.config().zone, "SELECT count(*) FROM letters WHERE peer = ? AND sent_as IS NULL"
+    rows = [
+        {
+            "id": each.id,
+            "channel": each.channel,
+            "account": each.account,
+            "paired_at": each.paired_at,
+            "unsent": await pulse.db.value(unsent, each.id),
+        }
+        for each in (await Peers(pulse.db).select())[: limit or None]
+    ]
+    print_rows(
+        rows,
+        ("id", "channel", "account", "paired_at", "unsent"),
+        zone,
+        as_json=as_json,
+        empty="Nobody is paired. Run: pulse channels pair",
+    )
+    for name, settings in pulse.config().channels:
+        if settings and (problem := await State(pulse.db).get(f"channels.problem.{name}")):
+            note(f"{name} last failed {cell(moment(problem['time']), zone)}: {problem['text']}")
+
+
+@app.command()
+@with_pulse
+async def pair(pulse: Pulse, as_json: Json = False) -> None:
+    """Show a one-time code. The account that sends it to your bot is admitted."""
+    settings = pulse.config().channels
+    if not (settings.telegram or settings.feishu or settings.wecom):
+        raise BadInput(
+            "No channel is set up.",
+            "For Telegram: pulse config key telegram; pulse config set channels.telegram.token secret:telegram",
+        )
+    code = await Peers(pulse.db).new_code()
+    print_json({"code": code}, pulse.config().zone) if as_json else say(
+        f"Within {exact(CODE_LASTS)}, send your bot: /pair {code}"
+    )
+    if not pulse.presence.resident_runs():
+        note("No dashboard or daemon is running. Start one, or the bot will not hear it.")
+
+
+@app.command()
+@with_pulse
+async def unpair(pulse: Pulse, id: int) -> None:
+    """Stop admitting an account."""
+    await Peers(pulse.db).remove(id)
+    say(f"Unpaired {id}.")

@@ -1,0 +1,62 @@
+"""pulse serve"""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from pulse_tui.cli.commands import group, with_pulse
+from pulse_tui.cli.output import note, say
+from pulse_tui.core.home import require_person
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.kernel.resident import Resident
+from pulse_tui.remote import CHANNELS
+from pulse_tui.web.tokens import Scope, token_for
+
+app = group("Serve the web chat and the HTTP API. With no verb, it runs until it is stopped.", default="run")
+
+
+@app.command()
+@with_pulse
+async def run(
+    pulse: Pulse,
+    host: Annotated[str | None, typer.Option(help="Default: loopback.")] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 8787.")] = None,
+) -> None:
+    """Serve until SIGTERM or Ctrl+C. It also runs the patrols, unless a dashboard or daemon does."""
+    from pulse_tui.web.app import serve
+
+    require_person("serve the API")
+    given = {name: value for name, value in {"host": host, "port": port}.items() if value is not None}
+    settings, token = pulse.config().api.model_copy(update=given), token_for(pulse.secrets, "api")
+
+    def announce(bound: int) -> None:
+        """The token is shown only on a terminal, never in a log."""
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(settings.host, settings.host)
+        say(f"http://{name}:{bound}/" + f"#{token}" * sys.stdout.isatty())
+        if settings.host not in ("127.0.0.1", "::1", "localhost"):
+            note("Other machines can reach this, and it is plain HTTP. Put it behind a tunnel or a proxy with TLS.")
+
+    resident = asyncio.create_task(Resident(pulse, note, (CHANNELS,)).run())
+    try:
+        with suppress(asyncio.CancelledError):
+            await serve(pulse, settings, announce)
+    finally:
+        resident.cancel()
+        await asyncio.gather(resident, return_exceptions=True)
+
+
+@app.command()
+@with_pulse
+async def token(
+    pulse: Pulse,
+    scope: Annotated[Scope, typer.Argument(help="Only the api token can approve.")] = "api",
+    new: Annotated[bool, typer.Option("--new", help="Replace it; the old one opens no new connection.")] = False,
+) -> None:
+    """Print a token."""
+    require_person("read a token")
+    say(token_for(pulse.secrets, scope, renew=new))

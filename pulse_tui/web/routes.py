@@ -1,0 +1,152 @@
+"""The routes that answer once."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from pulse_tui import __version__
+from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.agent.reporting import action_json, answer_json
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.messages import JsonObject, Role
+from pulse_tui.core.text import visible
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.memory.transcript import Checked
+from pulse_tui.sdk.tool import Call
+from pulse_tui.web.routing import Body, endpoint, openapi
+
+BY, MOST_MESSAGES = "api", 500
+
+
+class Chat(Body):
+    text: str
+    session: int | None = None
+
+
+class Denial(Body):
+    note: str = ""
+
+
+class MemoryChange(Body):
+    action: Literal["archive", "edit"]
+    text: str = ""
+
+
+@endpoint("GET", "/health")
+async def health(pulse: Pulse, request: Request) -> JsonObject:
+    """Whether Pulse is up. It needs no token."""
+    return {"status": "ok", "version": __version__}
+
+
+@endpoint("GET", "/openapi.json")
+async def document(pulse: Pulse, request: Request) -> JsonObject:
+    """This document."""
+    return openapi()
+
+
+@endpoint("POST", "/chat", Chat)
+async def chat(pulse: Pulse, request: Request, body: Chat) -> JsonObject:
+    """Say something, in a new session unless one is given, and get the checked reply with its receipts."""
+    answer = await pulse.agent.finish((await pulse.agent.say(body.text, body.session)).id)
+    return answer_json(answer) | {"session": answer.run.conversation}
+
+
+@endpoint("GET", "/sessions/{id:int}/history")
+async def history(pulse: Pulse, request: Request) -> list[JsonObject]:
+    """A session's latest messages, oldest first. One whose role is 'tool' is a receipt."""
+    rows = []
+    for entry in await pulse.transcript.tail(
+        (await pulse.conversations.get(request.path_params["id"])).id, MOST_MESSAGES
+    ):
+        row = {"id": entry.id, "role": entry.role, "time": entry.time}
+        if entry.role is Role.TOOL and entry.action:
+            action = await pulse.actions.settled(entry.action)
+            rows.append(row | {"text": action.summary, "tool": action.tool, "status": action.status})
+        elif entry.role in (Role.USER, Role.ASSISTANT) and entry.text and entry.checked is not Checked.WITHDRAWN:
+            rows.append(row | {"text": entry.text, "check": entry.checked or None})
+    return rows
+
+
+@endpoint("GET", "/patrols")
+async def patrols(pulse: Pulse, request: Request) -> object:
+    """List patrols, the soonest first."""
+    await pulse.declare_patrols()
+    return await pulse.patrols.states()
+
+
+@endpoint("POST", "/patrols/{name}/enable")
+async def enable(pulse: Pulse, request: Request) -> object:
+    """Switch a patrol on."""
+    return await pulse.patrols.switch(request.path_params["name"], True)
+
+
+@endpoint("POST", "/patrols/{name}/disable")
+async def disable(pulse: Pulse, request: Request) -> object:
+    """Switch a patrol off."""
+    return await pulse.patrols.switch(request.path_params["name"], False)
+
+
+@endpoint("POST", "/patrols/{name}/run")
+async def run(pulse: Pulse, request: Request) -> object:
+    """Run a patrol now, and wait for it."""
+    return await pulse.scheduler.run_now(request.path_params["name"])
+
+
+@endpoint("GET", "/approvals")
+async def approvals(pulse: Pulse, request: Request) -> list[JsonObject]:
+    """List what waits. `fields` is what a person must be shown before they decide."""
+    now = pulse.clock.now()
+    return [
+        action_json(each) | {"fields": [(visible(name), visible(value)) for name, value in fields_of(each, now)]}
+        for each in await pulse.approvals.pending()
+    ]
+
+
+@endpoint("POST", "/approvals/{id:int}/approve")
+async def approve(pulse: Pulse, request: Request) -> JsonObject:
+    """Run an action as it is stored, and wait for its outcome."""
+    return await _continued(pulse, await pulse.approvals.approve(request.path_params["id"], BY))
+
+
+@endpoint("POST", "/approvals/{id:int}/deny", Denial)
+async def deny(pulse: Pulse, request: Request, body: Denial) -> JsonObject:
+    """Refuse an action."""
+    return await _continued(pulse, await pulse.approvals.deny(request.path_params["id"], BY, body.note))
+
+
+async def _continued(pulse: Pulse, action: Action) -> JsonObject:
+    answers = await pulse.agent.continue_after(action)
+    for answer in (each for each in answers if each.run.origin != "chat"):
+        await pulse.unattended.pass_on(answer)
+    return action_json(action) | {"continued": [answer_json(each) for each in answers]}
+
+
+@endpoint("GET", "/memories/{id:int}")
+async def memory(pulse: Pulse, request: Request) -> JsonObject:
+    """A memory with its source, strength and history."""
+    record = await pulse.memory.provenance(request.path_params["id"])
+    return vars(record.fact) | {"strength": record.strength, "said": record.said, "history": record.history}
+
+
+@endpoint("PATCH", "/memories/{id:int}", MemoryChange)
+async def change_memory(pulse: Pulse, request: Request, body: MemoryChange) -> object:
+    """Archive a memory, or replace it with new text."""
+    if (body.action == "edit") != bool(body.text.strip()):
+        raise BadInput("text: an edit needs it, and an archive takes none.")
+    fact = request.path_params["id"]
+    return await (pulse.memory.edit(fact, body.text) if body.action == "edit" else pulse.memory.put_away(fact))
+
+
+@endpoint("GET", "/calendar.ics")
+async def calendar(pulse: Pulse, request: Request) -> Response:
+    """The calendar, to subscribe to. It takes the calendar token, as ?token=."""
+    action = await pulse.gate.submit(Call("calendar_export", {}), Caller(BY))
+    if action.status is not Status.DONE:
+        raise PulseError(action.summary)
+    return Response(Path(action.result["path"]).read_bytes(), media_type="text/calendar")

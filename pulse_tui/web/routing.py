@@ -1,0 +1,119 @@
+"""A route is declared once, for Starlette and for the OpenAPI document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from pulse_tui import __version__
+from pulse_tui.core.cells import json_text
+from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.listening import LARGEST_MESSAGE
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.text import file_size
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.store.driver import StoreError
+from pulse_tui.web.guard import OPEN
+
+Handler = Callable[..., Awaitable[Any]]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    handler: Handler
+    body: type[Body] | None
+
+
+ENDPOINTS: list[Endpoint] = []
+
+
+def endpoint(method: str, path: str, body: type[Body] | None = None) -> Callable[[Handler], Handler]:
+    """The handler takes the Pulse, the request and, if it has one, the validated body."""
+
+    def declare(handler: Handler) -> Handler:
+        ENDPOINTS.append(Endpoint(method, path, handler, body))
+        return handler
+
+    return declare
+
+
+def parsed(shape: type[Body], data: bytes | str) -> Any:
+    try:
+        return shape.model_validate_json(data or "{}")
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}" for fault in error.errors())
+        raise BadInput(f"{'; '.join(faults)}.") from error
+
+
+async def _read(request: Request) -> bytes:
+    data = b""
+    async for chunk in request.stream():
+        if len(data := data + chunk) > LARGEST_MESSAGE:
+            raise HTTPException(413, f"The body is over {file_size(LARGEST_MESSAGE)}.")
+    return data
+
+
+def _status(error: Exception) -> int:
+    if isinstance(error, BadInput):
+        return 404 if error.message.startswith("There is no ") else 400
+    return 503 if isinstance(error, StoreError) else 409 if isinstance(error, PulseError) else 500
+
+
+def route_for(pulse: Pulse, declared: Endpoint) -> Route:
+    async def respond(request: Request) -> Response:
+        try:
+            body = [parsed(declared.body, await _read(request))] if declared.body else []
+            value, status = await declared.handler(pulse, request, *body), 200
+        except HTTPException as error:
+            value, status = {"error": error.detail}, error.status_code
+        except Exception as error:
+            value, status = {"error": pulse.secrets.redact(describe(error))}, _status(error)
+        if isinstance(value, Response):
+            return value
+        return Response(
+            json_text(value, pulse.config().zone), status, {"cache-control": "no-store"}, "application/json"
+        )
+
+    return Route(declared.path, respond, methods=[declared.method])
+
+
+def openapi() -> JsonObject:
+    paths: dict[str, JsonObject] = {}
+    for each in ENDPOINTS:
+        names = re.findall(r"\{(\w+)(:int)?\}", each.path)
+        operation: JsonObject = {
+            "summary": " ".join((each.handler.__doc__ or "").split()),
+            "parameters": [
+                {"name": name, "in": "path", "required": True, "schema": {"type": "integer" if whole else "string"}}
+                for name, whole in names
+            ],
+            "responses": {
+                "200": {"description": "Done."},
+                "default": {"description": 'An object whose "error" is the cause.'},
+            },
+            "security": [] if each.path in OPEN else [{"token": []}],
+        }
+        if each.body:
+            operation["requestBody"] = {"content": {"application/json": {"schema": each.body.model_json_schema()}}}
+        paths.setdefault(each.path.replace(":int", ""), {})[each.method.lower()] = operation
+    text = "Besides these, /ws/{id} is a WebSocket that streams a chat, and /mcp is MCP over streamable HTTP."
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Pulse", "version": __version__, "description": text},
+        "paths": paths,
+        "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }

@@ -1,0 +1,91 @@
+"""The routes that stream. Each client is served at its own pace, so a slow one holds up only itself."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from starlette.requests import Request
+from starlette.responses import StreamingResponse
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from pulse_tui.agent.reporting import answer_json
+from pulse_tui.core.cells import json_text
+from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.web.routing import Body, endpoint, parsed
+
+MOST_QUEUED = 1000
+"""Past this, a client misses tokens. It still gets the answer."""
+
+
+class Said(Body):
+    text: str = ""
+    stop: bool = False
+
+
+@endpoint("GET", "/events")
+async def events(pulse: Pulse, request: Request) -> StreamingResponse:
+    """The event log as server-sent events. With Last-Event-ID, or ?after=, it replays from there."""
+    given = request.headers.get("last-event-id") or request.query_params.get("after")
+    if given and not (given.isdecimal() and len(given) < 18):
+        raise BadInput("Last-Event-ID must be an event's number.")
+    last, zone = int(given) if given else await pulse.events.last_id(), pulse.config().zone
+
+    async def stream() -> AsyncIterator[str]:
+        yield f"retry: 1000\nid: {last}\n\n"
+        async for batch in pulse.events.follow(last):
+            yield "".join(f"id: {event.id}\ndata: {json_text(event, zone)}\n\n" for event in batch)
+
+    return StreamingResponse(stream(), media_type="text/event-stream", headers={"cache-control": "no-store"})
+
+
+class Socket:
+    """One client of /ws/{id}. It sends {text} or {stop}, and gets session, token, reset, answer and error messages."""
+
+    def __init__(self, pulse: Pulse, runs: asyncio.TaskGroup, socket: WebSocket) -> None:
+        self._pulse, self._runs, self._socket = pulse, runs, socket
+        self._out: asyncio.Queue[JsonObject] = asyncio.Queue()
+        self._session = int(given) if (given := socket.path_params["id"]).isdecimal() else None
+
+    async def serve(self) -> None:
+        await self._socket.accept("pulse" if "pulse" in self._socket.scope["subprotocols"] else None)
+        sending = asyncio.create_task(self._send())
+        self._pulse.agent.watchers.add(self._draft)
+        try:
+            while (message := await self._socket.receive())["type"] == "websocket.receive":
+                try:
+                    await self._handle(parsed(Said, message.get("text") or message.get("bytes") or ""))
+                except PulseError as error:
+                    self._out.put_nowait({"type": "error", "error": str(error)})
+                if self._out.qsize() > 2 * MOST_QUEUED:  # it sends and never reads
+                    break
+        finally:
+            self._pulse.agent.watchers.discard(self._draft)
+            sending.cancel()
+
+    async def _handle(self, said: Said) -> None:
+        if said.stop:
+            self._pulse.agent.interrupt(self._session or 0)
+            return
+        run = await self._pulse.agent.say(said.text, self._session)
+        self._session = run.conversation
+        self._out.put_nowait({"type": "session", "id": run.conversation})
+        self._runs.create_task(self._finish(run.id))  # it goes on if a phone drops the connection
+
+    async def _finish(self, run: int) -> None:
+        try:
+            self._out.put_nowait({"type": "answer", **answer_json(await self._pulse.agent.finish(run))})
+        except PulseError as error:
+            self._out.put_nowait({"type": "error", "error": str(error)})
+
+    def _draft(self, conversation: int, piece: str | None) -> None:
+        if conversation == self._session and self._out.qsize() < MOST_QUEUED:
+            self._out.put_nowait({"type": "reset"} if piece is None else {"type": "token", "text": piece})
+
+    async def _send(self) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):
+            while True:
+                await self._socket.send_text(json_text(await self._out.get(), self._pulse.config().zone))

@@ -1,0 +1,139 @@
+"""Things that the person can open: files, static pages and small apps."""
+
+from __future__ import annotations
+
+import asyncio
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pulse_tui.sdk import BadInput, Call, Context, Effect, Intent, Pack, PulseError, Result
+
+from .contents import described
+
+Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
+Kind = Literal["file", "page", "app"]
+_NEEDS = {"page": "index.html", "app": "app.py"}
+
+pack = Pack()
+
+
+@dataclass(frozen=True)
+class Thing:
+    name: str
+    kind: Kind
+    state: str
+    address: str
+
+
+def _folder(ctx: Context, name: str) -> Path:
+    folder = ctx.workspace.resolve() / "apps" / name
+    if folder.resolve() != folder:
+        raise BadInput(f"{folder} is a link to somewhere else.")
+    return folder
+
+
+async def _kind(ctx: Context, name: str) -> Kind:
+    kind: Kind | None = await ctx.db.value("SELECT kind FROM workspace_things WHERE name = ?", name)
+    if kind is None:
+        raise BadInput(f"There is no '{name}' in the workspace's list.", "Create it first.")
+    return kind
+
+
+@pack.tool(effect=Effect.STORE, title="Create the {kind} {name}")
+async def create(ctx: Context, name: Name, kind: Kind = "page") -> Result:
+    """Make an empty folder for files, a static page or an app with a Python back end. Not for a single note."""
+    (folder := _folder(ctx, name)).mkdir(parents=True, exist_ok=True)
+    if not await ctx.db.write("INSERT OR IGNORE INTO workspace_things VALUES (?, ?) RETURNING name", name, kind):
+        raise BadInput(f"There is already a '{name}'.")
+    return Result({"folder": folder}, f"Created {folder}")
+
+
+@pack.tool(effect=Effect.STORE, title="Write {file} in {name}")
+async def write(ctx: Context, name: Name, file: str, content: str) -> Result:
+    """Write one of its files, keeping the old version. It starts nothing."""
+    await _kind(ctx, name)
+    if not (path := (_folder(ctx, name) / file).resolve()).is_relative_to(_folder(ctx, name)):
+        raise BadInput(f"'{file}' is outside the folder of {name}.")
+    written = await ctx.submit(Call("write_file", {"path": str(path), "content": content}))
+    if written.status != "done":
+        raise PulseError(f"Not written ({written.status}): {written.summary}")
+    return Result({"file": path}, written.summary)
+
+
+@pack.tool(effect=Effect.EXECUTE, title="Install packages for {name}", time_limit="10m")
+async def install(ctx: Context, name: Name, packages: Annotated[list[str], Field(min_length=1)]) -> str:
+    """Install Python packages, wheels only, before an app starts. Not needed for the standard library."""
+    return await ctx.hosting.install(name, packages)
+
+
+@install.inspect
+async def _installing(ctx: Context, name: str, packages: list[str]) -> Intent:
+    if await _kind(ctx, name) != "app":
+        raise BadInput(f"{name} has no back end.")
+    return Intent(destinations=tuple(packages))
+
+
+@pack.tool(effect=Effect.EXECUTE, title="Start {name}", needs_resident=True)
+async def start(ctx: Context, name: Name) -> Result:
+    """Serve a page or app on this machine, or restart it, and wait until it answers. Not for plain files."""
+    site = await ctx.hosting.start(name, _folder(ctx, name), back_end=await _kind(ctx, name) == "app")
+    if site.state != "running":
+        raise PulseError(f"{name} did not start. {site.problem}", "workspace_logs may say why.")
+    return Result({"address": site.url}, f"{name} is at {site.url}")
+
+
+@start.inspect
+async def _starting(ctx: Context, name: str) -> Intent:
+    needed, folder = _NEEDS.get(await _kind(ctx, name)), _folder(ctx, name)
+    if not needed or not (folder / needed).is_file():
+        raise BadInput(f"{name} has no {needed}." if needed else f"{name} is only files. They are in {folder}.")
+    preview, digest = await asyncio.to_thread(described, folder)
+    return Intent(destinations=(name,), preview=preview, fingerprint=digest)
+
+
+@pack.tool(effect=Effect.STORE, title="Stop {name}")
+async def stop(ctx: Context, name: Name) -> Result:
+    """Stop serving it. Its files stay."""
+    await _kind(ctx, name)
+    await ctx.hosting.stop(name)
+    return Result("Stopped.", f"Stopped {name}")
+
+
+@pack.tool(effect=Effect.READ, name="list", title="List pages and apps")
+async def list_things(ctx: Context) -> list[Thing]:
+    """List what has been made, with its state and where to open it. Changes nothing."""
+    sites, things = {site.name: site for site in await ctx.hosting.sites()}, []
+    for row in await ctx.db.all("SELECT name, kind FROM workspace_things ORDER BY name"):
+        site = sites.get(row["name"])
+        state = "stopped" if not site else "waits for a resident" if site.url and not ctx.resident_runs else site.state
+        address = (site and site.url) or str(ctx.workspace / "apps" / row["name"])
+        things.append(Thing(row["name"], row["kind"], "" if row["kind"] == "file" else state, address))
+    return things
+
+
+@pack.tool(effect=Effect.READ, title="Read the log of {name}", outside_content=True)
+async def logs(ctx: Context, name: Name) -> str:
+    """The end of what an app has printed. A page has no log."""
+    await _kind(ctx, name)
+    return ctx.hosting.log(name) or "Nothing is logged."
+
+
+@pack.tool(effect=Effect.DESTROY, title="Delete {name} with all of its files")
+async def delete(ctx: Context, name: Name) -> Result:
+    """Stop it and delete its files for good. Not for pausing it: use workspace_stop."""
+    await _kind(ctx, name)
+    await ctx.hosting.remove(name)
+    if (folder := _folder(ctx, name)).exists():
+        await asyncio.to_thread(shutil.rmtree, folder)
+    await ctx.db.write("DELETE FROM workspace_things WHERE name = ?", name)
+    return Result("Deleted.", f"Deleted {name}")
+
+
+@pack.view("Apps", empty="Ask in Chat (F2) for a page or a small app.", actions=(logs, start, stop))
+async def overview(ctx: Context) -> list[Thing]:
+    things: list[Thing] = await list_things.function(ctx)
+    return things

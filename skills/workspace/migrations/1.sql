@@ -1,0 +1,1 @@
+CREATE TABLE workspace_things (name TEXT PRIMARY KEY, kind TEXT NOT NULL) WITHOUT ROWID;

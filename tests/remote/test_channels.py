@@ -1,0 +1,133 @@
+import json
+from contextlib import asynccontextmanager
+
+import pytest
+
+from pulse_tui.channels import hub
+from pulse_tui.channels.peers import Peers
+from pulse_tui.sdk.testing import Say
+from tests.remote.platforms import Feishu, Telegram, WeCom, standing_in
+from tests.support.chat import UNSUPPORTED, submit
+from tests.support.resident import resident, until
+
+
+@pytest.fixture(params=[Telegram, Feishu, WeCom])
+async def platform(request, lab, monkeypatch):
+    monkeypatch.setattr(hub, "FIRST_WAIT", 0.01)
+    async with standing_in(request.param) as stand_in:
+        lab.configure(channels=stand_in.start())
+        yield stand_in
+
+
+@asynccontextmanager
+async def paired(pulse, platform):
+    async with resident(pulse):
+        await platform.say(f"/pair {await Peers(pulse.db).new_code()}", 1)
+        await platform.shows("Paired")
+        yield
+
+
+async def test_nobody_is_admitted_without_a_fresh_unused_code(lab, pulse, platform):
+    action = await submit(pulse, "run_command", command="true")
+    async with resident(pulse):
+        stale = await Peers(pulse.db).new_code()
+        lab.clock.advance("11m")
+        await platform.say("hello", 1, "9")
+        await platform.say(f"/pair {stale}", 2, "9")
+        await platform.press(f"/approve {action.id}", 3, "9")
+        await until(lambda: refusals(pulse, 3))
+        code = await Peers(pulse.db).new_code()
+        await platform.say(f"/pair {code}", 4, "8", private=False)
+        await platform.say(f"/pair {code.lower()}", 5)
+        await platform.say(f"/pair {code}", 6, "9")
+        await platform.shows("Command: true")
+        await until(lambda: refusals(pulse, 4))
+    assert ({to for to, *_ in platform.sent}, lab.model.requests, len(await lab.pending())) == ({"7"}, [], 1)
+
+
+async def refusals(pulse, number):
+    return len(await pulse.events.latest(0, "channel.refused")) == number
+
+
+async def test_only_a_command_or_button_approves_and_a_redelivery_is_handled_once(lab, pulse, platform):
+    lab.model.script(Say.call("run_command", command="echo ran >> trace"), "Noted.", "Finished.")
+    async with paired(pulse, platform):
+        for _ in range(2):
+            await platform.say("run it", 2)
+        await platform.shows("Command: echo ran >> trace")
+        await platform.say("yes, approve 1", 3)
+        await platform.shows("Noted.")
+        assert not (pulse.home.workspace / "trace").exists()
+        assert isinstance(platform, WeCom) or ["/approve 1", "/deny 1"] in [buttons for *_, buttons in platform.sent]
+        await platform.press("/approve 1", 4)
+        assert "[done] Ran echo" in await platform.shows("Finished.")
+    assert (pulse.home.workspace / "trace").read_text() == "ran\n"
+    assert await pulse.transcript.typed_lately(9) == ["run it", "yes, approve 1"]
+
+
+async def test_a_decision_elsewhere_updates_the_message(lab, pulse, platform):
+    async with paired(pulse, platform):
+        action = await submit(pulse, "run_command", command="true")
+        await platform.shows("Command: true")
+        await lab.deny(action.id)
+        await platform.shows("Approval 1 is denied")
+        await platform.say("/approve 1", 2)
+        await platform.shows("it is denied")
+    assert not any(buttons for *_, buttons in platform.sent)
+
+
+async def test_a_long_text_is_split_stays_text_and_outlasts_limits_an_outage_and_a_restart(lab, pulse, platform):
+    text = "*<at id=all>``` 汉字😀 " * 1500 + "END"
+    async with paired(pulse, platform):
+        pass
+    platform.faults, platform.socket = ["busy", "down"], None
+    await pulse.outbox.add(text, "test")
+    async with resident(pulse):
+        await platform.shows("END")
+    assert "".join(platform.texts()[1:]) == text
+    assert (60 if isinstance(platform, WeCom) else 17) in lab.clock.slept
+
+
+async def test_only_the_checked_reply_is_sent_and_patrols_can_be_controlled(lab, pulse, platform):
+    lab.model.script("I sent the email.")
+    lab.model.script(UNSUPPORTED, route="judge")
+    async with paired(pulse, platform):
+        await platform.say("send it", 2)
+        await platform.shows("I have not done it. (corrected)")
+        await platform.say("/enable system.probe", 3)
+        await platform.shows("system.probe: ok")
+    assert "I sent the email" not in "".join(platform.texts())
+
+
+async def test_a_forwarded_message_is_outside_content_and_never_a_command(lab, pulse):
+    async with standing_in(Telegram) as platform:
+        lab.configure(channels=platform.start())
+        await submit(pulse, "run_command", command="true")
+        async with paired(pulse, platform):
+            await platform.say("/approve 1", 2, forward_origin={"type": "user"})
+            await platform.shows("Hello.")
+    assert (len(await lab.pending()), (await pulse.conversations.get(1)).outside) == (1, ("a forwarded message",))
+
+
+async def test_a_notify_target_hears_reminders_in_quiet_hours_and_the_rest_afterwards(lab, pulse, site):
+    site.pages["/hook"] = {}
+    lab.configure(
+        channels={"notify": site.url.replace("http", "json") + "/hook"},
+        notifications={"quiet_hours": "11:00-13:00", "desktop": False},
+    )
+    async with resident(pulse):
+        await until(Peers(pulse.db).select)
+        await pulse.outbox.add("Can wait", "test")
+        await pulse.outbox.add("Tea", "test", urgent=True)
+        await until(lambda: site.requests)
+        lab.clock.advance("2h")
+        await until(lambda: site.requests[1:])
+    assert [json.loads(request.body)["message"] for request in site.requests] == ["Tea", "Can wait"]
+
+
+def test_nothing_of_them_is_imported_while_they_are_off(terminal):
+    imported = terminal.run("ask", "hello", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "pulse_tui.kernel" in imported
+    assert not [
+        name for name in ("starlette", "uvicorn", "apprise", "pulse_tui.channels", "pulse_tui.web") if name in imported
+    ]
