@@ -24,6 +24,7 @@ async def paired(pulse, platform):
     async with resident(pulse):
         await platform.say(f"/pair {await Peers(pulse.db).new_code()}", 1)
         await platform.shows("Paired")
+        await until(lambda: pulse.db.value("SELECT count(*) = 0 FROM letters WHERE action IS NULL"))
         yield
 
 

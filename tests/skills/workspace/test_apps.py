@@ -15,7 +15,8 @@ APP = """
 import os
 from pathlib import Path
 
-PAGE = b"<button onclick=\\"fetch('/count', {method: 'POST'}).then(r => r.text()).then(t => this.textContent = t)\\">Count</button>"
+CLICK = "fetch('/count', {method: 'POST'}).then(r => r.text()).then(t => this.textContent = t)"
+PAGE = f'<button onclick="{CLICK}">Count</button>'.encode()
 
 def app(environ, respond):
     respond("200 OK", [("content-type", "text/html")])
