@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +12,8 @@ from pulse_tui.cli.output import confirm, note, print_fields, print_rows, say
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.packs import installing
-from pulse_tui.packs.listing import listing, skill_fields
+from pulse_tui.packs.discovery import Found
+from pulse_tui.packs.listing import listing, skill_fields, without_folder
 
 app = group("List, add, write and switch skills and packs.")
 
@@ -27,13 +29,25 @@ async def list_skills(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> 
     for each in listed:
         if each.problem or each.warnings:
             note(each.problem or f"Warning: {each.name}: {'; '.join(each.warnings)}.")
+    for folder in pulse.config().skill_folders:
+        if not (pulse.home.root / Path(folder).expanduser()).is_dir():
+            note(f"Warning: skill_folders names {folder}, which is not a folder.")
+
+
+def _named(pulse: Pulse, name: str) -> Found:
+    try:
+        return pulse.shelf.named(name)
+    except BadInput:
+        if own := pulse.registry.own_descriptions().get(name):
+            raise without_folder(name, origin=own[0]) from None
+        raise
 
 
 @app.command()
 @with_pulse
 async def show(pulse: Pulse, name: str) -> None:
     """Print a skill's instructions and files."""
-    print_fields(skill_fields(pulse.shelf.named(name)))
+    print_fields(skill_fields(_named(pulse, name)))
 
 
 @app.command()
@@ -46,10 +60,10 @@ async def add(
 ) -> None:
     """Show a skill and, if you agree, copy it in and enable it."""
     with installing.staged(source) as offered:
-        if missing := next((name for name in only or () if name not in [each.name for each in offered]), None):
-            raise BadInput(
-                f"There is no skill '{missing}' in {source}.", did_you_mean(missing, (each.name for each in offered))
-            )
+        names = [each.name for each in offered]
+        for name in only or ():
+            if name not in names:
+                raise BadInput(f"There is no skill '{name}' in {source}.", did_you_mean(name, names))
         chosen = [each for each in offered if not only or each.name in only]
         for each in chosen:
             print_fields([*skill_fields(each), ("", "")])
@@ -71,18 +85,16 @@ async def new(pulse: Pulse, name: str) -> None:
 @with_pulse
 async def enable(pulse: Pulse, name: str) -> None:
     """Use a skill. A pack's code has all of Pulse's rights, so read it first."""
-    pulse.shelf.switch(name, True)
-    say(
-        f"Enabled {name}."
-        + " Its patrols stay off until you enable them." * bool((await pulse.registry.skill(name)).pack.patrols)
-    )
+    pulse.shelf.switch(_named(pulse, name).name, True)
+    has_patrols = (await pulse.registry.skill(name)).pack.patrols
+    say(f"Enabled {name}. Its patrols stay off until you enable them." if has_patrols else f"Enabled {name}.")
 
 
 @app.command()
 @with_pulse
 async def disable(pulse: Pulse, name: str) -> None:
     """Stop using a skill. Its files and data are kept."""
-    pulse.shelf.switch(name, False)
+    pulse.shelf.switch(_named(pulse, name).name, False)
     say(f"Disabled {name}.")
 
 
@@ -90,7 +102,7 @@ async def disable(pulse: Pulse, name: str) -> None:
 @with_pulse
 async def remove(pulse: Pulse, name: str, yes: Yes = False) -> None:
     """Delete a skill's folder from Pulse's home."""
-    if (found := pulse.shelf.named(name)).origin == "home":
+    if (found := _named(pulse, name)).origin == "home":
         confirm(f"Delete {found.folder}?", given=yes)
     pulse.shelf.remove(name)
     say(f"Removed {name}.")

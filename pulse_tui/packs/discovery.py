@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -43,6 +45,18 @@ class Found:
     @property
     def has_code(self) -> bool:
         return (self.folder / "__init__.py").is_file()
+
+    def code_stamp(self) -> str:
+        """It changes whenever one of the pack's Python files does."""
+        stamps = [(str(file), _stamp(file)) for file in visible_files(self.folder) if file.suffix == ".py"]
+        return hashlib.sha256(json.dumps(stamps).encode()).hexdigest()
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    """In a stable order, and without hidden files, caches or installed packages."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in ("__pycache__", "node_modules"))
+        yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
 
 
 def bundled_folder() -> Path:
@@ -92,31 +106,44 @@ def read(name: str, folder: Path, origin: Origin, module: str = "") -> Found:
         return Found(name, folder, origin, module, problem=describe(error))
     found = Found(name, folder, origin, module, " ".join(fields["description"].split()), parts[3].strip())
     stated = " ".join(fields["name"].split())[:64] if isinstance(fields.get("name"), str) else ""
-    private = fields["metadata"].get("private") if isinstance(fields.get("metadata"), dict) else None
     # A pack's tools and tables are named after its folder, so only a plain skill goes by the name that it states.
     return replace(
         found,
         name=name if found.has_code else stated or name,
         warnings=(*warnings, *_bends(fields, stated, name)),
-        private=tuple(private.split()) if isinstance(private, str) else (),
+        private=_private(fields.get("metadata")),
     )
 
 
+def _private(metadata: object) -> tuple[str, ...]:
+    """However it is written, since a form that was passed over would serve the tools."""
+    written = metadata.get("private") if isinstance(metadata, dict) else None
+    names = re.findall(r"[\w*?-]+", str(written or "").lower().replace("-", "_"))
+    return ("*",) if names in (["true"], ["yes"], ["all"]) else tuple(names)
+
+
+def _plain_fields(text: str) -> JsonObject | None:
+    """Most front matter is one-line plain values, and this is many times quicker than a YAML parser for hundreds."""
+    fields: JsonObject = {}
+    for line in text.splitlines():
+        plain = _PLAIN_LINE.fullmatch(line)
+        if not plain or plain[1] in fields:
+            return None
+        fields[plain[1]] = plain[2]
+    return fields
+
+
 def _fields(text: str, file: Path, first_line: int) -> tuple[JsonObject, list[str]]:
-    # Most front matter is one-line plain values, and this is many times quicker than a YAML parser for hundreds.
-    if all(plain := [_PLAIN_LINE.fullmatch(line) for line in text.splitlines()]) and len(
-        {each[1] for each in plain if each}
-    ) == len(plain):
-        fields, warnings = {each[1]: each[2] for each in plain if each}, list[str]()
-    else:
+    warnings = []
+    try:
+        fields = _plain_fields(text) or Document.parse(text, str(file), first_line=first_line).data
+    except BadInput as error:
+        quoted = _LOOSE_DESCRIPTION.sub(lambda line: f"description: {json.dumps(line[1], ensure_ascii=False)}", text)
         try:
-            fields, warnings = Document.parse(text, str(file), first_line=first_line).data, []
-        except BadInput as error:
-            try:
-                quoted = _LOOSE_DESCRIPTION.sub(lambda line: f"description: {json.dumps(line[1])}", text)
-                fields, warnings = Document.parse(quoted, str(file)).data, ["its description should be in quotes"]
-            except BadInput:
-                raise error from None
+            fields = Document.parse(quoted, str(file)).data
+        except BadInput:
+            raise error from None
+        warnings.append("its description should be in quotes")
     if not isinstance(fields, dict) or not isinstance(fields.get("description"), str):
         raise BadInput(f"{file}, line {first_line - 1}: the front matter has no description.")
     return fields, warnings

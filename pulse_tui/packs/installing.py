@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shutil
@@ -34,14 +35,20 @@ def staged(source: str) -> Iterator[list[Found]]:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(source).expanduser()
         if re.match(r"[a-z+]+://|[\w.-]+@[\w.-]+:", source):
-            root = _cloned(
-                source, Path(scratch, source.rstrip("/").rpartition("/")[2].removesuffix(".git").strip(".") or "skill")
-            )
+            repository = re.split(r"[/:]", source.rstrip("/"))[-1].removesuffix(".git").strip(".")
+            root = _cloned(source, Path(scratch, repository or "skill"))
+        elif not source or not root.exists():
+            raise BadInput(f"There is no folder '{source}'.", "Give a folder, or a git URL that starts with https://.")
         root = (root.parent if root.name == "SKILL.md" else root).resolve()
         files = [root / "SKILL.md"] if (root / "SKILL.md").exists() else sorted(root.glob("**/SKILL.md"))
-        if not (found := [read(file.parent.name, file.parent, "home") for file in files if not file.is_symlink()]):
+        found: dict[str, Found] = {}
+        for file in files:
+            if not file.is_symlink():
+                skill = read(file.parent.name, file.parent, "home")
+                found.setdefault(skill.name, skill)  # a repository may hold a copy for each program that it supports
+        if not found:
             raise BadInput(f"There is no SKILL.md in {source}.")
-        yield found
+        yield list(found.values())
 
 
 def _cloned(url: str, target: Path) -> Path:
@@ -52,7 +59,9 @@ def _cloned(url: str, target: Path) -> Path:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise PulseError(f"Could not run git: {describe(error)}.") from error
     if done.returncode:
-        raise PulseError(f"Could not clone {url}: {one_line(done.stderr)}")
+        is_page = re.search(r"/(tree|blob)/", url)
+        hint = "Give the repository's own address, and pick the skill with --only." if is_page else ""
+        raise PulseError(f"Could not clone {url}: {one_line(done.stderr)}", hint)
     return target
 
 
@@ -66,12 +75,7 @@ def files_of(found: Found) -> list[Path]:
 def install(found: Found, home: Home) -> Path:
     if found.problem:
         raise BadInput(found.problem)
-    target = _free_folder(
-        home,
-        found.name
-        if found.has_code
-        else re.sub(r"[^a-z0-9]+", "-", found.name.lower()).strip("-") or found.folder.name,
-    )
+    target = _free_folder(home, _folder_name(found))
     if sum((found.folder / file).stat().st_size for file in files_of(found)) > LARGEST:
         raise BadInput(f"The skill '{found.name}' is over {file_size(LARGEST)}.")
     with tempfile.TemporaryDirectory(dir=home.root) as scratch:  # whole, or not at all
@@ -79,6 +83,15 @@ def install(found: Found, home: Home) -> Path:
             (copy := Path(scratch, "skill", file)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(found.folder / file, copy)
         return Path(scratch, "skill").rename(target)
+
+
+def _folder_name(found: Found) -> str:
+    if found.has_code:
+        return found.name
+    plain = re.sub(r"[^a-z0-9]+", "-", found.name.lower()).strip("-")
+    if plain and found.name.isascii():
+        return plain
+    return f"{plain[:50].strip('-') or 'skill'}-{hashlib.sha256(found.name.encode()).hexdigest()[:6]}"
 
 
 def create(name: str, home: Home) -> Path:
@@ -94,7 +107,10 @@ def remove(found: Found) -> None:
         raise BadInput(
             f"'{found.name}' is not in Pulse's own skills folder, so it was not removed.", "Disable it instead."
         )
-    found.folder.unlink() if found.folder.is_symlink() else shutil.rmtree(found.folder)
+    if found.folder.is_symlink():
+        found.folder.unlink()
+    else:
+        shutil.rmtree(found.folder)
 
 
 def _free_folder(home: Home, name: str) -> Path:

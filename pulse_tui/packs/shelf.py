@@ -31,6 +31,7 @@ class Shelf:
     def __init__(self, home: Home, config: ConfigFile, db: Database, reserved: Collection[str]) -> None:
         self._home, self._config, self._db, self._reserved = home, config, db, reserved
         self._loaded: dict[str, Pack] = {}
+        self._stamps: dict[str, str] = {}
 
     @cached_property
     def _bundled(self) -> list[Found]:
@@ -54,11 +55,14 @@ class Shelf:
         """The first of a name is used. A plain skill named like a pack keeps its own under 'my-NAME'."""
         taken: dict[str, Found] = {}
         for each in skills:
-            if (first := taken.get(each.name.replace("-", "_"))) and first.has_code and not each.has_code:
+            first = taken.get(each.name.replace("-", "_"))
+            if first and first.has_code and not each.has_code:
                 each = replace(each, name=f"my-{each.name}", warnings=(*each.warnings, "a pack has its name"))
             key = each.name.replace("-", "_")
-            clash = key in taken or (each.has_code and key in self._reserved)
-            yield replace(each, problem=f"The name '{each.name}' is taken. Rename {each.folder}.") if clash else each
+            if key in taken or (each.has_code and key in self._reserved):
+                remedy = f"Rename {each.folder}" if each.has_code else f"Change it in {each.folder / 'SKILL.md'}"
+                each = replace(each, problem=f"The name '{each.name}' is taken. {remedy}.")
+            yield each
             taken.setdefault(key, each)
 
     def is_enabled(self, found: Found) -> bool:
@@ -77,10 +81,17 @@ class Shelf:
 
     def add(self, found: Found) -> Path:
         """Copy in and enable a skill that the person has seen."""
-        if found.has_code and found.name in {*self._reserved, *(each.name for each in self.found(everything=True))}:
-            raise BadInput(f"The name '{found.name}' is taken.")
+        present = self.found(everything=True)
+        if found.has_code:
+            taken = {*self._reserved, *(each.name for each in present)}
+        else:
+            taken = {each.name for each in present if not each.has_code}
+        if found.name in taken:
+            raise BadInput(f"The name '{found.name}' is taken.", f"See by what: pulse skills show {found.name}")
         target = installing.install(found, self._home)
-        self._list(found.name, enabled_packs=found.has_code, disabled_skills=False)
+        # Beside a pack of its name it goes by another, and that pack must stay as it was switched.
+        name = next(each.name for each in self.found() if each.folder == target)
+        self._list(name, enabled_packs=found.has_code, disabled_skills=False)
         return target
 
     def remove(self, name: str) -> None:
@@ -91,8 +102,11 @@ class Shelf:
     def _list(self, name: str, **lists: bool) -> None:
         changes: dict[tuple[str, ...], object] = {}
         for key, belongs in lists.items():
-            if (name in (listed := getattr(self._config(), key))) != belongs:
-                changes[key,] = [*listed, name] if belongs else [each for each in listed if each != name] or None
+            listed = getattr(self._config(), key)
+            if belongs and name not in listed:
+                changes[(key,)] = [*listed, name]
+            elif not belongs and name in listed:
+                changes[(key,)] = [each for each in listed if each != name] or None
         if changes:
             config_file.change(self._config.path, changes)
 
@@ -105,16 +119,24 @@ class Shelf:
                 raise BadInput(found.problem)
             if not found.has_code:
                 return Skill(name, found.description, found.instructions, Pack(), found.folder)
-            if name not in self._loaded:
-                pack = _imported(found)
+            if name not in self._loaded or self._was_replaced(found):
+                stamp, pack = found.code_stamp(), _imported(found)
                 await migrate(self._db, self._home.backups, name.replace("-", "_"), found.folder / "migrations")
-                self._loaded[name] = pack
+                self._loaded[name], self._stamps[name] = pack, stamp
             skill = Skill(name, found.description, found.instructions, self._loaded[name], found.folder)
             self._config()
             self._config.document.validate(skill.pack.settings, ("packs", skill.pack.name))
         except (Exception, SystemExit) as error:
             raise BadInput(f"The skill '{name}' is broken: {describe(error)}") from error
         return skill
+
+    def loaded_stamp(self, name: str) -> str:
+        """The stamp of a pack's code as this process imported it."""
+        return self._stamps[name]
+
+    def _was_replaced(self, found: Found) -> bool:
+        """A running Pulse must not go on with the code of a pack that was removed and added again."""
+        return found.origin in ("home", "folder") and found.code_stamp() != self._stamps[found.name]
 
     async def load_all(self) -> tuple[list[Skill], dict[str, str]]:
         """Every enabled pack that loads, and what is wrong with each of the rest."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -77,26 +77,24 @@ def _tools(skill: Skill, query: str) -> list[str]:
 def _files(skill: Skill) -> list[str]:
     if skill.folder is None or skill.pack.tools:
         return []
-    found = (
-        Path(folder, name).relative_to(skill.folder)
-        for folder, _, names in os.walk(skill.folder)
-        for name in sorted(names)
-    )
-    names = [
-        str(path)
-        for path in islice(found, 2000)
-        if str(path) != "SKILL.md" and not any(part[0] == "." for part in path.parts)
-    ]
-    return (
-        [f"Its files, in {skill.folder}; load_skill with file reads one: {one_line(', '.join(names), 2000)}"]
-        if names
-        else []
-    )
+    names = [name for name in islice(_names_in(skill.folder), 2000) if name != "SKILL.md"]
+    if not names:
+        return []
+    return [f"Its files, in {skill.folder}; load_skill with file reads one: {one_line(', '.join(names), 2000)}"]
+
+
+def _names_in(root: Path) -> Iterator[str]:
+    for parent, folders, files in os.walk(root):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        yield from (str(Path(parent, name).relative_to(root)) for name in sorted(files) if name[0] != ".")
 
 
 def _own_file(ctx: LiveContext, skill: Skill, file: str) -> str:
-    path = ctx.guard.resolve(skill.folder / file) if skill.folder else None
-    if not (path and skill.folder and path.is_relative_to(skill.folder.resolve())) or ctx.guard.refusal(path):
+    if skill.folder is None:
+        raise BadInput(f"The skill '{skill.name}' has no files.")
+    path, root = ctx.guard.resolve(skill.folder / file), skill.folder.resolve()
+    # A clone's .git/config can hold the token that it was cloned with.
+    if not path.is_relative_to(root) or ".git" in path.relative_to(root).parts or ctx.guard.refusal(path):
         raise BadInput(f"'{file}' is not one of the files of the skill '{skill.name}'.")
     if (text := decode(read_bytes(path))) is None:
         raise BadInput(f"'{file}' is not text.", f"It is at {path}.")

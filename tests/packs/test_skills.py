@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from pulse_tui.core.errors import BadInput
+from pulse_tui.packs import installing
 from tests.support.chat import ask, submit
 from tests.support.needs import program
 
@@ -19,6 +21,8 @@ async def test_only_a_line_is_in_the_prompt_and_files_load_on_demand_from_inside
     (skill / "references/bowline.md").write_text("Rabbit, hole, tree.")
     (tmp_path / "private").write_text("private")
     (skill / "link").symlink_to(tmp_path / "private")
+    (skill / ".git").mkdir()
+    (skill / ".git/config").write_text("token")
     lab.configure(skill_folders=[str(tmp_path / "mine")])
     await ask(pulse)
     assert ("knots: Tie knots." in json.dumps(lab.model.sent()), "Do it well" in json.dumps(lab.model.sent())) == (
@@ -29,7 +33,7 @@ async def test_only_a_line_is_in_the_prompt_and_files_load_on_demand_from_inside
     assert (
         await submit(pulse, "load_skill", name="knots", file="references/bowline.md")
     ).result == "Rabbit, hole, tree."
-    for way_out in ("../../private", str(tmp_path / "private"), "link"):
+    for way_out in ("../../private", str(tmp_path / "private"), "link", ".git/config"):
         assert (await submit(pulse, "load_skill", name="knots", file=way_out)).status == "failed"
     lab.configure(disabled_skills=["knots", "intel"])
     assert not {"knots", "intel"} & set(pulse.registry.descriptions())
@@ -85,3 +89,30 @@ def test_a_skill_from_git_is_shown_before_it_is_added(terminal):
     assert [(each["name"], each["enabled"]) for each in terminal.json("skills") if each["origin"] == "home"] == [
         ("mine", False)
     ]
+
+
+def add(pulse, folder):
+    with installing.staged(str(folder)) as offered:
+        return [pulse.shelf.add(each) for each in offered]
+
+
+def test_adding_a_skill_named_like_a_disabled_pack_leaves_the_pack_off(lab, pulse, tmp_path):
+    lab.configure(disabled_skills=["mail"])
+    add(pulse, write_skill(tmp_path, "mail"))
+    assert [name for name in pulse.registry.descriptions() if "mail" in name] == ["my-mail"]
+
+
+def test_a_collection_may_hold_a_skill_twice_and_names_in_any_script(pulse, tmp_path):
+    for folder in ("all/skills", "all/.claude/skills"):
+        write_skill(tmp_path / folder, "绳结", description="Use when: knots 🪢")
+    assert len(add(pulse, tmp_path / "all")) == 1
+    assert pulse.shelf.descriptions()["绳结"] == "Use when: knots 🪢"
+    with pytest.raises(BadInput, match="is taken"):
+        add(pulse, tmp_path / "all")
+
+
+def test_what_cannot_be_done_says_why(terminal):
+    terminal.configure(skill_folders=["nowhere"])
+    assert "nowhere, which is not a folder" in terminal.run("skills").stderr
+    assert "built into Pulse" in terminal.run("skills", "disable", "custom", code=2).stderr
+    assert "There is no folder 'owner/knots'" in terminal.run("skills", "add", "owner/knots", code=2).stderr
