@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, with_pulse
-from pulse_tui.cli.output import print_json, print_rows, say
+from pulse_tui.cli.output import note, print_json, print_rows, say
 from pulse_tui.core.text import count, one_line
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.tools.snapshots import Snapshots
@@ -20,7 +20,7 @@ async def undo(
     listing: Annotated[bool, typer.Option("--list", help="List the snapshots instead.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Put the workspace back as it was before a sandboxed command. Its present state is kept as a snapshot."""
+    """Put back what a sandboxed command changed in the workspace. What that replaces is kept as a snapshot."""
     snapshots, zone = Snapshots(pulse.db, pulse.home.workspace), pulse.config().zone
     if listing:
         return print_rows(
@@ -29,5 +29,8 @@ async def undo(
     restored, changed = await snapshots.restore(snapshot)
     if as_json:
         return print_json({"id": restored.id, "changed": changed}, zone)
+    if not changed:
+        return say(f"Nothing differs from snapshot {restored.id}: {restored.title}")
     paths = f"{count(len(changed), 'path')} ({one_line(', '.join(changed))})"
-    return say(f"Restored {paths} from snapshot {restored.id}: {restored.title}")
+    say(f"Restored {paths} from snapshot {restored.id}: {restored.title}")
+    return note(f"To take this back: pulse undo {(await snapshots.all())[0].id}")

@@ -48,29 +48,27 @@ def _limited(cell: Cell, command: Sequence[str]) -> list[str]:
 def bubblewrap(cell: Cell, command: Sequence[str]) -> list[str]:
     words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     for folder in _SYSTEM:
-        words += (
-            ["--symlink", os.readlink(folder), folder] if os.path.islink(folder) else ["--ro-bind-try", folder, folder]
-        )
+        if os.path.islink(folder):
+            words += ["--symlink", os.readlink(folder), folder]
+        else:
+            words += ["--ro-bind-try", folder, folder]
     words += ["--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
     for shown in (*(f"/etc/{name}" for name in _FROM_ETC), *map(str, cell.readable)):
         words += ["--ro-bind-try", shown, shown]
     inside = [path for path in cell.hidden if path.is_relative_to(cell.writable)]
     in_sight = [*map(Path, _SYSTEM), *cell.readable]
     exposed = [path for path in cell.hidden if any(path.is_relative_to(each) for each in in_sight)]
-    for paths, then in ((exposed, ["--bind", str(cell.writable), str(cell.writable)]), (inside, [])):
-        for path in paths:
-            words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
-        words += then
-    return [
-        *words,
-        "--remount-ro",
-        "/dev",
-        "--remount-ro",
-        "/",
-        "--chdir",
-        str(cell.writable),
-        *_limited(cell, command),
-    ]
+    # Each mount covers those before it: the writable folder may lie in a hidden one, and hold hidden files itself.
+    words += [*_covered(exposed), "--bind", str(cell.writable), str(cell.writable), *_covered(inside)]
+    words += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(cell.writable)]
+    return [*words, *_limited(cell, command)]
+
+
+def _covered(paths: Sequence[Path]) -> list[str]:
+    words = []
+    for path in paths:
+        words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
+    return words
 
 
 def seatbelt(cell: Cell, command: Sequence[str]) -> list[str]:

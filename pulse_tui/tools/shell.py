@@ -20,7 +20,7 @@ from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.safety.sandbox import Cell
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 from pulse_tui.tools.confinement import kill_group, secrets_in, start_confined, why_no_sandbox
-from pulse_tui.tools.snapshots import Snapshots, is_too_large
+from pulse_tui.tools.snapshots import Snapshots, why_no_snapshot
 
 # A list of what may pass, because a secret can have any name.
 _PASSED = re.compile(r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|SYSTEMROOT|COMSPEC|PATHEXT|TEMP")
@@ -40,27 +40,27 @@ async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) 
     Not for what another tool can do."""
     limits, snapshots = ctx.config.limits, Snapshots(ctx.db, ctx.workspace)
     confined = await _is_confined(ctx, unconfined)
-    if confined and await asyncio.to_thread(is_too_large, ctx.workspace):
-        snapshot = None  # the person was asked, and told that it cannot be undone
-    else:
-        snapshot = await snapshots.take(ctx.services.secrets.redact(one_line(command))) if confined else None
+    snapshot = None
+    # Where there can be none, the person was asked, and told that it cannot be undone.
+    if confined and not await asyncio.to_thread(why_no_snapshot, ctx.workspace):
+        snapshot = await snapshots.take(ctx.services.secrets.redact(one_line(command)))
     with tempfile.TemporaryFile() as capture:
         process = await _start(ctx, command, confined, stdin=asyncio.subprocess.DEVNULL, stdout=capture, stderr=capture)
         try:
             stopped = await _watch(process, capture, limits)
         finally:
             await kill_group(process)
+            if snapshot:
+                with suppress(OSError):  # the snapshot stays
+                    await snapshots.settle(snapshot)
         capture.seek(0)
         data = capture.read(limits.command_output_bytes)
-    if snapshot:
-        with suppress(OSError):  # the snapshot stays
-            await snapshots.settle(snapshot)
     output = decode(data) or data.decode(errors="replace")
     source = "a command's output" if output else ""
     if problem := stopped or (f"exit code {process.returncode}" if process.returncode else ""):
         told = f"{problem}, {_SANDBOXED}" if confined else problem
         raise Failed(Result(f"{output}\n[{told}]".lstrip(), f"{one_line(command, 120)}: {problem}", source))
-    return Result(output, f"Ran {'in the sandbox: ' * confined}{command}", source)
+    return Result(output, f"Ran in the sandbox: {command}" if confined else f"Ran {command}", source)
 
 
 @run_command.inspect
@@ -68,20 +68,14 @@ async def _running(ctx: LiveContext, command: str, unconfined: bool) -> Intent:
     if not command.strip() or "\0" in command:
         raise BadInput("The command is empty or holds a null character.")
     targets = (command.strip(),)
-    if not await _is_confined(ctx, unconfined):
-        lacking = why_no_sandbox() if _wants_sandbox(ctx) and not unconfined else ""
-        note = (
-            f"It runs as you: there is no sandbox here ({lacking})."
-            if lacking
-            else "It runs as you, outside the sandbox."
-        )
-        return Intent(destinations=targets, preview=note if _wants_sandbox(ctx) else "")
-    if await asyncio.to_thread(is_too_large, ctx.workspace):
-        return Intent(
-            destinations=targets,
-            fingerprint="no snapshot",
-            must_ask="the workspace is too large to snapshot, so it cannot be undone",
-        )
+    if not _wants_sandbox(ctx):
+        return Intent(destinations=targets)
+    if unconfined:
+        return Intent(destinations=targets, preview="It runs as you, outside the sandbox.")
+    if lacking := await asyncio.to_thread(why_no_sandbox):
+        return Intent(destinations=targets, preview=f"It runs as you: there is no sandbox here ({lacking}).")
+    if reason := await asyncio.to_thread(why_no_snapshot, ctx.workspace):
+        return Intent(destinations=targets, fingerprint="no snapshot", must_ask=f"{reason}, so it cannot be undone")
     return Intent(destinations=targets, fingerprint="sandbox", sandboxed=True)
 
 

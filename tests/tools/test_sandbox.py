@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import BadInput
 from pulse_tui.safety.sandbox import Cell, seatbelt
 from pulse_tui.tools import confinement, snapshots
 from pulse_tui.tools.snapshots import Snapshots
@@ -51,6 +52,56 @@ async def test_a_confined_command_runs_unasked_even_after_outside_content_and_ca
     )
     await stored.restore((await stored.all())[0].id)
     assert (root / "new.txt").exists()
+
+
+def files_in(root):
+    return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
+
+
+async def test_undo_leaves_later_work_alone_and_keeps_what_it_replaces(pulse):
+    root, stored = pulse.home.workspace, Snapshots(pulse.db, pulse.home.workspace)
+    (root / "plan").write_text("first")
+    (root / "essay").write_text("draft")
+    await submit(pulse, "run_command", command="echo spoilt > plan; mkdir out; echo x > out/made")
+    later = {"plan": "mended", "essay": "finished", "out/mine": "mine"}
+    for name, text in later.items():
+        (root / name).write_text(text)
+    assert (await stored.restore())[1] == ["out/made", "plan"]
+    assert files_in(root) == later | {"plan": "first"}
+    await stored.restore((await stored.all())[0].id)
+    assert files_in(root) == later | {"out/made": "x\n"}
+
+
+async def test_undo_clears_a_commands_huge_output_but_never_later_work_that_it_cannot_keep(pulse, monkeypatch):
+    root, stored = pulse.home.workspace, Snapshots(pulse.db, pulse.home.workspace)
+    monkeypatch.setattr(snapshots, "LARGEST", 50)
+    await submit(pulse, "run_command", command="seq 100 > huge; touch notes")
+    (root / "notes").write_text("mine " * 20)
+    with pytest.raises(BadInput, match="Nothing was undone"):
+        await stored.restore()
+    (root / "notes").rename(root / "safe")
+    assert (await stored.restore())[1] == ["huge"]
+    assert files_in(root) == {"safe": "mine " * 20}
+
+
+async def test_undoing_an_earlier_command_never_writes_through_a_later_link(pulse, tmp_path):
+    root, stored = pulse.home.workspace, Snapshots(pulse.db, pulse.home.workspace)
+    (root / "deep").mkdir()
+    (root / "deep/keep").write_text("precious")
+    for command in ("rm deep/keep", f"rmdir deep; ln -s {tmp_path} deep"):
+        await submit(pulse, "run_command", command=command)
+    await stored.restore((await stored.all())[-1].id)
+    assert (files_in(root), (tmp_path / "keep").exists()) == ({"deep/keep": "precious"}, False)
+
+
+async def test_what_an_undo_set_aside_outlasts_later_commands(pulse, monkeypatch):
+    monkeypatch.setattr(snapshots, "KEPT", 1)
+    stored = Snapshots(pulse.db, pulse.home.workspace)
+    await submit(pulse, "run_command", command="touch a")
+    await stored.restore()
+    for command in ("touch b", "touch c"):
+        await submit(pulse, "run_command", command=command)
+    assert [each.title for each in await stored.all()] == ["touch c", "before undoing snapshot 1"]
 
 
 async def test_a_confined_command_sees_no_secret_database_or_configuration(lab, pulse, monkeypatch):

@@ -1,5 +1,10 @@
 -- Each MCP tool's definition as it was when rules for it were made.
-CREATE TABLE mcp_tools (name TEXT PRIMARY KEY, trusted TEXT NOT NULL, seen TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE mcp_tools (
+    name TEXT PRIMARY KEY,
+    server TEXT NOT NULL,
+    trusted TEXT NOT NULL,  -- empty for a tool that its server added later
+    seen TEXT NOT NULL
+) WITHOUT ROWID;
 
 CREATE TABLE generated_tools (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -18,6 +23,7 @@ CREATE TABLE snapshots (
     time REAL NOT NULL,
     title TEXT NOT NULL,
     entries TEXT NOT NULL,
+    changes TEXT,  -- what the command left at each path that it changed; NULL until it has ended
     undone INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE snapshot_files (digest TEXT NOT NULL UNIQUE, content BLOB NOT NULL);

@@ -22,6 +22,12 @@ class Version:
     """Whether the person approved exactly this program."""
     active: bool
 
+    @property
+    def state(self) -> str:
+        if not self.approved:
+            return "changed since approval" if self.active else "draft"
+        return "in use" if self.active else "approved"
+
 
 class Versions:
     def __init__(self, db: Database) -> None:

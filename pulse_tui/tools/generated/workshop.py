@@ -45,7 +45,7 @@ async def create(
         program = await extract(
             ctx.services.models, "chat", Program, _TASK, json.dumps(case, ensure_ascii=False), ctx.caller
         )
-        problems, passed = (found, []) if (found := program.problems()) else await _tested(ctx, program)
+        problems, passed = await _tested(ctx, program)
         if not problems:
             version = await versions.add(name, program, f"Passed in the sandbox: {', '.join(passed)}")
             asked = await ctx.submit(activate(version))
@@ -57,6 +57,10 @@ async def create(
 
 
 async def _tested(ctx: LiveContext, program: Program) -> tuple[list[str], list[str]]:
+    """What is wrong with it, and the tests that ran."""
+    if problems := program.problems():
+        return problems, []
+
     async def offline(url: str) -> str:
         raise PulseError("Tests have no network: set tool.fetch to a stand-in.")
 
@@ -103,12 +107,7 @@ def shown(version: Version) -> str:
 async def versions(ctx: LiveContext) -> list[JsonObject]:
     """List every version of the generated tools. Changes nothing."""
     return [
-        {
-            "name": each.name,
-            "version": each.id,
-            "time": each.time,
-            "state": "in use" if each.active else "approved" if each.approved else "draft",
-        }
+        {"name": each.name, "version": each.id, "time": each.time, "state": each.state}
         for each in await Versions(ctx.db).select()
     ]
 
@@ -127,9 +126,8 @@ async def rollback(ctx: LiveContext, name: str) -> Result:
         raise BadInput(f"No tool '{name}' is in use.")
     earlier = [each for each in await stored.select("WHERE name = ? AND id < ?", name, current[0].id) if each.approved]
     await stored.use(name, earlier[-1] if earlier else None)
-    return Result(
-        said := f"{name} is back at version {earlier[-1].id}." if earlier else f"{name} is switched off.", said
-    )
+    said = f"{name} is back at version {earlier[-1].id}." if earlier else f"{name} is switched off."
+    return Result(said, said)
 
 
 @pack.tool(effect=Effect.FETCH, title="Fetch {url} for the tool {name}", outside_content=True, time_limit="60s")
