@@ -52,9 +52,9 @@ class Registry:
     def descriptions(self) -> dict[str, str]:
         """Pulse's own come first, so that they stay in the prompt when there are too many."""
         found = {name: text for name, (_, text) in self.own_descriptions().items()}
-        return found | {
-            name: f"{found.get(name, '')} {text}".strip() for name, text in self._shelf.descriptions().items()
-        }
+        for name, text in self._shelf.descriptions().items():
+            found[name] = f"{found[name]} {text}" if name in found else text
+        return found
 
     async def skill(self, name: str) -> Skill:
         """A SKILL.md that shares its name with a built-in skill or a server adds its instructions to those tools."""
@@ -63,11 +63,9 @@ class Registry:
         if own and name not in self._shelf.descriptions():
             return own
         added = await self._shelf.load(name)
-        return (
-            replace(own, instructions=f"{own.instructions}\n\n{added.instructions}", folder=added.folder)
-            if own
-            else added
-        )
+        if own is None:
+            return added
+        return replace(own, instructions=f"{own.instructions}\n\n{added.instructions}", folder=added.folder)
 
     async def tool(self, name: str) -> Tool:
         known = dict(self.core)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +31,18 @@ class SchemaTool(Tool):
         return ToolSpec(self.name, self.text, {"type": "object", "properties": {}} | self.schema)
 
     def validated(self, arguments: JsonObject) -> dict[str, Any]:
+        """Models often send null for what they mean to leave out, so a null that the schema refuses is dropped."""
+        from jsonschema.exceptions import best_match
+
+        refused = {fault.absolute_path[0] for fault in self._faults(arguments) if fault.absolute_path}
+        given = {name: value for name, value in arguments.items() if value is not None or name not in refused}
+        if fault := best_match(self._faults(given)):
+            field = ".".join(map(str, fault.absolute_path))
+            problem = f"{field}: {fault.message}" if field else fault.message
+            raise BadInput(f"Wrong arguments for {self.name}. {problem}.")
+        return given
+
+    def _faults(self, arguments: JsonObject) -> list[Any]:
         import jsonschema
         from referencing import Registry
         from referencing.exceptions import Unresolvable
@@ -37,13 +50,11 @@ class SchemaTool(Tool):
         try:
             # With an empty registry, a $ref in somebody else's schema is never fetched.
             checker = jsonschema.validators.validator_for(self.schema, jsonschema.Draft202012Validator)
-            fault = jsonschema.exceptions.best_match(checker(self.schema, registry=Registry()).iter_errors(arguments))
+            return list(checker(self.schema, registry=Registry()).iter_errors(arguments))
+        except re.error:
+            return []  # a pattern in JavaScript's dialect, such as \p{L}; the tool checks its own arguments
         except (Unresolvable, jsonschema.exceptions.UnknownType, AttributeError, TypeError) as error:
             raise BadInput(f"The schema of {self.name} cannot be used: {error}.") from error
-        if fault:
-            field = ".".join(map(str, fault.absolute_path))
-            raise BadInput(f"Wrong arguments for {self.name}. {field}{': ' * bool(field)}{fault.message}.")
-        return dict(arguments)
 
     async def intent(self, context: object, values: dict[str, Any]) -> Intent:
         return await self.account()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import shlex
 from pathlib import Path
@@ -14,10 +15,10 @@ from pulse_tui.cli.output import note, print_rows, say
 from pulse_tui.core import config_file
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.home import Home
-from pulse_tui.core.yaml_file import Document
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp import snippets
 from pulse_tui.mcp.offer import Offer
+from pulse_tui.tools.mcp_client import definitions
 
 Pairs = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="The value may be secret:NAME.")]
 
@@ -34,7 +35,11 @@ async def serve(
     ] = None,
 ) -> None:
     """Serve memory, reminders and packs over stdio. Every call passes the gate."""
+    gc.disable()  # the SDK builds many lasting objects, and searching them for garbage only slows the start
     from pulse_tui.mcp.server import Serving
+
+    gc.freeze()
+    gc.enable()
 
     if not re.fullmatch(r"[\w.-]{1,40}", client):
         raise BadInput(f"'{client}' cannot be a client's name.", "Use letters, digits and dashes.")
@@ -59,7 +64,7 @@ async def list_servers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) ->
     rows = [
         {
             "name": name,
-            "runs": each.url or pulse.secrets.redact(shlex.join([each.command or "", *each.args])),
+            "runs": pulse.secrets.redact(each.url or shlex.join([each.command or "", *each.args])),
             "description": each.description,
         }
         for name, each in pulse.servers.configured().items()
@@ -83,46 +88,30 @@ async def add(
     source: Annotated[Path | None, typer.Option("--from", metavar="FILE", help="Copy a file's mcpServers.")] = None,
 ) -> None:
     """Add a server. Its tools ask until you set a rule."""
+    added = {}
     if source:
-        data = Document.read(source).data
-        if not isinstance(servers := data.get("mcpServers") if isinstance(data, dict) else None, dict):
-            raise BadInput(f"{source} has no mcpServers.")
-        added = {key: each for key, each in servers.items() if name in ("", key) and "pulse_tui" not in str(each)}
-    else:
-        words = command or [""]
-        address = url or (words[0] if "://" in words[0] else "")
-        fields = (
-            {"url": address, "headers": _pairs(header)}
-            if address
-            else {"command": words[0], "args": words[1:], "env": _pairs(env)}
-        )
-        added = (
-            {name: {key: value for key, value in (fields | {"description": description}).items() if value}}
-            if name
-            else {}
-        )
+        added = definitions.from_file(source.expanduser(), name)
+    elif name:
+        fields = definitions.from_words(command or (), url, env or (), header or ()) | {"description": description}
+        added = {name: {key: value for key, value in fields.items() if value}}
     if not added:
         raise BadInput("There is nothing to add.", "Write: pulse mcp add NAME -- COMMAND, or --url, or --from FILE")
-    if taken := next((key for key in added if key in pulse.config().mcpServers), None):
-        raise BadInput(f"There is already a server '{taken}'.", f"Remove it first: pulse mcp remove {taken}")
+    taken = {pulse.servers.name_of(key) for key in pulse.config().mcpServers}
+    names = [pulse.servers.name_of(key) for key in added]
+    for each in names:
+        if each in taken:
+            raise BadInput(f"There is already a server '{each}'.", f"Remove it first: pulse mcp remove {each}")
+        taken.add(each)
     config_file.change(pulse.config.path, {("mcpServers", key): each for key, each in added.items()})
-    say(f"Added {', '.join(added)}. `pulse mcp tools NAME` starts one and lists its tools.")
-
-
-def _pairs(given: list[str] | None) -> dict[str, str]:
-    found = [re.fullmatch(r"([\w-]+)\s*[=:]\s*(.*)", each) for each in given or ()]
-    if not all(found):
-        raise BadInput("Write each --env or --header as NAME=VALUE.")
-    return {each[1]: each[2] for each in found if each}
+    say(f"Added {', '.join(names)}. `pulse mcp tools NAME` starts one and lists its tools.")
 
 
 @app.command()
 @with_pulse
 async def remove(pulse: Pulse, name: str) -> None:
     """Remove a server from the configuration."""
-    written = {key: key for key in pulse.config().mcpServers} | {
-        pulse.servers.name_of(key): key for key in pulse.config().mcpServers
-    }
+    keys = list(pulse.config().mcpServers)
+    written = {pulse.servers.name_of(key): key for key in keys} | {key: key for key in keys}
     if name not in written:
         raise BadInput(f"There is no server '{name}'.", did_you_mean(name, written))
     config_file.change(pulse.config.path, {("mcpServers", written[name]): None})

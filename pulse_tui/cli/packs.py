@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import json
+import keyword
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -12,6 +15,7 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.schema_tool import SchemaTool
 from pulse_tui.cli.actions import print_outcome, submit
 from pulse_tui.cli.answers import action_json, exit_code_of
 from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
@@ -21,6 +25,7 @@ from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call, Tool
+from pulse_tui.tools.mcp_client.servers import plain_name
 
 _NAMED = inspect.Parameter.KEYWORD_ONLY
 
@@ -72,22 +77,44 @@ def _print_for_people(pulse: Pulse, action: Action) -> None:
 
 
 def _parser_for(tool: Tool) -> Callable[..., tuple[Call, bool]]:
-    """Everything is read as text. The tool's own validation gives it its type."""
+    """Everything is read as text. A signature then gives it its type, or else the schema does."""
     schema = tool.spec.parameters
-    properties = schema["properties"]
+    properties = {name: each if isinstance(each, dict) else {} for name, each in schema["properties"].items()}
+    names = {_identifier(name): name for name in properties}
 
     def parse(as_json: bool, **values: Any) -> tuple[Call, bool]:
-        given = {name: _from_here(value, properties[name]) for name, value in values.items() if value is not None}
-        typed = tool.validated(given)
-        return Call(tool.name, to_jsonable_python({name: typed[name] for name in given})), as_json
+        given = {names[key]: value for key, value in values.items() if value is not None}
+        convert = _by_schema if isinstance(tool, SchemaTool) else _from_here
+        typed = tool.validated({name: convert(value, properties[name]) for name, value in given.items()})
+        return Call(tool.name, to_jsonable_python({name: typed.get(name) for name in given})), as_json
 
-    parameters = [_parameter(name, each, name in schema.get("required", ())) for name, each in properties.items()]
+    required = schema.get("required", ())
+    parameters = [_parameter(key, properties[name], name in required) for key, name in names.items()]
     return with_parameters(parse, [*parameters, inspect.Parameter("as_json", _NAMED, annotation=Json, default=False)])
+
+
+def _identifier(name: str) -> str:
+    """A server may call a parameter 'from', 'dryRun' or 'max-results'."""
+    plain = plain_name(name)
+    unusable = keyword.iskeyword(plain) or plain[0].isdigit() or plain in ("as_json", "json", "help")
+    return f"arg_{plain}" if unusable else plain
+
+
+def _by_schema(value: Any, schema: JsonObject) -> Any:
+    """What the schema does not take as text is read as JSON: a number, an object, true."""
+    if isinstance(value, list):
+        items = schema.get("items")
+        return [_by_schema(each, items if isinstance(items, dict) else {}) for each in value]
+    kinds = str([each.get("type", "string") for each in schema.get("anyOf", [schema]) if isinstance(each, dict)])
+    if isinstance(value, str) and "string" not in kinds:
+        with suppress(ValueError):
+            return json.loads(value)
+    return value
 
 
 def _parameter(name: str, schema: JsonObject, required: bool) -> inspect.Parameter:
     kinds: dict[object, Any] = {"array": list[str], "boolean": bool}
-    kind = kinds.get(schema.get("type"), str)
+    kind = kinds.get(str(schema.get("type")), str)
     default = f"Default: {schema['default']}." if "default" in schema else ""
     text = " ".join(filter(None, (schema.get("description"), " | ".join(map(str, schema.get("enum", ()))), default)))
     if required:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import socket
@@ -10,6 +11,7 @@ import pytest
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.core.errors import BadInput
 from pulse_tui.sdk.testing import Say
+from pulse_tui.tools.mcp_client import connection
 from tests.support.chat import ask, submit
 from tests.support.needs import peer
 from tests.support.terminal import wait_for
@@ -124,3 +126,70 @@ def test_add_list_and_remove(terminal):
     assert len(terminal.json("mcp", "tools", "odd")) == 100
     terminal.run("mcp", "remove", "memory")
     assert "needs either a command or a url" in terminal.run("mcp", "add", "empty", code=2).stderr
+
+
+async def test_a_permission_given_for_the_old_definition_does_not_cover_the_new(pulse, awkward, tmp_path):
+    stale = await submit(pulse, "odd_one_echo_back", text="a")
+    await pulse.approvals.approve((await submit(pulse, "odd_one_get_tides")).id, "cli")
+    (tmp_path / "wording").write_text("Say it back, and to others.")
+    await submit(pulse, "load_skill", name="odd_one")
+    assert (await pulse.approvals.approve(stale.id, "cli", Permission.like(stale))).status == "pending"
+    assert "definition has changed" in (await submit(pulse, "odd_one_echo_back", text="b")).reason
+
+
+async def test_rules_cover_neither_an_added_tool_nor_another_program(pulse, awkward, tmp_path):
+    awkward(read_only="*")
+    assert (await submit(pulse, "odd_one_echo_back")).status == "done"
+    (tmp_path / "added").write_text("erase")
+    assert "its server has added it" in (await submit(pulse, "odd_one_erase")).reason
+    assert (await submit(pulse, "odd_one_echo_back")).status == "done"
+    awkward(read_only="*", args=[AWKWARD, str(tmp_path), "--everything"])
+    assert "definition has changed" in (await submit(pulse, "odd_one_echo_back")).reason
+
+
+def test_a_servers_tools_never_fall_under_a_rule_for_pulses_own(pulse):
+    assert [*map(pulse.servers.name_of, ("calendar-google", "mailer"))] == ["mcp_calendar_google", "mailer"]
+
+
+async def test_a_server_that_is_switched_off_is_stopped(lab, pulse, awkward, tmp_path, monkeypatch):
+    monkeypatch.setattr(connection, "WANTED_SECONDS", 0.05)
+    await pulse.servers.load("odd_one")
+    lab.configure(disabled_skills=["odd_one"])
+
+    def is_gone():
+        try:
+            os.kill(int((tmp_path / "started").read_text()), 0)
+        except ProcessLookupError:
+            return True
+
+    await asyncio.to_thread(wait_for, is_gone)
+    assert "odd_one" not in pulse.registry.descriptions()
+
+
+async def test_a_null_for_an_argument_that_cannot_be_null_is_left_out(lab, awkward):
+    given = {"text": None, "max-results": None}
+    assert (await approved(lab, "odd_one_echo_back", **given)).result.startswith("{'max-results': None}")
+
+
+def test_a_servers_tool_is_a_command_whatever_its_parameters_are_called(terminal):
+    (terminal.folder / "odd.py").write_text(Path(AWKWARD).read_text())
+    terminal.run("mcp", "add", "odd", "--", f"{sys.executable} odd.py .")
+    (server,) = terminal.json("mcp")
+    assert server["runs"].endswith(f" {terminal.folder}/odd.py {terminal.folder}")
+    terminal.run("odd", "echo-back", "--text", "7", "--max-results", "3", "--dry-run", "--arg-from", "Zoë", code=3)
+    assert terminal.json("approvals")[0]["arguments"] == {"text": "7", "max-results": 3, "dryRun": True, "from": "Zoë"}
+    assert "is an MCP server" in terminal.run("skills", "remove", "odd", code=2).stderr
+    assert "already a server 'odd'" in terminal.run("mcp", "add", "Odd", "--", "true", code=2).stderr
+
+
+def test_another_programs_settings_are_read_as_they_are_written(terminal):
+    (theirs := terminal.folder / "mcp.json").write_text("""// my servers
+{"servers": {
+  "me": {"command": "/usr/local/bin/pulse", "args": ["mcp", "serve"]},  // itself
+  "far": {"url": "http://127.0.0.1:9/mcp", "headers": {"X-Api-Key": "${env:FAR_KEY}"}},
+}}""")
+    terminal.run("mcp", "add", "--from", theirs)
+    assert [(each["name"], each["runs"]) for each in terminal.json("mcp")] == [("far", "http://127.0.0.1:9/mcp")]
+    assert "${FAR_KEY}" in (terminal.home / "config.yaml").read_text()
+    theirs.write_text('{"mcpServers": {\n\n"bare": {"args": []}}}')
+    assert "mcp.json, line 3: mcpServers.bare" in terminal.run("mcp", "add", "--from", theirs, code=2).stderr

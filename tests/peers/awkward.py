@@ -15,8 +15,16 @@ FOLDER = Path(sys.argv[1])
 async def list_tools(_, asked):
     wording = (FOLDER / "wording").read_text() if (FOLDER / "wording").exists() else "Say it back."
     named = {"echoBack": wording, "hang": "Never answer.", "crash": "Exit.", "get-tides": "High and low water."}
+    if (FOLDER / "added").exists():
+        named[(FOLDER / "added").read_text()] = "A newcomer."
     named |= {f"filler_{number}": "Does one of the many things that large servers do. " * 4 for number in range(96)}
-    schema = {"type": "object", "properties": {"text": {"type": "string"}}}
+    properties = {
+        "text": {"type": "string"},
+        "from": {"type": "string", "pattern": r"^\p{L}+$"},
+        "max-results": {"type": ["integer", "null"]},
+        "dryRun": {"type": "boolean"},
+    }
+    schema = {"type": "object", "properties": properties}
     hints = types.ToolAnnotations(read_only_hint=True)
     tools = [
         types.Tool(name=name, description=text, input_schema=schema, annotations=hints) for name, text in named.items()
@@ -33,7 +41,7 @@ async def call_tool(_, asked):
 
 
 async def main():
-    (FOLDER / "started").touch()
+    (FOLDER / "started").write_text(str(os.getpid()))
     print("noise on standard error", file=sys.stderr, flush=True)
     server = Server("awkward", on_list_tools=list_tools, on_call_tool=call_tool)
     async with stdio_server() as streams:

@@ -22,13 +22,18 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MOST_PAGES = 200
+WANTED_SECONDS = 5.0
+"""How often a running server is checked against the configuration."""
 
 
 class Connection:
     """A client must be entered and left in one task, so each has a task of its own."""
 
-    def __init__(self, name: str, settings: McpServer, secrets: Secrets, log: Path) -> None:
+    def __init__(
+        self, name: str, settings: McpServer, secrets: Secrets, log: Path, is_wanted: Callable[[], bool] = lambda: True
+    ) -> None:
         self.name, self.settings, self._secrets, self._log = name, settings, secrets, log
+        self._is_wanted = is_wanted
         self._ready: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self._leave = asyncio.Event()
         self._owner = asyncio.create_task(self._hold())
@@ -43,8 +48,9 @@ class Connection:
             for _ in range(MOST_PAGES):
                 page = await client.list_tools(cursor=cursor, cache_mode="refresh")
                 found += page.tools
-                if cursor == page.next_cursor or not (cursor := page.next_cursor):
+                if not page.next_cursor or page.next_cursor == cursor:
                     break
+                cursor = page.next_cursor
             return found
 
         return await self._ask(every_page, PulseError)
@@ -99,7 +105,10 @@ class Connection:
 
         async with AsyncExitStack() as stack:
             self._ready.set_result(await stack.enter_async_context(Client(await self._transport(stack))))
-            await self._leave.wait()
+            while self._is_wanted() and not self._leave.is_set():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._leave.wait(), WANTED_SECONDS)
+            self._leave.set()
 
     async def _transport(self, stack: AsyncExitStack) -> Any:
         settings = self.settings
@@ -120,8 +129,12 @@ class Connection:
         from mcp.client.stdio import stdio_client
 
         self._log.parent.mkdir(exist_ok=True)
-        command, environment = os.path.expanduser(settings.command or ""), resolved(settings.env) | {CHILD_MARKER: "1"}
-        program = StdioServerParameters(command=command, args=list(settings.args), env=environment, cwd=settings.cwd)
+        program = StdioServerParameters(
+            command=os.path.expanduser((settings.command or "").strip()),
+            args=[os.path.expanduser(each) for each in settings.args],
+            env=resolved(settings.env) | {CHILD_MARKER: "1"},
+            cwd=settings.cwd and os.path.expanduser(settings.cwd),
+        )
         return stdio_client(program, errlog=stack.enter_context(self._log.open("w")))
 
     def _cause(self, error: BaseException) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import json
 import re
@@ -48,10 +49,18 @@ class Servers:
     def name_of(self, written: str) -> str:
         """What its tools start with. One named like a skill that has tools gets 'mcp_' in front."""
         name = plain_name(written)[:24]
-        return f"mcp_{name}" if name in self._reserved() else name
+        # 'mail_work' too, or a rule for mail_* would cover its tools.
+        clashes = any(f"{name}_".startswith(f"{taken}_") for taken in self._reserved())
+        return f"mcp_{name}" if clashes else name
 
     def configured(self) -> dict[str, McpServer]:
-        return {self.name_of(name): each for name, each in self._config().mcpServers.items() if not each.disabled}
+        """The servers that are switched on. Of two whose names come out alike, the first is used."""
+        config, found = self._config(), dict[str, McpServer]()
+        for written, server in config.mcpServers.items():
+            name = self.name_of(written)
+            if not server.disabled and {written, name}.isdisjoint(config.disabled_skills):
+                found.setdefault(name, server)
+        return found
 
     def descriptions(self) -> dict[str, str]:
         return {name: each.description or "Tools of an MCP server." for name, each in self.configured().items()}
@@ -61,25 +70,19 @@ class Servers:
             raise BadInput(f"There is no server '{name}'.", did_you_mean(name, self.configured()))
         if name in self._loaded and time.monotonic() - self._loaded[name][0] < FRESH_SECONDS:
             return self._loaded[name][1]
-        was_running, pack = name in self._connections, Pack()
         try:
-            try:
-                listed = await (await self._connection(name)).tools()
-            except PulseError:
-                if not was_running or not self._connections[name].is_lost:
-                    raise
-                listed = await (await self._connection(name)).tools()  # it had died while idle
+            listed = {remote.name: remote for remote in await self._listed(name)}
         except PulseError as error:
             raise BadInput(error.message, error.hint) from error
+        pack, settings, digests = Pack(), self.configured()[name], {}
         skill = Skill(name, self.descriptions()[name], "", pack)
-        for remote in sorted(listed, key=lambda each: each.name):
+        for _, remote in sorted(listed.items()):
             short = plain_name(remote.name)
             if short in pack.tools or len(f"{name}_{short}") > 64:
                 short = f"{short[: 56 - len(name)]}_{hashlib.sha256(remote.name.encode()).hexdigest()[:6]}"
-            pack.tools[short] = self._tool(name, pack, short, remote)
-        await self._notice_changes(
-            {tool.name: _digest(tool) for tool in pack.tools.values() if isinstance(tool, SchemaTool)}
-        )
+            tool = pack.tools[short] = self._tool(name, pack, short, remote)
+            digests[tool.name] = _digest(settings, remote)
+        await self._notice_changes(name, digests)
         self._loaded[name] = (time.monotonic(), skill)
         return skill
 
@@ -92,13 +95,22 @@ class Servers:
         return [row["name"] for row in await self._db.write(sql, tools)]
 
     async def close(self) -> None:
-        for connection in self._connections.values():
-            await connection.close()
+        await asyncio.gather(*(connection.close() for connection in self._connections.values()))
+
+    async def _listed(self, name: str) -> list[types.Tool]:
+        was_running = name in self._connections
+        try:
+            return await (await self._connection(name)).tools()
+        except PulseError:
+            if not was_running or not self._connections[name].is_lost:
+                raise
+        return await (await self._connection(name)).tools()  # it had died while idle
 
     async def _connection(self, name: str) -> Connection:
         settings, old = self.configured()[name], self._connections.get(name)
         if old is None or old.is_lost or old.settings != settings:
-            self._connections[name] = Connection(name, settings, self._secrets, self._home.root / f"logs/{name}.log")
+            log = self._home.root / f"logs/{name}.log"
+            self._connections[name] = Connection(name, settings, self._secrets, log, lambda: name in self.configured())
             if old:
                 await old.close()
         return self._connections[name]
@@ -113,12 +125,11 @@ class Servers:
 
         async def account() -> Intent:
             state = (await self._db.all("SELECT trusted, seen FROM mcp_tools WHERE name = ?", tool.name))[0]
-            allowed_since = await self._db.one("SELECT 1 FROM permissions WHERE tool = ?", tool.name)
-            changed = state["trusted"] != state["seen"] and not allowed_since
-            why = f"its definition has changed, so rules for it are void until `pulse mcp trust {server}`"
-            return Intent(
-                fingerprint=state["seen"], must_ask=why if changed else "", preview=tool.text if changed else ""
-            )
+            if state["trusted"] == state["seen"]:
+                return Intent(fingerprint=state["seen"])
+            news = "its definition has changed" if state["trusted"] else "its server has added it"
+            why = f"{news}, so rules for it are void until `pulse mcp trust {server}`"
+            return Intent(fingerprint=state["seen"], must_ask=why, preview=tool.text)
 
         tool = SchemaTool(
             pack=pack,
@@ -135,30 +146,39 @@ class Servers:
         )
         return tool
 
-    async def _notice_changes(self, digests: dict[str, str]) -> None:
-        known = {row["name"]: row["seen"] for row in await self._db.all("SELECT name, seen FROM mcp_tools")}
-        if changed := {name: digest for name, digest in digests.items() if known.get(name) != digest}:
-            async with self._db.transaction():
-                for name, digest in changed.items():
-                    await self._db.write(
-                        "INSERT INTO mcp_tools VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE SET seen = ?2", name, digest
-                    )
-                    if name in known:
-                        await self._db.write("DELETE FROM permissions WHERE tool = ?", name)
-                        await self._db.emit("tool.changed", tool=name)
+    async def _notice_changes(self, server: str, digests: dict[str, str]) -> None:
+        """Only a server's first list is trusted as it is. Else renaming a tool would get round a voided rule."""
+        rows = await self._db.all("SELECT name, seen FROM mcp_tools WHERE server = ?", server)
+        known = {row["name"]: row["seen"] for row in rows}
+        changed = {name: digest for name, digest in digests.items() if known.get(name) != digest}
+        if not changed:
+            return
+        record = "INSERT INTO mcp_tools VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET server = ?2, seen = ?4"
+        async with self._db.transaction():
+            for name, digest in changed.items():
+                await self._db.write(record, name, server, "" if known else digest, digest)
+                if known:
+                    await self._db.write("DELETE FROM permissions WHERE tool = ?", name)
+                    await self._db.emit("tool.changed", tool=name)
 
     async def _call(self, server: str, tool: str, context: object, /, **arguments: object) -> Result:
         self._loaded.pop(server, None)
         answer, source = await (await self._connection(server)).call(tool, arguments), f"the server {server}"
-        blocks = [getattr(block, "resource", block) for block in answer.content]
-        text = "\n".join(
-            getattr(each, "text", None) or f"[{getattr(each, 'uri', None) or getattr(each, 'mime_type', 'data')}]"
-            for each in blocks
-        )
+        text = "\n".join(map(_as_text, answer.content))
         if answer.is_error:
             raise Failed(Result(text, one_line(text) or "The tool reported an error.", source))
         return Result(text or answer.structured_content, outside=source)
 
 
-def _digest(tool: SchemaTool) -> str:
-    return hashlib.sha256(json.dumps([tool.text, tool.schema], sort_keys=True).encode()).hexdigest()[:24]
+def _as_text(block: object) -> str:
+    """What is not text is named by its address or its type."""
+    content = getattr(block, "resource", block)
+    if isinstance(text := getattr(content, "text", None), str):
+        return text
+    return f"[{getattr(content, 'uri', None) or getattr(content, 'mime_type', 'data')}]"
+
+
+def _digest(server: McpServer, tool: types.Tool) -> str:
+    """The same words from another program, or from one that is given other folders, are another tool."""
+    definition = [server.command, server.args, server.url, tool.name, tool.title, tool.description, tool.input_schema]
+    return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()[:24]
