@@ -2,49 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from pulse_tui import __version__
+from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.packs.discovery import Found
 from pulse_tui.sdk.tool import Tool
+from pulse_tui.store.state import State
+from pulse_tui.tools.generated.shelf import NAME as GENERATED
 
 BY_DEFAULT = ("memory_*", "remind", "reminders_*", "diary_*")
 NEVER = ("use_tool", "load_skill", "memory_note", "files_read_result")
 """These belong to Pulse's own conversations, or would reach tools and results that are not served."""
 
 
+@dataclass(frozen=True)
+class Served:
+    """All that a client is told of a tool."""
+
+    name: str
+    short_name: str
+    description: str
+    parameters: JsonObject
+    effect: Effect
+
+    @classmethod
+    def of(cls, tool: Tool) -> Served:
+        return cls(tool.name, tool.short_name, tool.description, tool.spec.parameters, tool.effect)
+
+
 class Offer:
     def __init__(self, pulse: Pulse, client: str, allowed: Sequence[str]) -> None:
         self._pulse, self._client, self._allowed = pulse, client, allowed
 
-    async def tools(self) -> dict[str, Tool]:
-        """Packs are served too, except the tools that their SKILL.md calls private. Other servers' tools never are."""
+    async def tools(self) -> dict[str, Served]:
+        """Other servers' tools are never served."""
         pulse, settings = self._pulse, self._pulse.config().client(self._client)
         allowed = [*self._allowed, *settings.allow]
-        own = [
-            *pulse.registry.core.values(),
-            *(tool for skill in pulse.registry.built_in.values() for tool in skill.pack.tools.values()),
-        ]
-        if any("custom".startswith(pattern.partition("_")[0].rstrip("*")) for pattern in allowed):
-            own += (await pulse.registry.skill("custom")).pack.tools.values()
-        served = [tool for tool in own if _among(tool, (*BY_DEFAULT, *allowed))]
+        own = list(pulse.registry.core.values())
+        for skill in pulse.registry.built_in.values():
+            own += skill.pack.tools.values()
+        if allowed:
+            own += (await pulse.generated.load(GENERATED)).pack.tools.values()
+        served = [Served.of(tool) for tool in own if _among(tool.name, (*BY_DEFAULT, *allowed))]
         for found in pulse.shelf.found():
-            wanted = found.private != ("*",) or any(
-                fnmatchcase(found.name, pattern.partition("_")[0]) for pattern in allowed
-            )
-            if found.has_code and wanted:
-                with suppress(BadInput):  # not enabled, or broken
-                    tools = (await pulse.shelf.load(found.name)).pack.tools.values()
-                    served += [
-                        tool
-                        for tool in tools
-                        if _among(tool, allowed)
-                        or not any(fnmatchcase(tool.short_name, each) for each in found.private)
-                    ]
-        return {tool.name: tool for tool in served if not _among(tool, (*NEVER, *settings.deny))}
+            usable = found.has_code and not found.problem and pulse.shelf.is_enabled(found)
+            if usable and (allowed or "*" not in found.private):
+                tools = await self._of_pack(found)
+                served += [tool for tool in tools if _among(tool.name, allowed) or _is_public(tool, found)]
+        return {tool.name: tool for tool in served if not _among(tool.name, (*NEVER, *settings.deny))}
+
+    async def _of_pack(self, found: Found) -> list[Served]:
+        """Importing a pack is slow, so its list is kept until its files or Pulse's version change."""
+        state, key, shelf = State(self._pulse.db), f"mcp.tools.{found.name}", self._pulse.shelf
+        kept = await state.get(key, {})
+        if kept.get("stamp") == [__version__, found.code_stamp()]:
+            return [Served(**each | {"effect": Effect(each["effect"])}) for each in kept["tools"]]
+        try:
+            tools = [Served.of(tool) for tool in (await shelf.load(found.name)).pack.tools.values()]
+        except BadInput:
+            return []  # `pulse system health` says what is broken
+        stamp = [__version__, shelf.loaded_stamp(found.name)]
+        await state.set(key, {"stamp": stamp, "tools": [vars(tool) for tool in tools]})
+        return tools
 
 
-def _among(tool: Tool, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(tool.name, pattern) for pattern in patterns)
+def _is_public(tool: Served, pack: Found) -> bool:
+    """Not if its SKILL.md calls it private, nor if it reads or writes files or runs programs."""
+    private = _among(tool.short_name, pack.private) or _among(tool.name, pack.private)
+    return not (private or tool.effect is Effect.EXECUTE or _takes_a_path(tool.parameters))
+
+
+def _takes_a_path(schema: object) -> bool:
+    if isinstance(schema, dict):
+        return schema.get("format") in ("path", "file-path", "directory-path") or _takes_a_path([*schema.values()])
+    return isinstance(schema, list) and any(map(_takes_a_path, schema))
+
+
+def _among(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)

@@ -19,13 +19,22 @@ from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
 from pulse_tui.core.home import started_by_pulse
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.mcp.offer import Offer
+from pulse_tui.mcp.offer import Offer, Served
 from pulse_tui.memory.diary.review import card_fields
-from pulse_tui.sdk.tool import Call, Tool
+from pulse_tui.sdk.tool import Call
 
 WAIT_SECONDS, WAIT_ALONE_SECONDS = 10.0, 1.0
 """How long a call waits for the person: longer when a dashboard or daemon is there to tell them."""
 SOUL, TODAY = "pulse://soul", "pulse://today"
+_RESOURCES = {
+    "memory_search": types.Resource(
+        uri=SOUL, name="soul", description="Beliefs, and the person's preferences", mime_type="text/plain"
+    ),
+    "diary_card": types.Resource(
+        uri=TODAY, name="today", description="Today's card from the diary", mime_type="text/plain"
+    ),
+}
+"""Each by the tool that reads the same text: a client that is denied the tool does not get the resource."""
 _OUTCOME: JsonObject = {
     "type": "object",
     "properties": {
@@ -45,7 +54,7 @@ _POLL = types.Tool(
 )
 
 
-def _described(tool: Tool) -> types.Tool:
+def _described(tool: Served) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.effect is Effect.READ,
         destructive_hint=tool.effect.risky,
@@ -54,7 +63,7 @@ def _described(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=tool.spec.parameters,
+        input_schema=tool.parameters,
         output_schema=_OUTCOME,
         annotations=hints,
     )
@@ -93,21 +102,19 @@ class Serving:
         except PulseError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         waiting = f"Not done: it waits for the person's approval in Pulse. Call action_status with id {action.id}."
-        done = action.status is Status.DONE
-        outcome = {
-            "id": action.id,
-            "status": action.status,
-            "summary": waiting if action.status.is_open else action.summary,
-        }
-        outcome |= {"result": action.result}
-        failed = not (done or action.status.is_open)
+        summary = waiting if action.status is Status.PENDING else action.summary
+        if action.status in (Status.APPROVED, Status.RUNNING):
+            summary = f"Approved, but not done yet. Call action_status with id {action.id}."
+        outcome = {"id": action.id, "status": action.status, "summary": summary, "result": action.result}
+        failed = action.status is not Status.DONE and not action.status.is_open
         return types.CallToolResult(
             content=[types.TextContent(text=as_text(outcome))], structured_content=outcome, is_error=failed
         )
 
     async def _action_for(self, call: Call) -> Action:
         if call.tool == _POLL.name:
-            if not isinstance(number := call.arguments.get("id"), int):
+            number = call.arguments.get("id")
+            if type(number) is not int or not 0 < number < 2**63:
                 raise BadInput("Wrong arguments for action_status. id: it must be a whole number.")
             action = await self._pulse.actions.get(number)
             if action.caller.origin != self._caller.origin and number not in self._submitted:
@@ -130,27 +137,23 @@ class Serving:
                     await self._pulse.db.pause()
         return action
 
+    async def _resources(self) -> list[types.Resource]:
+        served = await self._offer.tools()
+        return [resource for tool, resource in _RESOURCES.items() if tool in served]
+
     async def _list_resources(self, *_: object) -> types.ListResourcesResult:
-        named = {
-            SOUL: ("soul", "Beliefs, and the person's preferences"),
-            TODAY: ("today", "Today's card from the diary"),
-        }
-        listed = [
-            types.Resource(uri=uri, name=name, description=text, mime_type="text/plain")
-            for uri, (name, text) in named.items()
-        ]
-        return types.ListResourcesResult(resources=listed)
+        return types.ListResourcesResult(resources=await self._resources())
 
     async def _read_resource(self, _: object, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         memory = self._pulse.memory
+        if asked.uri not in [each.uri for each in await self._resources()]:
+            raise MCPError(types.INVALID_PARAMS, f"There is no resource {asked.uri}.")
         if asked.uri == SOUL:
             text = await memory.soul.text() or "Nothing yet."
-        elif asked.uri == TODAY:
-            text = "\n".join(
-                f"{name}: {value}" for name, value in card_fields(await memory.diary.card(memory.diary.day_named("")))
-            )
         else:
-            raise MCPError(types.INVALID_PARAMS, f"There is no resource {asked.uri}.")
+            card = await memory.diary.card(memory.diary.day_named(""))
+            text = "\n".join(f"{name}: {value}" for name, value in card_fields(card))
+        text = self._pulse.secrets.redact(text)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=asked.uri, text=text, mime_type="text/plain")]
         )

@@ -38,8 +38,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Terminal(Path(folder)) as terminal:
         env = terminal.env | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
         commands = ([PULSE, "mcp", "serve"], [sys.executable, "-c", MINIMAL])
-        _, *rounds = [[seconds_to_list(each, env) for each in commands] for _ in range(10)]
+        for each in commands:
+            seconds_to_list(each, env)  # it compiles the bytecode
+        rounds = [[seconds_to_list(each, env) for each in commands] for _ in range(9)]
         print(f"tools/list: {statistics.median(ours / least for ours, least in rounds):.2f} x the minimal (limit 1.3)")
+        first = seconds_to_list(commands[0], env | {"PULSE_HOME": f"{folder}/new"})
+        print(f"the first start in a new home: {first / statistics.median(least for _, least in rounds):.2f} x")
         for number in range(200):
             (skill := terminal.home / f"skills/skill-{number}").mkdir()
             (skill / "SKILL.md").write_text(

@@ -5,8 +5,11 @@ import subprocess
 import tomllib
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.mcp.offer import Offer
+from pulse_tui.mcp.server import Serving
 from tests.support.needs import peer
 from tests.support.terminal import PULSE
 
@@ -93,3 +96,61 @@ def test_the_snippets_name_the_client_and_the_home(terminal):
     )
     assert shlex.split(terminal.run("mcp", "config", "claude-code").stdout)[-2:] == ["--client", "claude-code"]
     assert subprocess.run([cursor["command"], *cursor["args"]], input=b"", env=terminal.env).returncode == 0
+
+
+PACK = """from pathlib import Path
+from pulse_tui.sdk import Effect, Pack
+pack = Pack()
+with Path(__file__).with_name("imports").open("a") as log:
+    log.write("x")
+"""
+TOOL = """
+@pack.tool(effect=Effect.{effect})
+async def {name}(ctx{parameters}):
+    "Do it."
+"""
+
+
+def write_pack(lab, private):
+    (folder := lab.home / "skills/my_boat").mkdir()
+    (folder / "SKILL.md").write_text(f"---\nname: my-boat\ndescription: Boats.\nmetadata:\n  private: {private}\n---\n")
+    tools = [TOOL.format(name=name, effect="READ", parameters="") for name in ("tides", "log", "crew")]
+    tools += [TOOL.format(name="chart", effect="READ", parameters=", files: list[Path] | None = None")]
+    tools += [TOOL.format(name="engine", effect="EXECUTE", parameters="")]
+    (folder / "__init__.py").write_text(PACK + "".join(tools))
+    lab.configure(enabled_packs=["my_boat"])
+    return folder
+
+
+async def boat_tools(pulse, *allowed):
+    return [name.removeprefix("my_boat_") for name in await Offer(pulse, "cursor", allowed).tools() if "boat" in name]
+
+
+@pytest.mark.parametrize(
+    ("private", "public"),
+    [("log crew", ["tides"]), ("log, crew", ["tides"]), ("[my_boat_log, crew]", ["tides"]), ("true", []), ("'*'", [])],
+)
+async def test_private_tools_files_and_programs_are_served_only_when_allowed(lab, pulse, private, public):
+    write_pack(lab, private)
+    assert await boat_tools(pulse) == public
+    assert await boat_tools(pulse, "my_boat_log", "*_chart") == [*public, "log", "chart"]
+
+
+async def test_a_pack_is_imported_for_its_list_only_when_its_code_has_changed(lab, pulse):
+    folder = write_pack(lab, "log crew")
+    first = await Offer(pulse, "cursor", ()).tools()
+    async with Pulse.open(pulse.home) as later:
+        assert await Offer(later, "cursor", ()).tools() == first
+    assert (folder / "imports").read_text() == "x"
+    (folder / "__init__.py").write_text(PACK + TOOL.format(name="winds", effect="READ", parameters=""))
+    assert await boat_tools(pulse) == ["winds"]
+    lab.configure(enabled_packs=[])
+    assert await boat_tools(pulse) == []
+
+
+async def test_a_client_that_is_denied_memory_does_not_get_it_as_a_resource(lab, pulse):
+    lab.configure(mcp_clients={"cursor": {"deny": ["memory_*"]}})
+    async with Client(Serving(pulse, "cursor", ()).server) as connected:
+        assert [each.name for each in (await connected.list_resources()).resources] == ["today"]
+        with pytest.raises(MCPError, match="no resource"):
+            await connected.read_resource("pulse://soul")
