@@ -39,7 +39,7 @@ def without_folder(name: str, origin: str) -> BadInput:
     """Why a server or a built-in skill cannot be handled like the others."""
     if origin == "server":
         return BadInput(f"'{name}' is an MCP server.", f"Use: pulse mcp tools {name}, or pulse mcp remove {name}")
-    return BadInput(f"'{name}' is built into Pulse.", f"A rule can deny its tools, which `pulse {name} --help` lists.")
+    return BadInput(f"'{name}' is built into Pulse.", "A rule in config.yaml can deny its tools.")
 
 
 def skill_fields(found: Found) -> list[tuple[str, str]]:

@@ -7,6 +7,7 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.packs import installing
 from tests.support.chat import ask, submit
 from tests.support.needs import program
+from tests.support.screen import dashboard
 
 
 def write_skill(folder, name, front="", body="Do it well.", description="Tie knots."):
@@ -116,3 +117,14 @@ def test_what_cannot_be_done_says_why(terminal):
     assert "nowhere, which is not a folder" in terminal.run("skills").stderr
     assert "built into Pulse" in terminal.run("skills", "disable", "custom", code=2).stderr
     assert "There is no folder 'owner/knots'" in terminal.run("skills", "add", "owner/knots", code=2).stderr
+
+
+async def test_the_screen_never_deletes_one_skill_in_place_of_its_namesake(lab, pulse):
+    write_skill(lab.home / "skills", "knots").rename(lab.home / "skills/knots-copy")
+    first = write_skill(lab.home / "skills", "knots")
+    async with dashboard(pulse) as screen:
+        await screen.press("f7")
+        await screen.shows("bundled")
+        await screen.press("end", "x")
+        await screen.until(lambda: screen.app._notifications)
+    assert first.exists()
