@@ -59,6 +59,7 @@ class LiveContext:
         self.workspace, self.folder = services.home.workspace, pack.folder_in(services.home)
         self.memory = WorkspaceMemory(services, pack.name, caller)
         self.hosting = services.hosting
+        self.browser = services.browser
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
         self._submit, self._pack = submit, pack
@@ -93,6 +94,10 @@ class LiveContext:
 
     def now(self) -> datetime:
         return self.db.clock.now()
+
+    async def sleep(self, seconds: float) -> None:
+        self._outside_transaction("sleep")
+        await self.db.clock.sleep(seconds)
 
     def secret(self, written: str) -> str:
         return self.services.secrets.resolve(written, f"A setting of the pack '{self._pack.name}'")

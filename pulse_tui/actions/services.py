@@ -12,6 +12,7 @@ from pulse_tui.core.http import Http
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.llm.models import Models
 from pulse_tui.memory.memory import Memory
+from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.context import Check, PatrolControl
 from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.store.database import Database
@@ -31,6 +32,7 @@ class Services:
     registry: Registry
     patrols: PatrolControl
     hosting: Hosting
+    browser: Browser
     health: Callable[[], Awaitable[list[Check]]]
     declare_patrols: Callable[[], Awaitable[object]]
     refresh_skills: Callable[[], Awaitable[object]]

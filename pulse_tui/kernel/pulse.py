@@ -45,12 +45,14 @@ from pulse_tui.store.migrations import PULSE, migrate
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
 from pulse_tui.tools import diary, files, memory, shell, skills, versions, weather, web
+from pulse_tui.tools.browser import skill as browser
+from pulse_tui.tools.browser.browsers import Browsers
 from pulse_tui.tools.generated.shelf import Generated
 from pulse_tui.tools.hosting.sites import Sites
 from pulse_tui.tools.mcp_client.servers import Servers
 
 CORE = (memory.core, reminders.core, files.pack, shell.pack, web.pack, weather.pack, skills.pack)
-BUILT_IN = (memory.skill, diary.skill, reminders.skill, scheduling.skill, versions.skill)
+BUILT_IN = (memory.skill, diary.skill, reminders.skill, scheduling.skill, versions.skill, browser.skill)
 
 RESERVED = {PULSE, "custom", *(skill.name for skill in BUILT_IN)}
 
@@ -71,6 +73,7 @@ class Pulse:
         self.registry = Registry(CORE, BUILT_IN, self.shelf, {"built-in": self.generated, "server": self.servers})
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
         self.sites = Sites(home, config, db)
+        self.browser = Browsers(home, config, db)
         self.services = Services(
             home=home,
             config=config,
@@ -83,6 +86,7 @@ class Pulse:
             registry=self.registry,
             patrols=self.patrols,
             hosting=self.sites,
+            browser=self.browser,
             health=self.health,
             refresh_skills=self.generated.refresh,
             declare_patrols=self.declare_patrols,
@@ -110,6 +114,7 @@ class Pulse:
             closing.push_async_callback(pulse.models.connections.close)
             closing.push_async_callback(pulse.servers.close)
             closing.push_async_callback(pulse.embedder.close)
+            closing.push_async_callback(pulse.browser.close)
             closing.push_async_callback(pulse.scheduler.stop)
             yield pulse
 
@@ -125,7 +130,8 @@ class Pulse:
         return problems | unplanned
 
     async def health(self) -> list[Check]:
-        return await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())
+        checks = await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())
+        return [*checks, *await self.browser.checks()]
 
     def _taken_names(self) -> set[str]:
         """What a server's tools must not start with, lest a rule for one of Pulse's own cover them."""

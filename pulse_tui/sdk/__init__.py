@@ -12,6 +12,7 @@ from pulse_tui.core.pages import html_to_text
 from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count, decode, file_size, one_line, visible, well_formed
 from pulse_tui.core.when import parse_when
+from pulse_tui.sdk.browser import Blocked
 from pulse_tui.sdk.context import Check, Context, PatrolState, Receipt, Recollection
 from pulse_tui.sdk.hosting import Site
 from pulse_tui.sdk.pack import Pack, Plan
@@ -20,6 +21,7 @@ from pulse_tui.sdk.yaml_files import edit_yaml, read_yaml
 
 __all__ = [
     "BadInput",
+    "Blocked",
     "Call",
     "Check",
     "Context",

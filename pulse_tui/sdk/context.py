@@ -15,6 +15,7 @@ from typing_extensions import TypeVar
 from pulse_tui.core.effects import Intent
 from pulse_tui.core.events import Event
 from pulse_tui.core.http import Response
+from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.sdk.tool import Call
 
@@ -137,6 +138,9 @@ class Context(Protocol[OwnSettings]):
     def hosting(self) -> Hosting: ...
 
     @property
+    def browser(self) -> Browser: ...
+
+    @property
     def has_model(self) -> bool: ...
 
     @property
@@ -152,6 +156,9 @@ class Context(Protocol[OwnSettings]):
         """Whether the person typed this call's arguments themselves."""
 
     def now(self) -> datetime: ...
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait by the clock that `now` reads, which a test moves at once."""
 
     def secret(self, written: str) -> str:
         """The value of a setting written as text, `${VARIABLE}` or `secret:NAME`."""

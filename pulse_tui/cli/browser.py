@@ -1,0 +1,44 @@
+"""pulse browser"""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from pulse_tui.cli.commands import Json, group, with_pulse
+from pulse_tui.cli.output import note, print_rows, say
+from pulse_tui.core.home import require_person
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.tools.browser.profiles import address_of, site_of
+
+app = group("Log in to the sites that Pulse uses in a browser.")
+Site = Annotated[str, typer.Argument(help="Its address, such as www.zhipin.com.")]
+
+
+@app.command("list")
+@with_pulse
+async def list_sites(pulse: Pulse, as_json: Json = False) -> None:
+    """List the sites that have a profile, and which of them wait for you."""
+    sites, empty = await pulse.browser.sites(), "No site has a profile yet. Make one with: pulse browser login SITE"
+    print_rows(sites, ("site", "state", "reason"), pulse.config().zone, as_json=as_json, empty=empty)
+
+
+@app.command()
+@with_pulse
+async def login(pulse: Pulse, site: Site) -> None:
+    """Open a window on a site's profile, to log in or answer a challenge. Closing it lets Pulse go on."""
+    require_person("log in to a site")
+    url = address_of(site)
+    note(f"Opening {site_of(url)}. Close the window when you are done.")
+    await pulse.browser.log_in(url)
+    say(f"Pulse will use this login for {site_of(url)}.")
+
+
+@app.command()
+@with_pulse
+async def resume(pulse: Pulse, site: Site) -> None:
+    """Let Pulse try a site again that it handed over, without opening a window."""
+    require_person("resume a site")
+    url = address_of(site)
+    say(f"Pulse will try {site_of(url)} again." if await pulse.browser.resume(url) else f"{site} was not stopped.")

@@ -1,0 +1,1 @@
+"""A real browser for packs, and the skill through which the model uses it."""

@@ -1,0 +1,67 @@
+"""A site's profile: its cookies on disk, which one process may open at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from filelock import FileLock, Timeout
+
+from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.safety.addresses import host_of
+
+WAIT_SECONDS = 300
+POLL_SECONDS = 0.25
+
+
+def address_of(site: str) -> str:
+    """People leave out the scheme."""
+    if "://" not in site and "." not in site:
+        raise BadInput(f"'{site}' is not a site.", "Give its address, such as www.zhipin.com.")
+    return site if "://" in site else f"https://{site}"
+
+
+def site_of(url: str) -> str:
+    host, port = host_of(url).removeprefix("www."), urlsplit(url).port
+    return host if port in (None, 80, 443) else f"{host}:{port}"
+
+
+@dataclass(frozen=True)
+class Profile:
+    root: Path
+    site: str
+
+    @property
+    def folder(self) -> Path:
+        return self.root / re.sub(r"[^\w.-]|^\.", "_", self.site)
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether another process waits for it."""
+        return (self.folder / "wanted").exists()
+
+    @asynccontextmanager
+    async def held(self) -> AsyncIterator[Path]:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock, wish = FileLock(self.folder / "lock", thread_local=False), self.folder / "wanted"
+        try:
+            for _ in range(int(WAIT_SECONDS / POLL_SECONDS)):
+                try:
+                    lock.acquire(blocking=False)
+                    break
+                except Timeout:
+                    wish.touch()
+                    await asyncio.sleep(POLL_SECONDS)
+            else:
+                raise PulseError(f"The browser for {self.site} is in use.", "Close its login window, if one is open.")
+        finally:
+            wish.unlink(missing_ok=True)
+        try:
+            yield self.folder / "data"
+        finally:
+            lock.release()

@@ -1,0 +1,78 @@
+"""A page as text, with passwords hidden."""
+
+from __future__ import annotations
+
+import html
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+if TYPE_CHECKING:
+    from patchright.async_api import Page
+
+HIDDEN = "[hidden]"
+_ELEMENT = re.compile(r"^( *)- '?(.*?) \[ref=(\w+)\].*$", re.MULTILINE)
+_LINK = re.compile(r"- '?link .*?\[ref=(\w+)\].*\n *- /url: \"?(.*?)\"?$", re.MULTILINE)
+_PASSING = re.compile(r" \[(active|cursor=\w+)\]")
+_CHALLENGES = """iframe[src*="recaptcha"]:not([src*="size=invisible"]), iframe[src*="hcaptcha.com"],
+    iframe[src*="challenges.cloudflare.com"], iframe[src*="captcha-delivery.com"],
+    .cf-turnstile, #challenge-form, #px-captcha, .geetest_panel"""
+_FIELDS = """fields => fields
+    .filter(it => ['checkbox', 'radio'].includes(it.type) ? it.checked : it.value || it.isContentEditable)
+    .map(it => [
+        it.labels?.[0]?.innerText.trim() || it.ariaLabel || it.placeholder || it.name || 'field',
+        it.type === 'password' ? '[hidden]' : it.value ?? it.innerText,
+    ].join(': '))"""
+_FILLABLE = """input:not([type=hidden], [type=submit], [type=button], [type=reset]), textarea, select,
+    [contenteditable]:not([contenteditable=false])"""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What an approval of a click relies on."""
+
+    url: str
+    elements: dict[str, str]
+    """Each reference's role and name."""
+    links: dict[str, str]
+    fields: list[str]
+    """What is filled in, and so what a submission would carry."""
+    passwords: list[str]
+    """The references of password fields."""
+
+
+async def read(page: Page) -> tuple[Reading, str]:
+    """Also returns the accessibility snapshot."""
+    text, passwords = await page.aria_snapshot(mode="ai"), []
+    for indent, element, ref in _ELEMENT.findall(text):
+        if element.startswith("textbox") and await _is_password(page, ref):
+            passwords.append(ref)
+            text = re.sub(rf"(\[ref={ref}\]'?).*(\n{indent} +.*)*", rf"\1: {HIDDEN}", text)
+    text = _PASSING.sub("", await _without_passwords(page, text))
+    links = {ref: urljoin(page.url, to) for ref, to in _LINK.findall(text) if to[:1] not in ("", "#")}
+    fields = [each for frame in page.frames for each in await frame.locator(_FILLABLE).evaluate_all(_FIELDS)]
+    elements = {ref: element for _, element, ref in _ELEMENT.findall(text)}
+    web_links = {ref: to for ref, to in links.items() if to.startswith(("http://", "https://"))}
+    return Reading(page.url, elements, web_links, fields, passwords), text
+
+
+async def markup_of(page: Page) -> str:
+    return f"<!-- {html.escape(page.url)} -->\n{await _without_passwords(page, await page.content())}"
+
+
+async def shows_challenge(page: Page) -> bool:
+    return bool(await page.locator(_CHALLENGES).filter(visible=True).count())
+
+
+async def _is_password(page: Page, ref: str) -> bool:
+    return (await page.locator(f"aria-ref={ref}").get_attribute("type") or "").lower() == "password"
+
+
+async def _without_passwords(page: Page, text: str) -> str:
+    """A field's value also turns up in the names of the rows and cells around it."""
+    for frame in page.frames:
+        for value in await frame.locator("input[type=password]").evaluate_all("all => all.map(it => it.value)"):
+            for form in {value, html.escape(value), value.replace("\\", "\\\\").replace('"', '\\"')}:
+                text = text.replace(form, HIDDEN) if len(form) > 3 else text
+    return text

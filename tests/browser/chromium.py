@@ -1,0 +1,33 @@
+"""The installed browser, unable to look up any name, so that nothing but loopback is reached."""
+
+import shlex
+from contextlib import suppress
+
+import psutil
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.tools.browser.launching import find_program
+from tests.support.needs import need
+
+
+def confined(folder):
+    """The `browser` section of a configuration. It is always headless, so that logging in needs no desktop."""
+    program = None
+    with suppress(BadInput):
+        program = find_program(None)
+    flags = "--headless '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
+    flags += " --blink-settings=allowScriptsToCloseWindows=true"  # so that a page can stand in for the person
+    script = folder / "chromium"
+    script.write_text(f'#!/bin/sh\nexec {shlex.quote(need(program, "Chromium is not installed"))} {flags} "$@"\n')
+    script.chmod(0o755)
+    return {"executable": str(script)}
+
+
+def processes(home):
+    """Those that have one of this home's profiles open, and this process's own driver."""
+    found, own = [], psutil.Process().children()
+    for process in psutil.process_iter(["cmdline"]):
+        line = " ".join(process.info["cmdline"] or ())
+        if f"{home}/browser" in line or ("run-driver" in line and process in own):
+            found.append(process)
+    return found

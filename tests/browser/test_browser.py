@@ -1,0 +1,121 @@
+import asyncio
+import re
+import subprocess
+import sys
+
+import pytest
+
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.sdk import BadInput, Blocked
+from pulse_tui.tools.browser.launching import find_program
+from pulse_tui.tools.browser.profiles import address_of, site_of
+from tests.browser.chromium import confined, processes
+from tests.support.site import Site
+
+FORM = """<a href="/about">About</a><form method="post" action="/order"><label>Name <input name="name"></label>
+<table><tr><td><input type="password" aria-label="Secret" placeholder="yours" value='hun"ter: 22'></td></tr></table>
+<button>Order</button></form>"""
+
+
+@pytest.fixture(autouse=True)
+def resident(lab, tmp_path):
+    lab.configure(browser=confined(tmp_path))
+    lab.pulse.presence.become_resident()
+
+
+def ref(snapshot, element):
+    return re.search(rf"{element}.*?\[ref=(\w+)\]", snapshot)[1]
+
+
+def posts(site):
+    return [each.body for each in site.requests if each.command == "POST"]
+
+
+async def closed(lab):
+    while lab.pulse.browser.running:
+        await asyncio.sleep(0.05)
+
+
+async def test_a_form_is_sent_only_once_approved_and_its_password_is_never_shown(lab, site):
+    site.pages |= {"/": FORM, "/order": "<h1>Thank you</h1>", "/about": "<h1>About us</h1>"}
+    page = (await lab.call("browser_open", url=site.url)).result
+    assert "[hidden]" in page and "ter: 22" not in page
+    assert (await lab.call("browser_type", ref=ref(page, 'textbox "Secret"'), text="x")).status == "denied"
+    assert (await lab.call("browser_click", ref="e999")).status == "failed"
+    typing = await lab.call("browser_type", ref=ref(page, 'textbox "Name"'), text="Ann")
+    assert (await lab.approve(typing.id)).status == "done"
+
+    order = await lab.call("browser_click", ref=ref(page, 'button "Order"'))
+    preview = (await lab.pulse.actions.get(order.id)).preview
+    assert order.status == "pending" and posts(site) == []
+    assert "Name: Ann" in preview and "Secret: [hidden]" in preview
+    lab.clock.advance("10m")
+    await asyncio.sleep(1)  # long enough for an idle browser to be closed
+    assert "Thank you" in (await lab.approve(order.id)).result
+    assert posts(site) == [b"name=Ann"]
+
+    page = (await lab.call("browser_open", url=site.url)).result
+    assert "About us" in (await lab.call("browser_click", ref=ref(page, 'link "About"'))).result
+    picture = lab.home / "workspace" / (await lab.call("browser_screenshot")).result
+    assert picture.read_bytes().startswith(b"\x89PNG")
+
+    assert processes(lab.home)
+    lab.clock.advance("3m")
+    await closed(lab)
+    assert processes(lab.home) == []
+    assert "has been closed" in (await lab.call("browser_read")).summary
+
+
+async def test_a_changed_form_a_private_redirect_and_a_challenge_all_stop_it(lab, site):
+    site.pages["/"] = FORM
+    page = (await lab.call("browser_open", url=site.url)).result
+    order = await lab.call("browser_click", ref=ref(page, 'button "Order"'))
+    await lab.pulse.browser.window(site.url).tabs["cli"].fill("[name=name]", "Mallory")
+    assert "has changed" in (await lab.approve(order.id)).summary and posts(site) == []
+
+    with Site() as other:
+        other.pages["/"] = "<h1>The router</h1>"
+        site.pages |= {"/frame": f'<iframe src="{other.url}"></iframe>', "/away": (302, {"location": other.url}, "")}
+        assert (await lab.call("browser_open", url=f"{site.url}/frame")).status == "done" and other.requests == []
+        assert "private network" in (await lab.call("browser_open", url=f"{site.url}/away")).summary
+
+    site.pages["/"] = '<form id="challenge-form">Are you human?</form>'
+    for _ in range(2):
+        assert "pulse browser login" in (await lab.call("browser_open", url=site.url)).summary
+    assert len(await lab.notifications()) == 1
+    assert [each["state"] for each in await lab.pulse.browser.sites()] == ["needs you"]
+
+
+async def test_logging_in_and_automation_share_one_profile(lab, site):
+    cookie = {"set-cookie": "who=ann; Max-Age=3600"}
+    site.pages |= {"/login": (200, cookie, "<script>setTimeout(close, 500)</script>"), "/": "Home"}
+    async with lab.pulse.browser.visit(site.url):
+        await lab.pulse.browser.hand_over(site.url, "the login has lapsed")
+    with pytest.raises(Blocked):
+        async with lab.pulse.browser.visit(site.url):
+            pass
+
+    async with Pulse.open(lab.pulse.home) as other:  # the resident's browser has to make way for it
+        await other.browser.log_in(f"{site.url}/login")
+    async with lab.pulse.browser.visit(site.url) as page:
+        assert (await (await page.goto(site.url)).request.all_headers())["cookie"] == "who=ann"
+
+
+def test_a_missing_browser_says_how_to_get_one(monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    with pytest.raises(BadInput, match="apt install chromium"):
+        find_program(None)
+    with pytest.raises(BadInput, match="'/opt/none'"):
+        find_program("/opt/none")
+
+
+def test_a_site_has_one_profile_however_it_is_written():
+    spellings = ("zhipin.com", "WWW.Zhipin.com/web/user/", "https://www.zhipin.com:443")
+    assert {site_of(address_of(each)) for each in spellings} == {"zhipin.com"}
+    with pytest.raises(BadInput, match="'boss' is not a site"):
+        address_of("boss")
+
+
+def test_starting_pulse_does_not_load_the_driver():
+    code = "import sys, pulse_tui.kernel.pulse; print('patchright' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
