@@ -27,6 +27,32 @@ HOLD_SECONDS = 0.5
 """A key acts only if no other follows this soon. One that does was the start of a word."""
 
 
+class BatchItem(Reader):
+    """One action of a batch, shown whole. It ends with True to approve, False to deny, or None."""
+
+    def __init__(self, title: str, fields: list[tuple[str, str]]) -> None:
+        super().__init__(title, field_table(fields), "y approve  n deny  space skip  esc stop")
+        self.skipped = self.armed = False
+
+    def on_mount(self) -> None:
+        self._arming = self.set_timer(HOLD_SECONDS, partial(setattr, self, "armed", True))
+
+    def on_key(self, event: events.Key) -> None:
+        if not event.is_printable:
+            return
+        event.stop()
+        scroll = self.query_one(VerticalScroll)
+        if not self.armed or event.key not in ("y", "n", "space"):  # a key held down, or words, must decide nothing
+            self._arming.stop()
+            self.armed = False
+            self.on_mount()
+        elif event.key == "y" and scroll.scroll_y < scroll.max_scroll_y:
+            scroll.scroll_page_down(animate=False)
+        else:
+            self.skipped = event.key == "space"
+            self.dismiss(None if self.skipped else event.key == "y")
+
+
 class ApprovalsPane(Pane):
     watches = frozenset({"action", "clock"})
     hints = (("a", "approve"), ("e", "edit"), ("d", "deny"), ("s", "always…"), ("esc", "back"))
@@ -60,6 +86,8 @@ class ApprovalsPane(Pane):
         )
         self.border_title = f"Approvals ({len(self.pending)})" if self.pending else "Approvals"
         self.border_subtitle = "ctrl+g to decide" if self.pending else ""
+        if len({each.tool for each in self.pending.values()}) < len(self.pending):
+            self.border_subtitle = "ctrl+g to decide, then b: batch"
         self.set_class(bool(self.pending), "waiting")
         self._show_detail()
         if before is not None and before not in self.pending and self.has_focus_within:
@@ -80,7 +108,7 @@ class ApprovalsPane(Pane):
     def on_key(self, event: events.Key) -> None:
         held, typed = self._release(), event.character if event.is_printable else None
         action = self.pending.get(self.rows.selected or 0)
-        if action and not held and typed in ("a", "e", "d", "s"):
+        if action and not held and typed in ("a", "e", "d", "s", "b"):
             self._held = (typed, self.set_timer(HOLD_SECONDS, partial(self._act, action)))
         elif typed or held or event.key == "escape":
             self.post_message(self.Left("" if event.key == "escape" else held + (typed or "")))
@@ -99,7 +127,8 @@ class ApprovalsPane(Pane):
     def _act(self, action: Action) -> None:
         if self._held:
             key, self._held = self._held[0], None
-            self.attempt({"a": self._approve, "e": self._edit, "d": self._deny, "s": self._always}[key](action))
+            steps = {"a": self._approve, "e": self._edit, "d": self._deny, "s": self._always, "b": self._batch}
+            self.attempt(steps[key](action))
 
     async def _approve(self, action: Action) -> None:
         whole = Confirm(f"Approve {action.id}?", field_table(fields_of(action, self.pulse.clock.now())), "approve")
@@ -107,6 +136,18 @@ class ApprovalsPane(Pane):
         confirmed = await self.app.push_screen_wait(whole) if self._scroll.max_scroll_y else True
         if confirmed:
             await self._decided(self.pulse.approvals.approve(action.id, BY))
+
+    async def _batch(self, first: Action) -> None:
+        """Step through all that wait with the same tool. Each runs while the next is being read."""
+        batch, approvals = [each for each in self.pending.values() if each.tool == first.tool], self.pulse.approvals
+        for number, action in enumerate(batch, 1):
+            if action.id not in self.pending:
+                continue
+            item = BatchItem(f"{number} of {len(batch)}: {action.title}", fields_of(action, self.pulse.clock.now()))
+            if (approved := await self.app.push_screen_wait(item)) is not None:
+                self.attempt(self._decided((approvals.approve if approved else approvals.deny)(action.id, BY)))
+            elif not item.skipped:
+                break
 
     async def _always(self, action: Action) -> None:
         permission = Permission.like(action)
