@@ -1,0 +1,141 @@
+"""Replying, sending the résumé, and answering cards. Each goes to the person shown, at the point shown."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Literal
+
+from pulse_tui.sdk import BadInput, Effect, Intent, PulseError, Result, one_line
+
+from . import caution, pacing, threads
+from .boss.facts import Facts
+from .pacing import ANSWER
+from .postings import BOSS
+from .settings import Ctx, pack
+from .threads import Thread
+
+if TYPE_CHECKING:
+    from .boss.chat_page import ChatPage
+
+LONGEST = 1000
+
+
+@asynccontextmanager
+async def _opened(ctx: Ctx, thread: Thread) -> AsyncIterator[ChatPage]:
+    from .boss.chat_page import ChatPage
+    from .boss.visit import visiting
+
+    async with visiting(ctx) as visit:
+        await pacing.pause(ctx)
+        chat = ChatPage(visit)
+        await threads.note_unread(ctx, await chat.unread())
+        async for seen in chat.each(thread.name, thread.company):
+            if seen.recruiter == thread.recruiter:
+                break
+        else:
+            raise PulseError(f"Not sent: the thread with {thread.who} is not in the list of chats.")
+        await _require_unchanged(ctx, chat, thread)
+        yield chat
+        with suppress(Exception):  # it has been sent, whatever happens now
+            await threads.store(ctx, await chat.read(thread.recruiter))
+
+
+async def _require_unchanged(ctx: Ctx, chat: ChatPage, thread: Thread) -> None:
+    seen = await chat.read(thread.recruiter)
+    if seen.who != thread.who:
+        raise PulseError(f"Not sent: the page shows {seen.who}, and not {thread.who}.")
+    if seen.position != thread.position:
+        await threads.store(ctx, seen)
+        raise PulseError(f"Not sent: the thread with {thread.who} has moved on.", f"See: pulse job thread {thread.id}")
+
+
+@asynccontextmanager
+async def _sending(ctx: Ctx, chat: ChatPage, thread: Thread) -> AsyncIterator[None]:
+    await _require_unchanged(ctx, chat, thread)
+    async with pacing.sending(ctx, ANSWER, f"{thread.id} {thread.position}"):
+        yield
+
+
+async def _intent(ctx: Ctx, thread: Thread, title: str, *cautions: str) -> Intent:
+    pacing.require_boss(ctx)
+    cap, reasons = ctx.settings.boss.replies_per_day, [*cautions, caution.about_theirs(thread)]
+    if await pacing.was_tried(ctx, ANSWER, f"{thread.id} {thread.position}"):
+        reasons.append("an earlier answer may have been sent")
+    if await pacing.sent_today(ctx, ANSWER) >= cap:
+        reasons.append(f"today's cap of {cap} is reached")
+    card = [f"card: {thread.request}"] if thread.request else []
+    return Intent(
+        title=title,
+        # One name for every thread lets one permission cover answers, and only answers: see `about_theirs`.
+        destinations=("the recruiter who wrote",),
+        preview="\n".join([f"{thread.who}, about {thread.title}", *thread.transcript(4), *card]),
+        fingerprint=f"{thread.recruiter} {thread.position}",
+        must_ask="; ".join(filter(None, reasons)),
+    )
+
+
+def _other_card(ctx: Ctx, thread: Thread) -> str:
+    cards = [thread.request, *(each.text for each in thread.unanswered if each.kind == "card")]
+    wants_resume = Facts.load(ctx).wants_resume
+    return "they sent a card that only you can answer" if any(it and not wants_resume(it) for it in cards) else ""
+
+
+@pack.tool(effect=Effect.SEND, title="Reply in thread {thread}", needs_resident=True, time_limit="2h")
+async def reply(ctx: Ctx, thread: int, text: str) -> Result:
+    """Send a recruiter a message in an existing thread, once the person approves. Not for a first greeting."""
+    known = await threads.get(ctx, thread)
+    async with _opened(ctx, known) as chat:
+        button = await chat.type(text.strip())
+        async with _sending(ctx, chat, known):
+            await chat.send_text(button, text)
+    return Result({"thread": thread}, f"Replied to {known.who}.", outside=BOSS)
+
+
+@reply.inspect
+async def _replying(ctx: Ctx, thread: int, text: str) -> Intent:
+    if not 0 < len(text.strip()) <= LONGEST:
+        raise BadInput(f"A reply needs from 1 to {LONGEST} characters.")
+    known = await threads.get(ctx, thread)
+    cautions = await caution.about_ours(ctx, known, text), _other_card(ctx, known)
+    return await _intent(ctx, known, f"Reply to {known.who}", *cautions)
+
+
+@pack.tool(effect=Effect.SEND, title="Send the résumé in thread {thread}", needs_resident=True, time_limit="2h")
+async def send_resume(ctx: Ctx, thread: int) -> Result:
+    """Send a recruiter the résumé that is attached to the BOSS Zhipin account, once the person approves."""
+    known = await threads.get(ctx, thread)
+    # While the résumé is being asked for, the toolbar does nothing. Any other request must not be agreed to.
+    requested = Facts.load(ctx).wants_resume(known.request)
+    async with _opened(ctx, known) as chat:
+        button = await (chat.answer_button(accept=True) if requested else chat.resume_button())
+        async with _sending(ctx, chat, known):
+            await (chat.send_answer if requested else chat.send_resume)(button)
+    return Result({"thread": thread}, f"Sent your résumé to {known.who}.", outside=BOSS)
+
+
+@send_resume.inspect
+async def _offering(ctx: Ctx, thread: int) -> Intent:
+    known = await threads.get(ctx, thread)
+    return await _intent(ctx, known, f"Send your résumé to {known.who}", _other_card(ctx, known))
+
+
+@pack.tool(effect=Effect.SEND, title="Answer the card in thread {thread}", needs_resident=True, time_limit="2h")
+async def card(ctx: Ctx, thread: int, answer: Literal["accept", "decline"]) -> Result:
+    """Accept or decline a recruiter's waiting card, such as a request for a telephone number. It always asks."""
+    known = await threads.get(ctx, thread)
+    async with _opened(ctx, known) as chat:
+        button = await chat.answer_button(accept=answer == "accept")
+        async with _sending(ctx, chat, known):
+            await chat.send_answer(button)
+    did = "Accepted" if answer == "accept" else "Declined"
+    return Result({"thread": thread}, f"{did} the card from {known.who}.", outside=BOSS)
+
+
+@card.inspect
+async def _deciding(ctx: Ctx, thread: int, answer: str) -> Intent:
+    known = await threads.get(ctx, thread)
+    if not known.request:
+        raise BadInput(f"No card is waiting in thread {thread}.")
+    title = f"{answer.capitalize()} '{one_line(known.request, 60)}' from {known.who}"
+    return await _intent(ctx, known, title, "a card is yours to answer")

@@ -1,0 +1,157 @@
+"""The chat page: its list, one thread, and sending in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pulse_tui.sdk import PulseError
+
+from ..threads import Message, Seen
+from .visit import Visit, past_recall
+
+if TYPE_CHECKING:
+    from patchright.async_api import Locator
+
+MOST_SCROLLS, SCROLL_WAIT = 10, timedelta(seconds=2)
+_ROWS = """(rows, names) => rows.map(row => names.map(name => row.querySelector(name)?.textContent.trim() ?? null))"""
+Item = dict[str, Any]
+
+
+class ChatPage:
+    def __init__(self, visit: Visit) -> None:
+        self._visit, self._facts, self._root = visit, visit.facts, visit.find("thread")
+        self._reader = Path(__file__).with_name("messages.js").read_text(encoding="utf-8")
+
+    async def unread(self) -> list[tuple[str, str]]:
+        """Load the list. One that is still loading is never taken for an empty one."""
+        visit = self._visit
+
+        async def longer(than: int) -> bool:
+            return await visit.find("row").count() > than or bool(await visit.find("list_end").count())
+
+        await visit.go(self._facts.paths["chat"])
+        await visit.until(partial(longer, 0), f"no list of chats ({self._facts.selectors['row']})")
+        for _ in range(MOST_SCROLLS):
+            if await visit.find("list_end").count():
+                break
+            shown = await visit.find("row").count()
+            await visit.find("row").last.evaluate("row => row.scrollIntoView()")
+            if not await visit.within(partial(longer, shown), SCROLL_WAIT):
+                break
+        rows = await self._rows()
+        if not rows and await visit.page.locator(self._facts.selectors["row_name"]).filter(visible=True).count():
+            raise await visit.changed(f"no rows in the list of chats ({self._facts.selectors['row']})")
+        if rows and not any(name and company for name, company, _ in rows):
+            raise await visit.changed("the chats have no names or companies")
+        return [(name, company or "") for name, company, badge in rows if name and badge is not None]
+
+    async def each(self, name: str, company: str) -> AsyncIterator[Seen]:
+        """Open every thread with this name and company. Rows have no id, and two people may share both."""
+        visit, done = self._visit, 0
+        while rows := [at for at, row in enumerate(await self._rows()) if (row[0], row[1] or "") == (name, company)][
+            done:
+        ]:
+            before = {each["id"] for each in await self._items()}
+            while visit.take("history"):
+                pass
+            await visit.find("row").nth(rows[0]).click()
+            heard = await visit.answer("history")
+            if not (recruiter := heard.query.get("bossId")):
+                raise await visit.changed("a thread has no bossId", heard)
+            await visit.until(partial(self._ready, name, company, before), f"the thread with {name} did not open")
+            yield await self.read(recruiter[0])
+            done += 1
+
+    async def read(self, recruiter: str) -> Seen:
+        visit, messages, request = self._visit, [], ""
+        for item in await self._items():
+            if item["side"] == "site" or self._facts.says("placeholder", item["text"] or item["whole"]):
+                continue
+            kind = "card" if item["card"] or not item["text"] else "text"
+            text = item["card"] or item["text"] or item["whole"] or "[a picture or a recording]"
+            messages.append(Message(item["id"], item["side"] == "me", kind, text))
+            request = "" if item["side"] == "me" else item["card"] if item["open"] else request
+        if await (bar := visit.find("bar")).count():
+            request = await visit.text("bar_text", bar) or "[a request with no words]"
+        name, company, position = [await visit.text(each, self._root) for each in ("name", "company", "position")]
+        return Seen(recruiter, name, company, position, tuple(messages), request)
+
+    async def type(self, text: str) -> Locator:
+        """Returns the button that sends it. The text is inserted whole, since a typed line break would send."""
+        composer = await self._visit.element("composer")
+        await composer.fill(text)
+        if (await composer.inner_text()).split() != text.split():
+            raise await self._visit.changed("the box for messages did not take the text")
+        return await self._visit.element("send")
+
+    async def answer_button(self, *, accept: bool) -> Locator:
+        visit, verb = self._visit, "agree" if accept else "refuse"
+        if await (bar := visit.find("bar")).count():
+            return await visit.element(f"bar_{verb}", bar)
+        button = visit.find("request_button").filter(has_text=re.compile(self._facts.words[verb]))
+        await visit.until(button.count, f"the card has no button to {verb} with")
+        return button.last
+
+    async def resume_button(self) -> Locator:
+        button = self._visit.find("toolbar").filter(has_text=re.compile(self._facts.words["send_resume"]))
+        await self._visit.until(button.count, "no button to send the résumé with")
+        return button.first
+
+    async def send_text(self, button: Locator, text: str) -> None:
+        async def arrived(new: list[Item]) -> bool:
+            return any(each["side"] == "me" and each["text"].split() == text.split() for each in new)
+
+        await self._send(button, arrived)
+
+    async def send_answer(self, button: Locator) -> None:
+        async def arrived(new: list[Item]) -> bool:
+            return any(each["side"] != "them" for each in new) and not await self._visit.find("bar").count()
+
+        await self._send(button, arrived)
+
+    async def send_resume(self, button: Locator) -> None:
+        # The dialog for a telephone number looks the same, so its words are read before anything is confirmed.
+        dialog = self._visit.find("dialog").filter(
+            has_text=re.compile(self._facts.words["resume"]), has_not_text=re.compile(self._facts.words["contact"])
+        )
+        confirm, confirmed = self._visit.find("dialog_confirm", dialog), False
+
+        async def arrived(new: list[Item]) -> bool:
+            nonlocal confirmed
+            if not confirmed and await confirm.count():
+                confirmed = True
+                await confirm.first.click()
+            return any(each["side"] != "them" and self._facts.says("resume", each["whole"]) for each in new)
+
+        await self._send(button, arrived)
+
+    async def _send(self, button: Locator, arrived: Callable[[list[Item]], Awaitable[bool]]) -> None:
+        before = {each["id"] for each in await self._items()}
+
+        async def shown() -> bool:
+            return await arrived([each for each in await self._items() if each["id"] not in before])
+
+        with past_recall():
+            await button.click()
+            if not await self._visit.within(shown, self._visit.settings.send_wait):
+                raise PulseError("It has not appeared in the thread.")
+
+    async def _rows(self) -> list[list[Any]]:
+        names = [self._facts.selectors[name] for name in ("row_name", "row_company", "row_unread")]
+        return list(await self._visit.find("row").evaluate_all(_ROWS, names))
+
+    async def _items(self) -> list[Item]:
+        return list(await self._visit.find("message", self._root).evaluate_all(self._reader, self._facts.selectors))
+
+    async def _ready(self, name: str, company: str, before: set[str]) -> bool:
+        """The header changes before the messages do."""
+        visit, header = self._visit, [await self._visit.text(each, self._root) for each in ("name", "company")]
+        shown = {each["id"] for each in await self._items()}
+        return (
+            header == [name, company] and bool(shown) and not shown & before and not await visit.find("loading").count()
+        )

@@ -1,0 +1,27 @@
+"""Cover notes. Boards take applications only through their own forms, so the person sends these."""
+
+from __future__ import annotations
+
+from pulse_tui.sdk import BadInput, Effect
+
+from . import postings, profile
+from .judging import LONGEST
+from .settings import Answer, Ctx, ask, pack
+
+
+class Note(Answer):
+    note: str
+
+
+@pack.tool(effect=Effect.FETCH, title="Write a cover note for posting {id}", outside_content=True)
+async def note(ctx: Ctx, id: int, again: bool = False) -> dict[str, str]:
+    """Write a cover note for a posting, and give the link at which the person applies. It applies for nothing."""
+    posting, person = await postings.get(ctx, id), await profile.load(ctx)
+    if not person.text:
+        raise BadInput("There is no résumé to write from.", "Run: pulse job resume FILE")
+    text = posting.note
+    if again or not text:
+        shown = {"title": posting.title, "company": posting.company, "description": posting.description[:LONGEST]}
+        text = (await ask(ctx, Note, "note", resume=person.background, posting=shown)).note.strip()
+        await ctx.db.update("job_postings", id, note=text)
+    return {"note": text, "apply": posting.url, "then": f"pulse job move {id} applied"}

@@ -1,0 +1,58 @@
+"""The record of what was sent, and the pace that it sets."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime, time
+
+from pulse_tui.sdk import BadInput, Schedule, Uncertain
+
+from .settings import Ctx
+
+GREETING, ANSWER = "greeting", "answer"
+
+
+def require_boss(ctx: Ctx) -> None:
+    if not ctx.settings.boss.enabled:
+        raise BadInput("BOSS Zhipin is not switched on.", "Read docs/job.md, then set packs.job.boss.enabled.")
+
+
+def today(ctx: Ctx) -> str:
+    return ctx.now().astimezone(ctx.zone).date().isoformat()
+
+
+def in_hours(ctx: Ctx) -> bool:
+    boss = ctx.settings.boss
+    return Schedule.parse(every="1h", weekdays=boss.hours, weekends=boss.weekends).is_active(ctx.now(), ctx.zone)
+
+
+async def sent_today(ctx: Ctx, kind: str) -> int:
+    """Those whose outcome is unknown count too."""
+    midnight = datetime.combine(ctx.now().astimezone(ctx.zone), time(), ctx.zone)
+    return int(await ctx.db.value("SELECT count(*) FROM job_sends WHERE kind = ? AND time >= ?", kind, midnight))
+
+
+async def was_tried(ctx: Ctx, kind: str, subject: object) -> bool:
+    return bool(await ctx.db.one("SELECT 1 FROM job_sends WHERE kind = ? AND subject = ?", kind, str(subject)))
+
+
+async def pause(ctx: Ctx) -> None:
+    """Call it during a visit: visits take turns, so no other send can come between."""
+    last, length = await ctx.db.value("SELECT max(time) FROM job_sends"), ctx.settings.boss.pause.total_seconds()
+    if last and (left := last + length - ctx.now().timestamp()) > 0:
+        await ctx.sleep(min(left, length))
+
+
+@asynccontextmanager
+async def sending(ctx: Ctx, kind: str, subject: object) -> AsyncIterator[None]:
+    """The record is committed before the click, so that it outlives a crash in mid-send."""
+    row = await ctx.db.insert("job_sends", kind=kind, subject=str(subject), time=ctx.now())
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, Uncertain):
+            await ctx.db.write("DELETE FROM job_sends WHERE id = ?", row)
+        raise
+    finally:
+        await ctx.db.update("job_sends", row, time=ctx.now())

@@ -1,0 +1,142 @@
+"""Reading every source and filtering what it has. Nothing is sent from here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from pulse_tui.sdk import BadInput, Blocked, Effect, PulseError, Result, Skip, count, one_line
+
+from . import postings
+from .judging import judge
+from .postings import BOSS, Listing, Posting, Stage
+from .profile import Profile, load
+from .rules import is_titled, objection
+from .settings import Answer, Ctx, ask, pack
+from .sources import Source, configured
+
+SHOWN = 30
+
+
+class Keywords(Answer):
+    keywords: list[str]
+
+
+@dataclass
+class Scan:
+    ctx: Ctx
+    profile: Profile
+    sources: list[Source]
+    seen: set[int] = field(default_factory=set)
+    problems: list[str] = field(default_factory=list)
+    failed: dict[str, PulseError] = field(default_factory=dict)
+    _tried: set[int] = field(default_factory=set)
+    _boards: dict[str, list[Listing]] = field(default_factory=dict)
+
+    @classmethod
+    async def run(cls, ctx: Ctx) -> Scan:
+        if not (profile := await load(ctx)).roles:
+            raise BadInput("No role is named yet.", 'Run: pulse job want --roles "backend engineer"')
+        scan = cls(ctx, profile, configured(ctx, profile))
+        await scan._pass(list(profile.roles))
+        if all(each.name in scan.failed for each in scan.sources):
+            errors = list(scan.failed.values())
+            raise errors[0] if all(isinstance(each, Blocked) for each in errors) else PulseError(" ".join(scan.faults))
+        if not scan.problems and len(await scan.matches()) < ctx.settings.enough and (wider := await scan._wider()):
+            await scan._pass(wider)
+        return scan
+
+    @property
+    def faults(self) -> list[str]:
+        return [*(f"{name}: {error}" for name, error in self.failed.items()), *self.problems]
+
+    async def matches(self) -> list[Posting]:
+        return await postings.select(self.ctx, "stage = ? AND NOT closed ORDER BY score DESC, id", Stage.MATCHED)
+
+    async def _pass(self, keywords: list[str]) -> None:
+        for source in (each for each in self.sources if each.name not in self.failed):
+            try:
+                await (self._search if source.searches else self._list)(source, keywords)
+            except PulseError as error:
+                self.failed[source.name] = error
+        await self._filter()
+
+    async def _search(self, source: Source, keywords: list[str]) -> None:
+        sql = "SELECT key FROM job_postings WHERE source = ? AND description != ''"
+        described = set(await self.ctx.db.column(sql, BOSS))
+
+        def wanted(listing: Listing) -> bool:
+            if listing.key in described or objection(listing, self.profile):
+                return False
+            described.add(listing.key)
+            return True
+
+        async for batch in source.find(keywords, wanted):
+            self.seen.update(await postings.store(self.ctx, batch))
+
+    async def _list(self, source: Source, keywords: list[str]) -> None:
+        if source.name not in self._boards:
+            listed = self._boards[source.name] = [it async for batch in source.find([], bool) for it in batch]
+            sql = "UPDATE job_postings SET closed = key NOT IN (SELECT value FROM json_each(?)) WHERE source = ?"
+            await self.ctx.db.write(sql, [each.key for each in listed], source.name)
+        titled = [each for each in self._boards[source.name] if is_titled(each, keywords)]
+        self.seen.update(await postings.store(self.ctx, titled))
+
+    async def _filter(self) -> None:
+        ctx, due = self.ctx, []
+        async with ctx.db.transaction():
+            unjudged = "stage = ? AND NOT closed AND judged != ? ORDER BY id"
+            for posting in await postings.select(ctx, unjudged, Stage.FOUND, self.profile.version):
+                reason = objection(posting, self.profile)
+                if reason != posting.reason:
+                    await ctx.db.update("job_postings", posting.id, reason=reason)
+                if not reason and posting.description and posting.id in self.seen - self._tried:
+                    due.append(posting)
+        room = ctx.settings.judged_per_scan - len(self._tried)
+        self._tried.update(each.id for each in due[:room])
+        self.problems += await judge(ctx, self.profile, due[:room])
+        if due[room:]:
+            self.problems.append(f"The next scan will judge {len(due) - room} more (packs.job.judged_per_scan).")
+
+    async def _wider(self) -> list[str]:
+        """Other keywords, asked for once for each version of the profile. The limits stay as they are."""
+        version, keywords = await self.ctx.cursor("wider", (0, []))
+        if version != self.profile.version:
+            try:
+                answer = await ask(self.ctx, Keywords, "widen", tried=self.profile.roles, levels=self.profile.levels)
+            except PulseError as error:
+                self.problems.append(f"The keywords could not be widened. {error}")
+                return []
+            keywords = [one_line(each, 60) for each in answer.keywords if each.strip()][:4]
+            async with self.ctx.item("wider", (self.profile.version, keywords)):
+                pass
+        return [each for each in keywords if each not in self.profile.roles]
+
+
+@pack.tool(effect=Effect.FETCH, title="Scan for jobs", outside_content=True, time_limit="1h")
+async def scan(ctx: Ctx) -> Result:
+    """Search every source, judge what is new, and list the matches. It sends nothing. Not for what is already known:
+    use job_list."""
+    done = await Scan.run(ctx)
+    matches = await done.matches()
+    summary = f"{count(len(done.seen), 'posting')} found, {count(len(matches), 'match', 'matches')}."
+    lines = [f"{each.id}. {each.name} ({each.score}): {each.reason}" for each in matches[:SHOWN]]
+    details = {"matches": "\n".join(lines), "faults": "\n".join(done.faults)}
+    value = {"found": len(done.seen), "matched": len(matches)} | {name: it for name, it in details.items() if it}
+    return Result(value, summary)
+
+
+@pack.patrol(every="6h", hours="08:00-20:00", time_limit="1h")
+async def search(ctx: Ctx) -> str:
+    """Scan for jobs, and tell the person of new matches."""
+    if not (await load(ctx)).roles:
+        raise Skip("No role is named yet.")
+    done = await Scan.run(ctx)
+    for fault in done.faults:
+        ctx.degrade(fault)
+    told = await ctx.cursor("told", [])
+    if not (new := [each for each in await done.matches() if each.id not in told]):
+        return ""
+    heading = count(len(new), "new job match", "new job matches")
+    async with ctx.item("told", [*told, *(each.id for each in new)]):
+        await ctx.notify("\n".join([f"{heading}:", *(f"{each.id}. {each.name}" for each in new[:5])]))
+    return heading

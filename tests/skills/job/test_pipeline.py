@@ -1,0 +1,47 @@
+import csv
+from email.message import EmailMessage
+
+from tests.skills.job.samples import greenhouse, material, on_greenhouse, stages
+
+
+async def receive(lab, folder, subject, category):
+    message = EmailMessage()
+    message["From"], message["Subject"], message["Date"] = "Acme <hr@acme.example>", subject, lab.clock.now()
+    message.set_content("Regards")
+    (folder / "new.eml").write_bytes(message.as_bytes())
+    lab.model.script(lambda it: {"messages": [{"id": material(it)[0]["id"], "category": category}]}, route="cheap")
+    await lab.call("mail_import", file=folder / "new.eml")
+    await lab.run_patrol("job.mail")
+
+
+async def test_mail_moves_the_one_application_that_it_is_about(lab, site, tmp_path):
+    await on_greenhouse(lab, site, [greenhouse(1, "Backend Engineer, Ads"), greenhouse(2, "Backend Engineer, Maps")])
+    await lab.call("job_scan")
+    for id in (1, 2):
+        await lab.call("job_move", id=id, stage="applied")
+    await receive(lab, tmp_path, "Your application", "rejection")
+    assert set((await stages(lab)).values()) == {"applied"} and "could be about" in (await lab.notifications())[-1]
+    await receive(lab, tmp_path, "Interview: Backend Engineer, Maps", "interview")
+    await receive(lab, tmp_path, "Papers for Backend Engineer, Maps", "materials")
+    assert [(row["id"], row["stage"]) for row in await lab.view("Jobs")] == [(2, "interview"), (1, "applied")]
+    history = (await lab.call("job_show", id=2)).result["history"].splitlines()
+    assert [line.split()[2] for line in history] == ["found:", "matched:", "applied:", "interview:"]
+
+
+async def test_an_interview_reaches_the_calendar_once(lab, site):
+    await on_greenhouse(lab, site, [greenhouse(1)])
+    await lab.call("job_scan")
+    for _ in range(2):
+        await lab.call("job_move", id=1, stage="interview", at="2027-01-06 14:00")
+    (event,) = (await lab.call("calendar_list", start="2027-01-06", end="2027-01-07")).result
+    assert event["summary"] == "Interview: Backend Engineer at Acme"
+
+
+async def test_an_export_keeps_text_as_text(lab, site, tmp_path):
+    names = ["=1+1", "@home", "007", "3-5", "字节, 跳动"]
+    await on_greenhouse(lab, site, [greenhouse(number, company_name=name) for number, name in enumerate(names)])
+    await lab.call("job_scan")
+    await lab.call("job_export", path=(file := tmp_path / "jobs.csv"))
+    with file.open(encoding="utf-8-sig", newline="") as opened:
+        assert [row["company"] for row in csv.DictReader(opened)] == ["'=1+1", "'@home", "'007", "'3-5", "字节, 跳动"]
+    assert (await lab.call("job_export", path=file)).status == "pending"
