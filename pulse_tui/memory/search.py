@@ -110,12 +110,19 @@ class Search:
                  WHERE messages.id IN (SELECT value FROM json_each(?))"""
         scale, hits = 0.75 / max([1, *scores.values()]), []
         for row in await self._db.all(sql, list(scores)):
-            score, said = (
-                round(max(0, scores[row["id"]]) * scale, 5),
-                (moment(row["time"]), row["who"], bool(row["outside"])),
-            )
             hits.append(
-                Hit(row["id"], "turn", Layer.RECALL, row["text"], score, *said, row["source_id"], row["conversation"])
+                Hit(
+                    id=row["id"],
+                    kind="turn",
+                    layer=Layer.RECALL,
+                    text=row["text"],
+                    score=round(max(0, scores[row["id"]]) * scale, 5),
+                    time=moment(row["time"]),
+                    source=row["who"],
+                    outside=bool(row["outside"]),
+                    source_id=row["source_id"],
+                    conversation=row["conversation"],
+                )
             )
         return hits
 

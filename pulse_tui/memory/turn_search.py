@@ -26,8 +26,9 @@ QUESTION, ANSWER = 0.8, 0.65
 """A question that matches keeps this much of its score, and lends this much to its answer."""
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=1), timedelta(days=7)
 """People speak of a day shortly before it, and for a while after."""
+_DURING = "AND (SELECT time >= ?3 AND time < ?4 FROM messages WHERE id = turn_index.rowid)"
 _COLUMNS = """id, conversation, position, time, speaker, length(text) AS length, run IS NOT NULL AS in_chat,
-              text GLOB '*[?？]*' AS asks, substr(rtrim(text), -1) IN ('?', '？') AS ends_asking"""
+              instr(text, '?') OR instr(text, '？') AS asks, substr(rtrim(text), -1) IN ('?', '？') AS ends_asking"""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class TurnSearch:
             "SELECT name FROM speakers WHERE instr(?, lower(name))", query.lower() + query
         ):
             topic, found = re.subn(rf"(?i)(?<![a-z]){re.escape(name)}(?:['’]s)?(?![a-z])", " ", topic)
-            speakers |= {name} if found else set()
+            if found:
+                speakers.add(name)
         terms = terms_of(topic, strict=True)
         return Question(" ".join(topic.split()) if terms else query, terms or terms_of(query), speakers, periods)
 
@@ -64,11 +66,12 @@ class TurnSearch:
         matched = await self._matching(terms, within, wanted)
         near = await self._near(vector, within, min(wanted, 4096)) if vector else {}
         extra: list[int] = []
-        for period in (Period(max(each.start, within.start), min(each.end, within.end)) for each in dated):
-            if ids := await self._db.column(
-                f"SELECT id FROM messages WHERE time >= ? AND time < ? AND {IS_TURN} LIMIT 60", period.start, period.end
-            ):
-                matched, extra = matched | await self._matching(terms, period, 40), extra + ids
+        during = f"SELECT id FROM messages WHERE time >= ? AND time < ? AND {IS_TURN} LIMIT 60"
+        for each in dated:
+            period = Period(max(each.start, within.start), min(each.end, within.end))
+            if ids := await self._db.column(during, period.start, period.end):
+                matched |= await self._matching(terms, period, 40)
+                extra += ids
         base: dict[int, float] = defaultdict(float, dict.fromkeys(extra, 0.0))
         for weight, scores in ((KEYWORDS if near else KEYWORDS + MEANING, matched), (MEANING, _above(near, floor))):
             best = max(scores.values(), default=0) or 1
@@ -96,11 +99,7 @@ class TurnSearch:
     async def _matching(self, terms: list[str], within: Period, limit: int) -> dict[int, float]:
         if not terms:
             return {}
-        timely = (
-            ""
-            if within == Period()
-            else "AND (SELECT time >= ?3 AND time < ?4 FROM messages WHERE id = turn_index.rowid)"
-        )
+        timely = "" if within == Period() else _DURING
         sql = f"""SELECT rowid, bm25(turn_index) AS score FROM turn_index WHERE turn_index MATCH ?1 {timely}
                   ORDER BY score LIMIT ?2"""
         rows = await self._db.all(sql, any_of(terms), limit, *((within.start, within.end) if timely else ()))
@@ -114,9 +113,10 @@ class TurnSearch:
     async def _around(self, turns: list[int], within: Period) -> list[Row]:
         """These turns and their neighbours. In a chat, tool results stand between turns, so it looks further."""
         sql = f"""WITH found AS (SELECT conversation AS chat, position AS at, 2 + 4 * (run IS NOT NULL) AS reach
-                                 FROM messages WHERE id IN (SELECT value FROM json_each(?)))
-                  SELECT DISTINCT {_COLUMNS} FROM found CROSS JOIN messages ON conversation = chat
-                  AND position BETWEEN at - reach AND at + reach WHERE +time >= ? AND +time < ? AND {IS_TURN}
+                                 FROM messages WHERE id IN (SELECT value FROM json_each(?))),
+                       near AS (SELECT id FROM found CROSS JOIN messages ON conversation = chat
+                                AND position BETWEEN at - reach AND at + reach)
+                  SELECT {_COLUMNS} FROM messages WHERE id IN near AND +time >= ? AND +time < ? AND {IS_TURN}
                   ORDER BY conversation, position"""
         return await self._db.all(sql, turns, within.start, within.end)
 

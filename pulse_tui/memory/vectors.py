@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from array import array
 from collections.abc import Iterable
 from typing import Literal
@@ -16,13 +17,18 @@ from pulse_tui.store.state import State
 
 Kind = Literal["fact", "turn"]
 BATCH = 32
+LENGTH = 127
 _SOURCES: dict[Kind, str] = {"fact": "facts WHERE layer != 'operational'", "turn": f"messages WHERE {IS_TURN}"}
 
 
 def packed(vector: Vector) -> bytes:
-    """A byte for each dimension. The cosine does not depend on the scale, so each vector uses the whole range."""
-    scale = 127 / (max(map(abs, vector)) or 1)
+    """A byte for each dimension. With one length for all, distance ranks as the cosine does, and is quicker to scan."""
+    scale = LENGTH / (math.hypot(*vector) or 1)
     return array("b", [round(value * scale) for value in vector]).tobytes()
+
+
+def _cosine(distance: float) -> float:
+    return 1 - (distance / LENGTH) ** 2 / 2
 
 
 class Vectors:
@@ -59,31 +65,32 @@ class Vectors:
             async with self._db.transaction():
                 done = await self._progress()
                 # Another process may have got here first, or a text may have been forgotten meanwhile.
-                if (model, last) == (self._embedder.model, done.get(kind, 0)) and rows == (
-                    await self._db.all(sql, last)
-                )[: len(rows)]:
-                    made = [(row["id"], packed(vector)) for row, vector in zip(rows, vectors, strict=True) if vector]
-                    await self._store(kind, made, done | {kind: rows[-1]["id"]})
+                still_next = (model, last) == (self._embedder.model, done.get(kind, 0))
+                if still_next and rows == (await self._db.all(sql, last))[: len(rows)]:
+                    pairs = zip(rows, vectors, strict=True)
+                    made = [(row["id"], packed(vector)) for row, vector in pairs if vector and any(vector)]
+                    await self.store(kind, made, done | {kind: rows[-1]["id"]})
             return len(rows)
 
-    async def _store(self, kind: Kind, made: list[tuple[int, bytes]], done: dict[str, int]) -> None:
+    async def store(self, kind: Kind, made: list[tuple[int, bytes]], done: dict[str, int]) -> None:
+        """`made` holds packed vectors by id, and `done` the last id of each kind that has been embedded."""
         if not await self._progress():
             for each in _SOURCES:
                 await self._db.write(f"DROP TABLE IF EXISTS {each}_vectors")
         if made:
-            column = f"vector int8[{len(made[0][1])}] distance_metric=cosine, chunk_size=256"
+            column = f"vector int8[{len(made[0][1])}], chunk_size=256"
             await self._db.write(f"CREATE VIRTUAL TABLE IF NOT EXISTS {kind}_vectors USING vec0({column})")
             await self._db.write_many(f"INSERT INTO {kind}_vectors (rowid, vector) VALUES (?, vec_int8(?))", made)
         await self._state.set("vectors", {"model": self._embedder.model, "done": done})
 
     async def nearest(self, kind: Kind, vector: Vector, limit: int, among: list[int] | None = None) -> dict[int, float]:
         """Ids with their cosines, the nearest first."""
-        if not await self._progress() or not await _exists(self._db, kind) or among == []:
+        if not await self._progress() or not await _exists(self._db, kind) or among == [] or not any(vector):
             return {}
         within = "" if among is None else "AND rowid IN (SELECT value FROM json_each(?3))"
         sql = f"SELECT rowid, distance FROM {kind}_vectors WHERE vector MATCH vec_int8(?1) AND k = ?2 {within}"
         rows = await self._db.all(sql, packed(vector), limit, *([] if among is None else [among]))
-        return {row["rowid"]: 1 - row["distance"] for row in rows if row["distance"] is not None}
+        return {row["rowid"]: _cosine(row["distance"]) for row in rows}
 
 
 async def erase_vectors(db: Database, kind: Kind, rows: Iterable[int]) -> None:

@@ -17,10 +17,9 @@ import apsw
 import numpy
 import sqlite_vec
 
-from pulse_tui.memory.embedder import LOCAL_MODEL
 from pulse_tui.memory.importing.importer import Importer
+from pulse_tui.memory.vectors import packed
 from pulse_tui.sdk.testing import Say, open_lab
-from pulse_tui.store.state import State
 from tests.support.chat import ask
 from tests.support.transcripts import as_lines
 
@@ -53,15 +52,10 @@ async def at_scale(size):
         file.write_bytes(as_lines(turns))
         await Importer(pulse.db, str, pulse.config().zone).read([file])
         query = numpy.array((await pulse.embedder.embed([words(5)]))[0])  # near enough to pass the relevance floor
-        vectors = (numpy.random.default_rng(1).normal(size=(size, 384)) + 20 * query / numpy.linalg.norm(query)).astype(
-            "float32"
-        )
-        await pulse.db.write(
-            "CREATE VIRTUAL TABLE turn_vectors USING vec0(vector int8[384] distance_metric=cosine, chunk_size=256)"
-        )
-        rows = ((n, (each * 127 / abs(each).max()).astype("int8").tobytes()) for n, each in enumerate(vectors, 1))
-        await pulse.db.write_many("INSERT INTO turn_vectors (rowid, vector) VALUES (?, vec_int8(?))", rows)
-        await State(pulse.db).set("vectors", {"model": LOCAL_MODEL, "done": {"turn": size}})
+        noise = numpy.random.default_rng(1).normal(size=(size, 384))
+        vectors = (noise + 20 * query / numpy.linalg.norm(query)).astype("float32")
+        made = [(number, packed(each.tolist())) for number, each in enumerate(vectors, 1)]
+        await pulse.memory.search.vectors.store("turn", made, {"turn": size})
         await pulse.db.maintain("PRAGMA wal_checkpoint(TRUNCATE)")
         scan, searches, scans = bare_scan(vectors, lab.home / "workspace/bare.db"), [], []
         for _ in range(105):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pulse_tui.memory import embedder
 from pulse_tui.memory.periods import window
+from pulse_tui.memory.vectors import packed
 from tests.support.chat import ask, last_told, submit
 from tests.support.models import CACHE
 from tests.support.needs import need
@@ -117,3 +118,9 @@ async def test_changing_to_a_providers_embedder_reindexes_in_the_background(lab,
         assert await memory.search.vectors.behind() == 0
         assert await find("ship") == ["Owns a boat"]
     assert await pulse.db.value("SELECT count(*) FROM requests WHERE route = 'embed'") >= 4
+
+
+async def test_nearness_is_the_cosine_whatever_the_vectors_lengths(memory):
+    stored = {1: [30, 40], 2: [0.001, 0], 3: [0, -5]}
+    await memory.search.vectors.store("turn", [(row, packed(each)) for row, each in stored.items()], {"turn": 3})
+    assert await memory.search.vectors.nearest("turn", [6, 8], 3) == pytest.approx({1: 1, 2: 0.6, 3: -0.8}, abs=0.01)
