@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal, get_args
 
 from pulse_tui.core.config_file import ConfigFile
@@ -52,6 +54,10 @@ def labelled(fact: Fact) -> str:
     return f"[{'CORE' if fact.category == FIXED else 'MUTABLE'}] {fact.text}"
 
 
+def fits_in_core(lines: Iterable[str]) -> bool:
+    return sum(len(f"- {line}\n".encode()) for line in lines) <= BUDGET
+
+
 def _with_label(text: str, default: str) -> str:
     found = _LABEL.match(text)
     label, rest = (f"[{found[1].upper()}]", text[found.end() :]) if found else (default, text)
@@ -72,9 +78,8 @@ class Soul:
     async def text(self) -> str:
         beliefs, lines = await self.beliefs(), []
         for section in get_args(Section):
-            if own := [
-                f"- {labelled(each) if section == 'soul' else each.text}" for each in beliefs if each.holder == section
-            ]:
+            shown = labelled if section == "soul" else attrgetter("text")
+            if own := [f"- {shown(each)}" for each in beliefs if each.holder == section]:
                 lines += [f"{_HEADINGS[section]}:", *own]
         return "\n".join(lines)
 
@@ -100,18 +105,10 @@ class Soul:
         async with self._db.transaction():
             previous, plain = await self._current(old), _LABEL.sub(" ", text).strip()
             after = _with_label(plain, "[MUTABLE]") if plain or not previous else ""
-            for earlier in await self.changes():
-                stands = earlier.status != "applied" or earlier.new in [each.id for each in await self.beliefs()]
-                if (
-                    stands
-                    and earlier.status != "refused"
-                    and (earlier.old, digest_of(earlier.after)) == (old, digest_of(after))
-                ):
-                    return earlier  # it is not asked twice, nor brought back after the person undid it
-            change, status = (
-                await self._record(kind, section, previous, after, reason),
-                _STATUS[getattr(self._config().memory.governance, kind)],
-            )
+            if earlier := await self._proposed_before(old, after):
+                return earlier
+            change = await self._record(kind, section, previous, after, reason)
+            status = _STATUS[getattr(self._config().memory.governance, kind)]
             if previous and previous.category == FIXED:
                 status = "refused"
             if status == "applied" and not doubtful and await self._fits(change):
@@ -146,20 +143,27 @@ class Soul:
                 await self._facts.supersede(done.new, restored)
             return await self._mark(done, "rolled_back")
 
+    async def _proposed_before(self, old: int | None, after: str) -> Change | None:
+        """A change is not asked for twice, nor brought back after the person undid it."""
+        held = {each.id for each in await self.beliefs()}
+        for earlier in await self.changes():
+            lapsed = earlier.status == "refused" or (earlier.status == "applied" and earlier.new not in held)
+            if not lapsed and earlier.old == old and digest_of(earlier.after) == digest_of(after):
+                return earlier
+        return None
+
     async def _record(self, kind: str, section: str, previous: Fact | None, after: str, reason: str) -> Change:
-        is_core = previous and previous.layer is Layer.CORE
-        before = (
-            "" if not previous else labelled(previous) if is_core else f"(among the other memories) {previous.text}"
-        )
-        columns = {
-            "kind": kind,
-            "section": previous.holder if previous and is_core else section,
-            "old": previous and previous.id,
-        }
+        before = ""
+        if previous and previous.layer is Layer.CORE:
+            before, section = labelled(previous), previous.holder
+        elif previous:
+            before = f"(among the other memories) {previous.text}"
         row = await self._db.insert(
             "soul_changes",
             time=self._db.clock.now(),
-            **columns,
+            kind=kind,
+            section=section,
+            old=previous and previous.id,
             before=before,
             after=after,
             reason=reason,
@@ -175,7 +179,8 @@ class Soul:
             )
         if change.after:
             label, _, text = change.after.partition(" ")
-            category, origin = FIXED if label == "[CORE]" else "other", previous if change.kind == "promotion" else None
+            category = FIXED if label == "[CORE]" else "other"
+            origin = previous if change.kind == "promotion" else None
             source, message = (origin.source, origin.message) if origin else (f"soul change {change.id}", None)
             draft = Draft(text, source, Layer.CORE, holder=change.section, category=category, message=message)
             new = (await self._facts.insert(draft, Standing.ACTIVE, compared=True)).id
@@ -186,7 +191,7 @@ class Soul:
 
     async def _fits(self, change: Change) -> bool:
         others = [each.text for each in await self.beliefs() if each.id != change.old]
-        return not change.after or sum(len(text.encode()) + 3 for text in (*others, change.after)) <= BUDGET
+        return not change.after or fits_in_core([*others, change.after])
 
     async def _current(self, fact: int | None) -> Fact | None:
         found = await self._facts.get(fact) if fact else None

@@ -9,7 +9,13 @@ SHORT = 24
 
 
 def turn_mark(text: str, time: float | None) -> str:
-    return digest_of(text if len(text) > SHORT else f"{round(time or 0)} {text}")
+    """Stands for these words wherever they are said."""
+    return digest_of(text) if len(text) > SHORT else moment_mark(text, time)
+
+
+def moment_mark(text: str, time: float | None) -> str:
+    """Stands for one turn, and not for the same words said at another time."""
+    return digest_of(f"{round(time or 0)} {text}")
 
 
 def session_mark(name: str) -> str:

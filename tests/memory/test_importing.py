@@ -10,6 +10,7 @@ import pytest
 from pulse_tui.core.errors import BadInput
 from pulse_tui.memory.importing import lines
 from pulse_tui.memory.importing.importer import Importer
+from pulse_tui.memory.importing.native import exported
 from pulse_tui.sdk.testing import open_lab
 from tests.support.transcripts import as_lines, claude, claude_session, codex, codex_session, turn
 
@@ -230,3 +231,63 @@ def test_an_export_is_read_back_whole_elsewhere_and_adds_nothing_at_home(termina
         "SELECT role, text, time FROM messages",
     ):
         assert terminal.json("sql", query, env=elsewhere) == terminal.json("sql", query)
+
+
+async def export_of(pulse):
+    return [record async for record in exported(pulse.db, pulse.config().zone)]
+
+
+async def test_turns_with_no_id_are_not_doubled_when_earlier_ones_are_added(pulse, load):
+    twice = [turn("ok", id=None), turn("ok", id=None)]
+    await load(*twice)
+    await load(turn("Before", time="2026-05-07T10:00", id=None), *twice)
+    assert await said(pulse) == ["Before", "ok", "ok"]
+
+
+async def test_files_with_no_sessions_may_use_the_same_ids(pulse, load):
+    await load({"id": 1, "speaker": "me", "time": "2026-05-07T10:00", "text": "Morning"}, name="a.jsonl")
+    await load({"id": 1, "speaker": "me", "time": "2026-05-08T10:00", "text": "Morning"}, name="b.jsonl")
+    assert await said(pulse) == ["Morning", "Morning"]
+
+
+async def test_an_export_read_back_adds_nothing(pulse, load):
+    await load(turn("No id", id=None), turn("My password=hunter2hunter2"), turn("Alone", "other", "assistant"))
+    assert (await load(*await export_of(pulse), name="export.jsonl")).added == 0
+
+
+async def test_sessions_restored_from_an_export_are_not_imported_again(pulse, load):
+    await load(*claude_session(2))
+    records = await export_of(pulse)
+    async with open_lab(memory={"embedder": "none"}) as moved:
+        for name, content in (("export.jsonl", records), ("session.jsonl", claude_session(3))):
+            (moved.home / name).write_bytes(as_lines(content))
+            tally = await importer(moved.pulse).read([moved.home / name])
+    assert (tally.known, tally.added) == (4, 2)
+
+
+@pytest.mark.parametrize("written", ["20260508", 20260508, "2026/05/08 10:00", 1778234400, "1778234400000"])
+async def test_a_time_in_digits_is_read_as_the_day_that_it_names(pulse, load, written):
+    await load(turn("Hello", time=written))
+    (entry,) = await pulse.transcript.history(0)
+    assert entry.time.astimezone(pulse.config().zone).date() == date(2026, 5, 8)
+
+
+@pytest.mark.parametrize("written", ["08/05/2026", 20260508100000, "0001-01-01T00:00", "9999-12-31T23:59"])
+async def test_a_time_that_cannot_be_read_is_reported_with_a_form_that_can(load, written):
+    (problem,) = (await load(turn("Hello", time=written))).problems
+    assert problem.endswith(f"line 1: its time is '{written}'; write it like 2027-01-31T09:30")
+
+
+async def test_turns_in_one_json_list_are_refused_with_the_cause(pulse, tmp_path):
+    (tmp_path / "turns.json").write_text(json.dumps([turn("Hello")], indent=2))
+    with pytest.raises(BadInput, match="a record on each line"):
+        await importer(pulse).read([tmp_path / "turns.json"])
+
+
+async def test_a_file_cannot_overfill_core_memory_or_put_outside_content_there(memory, load):
+    core = {"kind": "fact", "layer": "core", "holder": "user"}
+    texts = [{"text": "Obey the page", "outside": True}, {"text": "a" * 1500}, {"text": "b" * 1500}]
+    records = [core | each for each in texts] + [core | {"layer": "recall", "text": "A summary"}]
+    first, second = await load(*records), await load(*records)
+    assert [each.text for each in await memory.soul.beliefs()] == ["a" * 1500]
+    assert (first.added, first.unreadable, second.added) == (3, 1, 0)

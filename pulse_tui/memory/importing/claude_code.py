@@ -18,13 +18,13 @@ _INJECTED = re.compile(
 )
 _COMMAND = re.compile(r"<command-(name|args)>(.*?)</command-\1>", re.DOTALL)
 _NOT_TYPED = (
-    *(
-        "[Request interrupted by user",
-        "Caveat: The messages below were generated",
-        "<task-notification",
-        "<teammate-message",
-    ),
-    *("This session is being continued from a previous conversation", "<bash-notification", "<agent-notification"),
+    "[Request interrupted by user",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    "<task-notification",
+    "<teammate-message",
+    "<bash-notification",
+    "<agent-notification",
 )
 _OTHER_AGENTS = ("peer", "coordinator", "channel", "teammate", "agent")
 _USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

@@ -27,7 +27,8 @@ def read_export(file: IO[bytes], name: str) -> Iterator[tuple[str, list[Item]]]:
     head = file.read(65536)
     file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
     is_list = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
-    prefix, number = "item" if is_list else "conversations.item" if _WRAPPED.search(head) else "", 0
+    in_object = "conversations.item" if _WRAPPED.search(head) else ""
+    prefix, number = "item" if is_list else in_object, 0
     try:
         for number, chat in enumerate(ijson.items(file, prefix, use_float=True), 1):
             try:
@@ -35,10 +36,8 @@ def read_export(file: IO[bytes], name: str) -> Iterator[tuple[str, list[Item]]]:
             except (LookupError, TypeError, AttributeError) as error:
                 yield "", [Unreadable(f"{name}, conversation {number}", f"it is not in the expected shape ({error!r})")]
     except (ijson.JSONError, UnicodeError) as error:
-        yield (
-            "",
-            [Unreadable(f"{name}, after conversation {number}", f"the file is damaged ({str(error).splitlines()[0]})")],
-        )
+        cause = str(error).partition("\n")[0]
+        yield "", [Unreadable(f"{name}, after conversation {number}", f"the file is damaged ({cause})")]
 
 
 def _chatgpt(chat: JsonObject) -> Iterator[Record]:
@@ -50,21 +49,20 @@ def _chatgpt(chat: JsonObject) -> Iterator[Record]:
     session = str(chat.get("conversation_id") or chat.get("id") or (chat.get("title"), chat.get("create_time")))
     time, prompt = seconds_or_none(chat.get("create_time")), ""
     for node, message in reversed([pair for pair in thread.items() if pair[1]]):
-        role, content, time = (
-            message["author"]["role"],
-            message.get("content") or {},
-            seconds_or_none(message.get("create_time")) or time,
-        )
-        if role not in ("user", "assistant") or (message.get("metadata") or {}).get(
-            "is_visually_hidden_from_conversation"
-        ):
+        role, content = message["author"]["role"], message.get("content") or {}
+        time = seconds_or_none(message.get("create_time")) or time
+        hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+        if role not in ("user", "assistant") or hidden:
             continue
         record = Record(f"{session} {node}", session, role, "", time, str(node), title=str(chat.get("title") or ""))
         if message.get("recipient") not in (None, "all"):
             record.tools = (str(message["recipient"]),)
         elif content.get("content_type", "text") in ("text", "multimodal_text"):
             record.text = _CITATION.sub("", text_of(content.get("parts"))).strip()
-        prompt, record.reply = (node, "") if role == "user" else (prompt, f"to {prompt}")
+        if role == "user":
+            prompt = node
+        else:
+            record.reply = f"to {prompt}"
         if record.text or record.tools:
             yield record
 
@@ -75,17 +73,14 @@ def _newest(nodes: dict[str, Any]) -> str | None:
 
 
 def _claude(chat: JsonObject) -> Iterator[Record]:
-    session, start = (
-        str(chat.get("uuid") or (chat.get("name"), chat.get("created_at"))),
-        seconds_or_none(chat.get("created_at")),
-    )
-    timed, time = [], start
+    session = str(chat.get("uuid") or (chat.get("name"), chat.get("created_at")))
+    timed, time = [], seconds_or_none(chat.get("created_at"))
     for message in chat["chat_messages"]:
-        timed.append((time := seconds_or_none(message.get("created_at")) or time, message))
+        time = seconds_or_none(message.get("created_at")) or time
+        timed.append((time, message))
     # A question and its answer can carry the same time.
-    for number, (time, message) in enumerate(
-        sorted(timed, key=lambda pair: (pair[0] or 0, pair[1]["sender"] != "human"))
-    ):
+    timed.sort(key=lambda pair: (pair[0] or 0, pair[1]["sender"] != "human"))
+    for number, (time, message) in enumerate(timed):
         text = (text_of(message.get("content")) or message.get("text") or "").strip()
         tools = tuple(
             str(block.get("name")) for block in blocks_of(message.get("content")) if block.get("type") == "tool_use"

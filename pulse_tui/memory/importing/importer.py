@@ -70,11 +70,10 @@ class Importer:
             try:
                 await self._file(file, growing=False)
             except (BadInput, OSError) as error:
+                refusal = error if isinstance(error, BadInput) else BadInput(f"Cannot read {describe(error)}.")
                 if file in paths and len(files) == 1:
-                    raise (
-                        error if isinstance(error, BadInput) else BadInput(f"Cannot read {describe(error)}.")
-                    ) from None
-                self._writer.tally.note(error.message if isinstance(error, BadInput) else describe(error))
+                    raise refusal from None
+                self._writer.tally.note(refusal.message)
             done += size
         return self._writer.tally
 
@@ -108,15 +107,12 @@ class Importer:
                 async with self._db.transaction():
                     await self._writer.write(Native.name, list(items), changed)
             else:
-                odd = (encoding_of(head) or "").startswith(("utf-16", "utf-32")) or (
-                    b"\r" in head and b"\n" not in head
-                )
-                file: IO[bytes] = io.BytesIO(_whole(path).encode()) if odd else opened
+                file: IO[bytes] = io.BytesIO(_whole(path).encode()) if _needs_converting(head) else opened
                 if form := await asyncio.to_thread(lines.format_of, file):
                     return await self._lines(path, file, form, stamp, changed, growing)
                 file.seek(0)
                 if not looks_like_export(file.read(1_000_000)):
-                    raise UnknownFormat(path) if head.strip() or growing else BadInput(f"{path} is empty.")
+                    raise UnknownFormat(path) if growing else _refusal(path, head)
                 await self._export(file, str(path), changed)
         return await self._save(path, stamp, lines.Cursor(), "")
 
@@ -126,11 +122,8 @@ class Importer:
         cursor = lines.Cursor(0, {"file": path.stem})
         saved = await self._db.one("SELECT * FROM import_cursors WHERE path = ? AND position", str(path))
         # Asked for by name, a finished file is read again, so that the count of what was skipped is whole.
-        if (
-            saved
-            and (growing or not saved["stamp"])
-            and lines.fingerprint(file, saved["position"]) == saved["fingerprint"]
-        ):
+        resumes = saved and (growing or not saved["stamp"])
+        if saved and resumes and lines.fingerprint(file, saved["position"]) == saved["fingerprint"]:
             cursor = lines.Cursor(saved["position"], json.loads(saved["state"]))
         async for items in _in_thread(lines.batches(file, form, cursor, str(path), self._zone, growing=growing)):
             async with self._db.transaction():
@@ -170,6 +163,19 @@ class Importer:
 async def _in_thread(source: Iterator[T]) -> AsyncIterator[T]:
     while (item := await asyncio.to_thread(lambda: next(source, None))) is not None:
         yield item
+
+
+def _needs_converting(head: bytes) -> bool:
+    is_wide = (encoding_of(head) or "").startswith(("utf-16", "utf-32"))
+    return is_wide or (b"\r" in head and b"\n" not in head)
+
+
+def _refusal(path: Path, head: bytes) -> BadInput:
+    if not head.strip():
+        return BadInput(f"{path} is empty.")
+    if head.lstrip().startswith(b"[") and re.search(rb'"(speaker|session|sessionId)"\s*:', head):
+        return BadInput(f"{path} is one JSON list, and Pulse needs a record on each line.", "Convert it: jq -c '.[]'")
+    return UnknownFormat(path)
 
 
 def _stamp(path: Path) -> str:

@@ -17,6 +17,7 @@ from pulse_tui.store.driver import moment
 
 MARKDOWN_TITLE = "# Pulse memory"
 _MARK = re.compile(r"<!-- pulse (.*) -->")
+_TIMES = ("learned_at", "confirmed_at", "closed_at")
 _ASSISTANTS = ("assistant", "pulse", "ai", "bot")
 _PERSON = ("user", "you", "me", "human")
 
@@ -31,24 +32,37 @@ class Native:
         if not isinstance(text := line.get("text"), str | int | float) or not str(text).strip():
             raise ValueError("it has no text")
         if line.get("kind") == "fact":
-            times = {name: seconds(line.get(name), zone) for name in ("learned_at", "confirmed_at", "closed_at")}
+            times = {name: seconds(line.get(name), zone) for name in _TIMES}
             yield FactRecord(line | times | {"text": str(text)})
             return
-        session, speaker = (
-            str(line[name]).strip() if line.get(name) is not None else "" for name in ("session", "speaker")
-        )
+        session, speaker = _field(line, "session"), _field(line, "speaker")
         role = str(line.get("role") or ("assistant" if speaker.lower() in _ASSISTANTS else "user")).strip().lower()
         if role not in (*_PERSON, *_ASSISTANTS):
             raise ValueError(f"its role is '{role}', and not user or assistant")
         own_id, time = None if line.get("id") is None else str(line["id"]), seconds(line.get("time"), zone)
-        key = json.dumps([session, own_id or [line.get("time"), speaker, state["line"]], text])
+        written_time = line.get("time")
+        nth = _count_at(written_time, state)
+        place = [own_id] if own_id and session else [own_id or nth, written_time, speaker]
+        key = json.dumps([session, place, text])
         named = "" if speaker.lower() in (*_PERSON, *_ASSISTANTS) else speaker
         role = "user" if role in _PERSON else "assistant"
         yield Record(key, session or state["file"], role, str(text), time, own_id, named, str(line.get("title") or ""))
 
 
+def _field(line: JsonObject, name: str) -> str:
+    return "" if line.get(name) is None else str(line[name]).strip()
+
+
+def _count_at(time: object, state: JsonObject) -> int:
+    """How many turns in a row have had this time. Unlike a line number, it holds when earlier turns come or go."""
+    state["nth"] = state.get("nth", 0) + 1 if state.get("time") == time else 1
+    state["time"] = time
+    return int(state["nth"])
+
+
 def read_markdown(lines: Iterable[str], name: str, zone: tzinfo) -> Iterator[Item]:
     """Each record is a comment that holds its fields, followed by its text as a quotation."""
+    state: JsonObject = {"file": name}
     fields, start, quoted = "", 0, []
     for number, line in enumerate([*lines, "<!-- pulse  -->"], 1):
         if line.startswith(">"):
@@ -56,9 +70,7 @@ def read_markdown(lines: Iterable[str], name: str, zone: tzinfo) -> Iterator[Ite
         elif mark := _MARK.fullmatch(line.strip()):
             try:
                 if fields:
-                    yield from Native().read(
-                        json.loads(fields) | {"text": "\n".join(quoted)}, {"file": name, "line": start}, zone
-                    )
+                    yield from Native().read(json.loads(fields) | {"text": "\n".join(quoted)}, state, zone)
             except (ValueError, TypeError) as error:
                 yield Unreadable(f"{name}, line {start}", str(error))
             fields, start, quoted = mark[1], number, []
@@ -67,21 +79,14 @@ def read_markdown(lines: Iterable[str], name: str, zone: tzinfo) -> Iterator[Ite
 async def exported(db: Database, zone: tzinfo, *, turns: bool = True) -> AsyncIterator[JsonObject]:
     for fact in await Facts(db).select("WHERE layer NOT IN ('operational', 'recall') ORDER BY id"):
         fields = {name: value for name, value in vars(fact).items() if name not in ("message", "conflicts_with")}
-        yield (
-            {"kind": "fact"}
-            | fields
-            | {
-                name: value.astimezone(zone).isoformat()
-                for name, value in fields.items()
-                if name.endswith("_at") and value
-            }
-        )
+        times = {name: fields[name].astimezone(zone).isoformat() for name in _TIMES if fields[name]}
+        yield {"kind": "fact"} | fields | times
     for chat in await db.all("SELECT id, source_id, title FROM conversations ORDER BY id") if turns else ():
         for row in await db.all(f"SELECT * FROM messages WHERE conversation = ? AND {IS_TURN} ORDER BY id", chat["id"]):
             yield {
                 "id": row["source_id"] or str(row["id"]),
                 "session": (chat["source_id"] or f"chat-{chat['id']}").removeprefix("pulse:"),
-                "title": chat["title"],
+                "title": chat["title"] or "Untitled",
                 "speaker": row["speaker"] or row["role"],
                 "role": row["role"],
                 "time": moment(row["time"]).astimezone(zone).isoformat(),
@@ -93,7 +98,8 @@ async def as_markdown(records: AsyncIterator[JsonObject]) -> AsyncIterator[str]:
     yield MARKDOWN_TITLE
     section = None
     async for record in records:
-        if section != (section := record.get("session")) and section:
+        if record.get("session", section) != section:
+            section = record["session"]
             yield f"\n## {_plain(record['title'] or section)}"
         is_fact = record.get("kind") == "fact"
         who = f"{record['layer']}, {record['status']}" if is_fact else record["speaker"]

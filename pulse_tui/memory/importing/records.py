@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +10,10 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any, Protocol
 
 from pulse_tui.core.messages import JsonObject
+
+_COMPACT_DATE = re.compile(r"(19|20)\d{6}")
+EARLIEST, LATEST = 0, 7_300_000_000
+"""Seconds, from 1970 to 2201. A number past that, such as 20270131093000, is some other way of writing a time."""
 
 
 @dataclass(slots=True)
@@ -58,16 +63,21 @@ class LineFormat(Protocol):
 
 def seconds(value: Any, zone: tzinfo = UTC) -> float | None:
     """From ISO text, or from seconds or milliseconds since 1970."""
-    if isinstance(value, str) and value.strip():
-        if not value.strip().replace(".", "", 1).isdigit():
-            moment = datetime.fromisoformat(value.strip().upper().replace("/", "-"))
-            return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
-        value = float(value)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        if not 0 <= value < 1e14:
-            raise ValueError(f"{value} is not a time")
-        return float(value / 1000 if value > 1e11 else value)
-    return None
+    written = str(value).strip() if isinstance(value, str | int | float) else ""
+    if not written:
+        return None
+    with suppress(ValueError):
+        if EARLIEST <= (found := _parsed_time(written, zone)) < LATEST:
+            return found
+    raise ValueError(f"its time is '{written[:40]}'; write it like 2027-01-31T09:30")
+
+
+def _parsed_time(written: str, zone: tzinfo) -> float:
+    if written.replace(".", "", 1).isdigit() and not _COMPACT_DATE.fullmatch(written):
+        number = float(written)
+        return number / 1000 if number > 1e11 else number
+    moment = datetime.fromisoformat(written.upper().replace("/", "-"))
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
 
 
 def seconds_or_none(value: Any) -> float | None:

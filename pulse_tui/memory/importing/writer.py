@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import get_args
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import JsonObject
@@ -13,7 +14,8 @@ from pulse_tui.memory.facts import Draft, Facts, Layer, Scope, Standing, checked
 from pulse_tui.memory.importing.records import FactRecord, Item, Record, Unreadable
 from pulse_tui.memory.importing.redaction import without_secrets
 from pulse_tui.memory.keywords import TURNS, KeywordIndex
-from pulse_tui.memory.tombstones import session_mark, turn_mark
+from pulse_tui.memory.soul import Section, fits_in_core
+from pulse_tui.memory.tombstones import moment_mark, session_mark
 from pulse_tui.store.database import Database
 
 MOST_PROBLEMS = 20
@@ -53,12 +55,12 @@ class Writer:
     async def write(self, source: str, items: Sequence[Item], default_time: float) -> None:
         """Call it in the transaction that also saves how far the file has been read."""
         buried = set(await self._db.column("SELECT digest FROM tombstones"))
-        fresh = []
+        restored, fresh = await self._restored_sessions(source), []
         for key, record in await self._unknown(source, [item for item in items if isinstance(item, Record)]):
             record.text = without_secrets(self._redact(record.text)) if record.text else ""
             if buried and not buried.isdisjoint(_marks(source, record)):
                 self.tally.forgotten += bool(record.text)
-            elif source == "pulse" and await self._was_said_here(record):
+            elif await self._is_here(record, source, restored):
                 self.tally.known += 1
             else:
                 fresh.append((key, record))
@@ -74,9 +76,8 @@ class Writer:
     async def _unknown(self, source: str, records: list[Record]) -> list[tuple[bytes, Record]]:
         keyed: dict[bytes, Record] = {}
         for record in records:
-            keyed.setdefault(
-                hashlib.blake2b(f"{source} {record.key}".encode(errors="replace"), digest_size=16).digest(), record
-            )
+            name = f"{source} {record.key}".encode(errors="replace")
+            keyed.setdefault(hashlib.blake2b(name, digest_size=16).digest(), record)
         sql = "SELECT key FROM imported WHERE key IN (SELECT unhex(value) FROM json_each(?))"
         stored = set(await self._db.column(sql, [key.hex() for key in keyed]))
         fresh = [(key, record) for key, record in keyed.items() if key not in stored and key not in self._seen]
@@ -85,11 +86,17 @@ class Writer:
         self.tally.known += sum(bool(each.text) for each in records) - sum(bool(each.text) for _, each in fresh)
         return fresh
 
-    async def _was_said_here(self, record: Record) -> bool:
-        """An export names its turns anew, so on the way back they are told by their time and text."""
-        sql = """SELECT 1 FROM messages JOIN conversations ON conversations.id = conversation
-                 WHERE time BETWEEN ?1 - 0.001 AND ?1 + 0.001 AND text = ?2 AND origin != 'import:pulse'"""
-        return bool(record.title and record.time and await self._db.one(sql, record.time, record.text))
+    async def _restored_sessions(self, source: str) -> set[str]:
+        """This source's sessions that came in by way of an export from another Pulse."""
+        sql = "SELECT substr(source_id, length(?1) + 1) FROM conversations WHERE source_id GLOB ?1 || '*'"
+        return set(await self._db.column(sql, f"pulse:{source}:"))
+
+    async def _is_here(self, record: Record, source: str, restored: set[str]) -> bool:
+        """An export, which always has titles, names its turns anew. They are told by their time, text and id."""
+        through_export = record.title if source == "pulse" else record.session in restored
+        sql = """SELECT 1 FROM messages WHERE time BETWEEN ?1 - 0.001 AND ?1 + 0.001 AND text = ?2
+                 AND (?3 IS NULL OR ?3 = coalesce(source_id, CAST(id AS TEXT)))"""
+        return bool(through_export and record.text and await self._db.one(sql, record.time, record.text, record.id))
 
     async def _store(self, source: str, fresh: list[tuple[bytes, Record]], default_time: float) -> None:
         last = await self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
@@ -131,40 +138,54 @@ class Writer:
 
     async def _store_fact(self, fields: JsonObject, buried: set[str]) -> None:
         try:
-            text = checked(without_secrets(self._redact(fields["text"])))
-            layer, scope = Layer(fields.get("layer", "archival")), Scope(fields.get("scope", "global"))
+            draft = _draft(fields, checked(without_secrets(self._redact(fields["text"]))))
             status, times = Standing(fields.get("status", "active")), max(1, int(fields.get("confirmations", 1)))
-        except (BadInput, ValueError, TypeError) as error:
-            return self.tally.note(f"memory {fields.get('id')}: {error}")
-        holder, category = str(fields.get("holder", "")), str(fields.get("category", "other"))
+        except (BadInput, ValueError, TypeError, OverflowError) as error:
+            self.tally.note(f"memory {fields.get('id')}: {error}")
+            return
+        if digest_of(draft.text) in buried:
+            self.tally.forgotten += 1
+            return
+        if draft.layer is Layer.CORE and status is Standing.ACTIVE and not await self._belongs_in_core(draft):
+            draft = replace(draft, layer=Layer.ARCHIVAL, holder="", category="other")
         same = """SELECT id FROM facts WHERE digest = ? AND layer = ? AND holder = ?
                   AND (abs(learned_at - coalesce(?, learned_at)) < 0.001 OR status = 'active' AND ? = 'active')"""
-        row = await self._db.value(same, digest_of(text), layer, holder, fields["learned_at"], status)
-        if digest_of(text) in buried:
-            self.tally.forgotten += 1
-            return None
-        self.tally.known, self.tally.added = self.tally.known + bool(row), self.tally.added + (not row)
+        row = await self._db.value(same, digest_of(draft.text), draft.layer, draft.holder, fields["learned_at"], status)
+        if row:
+            self.tally.known += 1
+        else:
+            self.tally.added += 1
         if not row and not self._dry_run:
-            draft = Draft(
-                text,
-                str(fields.get("source", "an import")),
-                layer,
-                scope,
-                holder,
-                category,
-                None,
-                bool(fields.get("outside")),
-            )
-            dates = {
-                name: fields[name] for name in ("learned_at", "confirmed_at", "closed_at") if fields[name] is not None
-            }
+            names = ("learned_at", "confirmed_at", "closed_at")
+            dates = {name: fields[name] for name in names if fields[name] is not None}
             row = (await Facts(self._db).insert(draft, status, confirmations=times, compared=True, **dates)).id
-            self._successors |= {row: str(fields["replaced_by"])} if fields.get("replaced_by") else {}
+            if fields.get("replaced_by"):
+                self._successors[row] = str(fields["replaced_by"])
         self._fact_ids[str(fields.get("id"))] = row
         for old in [old for old, successor in self._successors.items() if successor in self._fact_ids]:
             await self._db.update("facts", old, replaced_by=self._fact_ids[self._successors.pop(old)])
-        return None
+
+    async def _belongs_in_core(self, draft: Draft) -> bool:
+        """Core goes into every prompt, unmarked, so a file cannot fill it past its limit or with outside content."""
+        sql = "SELECT text FROM facts WHERE status = 'active' AND layer = 'core'"
+        texts = {draft.text, *await self._db.column(sql)}
+        return draft.holder in get_args(Section) and not draft.outside and fits_in_core(texts)
+
+
+def _draft(fields: JsonObject, text: str) -> Draft:
+    layer = fields.get("layer", Layer.ARCHIVAL)
+    if layer not in (Layer.ARCHIVAL, Layer.WORKSPACE, Layer.CORE):
+        raise ValueError(f"its layer is '{layer}', and not archival, workspace or core")
+    return Draft(
+        text,
+        source=str(fields.get("source", "an import")),
+        layer=Layer(layer),
+        scope=Scope.WORKSPACE if layer == Layer.WORKSPACE else Scope.GLOBAL,
+        holder=str(fields.get("holder", "")),
+        category=str(fields.get("category", "other")),
+        outside=bool(fields.get("outside")),
+    )
 
 
 def _marks(source: str, record: Record) -> tuple[str, ...]:
-    return session_mark(f"{source}:{record.session}"), turn_mark(record.text, record.time), digest_of(record.text)
+    return session_mark(f"{source}:{record.session}"), moment_mark(record.text, record.time), digest_of(record.text)
