@@ -14,10 +14,12 @@ from pulse_tui.core.text import decode
 from pulse_tui.memory.facts import Layer, digest_of
 from pulse_tui.memory.forgetting import Plan
 from pulse_tui.memory.keywords import FACTS, TURNS, KeywordIndex
-from pulse_tui.memory.summaries import delete_facts
-from pulse_tui.memory.tombstones import session_mark, turn_mark
+from pulse_tui.memory.matching import quotes_any
+from pulse_tui.memory.summaries import COMPACTED, delete_facts
+from pulse_tui.memory.tombstones import moment_mark, session_mark, turn_mark
 from pulse_tui.memory.vectors import erase_vectors
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import Row
 
 GONE = "[forgotten]"
 _IN = "IN (SELECT value FROM json_each(?))"
@@ -29,24 +31,41 @@ _ACTION = {
     "fingerprint": "",
     "reason": "",
     "dedupe": None,
+    "result": json.dumps(GONE),
+    "receipt": GONE,
+    "links": "[]",
+    "source": "",
 }
-_ACTION |= {"result": json.dumps(GONE), "receipt": GONE, "links": "[]", "source": ""}
-# Every other place that can hold a copy. Its columns get these values or, where they are only named, the row goes.
-COPIES: dict[str, dict[str, str | None] | tuple[str, ...]] = {
-    "actions": _ACTION,
-    "conversations": {"title": GONE, "outside": json.dumps([GONE])},
+_STILL_MARKED = json.dumps([GONE])
+# Every other place that can hold a copy. In these, the column that holds it gets a new value.
+BLANKED: dict[str, dict[str, str]] = {
+    "actions": {"outside": _STILL_MARKED},
+    "conversations": {"title": GONE, "outside": _STILL_MARKED},
+    "facts": {"source": GONE},
+    "generated_tools": {"report": GONE},
+    "imported": {"project": "", "branch": ""},
+    "letters": {"text": GONE},
+    "messages": {"speaker": GONE},
+    "narratives": {"input": ""},  # it lists what was known then, which the day's story need not mention
     "patrol_runs": {"output": GONE},
+    "patrols": {"handover": GONE, "outside": _STILL_MARKED},
     "requests": {"error": GONE},
     "runs": {"error": GONE},
-    "notifications": ("text", "once"),
-    "soul_changes": ("before", "after", "reason"),
+    "sites": {"problem": GONE},
+    "snapshots": {"title": GONE},
+}
+# In these, the row goes.
+DELETED: dict[str, tuple[str, ...]] = {
     "feedback": ("note", "better"),
     "file_versions": ("path", "content"),
-    "snapshot_files": ("content",),
-    "snapshots": {"title": GONE},
-    "permissions": ("destinations",),
-    "narratives": ("input", "output"),
+    "links": ("url",),
+    "narratives": ("output",),
+    "notifications": ("text", "once"),
     "patterns": ("text", "evidence"),
+    "permissions": ("destinations",),
+    "snapshot_files": ("content",),
+    "soul_changes": ("before", "after", "reason"),
+    "written_files": ("path",),
 }
 
 
@@ -59,26 +78,24 @@ class Erased:
     """Another process was reading, so the old pages stay in the write-ahead log until it is next emptied."""
 
     def __str__(self) -> str:
-        held = f" These backups still hold it: {', '.join(self.backups)}." if self.backups else ""
-        log = (
-            " Another Pulse was reading the file: old pages remain until all of them have closed."
-            if self.in_log
-            else ""
-        )
-        return f"Forgot {self.summary}.{held}{log}"
+        lines = [f"Forgot {self.summary}."]
+        if self.backups:
+            lines.append(f"These backups still hold it: {', '.join(self.backups)}.")
+        if self.in_log:
+            lines.append("Another Pulse was reading the file: old pages remain until all of them have closed.")
+        return " ".join(lines)
 
 
 async def erase(db: Database, plan: Plan, backups: Path) -> Erased:
     async with db.transaction():
         await _bury(db, plan)
+        await _erase_actions(db, plan)
         await _erase_messages(db, plan)
-        await delete_facts(db, [fact.id for fact in plan.facts])
-        await db.write(
-            f"DELETE FROM soul_changes WHERE old {_IN} OR new {_IN}", *[[fact.id for fact in plan.facts]] * 2
-        )
+        await _erase_facts(db, plan)
         await db.write(f"DELETE FROM patrols WHERE id {_IN}", [row["id"] for row in plan.reminders])
         await _erase_prompts(db, plan)
         await _erase_copies(db, plan)
+        await _erase_letters(db, plan)
         for index in (TURNS, FACTS):
             await KeywordIndex(db, index).compact()
         await db.emit("memory.forgotten", facts=len(plan.facts), messages=len(plan.messages))
@@ -89,48 +106,44 @@ async def erase(db: Database, plan: Plan, backups: Path) -> Erased:
 
 
 async def _bury(db: Database, plan: Plan) -> None:
-    marks = [
-        *(digest_of(fact.text) for fact in plan.facts),
-        *(turn_mark(row["text"], row["time"]) for row in plan.turns),
-    ]
+    # A prompt in a forgotten conversation may be typed again in another, which is not forgotten with it.
+    mark_of = moment_mark if plan.conversation else turn_mark
+    marks = [digest_of(fact.text) for fact in plan.facts]
+    marks += [mark_of(row["text"], row["time"]) for row in plan.turns]
     if name := await db.value("SELECT source_id FROM conversations WHERE id = ?", plan.conversation):
         marks.append(session_mark(name))
     await db.write_many("INSERT OR IGNORE INTO tombstones VALUES (?)", ((mark,) for mark in marks))
 
 
+async def _erase_actions(db: Database, plan: Plan) -> None:
+    """One that still waits is called off, since what it would have done is gone."""
+    ids = [*plan.readings, *(row["action"] for row in plan.messages if row["action"])]
+    ids += await db.column("SELECT id FROM actions WHERE conversation = ?", plan.conversation)
+    for row in await db.all(f"SELECT id, {', '.join(_ACTION)} FROM actions"):
+        if any(_is_copy(plan, row[column]) for column in _ACTION):
+            ids.append(row["id"])
+    status = "status = iif(status IN ('pending', 'approved'), 'denied', status)"
+    await db.write(f"UPDATE actions SET {' = ?, '.join(_ACTION)} = ?, {status} WHERE id {_IN}", *_ACTION.values(), ids)
+    await db.write(f"UPDATE letters SET text = ? WHERE action {_IN}", GONE, ids)
+
+
 async def _erase_messages(db: Database, plan: Plan) -> None:
     """A chat keeps an empty row in each place, since a tool call must keep its answer."""
-    ids, touched = [row["id"] for row in plan.messages], {row["conversation"] for row in plan.messages}
+    ids = [row["id"] for row in plan.messages]
     for row in plan.messages:
         calls = [call | {"arguments": {}, "problem": ""} for call in json.loads(row["calls"])]
         await db.update(
             "messages", row["id"], text=GONE, calls=calls, context="[]", remark="", checked="withdrawn", native=None
         )
-    await _blank_actions(
-        db, f"id IN (SELECT action FROM messages WHERE id {_IN}) OR conversation = ?", ids, plan.conversation
-    )
-    refs = {str(fact.id) for fact in plan.facts}
-    for row in await db.all(
-        "SELECT id, conversation, context, native FROM messages WHERE context != '[]' OR native IS NOT NULL"
-    ):
-        parts = json.loads(row["context"])
-        kept = [
-            part
-            for part in parts
-            if not (plan.holds(part["text"]) or (part["kind"] == "memory" and part["ref"] in refs))
-        ]
-        if kept != parts or plan.holds(row["native"] or ""):
-            await db.update("messages", row["id"], context=kept)
-            touched.add(row["conversation"])
+    touched = {row["conversation"] for row in plan.messages} | await _erase_context(db, plan)
     chats = sorted(touched | {int(fact.holder) for fact in plan.facts if fact.layer is Layer.RECALL})
-    # Thinking blocks no longer fit what precedes them, and a summary may say the same in other words.
+    # Thinking blocks no longer fit what precedes them, and a summary or a note may say the same in other words.
     await db.write(f"UPDATE messages SET native = NULL WHERE native IS NOT NULL AND conversation {_IN}", chats)
-    await delete_facts(
-        db,
-        await db.column(f"SELECT id FROM facts WHERE scope = 'conversation' AND CAST(holder AS INTEGER) {_IN}", chats),
-    )
+    summaries_and_notes = f"""SELECT id FROM facts WHERE scope = 'conversation' AND CAST(holder AS INTEGER) {_IN}
+        OR scope IN ('run', 'turn') AND CAST(holder AS INTEGER) IN (SELECT id FROM runs WHERE conversation {_IN})"""
+    await delete_facts(db, await db.column(summaries_and_notes, chats, chats))
     await db.write(f"UPDATE conversations SET summarised = 0 WHERE id {_IN}", chats)
-    first = "(SELECT min(id) FROM messages WHERE conversation = conversations.id)"
+    first = "(SELECT min(id) FROM messages WHERE conversation = conversations.id AND role = 'user')"
     await db.write(f"UPDATE conversations SET title = ? WHERE id {_IN} AND {first} {_IN}", GONE, chats, ids)
     for table in ("narratives", "patterns"):
         await db.write(f"DELETE FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(turns) WHERE value {_IN})", ids)
@@ -143,6 +156,36 @@ async def _erase_messages(db: Database, plan: Plan) -> None:
     await db.write("DELETE FROM conversations WHERE id = ?", plan.conversation)
 
 
+async def _erase_context(db: Database, plan: Plan) -> set[int]:
+    """What rode with other messages. Returns the conversations that held any of it."""
+    recalled, touched = {str(fact.id) for fact in plan.facts}, set()
+
+    def goes(part: Row) -> bool:
+        if part["kind"] == "time":  # it names a day and a city, and is no mention of either
+            return False
+        return plan.holds(part["text"]) or (part["kind"] == "memory" and part["ref"] in recalled)
+
+    sql = "SELECT id, conversation, context, native FROM messages WHERE context != '[]' OR native IS NOT NULL"
+    for row in await db.all(sql):
+        parts = json.loads(row["context"])
+        kept = [part for part in parts if not goes(part)]
+        if kept != parts or _is_copy(plan, row["native"]):
+            await db.update("messages", row["id"], context=kept)
+            touched.add(row["conversation"])
+    return touched
+
+
+async def _erase_facts(db: Database, plan: Plan) -> None:
+    ids = [fact.id for fact in plan.facts]
+    await db.write(f"DELETE FROM soul_changes WHERE old {_IN} OR new {_IN}", ids, ids)
+    await db.write(f"DELETE FROM patterns WHERE fact {_IN}", ids)
+    derived = await db.all("SELECT id, text, holder, source FROM facts WHERE layer IN ('recall', 'operational')")
+    copies = [row for row in derived if plan.holds(row["text"])]
+    compacted = [row["holder"] for row in copies if row["source"] == COMPACTED]
+    await db.write(f"UPDATE conversations SET summarised = 0 WHERE CAST(id AS TEXT) {_IN}", compacted)
+    await delete_facts(db, ids + [row["id"] for row in copies])
+
+
 async def _erase_prompts(db: Database, plan: Plan) -> None:
     stale = [row["id"] for row in await db.all("SELECT id, system FROM prompts") if plan.holds(row["system"])]
     for chat in await db.all("SELECT id, prompt, standing FROM conversations WHERE prompt IS NOT NULL"):
@@ -153,24 +196,15 @@ async def _erase_prompts(db: Database, plan: Plan) -> None:
 
 
 async def _erase_copies(db: Database, plan: Plan) -> None:
-    for table, columns in COPIES.items():
-        for row in await db.all(f"SELECT rowid AS row, {', '.join(columns)} FROM {table}"):
-            texts = {
-                name: decode(row[name]) or "" if isinstance(row[name], bytes) else row[name] or "" for name in columns
-            }
-            if not (holding := [name for name, text in texts.items() if plan.holds(text)]):
-                continue
-            if table == "actions":
-                await _blank_actions(db, "id = ?", row["row"])
-            elif isinstance(columns, dict):
-                await db.update(table, row["row"], **{name: columns[name] for name in holding})
-            else:
-                await db.write(f"DELETE FROM {table} WHERE rowid = ?", row["row"])
-    for table, column in (("links", "url"), ("speakers", "name"), ("written_files", "path")):
-        await db.write(
-            f"DELETE FROM {table} WHERE {column} {_IN}",
-            [each for each in await db.column(f"SELECT {column} FROM {table}") if plan.holds(each)],
-        )
+    for table, columns in DELETED.items():
+        for column in columns:
+            copies = await _copies(db, plan, table, column)
+            await db.write_many(f"DELETE FROM {table} WHERE {column} = ?", ([each] for each in copies))
+    for table, blanks in BLANKED.items():
+        for column, blank in blanks.items():
+            if copies := await _copies(db, plan, table, column):
+                await db.write(f"UPDATE {table} SET {column} = ? WHERE {column} {_IN}", blank, copies)
+    await db.write("DELETE FROM speakers WHERE name NOT IN (SELECT speaker FROM messages)")
     for row in await db.all("SELECT id, memo FROM patrols"):
         if plan.holds(row["memo"]):  # a scheduled prompt's note, or the lines that a watcher last saw
             await db.write(
@@ -179,12 +213,22 @@ async def _erase_copies(db: Database, plan: Plan) -> None:
             )
 
 
-async def _blank_actions(db: Database, where: str, *arguments: object) -> None:
-    """One that still waits is called off, since what it would have done is gone."""
-    status = "status = iif(status IN ('pending', 'approved'), 'denied', status)"
-    await db.write(
-        f"UPDATE actions SET {' = ?, '.join(_ACTION)} = ?, {status} WHERE {where}", *_ACTION.values(), *arguments
-    )
+async def _copies(db: Database, plan: Plan, table: str, column: str) -> list[str | bytes]:
+    return [each for each in await db.column(f"SELECT DISTINCT {column} FROM {table}") if _is_copy(plan, each)]
+
+
+def _is_copy(plan: Plan, stored: str | bytes | None) -> bool:
+    text = decode(stored) if isinstance(stored, bytes) else stored
+    return bool(text and plan.holds(text))
+
+
+async def _erase_letters(db: Database, plan: Plan) -> None:
+    """One that was sent keeps its row, by which its buttons are taken away."""
+    quotes_a_turn = quotes_any(row["text"] for row in plan.turns)
+    for row in await db.all("SELECT id, text FROM letters"):
+        if quotes_a_turn(json.dumps(row["text"], ensure_ascii=False)):
+            await db.update("letters", row["id"], text=GONE)
+    await db.write("DELETE FROM letters WHERE text = ? AND sent_as IS NULL", GONE)
 
 
 def _holds(backup: Path, plan: Plan) -> bool:

@@ -5,54 +5,42 @@ from __future__ import annotations
 from collections import defaultdict
 
 from pulse_tui.memory.facts import Fact, Facts
-from pulse_tui.memory.keywords import any_of, terms_of
+from pulse_tui.memory.keywords import VAGUE_WORDS, any_of, terms_of
 from pulse_tui.store.database import Database
 
 CLOSE = 0.7
 """A cosine from here up is a full match."""
-_VAGUE = frozenset(
-    (
-        "like",
-        "likes",
-        "want",
-        "get",
-        "go",
-        "know",
-        "good",
-        "need",
-        "tell",
-        "make",
-        "use",
-        "uses",
-        "think",
-        "new",
-        "one",
-        "time",
-    )
-)
 
 
 def _weight(term: str) -> float:
-    return 0.25 if term in _VAGUE or len(term) == 1 else 1
+    return 0.25 if term in VAGUE_WORDS or len(term) == 1 else 1
 
 
 async def relevant_facts(
     db: Database, terms: list[str], cosines: dict[int, float], floor: float, where: str, *arguments: object
 ) -> list[tuple[Fact, float]]:
-    """Words count by how much of the query they cover, or how much of the fact, whichever is more."""
+    """A match by words or by meaning is enough, and both together count for more."""
     shared: dict[int, float] = defaultdict(float)
     for term in terms:
         for fact in await db.column("SELECT rowid FROM fact_index WHERE fact_index MATCH ?", any_of([term])):
             shared[fact] += _weight(term)
-    near = {
-        fact: min(1, 0.1 + (cosine - floor) / (CLOSE - floor)) for fact, cosine in cosines.items() if cosine >= floor
-    }
-    ids = [*shared, *near]
-    asked, found = sum(map(_weight, terms)), []
-    for fact in await Facts(db).select(f"WHERE id IN (SELECT value FROM json_each(?)) AND {where}", ids, *arguments):
-        words = shared.get(fact.id, 0)
-        cover = words and min(
-            1, (words / asked + 2 * words / min(asked, sum(map(_weight, terms_of(fact.text))) or 1)) / 3
-        )
-        found.append((fact, 1 - (1 - cover) * (1 - near.get(fact.id, 0))))
+    near = {fact: _closeness(cosine, floor) for fact, cosine in cosines.items() if cosine >= floor}
+    rest = f"WHERE id IN (SELECT value FROM json_each(?)) AND {where}"
+    found = []
+    for fact in await Facts(db).select(rest, [*shared, *near], *arguments):
+        by_words, by_meaning = _cover(shared[fact.id], terms, fact), near.get(fact.id, 0)
+        found.append((fact, 1 - (1 - by_words) * (1 - by_meaning)))
     return found
+
+
+def _closeness(cosine: float, floor: float) -> float:
+    return min(1, 0.1 + (cosine - floor) / (CLOSE - floor))
+
+
+def _cover(shared: float, terms: list[str], fact: Fact) -> float:
+    """The shared words' part of the query counts once, and their part of the shorter text twice."""
+    if not shared:
+        return 0
+    asked = sum(map(_weight, terms))
+    stated = sum(map(_weight, terms_of(fact.text))) or 1
+    return min(1, (shared / asked + 2 * shared / min(asked, stated)) / 3)

@@ -16,6 +16,8 @@ MOST_TERMS = 48
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uac00-\ud7af\u0e00-\u0e7f\U00020000-\U0002ffff]+")
 _WORD = re.compile(r"[^\W_]+")
 STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
+VAGUE_WORDS = frozenset(Path(__file__).with_name("vague_words.txt").read_text("utf-8").split())
+"""Worth searching for, but they do not tell one fact from another."""
 
 
 def _pairs(run: str) -> list[str]:

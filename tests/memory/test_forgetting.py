@@ -1,7 +1,11 @@
+import math
+from datetime import date
+
 import pytest
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.memory.facts import Draft
+from pulse_tui.memory.vectors import packed
 from pulse_tui.sdk.testing import Say
 from pulse_tui.store.migrations import back_up
 from tests.support.chat import ask
@@ -75,3 +79,110 @@ async def test_a_topic_in_chinese(lab, memory, tell, find):
 async def test_an_unclear_target_is_refused(memory, named):
     with pytest.raises(BadInput):
         await memory.forgetting.plan(**named)
+
+
+@pytest.mark.parametrize(
+    ("topic", "on_it", "near_miss"),
+    [
+        ("Tim", "Tim's dog barked", "Three times, with good timing"),
+        ("car", "Two cars", "A card from a caring friend"),
+        ("Ana", "Ana called", "Hasta mañana"),
+        ("Will Smith", "I met Will Smith", "Jane Smith wrote"),
+        ("vitamin D", "Low on vitamin D", "Took vitamin C"),
+        ("C++", "I left C++ behind", "Plan C is best"),
+        ("the divorce", "Got divorced", "The diver"),
+        ("Jose", "José rang", "Joseph rang"),
+        ("O'Neil", "O’Neil rang", "Neil rang"),
+        ("tom", r"Saved in C:\Users\tom", "An atom"),
+        ("面试", "明天Google面试2点", "面条"),
+        ("кот", "Вижу кота", "Который час"),
+    ],
+)
+async def test_a_topic_takes_its_mentions_and_nothing_that_only_looks_like_one(memory, load, topic, on_it, near_miss):
+    await load(turn(on_it), turn(near_miss))
+    assert [row["text"] for row in (await memory.forgetting.plan(topic=topic)).turns] == [on_it]
+
+
+async def test_pulses_own_words_are_no_mention(lab, pulse, memory):
+    lab.model.script(Say.call("list_directory", path="."), "Nothing there.")
+    chat = (await ask(pulse, "What files have I?")).run.conversation
+    await memory.summaries.replace(chat, "compaction", "They asked for their files.")
+    assert (await memory.forgetting.plan(topic="problem")).messages == []
+    await forget(memory, topic=f"{pulse.clock.now().astimezone(pulse.config().zone):%A}")
+    assert await memory.summaries.of(chat, "compaction")
+
+
+async def test_a_facts_words_scattered_over_a_long_turn_are_not_the_fact(memory, tell, load):
+    fact = await tell("Writes Python at work")
+    scattered = "The script writes a log. It needs a newer Python than we have. Does the other fix work on Windows?"
+    await load(turn(scattered), turn(reworded := f"{'Some news. ' * 20}At work she writes Python."))
+    assert [row["text"] for row in (await memory.forgetting.plan(fact.id)).turns] == [reworded]
+
+
+async def test_other_rows_with_a_facts_words_go_with_it(lab, pulse, memory, tell):
+    await memory.put_away((await tell("Has quuxitis")).id)
+    again = await tell("has quuxitis.")
+    await memory.summaries.replace((await ask(pulse)).run.conversation, "consolidation", "She has quuxitis, and a cat.")
+    await forget(memory, again.id)
+    assert not in_the_file(lab, "quuxitis")
+
+
+async def test_an_action_that_used_a_recalled_fact_goes(lab, pulse, memory, tell):
+    fact = await tell("Locker word is zanzibarquux")
+    lab.model.script(Say.call("write_file", path="a.txt", content="zanzibarquux"), "Written.")
+    await ask(pulse, "Put my locker word in a file")
+    await forget(memory, fact.id)
+    assert not in_the_file(lab, "zanzibarquux")
+
+
+async def test_searches_that_found_a_forgotten_conversation_go(lab, pulse, memory, load):
+    await load(turn("The quokka escaped", "zoo"), turn("Was it the wombatron?", "zoo", "assistant"))
+    await lab.call("memory_search", query="escaped")
+    lab.model.script(Say.call("memory_search", query="escaped", neighbours=True), "An animal did.")
+    await ask(pulse, "Who got out?")
+    await forget(memory, conversation=1)
+    assert (in_the_file(lab, "quokka"), in_the_file(lab, "wombatron")) == (False, False)
+
+
+async def test_a_prompt_of_a_forgotten_conversation_can_be_typed_again(memory, load):
+    await load(turn(prompt := "Run the tests and fix whatever fails", "monday"))
+    await forget(memory, conversation=1)
+    tally = await load(turn(prompt, "renamed"), turn(prompt, "tuesday", time="2026-05-09T10:00"))
+    assert (tally.forgotten, tally.added) == (1, 1)
+
+
+async def test_a_topic_goes_from_names_and_labels(lab, pulse, memory, load):
+    await load(turn("Hello there", speaker="Quuxcorp"))
+    await pulse.db.write("UPDATE imported SET project = '/code/quuxcorp', branch = 'quuxcorp-demo'")
+    await memory.facts.suggest(Draft("Pays on time", "chat, after reading quuxcorp.example", outside=True))
+    await forget(memory, topic="Quuxcorp")
+    assert not in_the_file(lab, "quuxcorp")
+
+
+async def test_a_letter_is_not_sent_and_a_sent_one_is_emptied(lab, pulse, memory):
+    peer = await pulse.db.insert("peers", channel="telegram", account="1", paired_at=0)
+    for text, sent_as in (("Quuxcorp replied", None), ("Write to Quuxcorp?", "7"), ("Lunch", None)):
+        await pulse.db.insert("letters", peer=peer, text=text, sent_as=sent_as)
+    await forget(memory, topic="Quuxcorp")
+    assert await pulse.db.column("SELECT text FROM letters") == ["[forgotten]", "Lunch"]
+    assert not in_the_file(lab, "quuxcorp")
+
+
+async def test_a_days_story_outlives_a_fact_that_was_only_in_its_input(lab, pulse, memory, tell):
+    fact = await tell("Has quuxitis")
+    written = {"input": '{"known": ["Has quuxitis"]}', "output": '{"narrative": "A quiet day."}'}
+    await pulse.db.insert("narratives", day="2026-05-08", basis="", model="m", turns=[], **written)
+    await forget(memory, fact.id)
+    assert (await memory.diary.card(date(2026, 5, 8))).story.narrative == "A quiet day."
+    assert (in_the_file(lab, "quuxitis"), await memory.narrator.training_pairs()) == (False, [])
+
+
+async def test_vectors_go_from_the_file(lab, memory, tell, load):
+    fact = await tell("Has quuxitis")
+    await load(turn("My quuxitis is back"), turn("Lunch"))
+    of_fact, of_turn, other = (packed([math.sin(step * at) for at in range(64)]) for step in (1, 2, 3))
+    await memory.search.vectors.store("fact", [(fact.id, of_fact)], {"fact": fact.id})
+    await memory.search.vectors.store("turn", [(1, of_turn), (2, other)], {"fact": fact.id, "turn": 2})
+    await forget(memory, topic="quuxitis")
+    stored = b"".join(file.read_bytes() for file in lab.home.glob("pulse.db*"))
+    assert [vector in stored for vector in (of_fact, of_turn, other)] == [False, False, True]

@@ -40,6 +40,7 @@ RECENT_DAYS, FEWEST_TURNS = 14, 6
 """The patrol writes about recent days on which this much was said. Other days are written on request."""
 MOST_SENT = 20_000
 """Characters of one day."""
+SHORTEST_EXCERPT, LONGEST_EXCERPT = 150, 1200
 
 
 class DayReading(Story):
@@ -201,18 +202,13 @@ class Narrator:
         return attempts.report(memo)
 
     async def training_pairs(self) -> list[JsonObject]:
-        rows = await self._db.all("SELECT day, model, input, output FROM narratives ORDER BY day")
-        roles = ("system", "user", "assistant")
-        return [
-            {"day": row["day"], "model": row["model"]}
-            | {
-                "messages": [
-                    {"role": role, "content": text}
-                    for role, text in zip(roles, (task("day"), row["input"], row["output"]), strict=True)
-                ]
-            }
-            for row in rows
-        ]
+        """A day whose input held something that has since been forgotten has none."""
+        pairs = []
+        for row in await self._db.all("SELECT * FROM narratives WHERE input != '' ORDER BY day"):
+            said = {"system": task("day"), "user": row["input"], "assistant": row["output"]}
+            messages = [{"role": role, "content": text} for role, text in said.items()]
+            pairs.append({"day": row["day"], "model": row["model"], "messages": messages})
+        return pairs
 
     async def _material(self, day: date) -> Material:
         """The person's words come first. On a long day each is cut shorter, and then they are thinned evenly."""
@@ -221,18 +217,16 @@ class Narrator:
         if not (turns := await self._db.all(sql, period.start, period.end)):
             raise BadInput(f"Nothing was said on {day}.")
         own = [turn for turn in turns if turn["role"] == "user"]
+        following = [turn["role"] for turn in turns[1:]] + ["user"]
         answers = [
-            turn
-            for turn, following in zip(turns, [*turns[1:], None], strict=True)
-            if turn["role"] != "user" and (not following or following["role"] == "user")
+            turn for turn, then in zip(turns, following, strict=True) if turn["role"] != "user" and then == "user"
         ]
         lines: dict[int, str] = {}
         for group, room in ((own, MOST_SENT * 3 // 4), (answers, MOST_SENT // 4)):
-            kept = group[:: 1 + len(group) * 150 // room]
-            lines |= {
-                turn["id"]: f"{turn['id']} {turn['role']}: {excerpt(turn['text'], min(1200, room // len(kept)))}"
-                for turn in kept
-            }
+            kept = group[:: 1 + len(group) * SHORTEST_EXCERPT // room]
+            for turn in kept:
+                text = excerpt(turn["text"], min(LONGEST_EXCERPT, room // len(kept)))
+                lines[turn["id"]] = f"{turn['id']} {turn['role']}: {text}"
         case = await known_and_rejected(self._db) | {
             "messages": [lines[turn["id"]] for turn in turns if turn["id"] in lines]
         }
