@@ -47,10 +47,9 @@ class Briefing:
         memory, db = self._services.memory, self._services.db
         start = await self._conversations.summarised(entry.conversation)
         earlier = await Transcript(db).in_order(entry.conversation, start)
-        told, withdrawn = (
-            {part.ref for each in earlier for part in each.context if part.kind == kind}
-            for kind in ("memory", "change")
-        )
+        given = [part for each in earlier for part in each.context]
+        told = {part.ref for part in given if part.kind == "memory"}
+        withdrawn = {part.ref for part in given if part.kind == "change"}
         ended = "WHERE CAST(id AS TEXT) IN (SELECT value FROM json_each(?)) AND status != 'active'"
         stale = await memory.facts.select(ended, sorted(told - withdrawn)) if told else []
         parts = [Part("change", f"[Pulse] Memory {fact.id} no longer holds.", str(fact.id)) for fact in stale]
@@ -60,7 +59,8 @@ class Briefing:
             name = "Their last conversation" if fact is summary else f"Memory {fact.id}"
             line = f"[Pulse] {name} ({fact.confirmed_at.astimezone(self._services.config().zone):%F}): {fact.text}"
             if str(fact.id) not in told and estimate_tokens(line) <= room:
-                parts, room = [*parts, Part("memory", line, str(fact.id))], room - estimate_tokens(line)
+                parts.append(Part("memory", line, str(fact.id)))
+                room -= estimate_tokens(line)
         return parts
 
     def _tools(self) -> list[ToolSpec]:

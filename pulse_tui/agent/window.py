@@ -58,9 +58,7 @@ class Window:
                     raise
 
     async def _entries(self) -> list[Entry]:
-        marks = (await self._db.all("SELECT summarised, shrunk, rewritten FROM conversations WHERE id = ?", self._id))[
-            0
-        ]
+        (marks,) = await self._db.all("SELECT summarised, shrunk, rewritten FROM conversations WHERE id = ?", self._id)
         entries = await Transcript(self._db).in_order(self._id, marks["summarised"])
         shrinkable = await self._shrinkable(entries)
         for at, entry in enumerate(entries):
@@ -99,9 +97,8 @@ class Window:
     async def _compact(self, keep: int, *, must: bool) -> bool:
         """Summarise all but the last `keep` tokens. If that fails, it waits for the next turn, unless it `must`."""
         entries = await self._entries()
-        cuts = [
-            at for at, entry in enumerate(entries) if at and entry.role is not Role.TOOL
-        ]  # a call keeps its answers
+        # A call keeps its answers.
+        cuts = [at for at, entry in enumerate(entries) if at and entry.role is not Role.TOOL]
         fitting = [at for at in cuts if _size(entries[at:]) <= keep] or cuts[-1:]
         if not fitting:
             return False
@@ -109,11 +106,7 @@ class Window:
         earlier = await self._summaries.of(self._id, COMPACTED)
         if not (text := await self._summarised(old, earlier.text if earlier else "", must)):
             return False
-        asked = next(
-            (entry.text for entry in old if entry.run == self._caller.run and entry.role is not Role.ASSISTANT), ""
-        )
-        notes = [f"Your note: {note.text}" for note in await self._summaries.notes(self._id)]
-        tail = "\n".join([*([f"You are working on: {one_line(asked, 400)}"] if asked else []), *notes])[: LONGEST // 2]
+        tail = await self._work_in_hand(old)
         async with self._db.transaction():
             await self._summaries.replace(self._id, COMPACTED, f"{text[: LONGEST - len(tail) - 1]}\n{tail}")
             await self._db.update(
@@ -121,6 +114,13 @@ class Window:
             )
             await self._db.emit("message.compacted", conversation=self._id, run=self._caller.run, messages=len(old))
         return True
+
+    async def _work_in_hand(self, old: list[Entry]) -> str:
+        """The request being answered, if it is among these, and the working notes."""
+        asked = [entry for entry in old if entry.run == self._caller.run and entry.role is not Role.ASSISTANT]
+        lines = [f"You are working on: {one_line(asked[0].text, 400)}"] if asked else []
+        lines += [f"Your note: {note.text}" for note in await self._summaries.notes(self._id)]
+        return "\n".join(lines)[: LONGEST // 2]
 
     async def _summarised(self, old: list[Entry], earlier: str, must: bool) -> str:
         said = [entry for entry in old if entry.text and entry.checked is not Checked.WITHDRAWN]

@@ -104,11 +104,9 @@ async def patterns(pulse: Pulse, as_json: Json = False) -> None:
     waiting, zone = await pulse.memory.patterns.all(), pulse.config().zone
     if as_json:
         return print_json(waiting, zone)
-    return (
-        print_fields(field for each in waiting for field in reviews.pattern_fields(each, zone))
-        if waiting
-        else note("None is waiting.")
-    )
+    if not waiting:
+        return note("None is waiting.")
+    return print_fields(field for each in waiting for field in reviews.pattern_fields(each, zone))
 
 
 @app.command("confirm")

@@ -29,23 +29,19 @@ async def import_files(
     """Read Claude Code and Codex sessions, ChatGPT and Claude.ai exports, or Pulse's own format."""
     require_person("import memories")
     chosen = [path.expanduser().resolve() for path in paths or _offered(given=yes or dry_run)]
+    importer = Importer(pulse.db, pulse.secrets.redactor(), pulse.config().zone, dry_run=dry_run)
     with progress_bar("Reading", downloading=False) as progress:
-        tally = await Importer(pulse.db, pulse.secrets.redactor(), pulse.config().zone, dry_run=dry_run).read(
-            chosen, progress
-        )
+        tally = await importer.read(chosen, progress)
     for problem in tally.problems:
         note(f"Skipped {problem}")
     if tally.added and not dry_run:
         await _embed(pulse)
     if as_json:
         return print_json(vars(tally) | {"skipped": tally.skipped, "dry_run": dry_run}, pulse.config().zone)
-    reasons = [
-        f"{number:,} {word}" for word in ("known", "forgotten", "unreadable") if (number := getattr(tally, word))
-    ]
-    return say(
-        f"{'Would add' if dry_run else 'Added'} {tally.added:,}"
-        + (f"; skipped {', '.join(reasons)}." if reasons else ".")
-    )
+    skipped = {"known": tally.known, "forgotten": tally.forgotten, "unreadable": tally.unreadable}
+    reasons = ", ".join(f"{number:,} {word}" for word, number in skipped.items() if number)
+    added = f"{'Would add' if dry_run else 'Added'} {tally.added:,}"
+    return say(f"{added}; skipped {reasons}." if reasons else f"{added}.")
 
 
 def _offered(*, given: bool) -> list[Path]:

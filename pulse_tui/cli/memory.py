@@ -6,7 +6,7 @@ import json
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TextIO
 
 import typer
 
@@ -33,7 +33,10 @@ def _row(pulse: Pulse, fact: Fact) -> JsonObject:
 
 
 def _print(pulse: Pulse, fact: Fact, verb: str, as_json: bool) -> None:
-    print_json(_row(pulse, fact), pulse.config().zone) if as_json else say(f"{verb} memory {fact.id}: {fact.text}")
+    if as_json:
+        print_json(_row(pulse, fact), pulse.config().zone)
+    else:
+        say(f"{verb} memory {fact.id}: {fact.text}")
     if fact.conflicts_with:
         note(f"It may contradict memory {fact.conflicts_with}. Both are kept; archive one if so.")
 
@@ -45,13 +48,8 @@ async def list_facts(
 ) -> None:
     """List facts, the newest first."""
     rows = [_row(pulse, fact) for fact in await pulse.memory.facts.with_status(status, limit)]
-    columns = (
-        "id",
-        "layer",
-        "strength",
-        *(["conflicts_with"] if any(row["conflicts_with"] for row in rows) else []),
-        "text",
-    )
+    conflicts = ["conflicts_with"] if any(row["conflicts_with"] for row in rows) else []
+    columns = ("id", "layer", "strength", *conflicts, "text")
     print_rows(
         rows, columns, pulse.config().zone, as_json=as_json, empty='There are none. Try: pulse memory add "I like tea"'
     )
@@ -65,8 +63,9 @@ async def add(pulse: Pulse, text: list[str], category: Category = "other", as_js
     if fact is None:
         raise BadInput("This was forgotten before, so it was not saved.")
     _print(pulse, fact, "Saved" if fact.status is Standing.ACTIVE else "Suggested", as_json)
-    for old in await pulse.memory.facts.select("WHERE replaced_by = ?", fact.id) if fact.confirmations == 1 else ():
-        note(f"It replaces memory {old.id}: {old.text}")
+    if fact.confirmations == 1:
+        for old in await pulse.memory.facts.select("WHERE replaced_by = ?", fact.id):
+            note(f"It replaces memory {old.id}: {old.text}")
 
 
 @app.command(context_settings=_ANY_TEXT)
@@ -86,9 +85,8 @@ async def search(
         raise BadInput("Give a query, or --batch with queries on standard input.")
     now, zone, told = pulse.clock.now(), pulse.config().zone, {""}
     within, moment = window(now, zone, since, until), parse_period(as_of, now, zone).end if as_of else None
-    for text in (
-        (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer) if batch else [" ".join(query or ())]
-    ):
+    queries = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer) if batch else [" ".join(query or ())]
+    for text in queries:
         with progress_bar("the embedder") as pulse.embedder.on_download:
             found = await pulse.memory.search.find(text, limit, within=within, as_of=moment)
         if found.notice not in told:
@@ -127,7 +125,10 @@ async def edit(pulse: Pulse, id: int, text: list[str], as_json: Json = False) ->
 @with_pulse
 async def archive(pulse: Pulse, id: int, as_json: Json = False) -> None:
     """Stop using a fact. `keep` brings it back."""
-    _print(pulse, await pulse.memory.put_away(id), "Archived", as_json)
+    fact = await pulse.memory.put_away(id)
+    _print(pulse, fact, "Rejected" if fact.status is Standing.REJECTED else "Archived", as_json)
+    if fact.status is Standing.CLOSED:
+        note("It was in core memory. To undo this, see: pulse soul log")
 
 
 @app.command()
@@ -161,21 +162,17 @@ async def changes(pulse: Pulse, since: Date = "30d", as_json: Json = False) -> N
     """Show what stayed, what is new, what changed and what was closed."""
     zone, facts = pulse.config().zone, pulse.memory.facts
     groups = await facts.changed_since(parse_period(since, pulse.clock.now(), zone).start)
-    rows = {
-        name: [
-            _row(pulse, fact) | {"now": fact.replaced_by and (await facts.get(fact.replaced_by)).text}
-            for fact in members
-        ]
-        for name, members in groups.items()
-    }
-    lines = [
-        {"change": name, **row, "text": f"{row['text']} → {row['now']}" if row["now"] else row["text"]}
-        for name in rows
-        for row in rows[name]
-    ]
-    print_json(rows, zone) if as_json else print_rows(
-        lines, ("change", "id", "text"), zone, empty="Nothing is remembered yet."
-    )
+    rows: dict[str, list[JsonObject]] = {name: [] for name in groups}
+    lines = []
+    for name, members in groups.items():
+        for fact in members:
+            now = (await facts.get(fact.replaced_by)).text if fact.replaced_by else None
+            rows[name].append(_row(pulse, fact) | {"now": now})
+            lines.append({"change": name, "id": fact.id, "text": f"{fact.text} → {now}" if now else fact.text})
+    if as_json:
+        print_json(rows, zone)
+    else:
+        print_rows(lines, ("change", "id", "text"), zone, empty="Nothing is remembered yet.")
 
 
 @app.command()
@@ -217,13 +214,23 @@ async def export(
         raise BadInput(f"{file} exists already.", "Choose another name, or remove it.")
     records = exported(pulse.db, pulse.config().zone, turns=turns)
     markdown = form == "markdown" or (not form and file and file.suffix.lower() in (".md", ".markdown"))
+    lines = as_markdown(records) if markdown else (json.dumps(each, ensure_ascii=False) async for each in records)
+    with _created(file) if file else nullcontext(sys.stdout) as target:
+        async for line in lines:
+            if markdown and target.isatty():
+                say(line)
+            else:
+                print(line, file=target)
     if file:
+        note(f"Wrote {file}.")
+
+
+def _created(file: Path) -> TextIO:
+    try:
         file.touch(mode=0o600)
-    with file.open("w", encoding="utf-8", newline="\n") if file else nullcontext(sys.stdout) as target:
-        async for line in (
-            as_markdown(records) if markdown else (json.dumps(each, ensure_ascii=False) async for each in records)
-        ):
-            say(line) if markdown and target.isatty() else print(line, file=target)
+        return file.open("w", encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise BadInput(f"Cannot write {file}: {error.strerror}.", "Name a file in a folder that exists.") from error
 
 
 @app.command()

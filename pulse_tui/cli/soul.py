@@ -28,9 +28,10 @@ def _own(pulse: Pulse) -> Soul:
 def _print(pulse: Pulse, change: Change, as_json: bool = False) -> None:
     when = cell(change.time, pulse.config().zone)
     heading = f"Change {change.id}, {change.status}: {change.section}, {when}. {change.reason}"
-    print_json(vars(change) | {"diff": change.diff}, pulse.config().zone) if as_json else say(
-        f"{heading}\n{change.diff}"
-    )
+    if as_json:
+        print_json(vars(change) | {"diff": change.diff}, pulse.config().zone)
+    else:
+        say(f"{heading}\n{change.diff}")
 
 
 async def _line(pulse: Pulse, fact: int) -> int:
@@ -86,8 +87,11 @@ async def log(pulse: Pulse, limit: Limit = 20, as_json: Json = False) -> None:
     changes = (await pulse.memory.soul.changes(limit))[::-1]
     if as_json:
         print_json([vars(each) | {"diff": each.diff} for each in changes], pulse.config().zone)
-    for change in () if as_json else changes:
-        _print(pulse, change)
+    elif changes:
+        for change in changes:
+            _print(pulse, change)
+    else:
+        note("Core memory has not been changed yet.")
 
 
 @app.command()

@@ -119,19 +119,15 @@ class Consolidation:
         chat = (await self._db.all("SELECT consolidated, outside FROM conversations WHERE id = ?", conversation))[0]
         sql = f"""SELECT id, role, text FROM messages WHERE conversation = ? AND id > ? AND {IS_TURN}
                   ORDER BY id LIMIT {MOST_TURNS}"""
-        turns, earlier = (
-            await self._db.all(sql, conversation, chat["consolidated"]),
-            await self._summaries.of(conversation, NIGHTLY),
-        )
+        turns = await self._db.all(sql, conversation, chat["consolidated"])
+        earlier = await self._summaries.of(conversation, NIGHTLY)
         last = await self._db.value("SELECT max(id) FROM messages WHERE conversation = ?", conversation)
         messages = [turn | {"text": excerpt(turn["text"], 1500 if turn["role"] == "user" else 400)} for turn in turns]
         case = await known_and_rejected(self._db) | {"earlier_summary": earlier and earlier.text, "messages": messages}
-        asking = (
-            self._reader.extract("extract", Reading, task("consolidate"), json.dumps(case, ensure_ascii=False), caller)
-            if turns
-            else None
-        )
-        reading = await asking if asking else Reading(summary="")
+        reading = Reading(summary="")
+        if turns:
+            text = json.dumps(case, ensure_ascii=False)
+            reading = await self._reader.extract("extract", Reading, task("consolidate"), text, caller)
         async with self._db.transaction():
             if turns != (await self._db.all(sql, conversation, chat["consolidated"]))[: len(turns)]:
                 return ""  # part of it was forgotten meanwhile

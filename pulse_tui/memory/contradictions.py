@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from contextlib import nullcontext, suppress
+from itertools import islice
 
 from pydantic import BaseModel
 
@@ -32,11 +33,8 @@ class Contradictions:
 
     async def settle(self, fact: Fact, caller: Caller, *, insist: bool = False) -> Fact:
         """Returns the row that stands for the fact afterwards. A model's failure is raised only if it must `insist`."""
-        if (
-            fact.outside
-            or fact.status is not Standing.ACTIVE
-            or await self._db.value("SELECT compared FROM facts WHERE id = ?", fact.id)
-        ):
+        compared = await self._db.value("SELECT compared FROM facts WHERE id = ?", fact.id)
+        if compared or fact.outside or fact.status is not Standing.ACTIVE:
             return fact
         arguments = (fact.id, fact.layer, fact.holder, fact.layer is Layer.ARCHIVAL)
         alike = await self._search.similar(fact.text, _RIVALS, *arguments)
@@ -44,17 +42,15 @@ class Contradictions:
         newest = await self._facts.select(
             f"WHERE status = 'active' AND {_RIVALS} ORDER BY id DESC LIMIT {MOST_COMPARED}", *arguments
         )
-        rivals = dict(
-            list({each.id: each.text for each in (*(pair[0] for pair in alike), *newest)}.items())[:MOST_COMPARED]
-        )
+        candidates = {each.id: each.text for each in [each for each, _ in alike] + newest}
+        rivals = dict(islice(candidates.items(), MOST_COMPARED))
         if not rivals:
             return await self._apply(fact, Comparison(), rivals)
         if self._reader.models("cheap"):
             with nullcontext() if insist else suppress(PulseError):
                 case = json.dumps({"new": fact.text, "older": rivals}, ensure_ascii=False)
-                return await self._apply(
-                    fact, await self._reader.extract("cheap", Comparison, task("compare"), case, caller), rivals
-                )
+                verdict = await self._reader.extract("cheap", Comparison, task("compare"), case, caller)
+                return await self._apply(fact, verdict, rivals)
         if alike and alike[0][1] >= SUSPICIOUS:
             await self._db.update("facts", fact.id, conflicts_with=alike[0][0].id)
         return await self._facts.get(fact.id)
@@ -72,11 +68,9 @@ class Contradictions:
             if fact.id not in active:  # the person changed it while the model was thinking
                 return fact
             await self._db.update("facts", fact.id, compared=True, conflicts_with=None)
-            twin = next(
-                (each for each in verdict.same if each in rivals and each in active and each not in verdict.outdated),
-                None,
-            )
-            for old in set(verdict.outdated) & set(rivals) & set(active):
+            standing = set(rivals) & set(active)
+            twin = next((each for each in verdict.same if each in standing and each not in verdict.outdated), None)
+            for old in standing.intersection(verdict.outdated):
                 await self._facts.supersede(old, twin or fact.id)
             if twin:
                 await self._facts.supersede(fact.id, twin)

@@ -41,11 +41,9 @@ class Feedback:
         """A note becomes a preference, as far as the governance allows."""
         async with self._db.transaction():
             await self.record(reply, good=good, note=note.strip(), better=better.strip())
-            return (
-                await self._soul.propose("preference", "preferences", note, f"Feedback on reply {reply}.")
-                if note.strip()
-                else None
-            )
+            if not note.strip():
+                return None
+            return await self._soul.propose("preference", "preferences", note, f"Feedback on reply {reply}.")
 
     async def pairs(self) -> list[Pair]:
         """Each reply rated bad, against the person's better one, or another reply to the same words that was not."""

@@ -47,11 +47,8 @@ class Memory:
     ) -> None:
         self._db, self._home, self._secrets, self.reader = db, home, secrets, reader
         self.facts, self.soul, self.summaries = Facts(db), Soul(db, config), Summaries(db)
-        self.search, self.feedback, self.forgetting = (
-            Search(db, config, embedder),
-            Feedback(db, self.soul),
-            Forgetting(db),
-        )
+        self.search = Search(db, config, embedder)
+        self.feedback, self.forgetting = Feedback(db, self.soul), Forgetting(db)
         self.contradictions = Contradictions(db, self.search, reader)
         self.diary, self.patterns = Diary(db, config), Patterns(db, config)
         self.narrator = Narrator(db, config, reader, self.patterns)

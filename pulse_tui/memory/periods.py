@@ -45,10 +45,9 @@ def named_in(query: str, now: datetime, zone: tzinfo) -> tuple[list[Period], str
     today = now.astimezone(zone).date()
     for form in _FORMS:
         for found in form.finditer(query):
-            if found[0].lower().rstrip(".") in ("may", "march") and not re.search(
-                r"(?i)\b(in|of|since|last|during) $", query[: found.start()]
-            ):
-                continue  # these are verbs too
+            may_be_verb = found[0].lower().rstrip(".") in ("may", "march")
+            if may_be_verb and not re.search(r"(?i)\b(in|of|since|last|during) $", query[: found.start()]):
+                continue
             if periods := _periods(found.groupdict(), today, zone):
                 return periods, query.replace(found[0], " ")
     for words, (first, last) in _LATELY.items():
@@ -57,9 +56,14 @@ def named_in(query: str, now: datetime, zone: tzinfo) -> tuple[list[Period], str
     return [], query
 
 
+def _month(name: str | None) -> int | None:
+    if not name:
+        return None
+    return int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
+
+
 def _periods(parts: dict[str, str | None], today: date, zone: tzinfo) -> list[Period]:
-    name, day, periods = parts.get("month"), parts.get("day") or parts.get("late_day"), []
-    month = int(name) if name and name.isdigit() else _MONTHS.index(name[:3].lower()) + 1 if name else None
+    day, month, periods = parts.get("day") or parts.get("late_day"), _month(parts.get("month")), []
     for year in [int(stated)] if (stated := parts.get("year")) else range(today.year - 5, today.year + 1):
         with suppress(ValueError, OverflowError):
             first = date(year, month if month is not None else 1, int(day or 1))

@@ -54,8 +54,8 @@ async def memory_search(
     now, own = ctx.now(), await Transcript(ctx.db).of_run(ctx.caller.run or 0)
     moment = parse_period(as_of, now, ctx.zone).end if as_of else None
     found = await ctx.services.memory.search.find(query, 10, within=window(now, ctx.zone, since, until), as_of=moment)
-    hits = [hit for hit in found.hits if hit.kind != "turn" or hit.id not in [entry.id for entry in own]][:8]
-    hits = [hit for hit in hits if hit.kind == "turn" or may_see(ctx, await ctx.services.memory.facts.get(hit.id))]
+    hits = [hit for hit in found.hits if hit.kind != "turn" or hit.id not in [entry.id for entry in own]]
+    hits = [hit for hit in hits if hit.kind == "turn" or may_see(ctx, await ctx.services.memory.facts.get(hit.id))][:8]
     outside = any(hit.outside for hit in hits)
     rows = [await _shown(ctx, hit, neighbours) for hit in hits]
     marked = outside or (neighbours and await _any_marked(ctx, hits))
@@ -93,28 +93,24 @@ async def memory_save(
     turn = next((each.id for each in await Transcript(ctx.db).of_run(caller.run or 0) if each.role == "user"), None)
     doubtful = not _speaks_for_the_person(ctx)
     if kind == "correction":
-        if (
-            reply := caller.conversation
-            and not doubtful
-            and await memory.feedback.last_reply(caller.conversation, caller.run)
-        ):
-            await memory.feedback.record(reply, good=False, note=text)
-        rule = ctx.services.secrets.redact(text)
-        return _changed(
-            await memory.soul.propose(
-                "preference", "preferences", rule, f"A correction in {caller.origin}.", doubtful=doubtful
-            )
-        )
-    source = caller.origin + (
-        f", after reading {', '.join(caller.outside[-3:])}" if caller.outside and caller.run else ""
-    )
+        return await _corrected(ctx, text, doubtful)
+    source = caller.origin
+    if caller.outside and caller.run:
+        source += f", after reading {', '.join(caller.outside[-3:])}"
     draft = Draft(text, source, category=category, message=turn, outside=bool(caller.outside))
-    return await _saved(
-        ctx,
-        await memory.remember(
-            draft, caller, confirmed=kind == "told" and not doubtful and draft.namespace != "reflective"
-        ),
-    )
+    confirmed = kind == "told" and not doubtful and draft.namespace != "reflective"
+    return await _saved(ctx, await memory.remember(draft, caller, confirmed=confirmed))
+
+
+async def _corrected(ctx: LiveContext, text: str, doubtful: bool) -> Result:
+    """The rule becomes a preference, and the reply that prompted it is rated bad."""
+    memory, caller, rule = ctx.services.memory, ctx.caller, ctx.services.secrets.redact(text)
+    if caller.conversation and not doubtful:
+        reply = await memory.feedback.last_reply(caller.conversation, caller.run)
+        if reply:
+            await memory.feedback.record(reply, good=False, note=rule)
+    reason = f"A correction in {caller.origin}."
+    return _changed(await memory.soul.propose("preference", "preferences", rule, reason, doubtful=doubtful))
 
 
 async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
@@ -126,13 +122,11 @@ async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
             {"id": fact.id, "status": fact.status, "note": note},
             f"Suggested; ctrl+t or `pulse memory keep {fact.id}` keeps it: {fact.text}",
         )
-    replaced = [
-        each.text
-        for each in await ctx.services.memory.facts.select(
-            "WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at
-        )
-    ]
-    extra = {"replaces": replaced} if replaced and fact.confirmations == 1 else {}
+    replaced = await ctx.services.memory.facts.select(
+        "WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at
+    )
+    shown = [each.text for each in replaced if may_see(ctx, each) and not each.outside]
+    extra = {"replaces": shown} if shown and fact.confirmations == 1 else {}
     return Result({"id": fact.id, "status": "saved", **extra}, f"Saved: {fact.text}")
 
 

@@ -102,14 +102,16 @@ class SearchPane(Shelf[Found]):
                 partial(memory.edit, key[1]),
             )
         elif key:
-            await memory.put_away(key[1])
-            self.dashboard.tell(f"Archived. `pulse memory keep {key[1]}` brings it back.")
+            if (await memory.put_away(key[1])).status is Standing.ARCHIVED:
+                self.dashboard.tell(f"Archived. `pulse memory keep {key[1]}` brings it back.")
+            else:
+                self.dashboard.tell("Removed from core memory. u, in Soul, undoes that.")
 
     async def _forget(self, key: Found) -> None:
-        forgetting, turn = (
-            self.pulse.memory.forgetting,
-            await self.pulse.transcript.around(key[1], 0) if key[0] == "turn" else [],
-        )
+        forgetting = self.pulse.memory.forgetting
+        turn = await self.pulse.transcript.around(key[1], 0) if key[0] == "turn" else []
+        if key[0] == "turn" and not turn:  # erased meanwhile; its number must not be taken for a fact's
+            return
         plan = await (forgetting.plan(conversation=turn[0].conversation) if turn else forgetting.plan(key[1]))
         title = "Forget this whole conversation?" if turn else "Forget this for good?"
         confirmed = await self.app.push_screen_wait(Confirm(title, plan.preview, "erase"))
