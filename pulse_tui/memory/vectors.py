@@ -18,6 +18,8 @@ from pulse_tui.store.state import State
 Kind = Literal["fact", "turn"]
 BATCH = 32
 LENGTH = 127
+_CHUNK: dict[Kind, int] = {"fact": 256, "turn": 1024}
+"""Vectors stored together. A larger chunk is quicker to scan, and takes its whole size on disk at once."""
 _SOURCES: dict[Kind, str] = {"fact": "facts WHERE layer != 'operational'", "turn": f"messages WHERE {IS_TURN}"}
 
 
@@ -78,7 +80,7 @@ class Vectors:
             for each in _SOURCES:
                 await self._db.write(f"DROP TABLE IF EXISTS {each}_vectors")
         if made:
-            column = f"vector int8[{len(made[0][1])}], chunk_size=256"
+            column = f"vector int8[{len(made[0][1])}], chunk_size={_CHUNK[kind]}"
             await self._db.write(f"CREATE VIRTUAL TABLE IF NOT EXISTS {kind}_vectors USING vec0({column})")
             await self._db.write_many(f"INSERT INTO {kind}_vectors (rowid, vector) VALUES (?, vec_int8(?))", made)
         await self._state.set("vectors", {"model": self._embedder.model, "done": done})
