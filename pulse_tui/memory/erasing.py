@@ -223,10 +223,12 @@ def _is_copy(plan: Plan, stored: str | bytes | None) -> bool:
 
 
 async def _erase_letters(db: Database, plan: Plan) -> None:
-    """One that was sent keeps its row, by which its buttons are taken away."""
-    quotes_a_turn = quotes_any(row["text"] for row in plan.turns)
+    """A long reply is cut into several. One that was sent keeps its row, by which its buttons are taken away."""
+    turns = [row["text"] for row in plan.turns]
+    quotes_a_turn = quotes_any(turns)
     for row in await db.all("SELECT id, text FROM letters"):
-        if quotes_a_turn(json.dumps(row["text"], ensure_ascii=False)):
+        is_part_of = quotes_any([row["text"]])
+        if row["text"] in turns or quotes_a_turn(row["text"]) or any(map(is_part_of, turns)):
             await db.update("letters", row["id"], text=GONE)
     await db.write("DELETE FROM letters WHERE text = ? AND sent_as IS NULL", GONE)
 

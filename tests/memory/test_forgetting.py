@@ -159,10 +159,17 @@ async def test_a_topic_goes_from_names_and_labels(lab, pulse, memory, load):
     assert not in_the_file(lab, "quuxcorp")
 
 
-async def test_a_letter_is_not_sent_and_a_sent_one_is_emptied(lab, pulse, memory):
+async def test_a_letter_is_not_sent_and_a_sent_one_is_emptied(lab, pulse, memory, load):
+    await load(turn("Quuxcorp replied. They want to meet on Monday."))
     peer = await pulse.db.insert("peers", channel="telegram", account="1", paired_at=0)
-    for text, sent_as in (("Quuxcorp replied", None), ("Write to Quuxcorp?", "7"), ("Lunch", None)):
-        await pulse.db.insert("letters", peer=peer, text=text, sent_as=sent_as)
+    letters = {
+        "Quuxcorp replied.": None,
+        "They want to meet on Monday.": None,
+        "Write to Quuxcorp?": "7",
+        "Lunch": None,
+    }
+    for text, sent_as in letters.items():
+        await pulse.db.insert("letters", peer=peer, text=text, urgent=True, last=True, sent_as=sent_as)
     await forget(memory, topic="Quuxcorp")
     assert await pulse.db.column("SELECT text FROM letters") == ["[forgotten]", "Lunch"]
     assert not in_the_file(lab, "quuxcorp")
