@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from pulse_tui.core.config import Config
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import FrontEnd, Resident
 
@@ -20,8 +21,13 @@ async def _api(pulse: Pulse) -> None:
     await serve(pulse, pulse.config().api)
 
 
-CHANNELS = FrontEnd("channels", lambda config: any(vars(config.channels).values()) and config.channels, _channels)
-API = FrontEnd("the API", lambda config: config.api.enabled and config.api, _api)
+def _channel_settings(config: Config) -> object:
+    is_on = any(settings for _, settings in config.channels)
+    return config.channels if is_on else None
+
+
+CHANNELS = FrontEnd("channels", _channel_settings, _channels)
+API = FrontEnd("the API", lambda config: config.api if config.api.enabled else None, _api)
 
 
 def resident_for(pulse: Pulse, on_problem: Callable[[str], None]) -> Resident:

@@ -20,6 +20,8 @@ class Update:
 
 
 Receive = Callable[[Update], Awaitable[None]]
+Secret = Callable[[], Awaitable[str]]
+"""Asked again after a refusal, so that a key which is stored or replaced later needs no restart."""
 
 
 class Busy(PulseError):
@@ -49,11 +51,18 @@ class Channel(Protocol):
         """Show that an approval was decided, and take its buttons away."""
 
 
+def _break_in(text: str) -> int:
+    for mark in ("\n", " "):
+        if (at := text.rfind(mark)) > len(text) // 2:
+            return at + 1
+    return len(text)
+
+
 def pieces(text: str, longest: int) -> Iterator[str]:
     """Split at a line end or a space where one is near, and never inside a character."""
     while len(text.encode()) > longest:
         head = text.encode()[:longest].decode(errors="ignore")
-        cut = next((at + 1 for mark in "\n " if (at := head.rfind(mark)) > len(head) // 2), len(head))
+        cut = _break_in(head)
         yield text[:cut]
         text = text[cut:]
     yield text

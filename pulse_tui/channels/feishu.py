@@ -11,27 +11,28 @@ from urllib.parse import parse_qs, urlsplit
 import httpx2
 from websockets.asyncio.client import ClientConnection, connect
 
-from pulse_tui.channels.channel import Busy, Receive, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
 from pulse_tui.channels.feishu_frames import CONTROL, DATA, Frame, frame
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.http import Http
 from pulse_tui.core.messages import JsonObject
 
-_TOO_FAST, _STALE_TOKEN = (99991400, 230020), (99991661, 99991663)
+_TOO_FAST = (99991400, 230020, 11232)
+_STALE_TOKEN = (99991661, 99991663)
 _MESSAGE_ERRORS = range(230000, 231000)
 
 
 class Feishu:
-    name, longest, gap = "feishu", 8000, 0.2
+    # A request holds 30 KB, and a card is JSON inside JSON, where a quotation mark takes four bytes.
+    name, longest, gap = "feishu", 7000, 0.2
 
-    def __init__(self, http: Http, base_url: str, app_id: str, secret: str) -> None:
+    def __init__(self, http: Http, base_url: str, app_id: str, secret: Secret) -> None:
         self._http, self._url, self._app, self._secret = http, base_url, app_id, secret
         self._token, self._token_until = "", 0.0
 
     async def listen(self, receive: Receive) -> None:
-        opening = (await self._call("POST", "/callback/ws/endpoint", {"AppID": self._app, "AppSecret": self._secret}))[
-            "data"
-        ]
+        login = {"AppID": self._app, "AppSecret": await self._secret()}
+        opening = (await self._call("POST", "/callback/ws/endpoint", login))["data"]
         service = int(parse_qs(urlsplit(opening["URL"]).query)["service_id"][0])
         async with connect(opening["URL"]) as socket, asyncio.TaskGroup() as tasks:
             tasks.create_task(_ping(socket, service, (opening.get("ClientConfig") or {}).get("PingInterval", 120)))
@@ -44,7 +45,8 @@ class Feishu:
                 got = parts.setdefault(headers["message_id"], {})  # a large event comes in several frames
                 got[int(headers.get("seq", 0))] = received.payload
                 if len(got) == int(headers.get("sum", 1)):
-                    event = json.loads(b"".join(part for _, part in sorted(parts.pop(headers["message_id"]).items())))
+                    del parts[headers["message_id"]]
+                    event = json.loads(b"".join(got[number] for number in sorted(got)))
                     if update := _update(event):
                         await receive(update)
                     received.payload = b'{"code": 200}'
@@ -63,7 +65,7 @@ class Feishu:
 
     async def _bearer(self) -> dict[str, str]:
         if time.monotonic() > self._token_until:
-            login = {"app_id": self._app, "app_secret": self._secret}
+            login = {"app_id": self._app, "app_secret": await self._secret()}
             granted = await self._call("POST", "/open-apis/auth/v3/tenant_access_token/internal", login)
             self._token, self._token_until = granted["tenant_access_token"], time.monotonic() + granted["expire"] - 300
         return {"authorization": f"Bearer {self._token}"}
@@ -80,9 +82,8 @@ class Feishu:
             self._token_until = 0
         if code in (*_TOO_FAST, *_STALE_TOKEN):
             raise Busy(float(response.headers.get("x-ogw-ratelimit-reset", 1)))
-        raise (Undeliverable if code in _MESSAGE_ERRORS else PulseError)(
-            f"Feishu answered {code}: {answer.get('msg')}."
-        )
+        kind = Undeliverable if code in _MESSAGE_ERRORS else PulseError
+        raise kind(f"Feishu answered {code}: {answer.get('msg')}.")
 
 
 async def _ping(socket: ClientConnection, service: int, seconds: float) -> None:
@@ -94,14 +95,28 @@ async def _ping(socket: ClientConnection, service: int, seconds: float) -> None:
 def _update(envelope: JsonObject) -> Update | None:
     header, event = envelope.get("header", {}), envelope.get("event", {})
     if header.get("event_type") == "card.action.trigger":
-        return Update(
-            header["event_id"], event["operator"]["open_id"], str(event["action"]["value"].get("command", ""))
-        )
-    if header.get("event_type") != "im.message.receive_v1" or (message := event["message"])["chat_type"] != "p2p":
+        command = (event["action"].get("value") or {}).get("command", "")
+        return Update(header["event_id"], event["operator"]["open_id"], str(command))
+    if header.get("event_type") != "im.message.receive_v1" or event["message"]["chat_type"] != "p2p":
         return None
-    text = json.loads(message["content"])["text"] if message["message_type"] == "text" else ""
     # A redelivered message can have a new event id, and keeps its own.
-    return Update(message["message_id"], event["sender"]["sender_id"]["open_id"], text)
+    return Update(event["message"]["message_id"], event["sender"]["sender_id"]["open_id"], _text(event["message"]))
+
+
+def _text(message: JsonObject) -> str:
+    """Text with a list or any formatting arrives as a 'post': lines, each made of spans."""
+    if message["message_type"] not in ("text", "post"):
+        return ""
+    content = json.loads(message["content"])
+    if message["message_type"] == "text":
+        return str(content["text"])
+    lines = ["".join(map(_span, line)) for line in content.get("content", ())]
+    return "\n".join([content.get("title") or "", *lines]).strip()
+
+
+def _span(span: JsonObject) -> str:
+    text, link = span.get("text", ""), span.get("href")
+    return f"{text} ({link})" if link and link != text else str(text)
 
 
 def _card(text: str, action: int | None) -> str:

@@ -5,64 +5,90 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
-from pulse_tui.channels.channel import Busy, Channel
+from pulse_tui.channels.channel import Busy, Channel, Secret
 from pulse_tui.channels.notifiers import NAME, Notifiers
 from pulse_tui.channels.peers import Peers
 from pulse_tui.channels.post import Post
 from pulse_tui.channels.talk import Talk
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.store.driver import StoreError
 from pulse_tui.store.state import State
 
-FIRST_WAIT, LONGEST_WAIT, TELL_AFTER = 1.0, 300.0, 4
+FIRST_WAIT, LONGEST_WAIT = 1.0, 300.0
+TELL_AFTER = 4
+HEALTHY_SECONDS = 60
+"""A failure after this long is the first of a new series."""
 
 
-def _configured(pulse: Pulse) -> list[Channel]:
-    settings, secret, channels = (
-        pulse.config().channels,
-        partial(pulse.secrets.resolve, what="channels"),
-        list[Channel](),
-    )
-    if settings.telegram:
+def _chat_channels(pulse: Pulse) -> list[Channel]:
+    def secret(written: str) -> Secret:
+        return partial(asyncio.to_thread, pulse.secrets.resolve, written, "channels")
+
+    settings = pulse.config().channels
+    channels: list[Channel] = []
+    if telegram := settings.telegram:
         from pulse_tui.channels.telegram import Telegram
 
-        channels.append(Telegram(pulse.http, settings.telegram.base_url, secret(settings.telegram.token)))
-    if settings.feishu:
+        channels.append(Telegram(pulse.http, telegram.base_url, secret(telegram.token)))
+    if feishu := settings.feishu:
         from pulse_tui.channels.feishu import Feishu
 
-        channels.append(
-            Feishu(pulse.http, settings.feishu.base_url, settings.feishu.app_id, secret(settings.feishu.app_secret))
-        )
-    if settings.wecom:
+        channels.append(Feishu(pulse.http, feishu.base_url, feishu.app_id, secret(feishu.app_secret)))
+    if wecom := settings.wecom:
         from pulse_tui.channels.wecom import WeCom
 
-        channels.append(WeCom(settings.wecom.url, settings.wecom.bot_id, secret(settings.wecom.secret)))
-    return [*channels, Notifiers(map(secret, settings.notify))] if settings.notify else channels
+        channels.append(WeCom(wecom.url, wecom.bot_id, secret(wecom.secret)))
+    return channels
+
+
+async def _admit_target(pulse: Pulse, notifiers: Notifiers, written: str) -> str:
+    address = await asyncio.to_thread(pulse.secrets.resolve, written, "channels.notify")
+    account = await asyncio.to_thread(notifiers.add, address)
+    await Peers(pulse.db).admit(NAME, account)
+    return account
+
+
+async def _notify(pulse: Pulse, post: Post, notifiers: Notifiers, written: str) -> None:
+    await post.deliver(notifiers, await _admit_target(pulse, notifiers, written))
+
+
+async def _match_targets(pulse: Pulse, notifiers: Notifiers) -> None:
+    """Admit the configured targets, and drop the others."""
+    all_known = True
+    for written in pulse.config().channels.notify:
+        try:
+            await _admit_target(pulse, notifiers, written)
+        except BadInput:  # its own task reports it
+            all_known = False
+    if all_known:  # or a locked keyring would cost a target its unsent letters
+        sql = "DELETE FROM peers WHERE channel = ? AND account NOT IN (SELECT value FROM json_each(?))"
+        await pulse.db.write(sql, NAME, list(notifiers.targets))
 
 
 async def run_channels(pulse: Pulse) -> None:
-    channels = {each.name: each for each in await asyncio.to_thread(_configured, pulse)}
-    post, peers = Post(pulse, channels), Peers(pulse.db)
-    last = await post.start()
-    targets = told.targets if isinstance(told := channels.get(NAME), Notifiers) else {}
-    await pulse.db.write(
-        "DELETE FROM peers WHERE channel = ? AND account NOT IN (SELECT value FROM json_each(?))", NAME, list(targets)
-    )
-    for account in targets:
-        await peers.admit(NAME, account)
+    """Each channel and each target has its own tasks, so that one that fails holds up no other."""
+    chats, notifiers = await asyncio.to_thread(_chat_channels, pulse), Notifiers()
+    post = Post(pulse, {each.name: each for each in [*chats, notifiers]})
+    await post.cursor()
+    await _match_targets(pulse, notifiers)
     async with asyncio.TaskGroup() as tasks:
         talk = Talk(pulse, post, tasks)
-        tasks.create_task(post.collect(last))
-        for name, channel in channels.items():
-            tasks.create_task(_persist(pulse, name, partial(channel.listen, partial(talk.receive, name))))
-            tasks.create_task(_persist(pulse, name, partial(post.deliver, channel)))
+        tasks.create_task(_persist(pulse, "channels", post.collect))
+        for channel in chats:
+            receive = partial(talk.receive, channel.name)
+            tasks.create_task(_persist(pulse, channel.name, partial(channel.listen, receive)))
+            tasks.create_task(_persist(pulse, channel.name, partial(post.deliver, channel)))
+        for written in dict.fromkeys(pulse.config().channels.notify):
+            tasks.create_task(_persist(pulse, NAME, partial(_notify, pulse, post, notifiers, written)))
 
 
 async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]]) -> None:
     """Start it again after each failure, ever more slowly, and tell the person once a day if it goes on."""
-    failures = 0
+    failures, wait = 0, FIRST_WAIT
     while True:
         began = time.monotonic()
         try:
@@ -70,15 +96,17 @@ async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]])
         except Busy as busy:
             await pulse.clock.sleep(busy.seconds)
         except Exception as error:
-            failures, problem = (
-                1 if time.monotonic() - began > 60 else failures + 1,
-                pulse.secrets.redact(describe(error)),
-            )
-            await State(pulse.db).set(
-                f"channels.problem.{name}", {"time": pulse.clock.now().timestamp(), "text": problem}
-            )
-            if failures == TELL_AFTER:
-                await pulse.outbox.add(
-                    f"{name} keeps failing: {problem}", "channels", once=f"{pulse.clock.now():%F} {name}"
-                )
-            await asyncio.sleep(min(FIRST_WAIT * 2 ** min(failures - 1, 20), LONGEST_WAIT))
+            if time.monotonic() - began > HEALTHY_SECONDS:
+                failures, wait = 0, FIRST_WAIT
+            failures += 1
+            with suppress(StoreError):  # which may be the very failure
+                await _record(pulse, name, error, tell=failures >= TELL_AFTER)
+            await asyncio.sleep(wait)
+            wait = min(2 * wait, LONGEST_WAIT)
+
+
+async def _record(pulse: Pulse, name: str, error: Exception, *, tell: bool) -> None:
+    now, problem = pulse.clock.now(), pulse.secrets.redact(describe(error))
+    await State(pulse.db).set(f"channels.problem.{name}", {"time": now.timestamp(), "text": problem})
+    if tell:
+        await pulse.outbox.add(f"{name} keeps failing: {problem}", "channels", once=f"{now:%F} {name}")

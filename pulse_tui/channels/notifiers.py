@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
-from collections.abc import Iterable
+from typing import Any
 
 from pulse_tui.channels.channel import Receive
 from pulse_tui.core.errors import BadInput, PulseError
@@ -15,15 +15,22 @@ NAME = "notify"
 class Notifiers:
     name, longest, gap = NAME, 1800, 1.0
 
-    def __init__(self, addresses: Iterable[str]) -> None:
+    def __init__(self) -> None:
+        self.targets: dict[str, Any] = {}
+        """By a name that does not give the address away, since it holds a key."""
+
+    def add(self, address: str) -> str:
+        """Returns its name."""
         import apprise
 
-        self.targets = {}
-        """By a name that does not give the address away, since it holds a key."""
-        for address in addresses:
-            if not (target := apprise.Apprise()).add(address):
-                raise BadInput(f"channels.notify: Apprise cannot use the {address.partition(':')[0][:20]} address.")
-            self.targets[f"{address.partition(':')[0]}-{hashlib.sha256(address.encode()).hexdigest()[:6]}"] = target
+        target = apprise.Apprise()
+        scheme, has_scheme, _ = address.partition("://")
+        if not target.add(address):
+            which = f"the {scheme[:20]} address" if has_scheme else "an address with no scheme"
+            raise BadInput(f"channels.notify: Apprise cannot use {which}.")
+        account = f"{scheme}-{hashlib.sha256(address.encode()).hexdigest()[:6]}"
+        self.targets[account] = target
+        return account
 
     async def listen(self, receive: Receive) -> None:
         await asyncio.Future()

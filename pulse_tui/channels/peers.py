@@ -23,8 +23,6 @@ class Peer:
     account: str
     paired_at: datetime
     conversation: int | None
-    told: int
-    """The last message that was sent to it."""
     failures: int
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from pulse_tui.actions.describing import fields_of
-from pulse_tui.actions.records import IS_OPEN, Action, Status
+from pulse_tui.actions.records import Action, Status
 from pulse_tui.channels import notifiers
 from pulse_tui.channels.channel import Channel, Undeliverable, pieces
 from pulse_tui.channels.peers import Peer, Peers
@@ -14,9 +15,19 @@ from pulse_tui.core.text import one_line, visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.transcript import Checked
 from pulse_tui.patrol.delivery import is_quiet
+from pulse_tui.store.driver import Row
 from pulse_tui.store.state import State
 
-_RUN_ENDINGS = ("run.done", "run.waiting", "run.failed", "run.interrupted")
+_RUN_ENDINGS = ("run.done", "run.waiting", "run.failed", "run.interrupted", "run.stopped")
+_NEXT_LETTER = """
+    SELECT letters.*, account, status
+    FROM letters JOIN peers ON peers.id = peer LEFT JOIN actions ON actions.id = action
+    WHERE channel = ?1 AND account = coalesce(?2, account) AND CASE
+        WHEN sent_as IS NULL THEN urgent OR NOT ?3
+        WHEN status IN ('approved', 'running') THEN NOT shows_approved
+        ELSE status IS NOT 'pending'
+    END
+    ORDER BY failures, letters.id LIMIT 1"""
 
 
 class Post:
@@ -41,93 +52,139 @@ class Post:
         text = "\n".join([f"Approval {action.id}", *fields, f"/approve {action.id} or /deny {action.id}"])
         return await self.add(peer, text, urgent=urgent, action=action.id)
 
-    async def start(self) -> int:
+    async def expect(self, peer: Peer, run: int) -> None:
+        """The run's replies go to this peer, even after it has begun another conversation."""
+        sql = "INSERT INTO channel_runs (run, peer) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET peer = ?2"
+        await self._db.write(sql, run, peer.id)
+
+    async def is_expected(self, run: int) -> bool:
+        return bool(await self._db.one("SELECT 1 FROM channel_runs WHERE run = ?", run))
+
+    async def cursor(self) -> int:
         """The event to go on from. The first time, the past is left alone."""
         if (last := await State(self._db).get("channels.cursor")) is None:
-            await State(self._db).set("channels.cursor", last := await self._pulse.events.last_id())
+            last = await self._pulse.events.last_id()
+            await State(self._db).set("channels.cursor", last)
         return int(last)
 
-    async def collect(self, last: int) -> None:
+    async def collect(self) -> None:
         """Turn events into letters, each batch in one transaction with the cursor."""
-        async for batch in self._pulse.events.follow(last):
+        async for batch in self._pulse.events.follow(await self.cursor()):
             async with self._db.transaction():
                 peers = [peer for peer in await self._peers.select() if peer.channel in self._channels]
                 for event in batch:
-                    for peer in (each for each in peers if each.paired_at <= event.time):
-                        await self._tell(peer, event)
+                    for peer in peers:
+                        if peer.paired_at <= event.time:
+                            await self._tell(peer, event)
                 await State(self._db).set("channels.cursor", batch[-1].id)
 
     async def _tell(self, peer: Peer, event: Event) -> None:
-        if event.kind == "notification.added" and event.data["source"] != "approvals":
-            for row in await self._db.all(
-                "SELECT text, urgent FROM notifications WHERE id = ?", event.data["notification"]
-            ):
+        if event.kind == "notification.added":
+            row = await self._db.one("SELECT * FROM notifications WHERE id = ?", event.data["notification"])
+            if row and not _announces_approval(row):
                 await self.add(peer, row["text"], urgent=bool(row["urgent"]))
         elif event.kind == "action.pending":
-            if (action := await self._pulse.actions.get(event.data["action"])).status is Status.PENDING:
-                await self.offer(
-                    peer, action, urgent=bool(peer.conversation) and action.caller.conversation == peer.conversation
-                )
-        elif event.kind in _RUN_ENDINGS and event.data["conversation"] == peer.conversation:
-            await self._reply(peer, event.data["run"])
+            for action in await self._pulse.actions.select("WHERE id = ? AND status = 'pending'", event.data["action"]):
+                await self.offer(peer, action, urgent=await self._talks_in(peer, action.caller.conversation))
+        elif event.kind in _RUN_ENDINGS:
+            await self._reply(peer, event)
 
-    async def _reply(self, peer: Peer, number: int) -> None:
+    async def _talks_in(self, peer: Peer, conversation: int | None) -> bool:
+        sql = "SELECT 1 FROM channel_runs JOIN runs ON runs.id = run WHERE peer = ? AND conversation = ? LIMIT 1"
+        return bool(await self._db.one(sql, peer.id, conversation))
+
+    async def _reply(self, peer: Peer, ending: Event) -> None:
         """A reply goes out only once it is checked, with its receipts."""
-        told, run = (
-            await self._db.value("SELECT told FROM peers WHERE id = ?", peer.id),
-            await self._pulse.agent.runs.get(number),
-        )
-        entries, lines = [entry for entry in await self._pulse.transcript.of_run(number) if entry.id > told], []
+        number = ending.data["run"]
+        told = await self._db.value("SELECT told FROM channel_runs WHERE run = ? AND peer = ?", number, peer.id)
+        if told is None:
+            return
+        run = await self._pulse.agent.runs.get(number)
+        if ending.kind != f"run.{run.status}" and run.status != "dismissed":
+            return  # it has gone on since, and its next ending tells all
+        entries = [entry for entry in await self._pulse.transcript.of_run(number) if entry.id > told]
+        lines, receipted = [], set()
         for entry in entries:
-            if entry.checked in (Checked.OK, Checked.UNCHECKED, Checked.CORRECTED):
-                lines.append(entry.text if entry.checked is Checked.OK else f"{entry.text} ({entry.checked})")
-            elif entry.action and not (action := await self._pulse.actions.get(entry.action)).status.is_open:
-                lines.append(f"[{action.status}] {one_line(action.summary)}")
+            if entry.checked is Checked.OK:
+                lines.append(entry.text)
+            elif entry.checked in (Checked.UNCHECKED, Checked.CORRECTED):
+                lines.append(f"{entry.text} ({entry.checked})")
+            elif entry.action and entry.action not in receipted:
+                receipted.add(entry.action)
+                action = await self._pulse.actions.get(entry.action)
+                if not action.status.is_open:
+                    lines.append(f"[{action.status}] {one_line(action.summary)}")
         if run.status in ("failed", "interrupted"):
             lines.append(f"{run.error or 'Pulse was interrupted.'} /continue {run.id} tries again.")
-        await self._db.update("peers", peer.id, told=max([told, *(entry.id for entry in entries)]))
+        await self._db.update("channel_runs", number, told=max((entry.id for entry in entries), default=told))
         await self.add(peer, "\n".join(lines))
 
-    async def deliver(self, channel: Channel) -> None:
+    async def deliver(self, channel: Channel, account: str | None = None) -> None:
         """Send in order. A letter is removed only after the platform has taken it, so a crash may repeat one."""
-        decided = f"EXISTS (SELECT 1 FROM actions WHERE actions.id = action AND NOT {IS_OPEN})"
-        sql = f"""SELECT letters.*, account, {decided} AS decided FROM letters JOIN peers ON peers.id = peer
-                  WHERE channel = ? AND ({decided} OR sent_as IS NULL AND urgent >= ?)
-                  ORDER BY failures, letters.id LIMIT 1"""
         while True:
             commit = self._db.next_commit()
-            if not (
-                letter := await self._db.one(sql, channel.name, is_quiet(self._pulse.config(), self._pulse.clock.now()))
-            ):
+            quiet = is_quiet(self._pulse.config(), self._pulse.clock.now())
+            letter = await self._db.one(_NEXT_LETTER, channel.name, account, quiet)
+            if not letter:
                 await self._db.pause(commit)
-                continue
-            sent_as, asks = None, letter["action"] if letter["last"] else None
-            try:
-                if not letter["decided"]:
-                    sent_as = await channel.send(letter["account"], letter["text"], asks)
-                elif letter["sent_as"]:
-                    action = await self._pulse.actions.get(letter["action"])
-                    outcome = visible(
-                        f"Approval {action.id} is {action.status}. {one_line(action.receipt, 90)}".strip()
-                    )
-                    await channel.settle(letter["account"], letter["sent_as"], letter["text"], outcome)
-            except Undeliverable as error:
-                # An approval must never be offered with a part of its payload missing.
-                await self._db.write(
-                    "DELETE FROM letters WHERE peer = ? AND action = ?", letter["peer"], letter["action"]
-                )
-                await self._db.emit("channel.undeliverable", channel=channel.name, reason=error.message)
-            except Exception:
-                await self._db.write(
-                    "UPDATE peers SET failures = failures + 1 WHERE id = ?", letter["peer"]
-                )  # others go first
-                raise
-            await (
-                self._db.update("letters", letter["id"], sent_as=sent_as)
-                if asks and sent_as
-                else self._drop(letter["id"])
-            )
-            await self._db.clock.sleep(channel.gap if sent_as else 0)
+            elif _is_overtaken(letter):
+                await self._drop(letter)
+            else:
+                await self._attempt(channel, letter)
+                await self._db.clock.sleep(channel.gap)
 
-    async def _drop(self, letter: int) -> None:
-        await self._db.write("DELETE FROM letters WHERE id = ?", letter)
+    async def _attempt(self, channel: Channel, letter: Row) -> None:
+        try:
+            await (self._settle if letter["sent_as"] else self._send)(channel, letter)
+        except Undeliverable as error:
+            await self._give_up(channel, letter, error)
+        except Exception:
+            # Other accounts now go first.
+            await self._db.write("UPDATE peers SET failures = failures + 1 WHERE id = ?", letter["peer"])
+            raise
+
+    async def _send(self, channel: Channel, letter: Row) -> None:
+        asks = letter["action"] if letter["last"] else None
+        sent_as = await channel.send(letter["account"], letter["text"], asks)
+        if asks:
+            await self._db.update("letters", letter["id"], sent_as=sent_as)
+        else:
+            await self._drop(letter)
+
+    async def _settle(self, channel: Channel, letter: Row) -> None:
+        """An approval shows at once that it was given, and later how its action ended."""
+        action = await self._pulse.actions.get(letter["action"])
+        outcome = f"Approval {action.id} is {action.status}. {one_line(action.receipt, 90)}"
+        await channel.settle(letter["account"], letter["sent_as"], letter["text"], visible(outcome.strip()))
+        if action.status.is_open:
+            await self._db.update("letters", letter["id"], shows_approved=True)
+        else:
+            await self._drop(letter)
+
+    async def _give_up(self, channel: Channel, letter: Row, error: Undeliverable) -> None:
+        reason = self._pulse.secrets.redact(error.message)
+        async with self._db.transaction():
+            await self._drop(letter)
+            await self._db.emit("channel.undeliverable", channel=channel.name, reason=reason)
+            if letter["sent_as"]:  # only an old message could not be updated
+                return
+            # An approval must never be offered with a part of its payload missing.
+            rest = "DELETE FROM letters WHERE peer = ? AND action = ? AND sent_as IS NULL"
+            await self._db.write(rest, letter["peer"], letter["action"])
+            today = f"{self._db.clock.now():%F} {channel.name} refused"
+            await self._pulse.outbox.add(f"A message was not delivered. {reason}", "channels", once=today)
+
+    async def _drop(self, letter: Row) -> None:
+        await self._db.write("DELETE FROM letters WHERE id = ?", letter["id"])
+
+
+def _announces_approval(notification: Row) -> bool:
+    """A peer gets the approval itself instead."""
+    return notification["source"] == "approvals" and bool(re.match(r"Approval \d+ waits", notification["text"]))
+
+
+def _is_overtaken(letter: Row) -> bool:
+    """It offers an action that is gone, or that was decided before the letter could be sent."""
+    if letter["action"] is None:
+        return False
+    return letter["status"] is None or (not letter["sent_as"] and letter["status"] != Status.PENDING)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
@@ -15,6 +17,7 @@ from pulse_tui.channels.post import Post
 from pulse_tui.core.cells import cell
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.store.driver import StoreError
 
 HELP = """Write to talk. /new starts a conversation, and /stop interrupts.
 /approvals lists what waits; /approve ID and /deny ID NOTE decide.
@@ -41,17 +44,28 @@ class Talk:
                 await self._pair(channel, update)
                 return
             try:
-                is_command = (
-                    update.text.startswith("/") and update.text.split()[0][1:].isalpha() and not update.forwarded
-                )
-                work = partial(self._command, peer, update.text) if is_command else await self._say(peer, update)
-            except BadInput as error:
-                await self._post.add(peer, str(error))
+                work = await self._accept(peer, update)
+            except StoreError:
+                raise  # the platform will deliver it again
+            except Exception as error:  # it would fail each time, and hold up every later message
+                await self._post.add(peer, self._pulse.secrets.redact(describe(error)))
         if work:
             self._tasks.create_task(self._guarded(peer, work))
 
+    async def _accept(self, peer: Peer, update: Update) -> Work | None:
+        """Store what must hold before the next update is read, and return the work that may take a while."""
+        words = update.text.split()
+        if update.forwarded or not words or not re.fullmatch(r"/[A-Za-z]+", words[0]):
+            return await self._say(peer, update)
+        if words != ["/new"]:
+            return partial(self._command, peer, update.text)
+        await self._db.update("peers", peer.id, conversation=None)
+        await self._post.add(peer, "New conversation.")
+        return None
+
     async def _pair(self, channel: str, update: Update) -> None:
-        if not (peer := await self._peers.pair(channel, update.account, update.text.rpartition(" ")[2])):
+        code = update.text.strip().removeprefix("/pair")
+        if not (peer := await self._peers.pair(channel, update.account, code)):
             await self._db.emit("channel.refused", channel=channel, account=update.account[:64])
             return
         await self._post.add(peer, f"Paired.\n{HELP}")
@@ -64,15 +78,17 @@ class Talk:
         attached = [attachment("a forwarded message", update.text.encode(errors="replace"))] if update.forwarded else []
         run = await self._pulse.agent.say("(forwarded)" if attached else update.text, peer.conversation, attached)
         await self._db.update("peers", peer.id, conversation=run.conversation)
+        await self._post.expect(peer, run.id)
         return partial(self._pulse.agent.finish, run.id)
 
     async def _guarded(self, peer: Peer, work: Work) -> None:
         try:
-            if isinstance(said := await work(), str) and said:
-                await self._post.add(peer, said)
+            said = await work()
         except Exception as error:
-            if await self._peers.find(peer.channel, peer.account):
-                await self._post.add(peer, self._pulse.secrets.redact(describe(error)))
+            said = self._pulse.secrets.redact(describe(error))
+        with suppress(StoreError):  # one lost remark must not end every channel's work
+            if isinstance(said, str) and await self._peers.find(peer.channel, peer.account):
+                await self._post.add(peer, said)
 
     async def _command(self, peer: Peer, text: str) -> str:
         pulse = self._pulse
@@ -86,11 +102,10 @@ class Talk:
                     await self._post.offer(peer, action)
                 return "" if pending else "Nothing is waiting."
             case ["/continue", number] if number.isdecimal():
-                await pulse.agent.resume(int(number))
+                run = await pulse.agent.runs.get(int(number))
+                await self._post.expect(peer, run.id)
+                await pulse.agent.resume(run.id)
                 return ""
-            case ["/new"]:
-                await self._db.update("peers", peer.id, conversation=None)
-                return "New conversation."
             case ["/stop"]:
                 return "Stopped." if pulse.agent.interrupt(peer.conversation or 0) else "Nothing is running."
             case ["/patrols"]:
@@ -107,6 +122,6 @@ class Talk:
 
     async def _go_on(self, peer: Peer, action: Action) -> str:
         for answer in await self._pulse.agent.continue_after(action):
-            if not await self._peers.select("WHERE conversation = ?", answer.run.conversation):
+            if not await self._post.is_expected(answer.run.id):
                 await self._pulse.unattended.pass_on(answer)
         return f"Approval {action.id} runs once the pause is over." if action.status is Status.APPROVED else ""

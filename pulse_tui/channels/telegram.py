@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from pulse_tui.channels.channel import Busy, Receive, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.http import Http
 from pulse_tui.core.messages import JsonObject
@@ -20,15 +20,18 @@ _LITERAL = {"link_preview_options": {"is_disabled": True}}
 class Telegram:
     name, longest, gap = "telegram", 3700, 1.0
 
-    def __init__(self, http: Http, base_url: str, token: str) -> None:
-        self._http, self._url = http, f"{base_url}/bot{token}"
+    def __init__(self, http: Http, base_url: str, token: Secret) -> None:
+        self._http, self._url, self._read_token = http, base_url, token
+        self._token = ""
 
     async def listen(self, receive: Receive) -> None:
         offset, kinds = 0, ["message", "callback_query"]
         while True:
-            for update in await self._call("getUpdates", offset=offset, timeout=POLL_SECONDS, allowed_updates=kinds):
+            updates = await self._call("getUpdates", offset=offset, timeout=POLL_SECONDS, allowed_updates=kinds)
+            for update in updates:
                 await self._pass_on(update, receive)
-                offset = update["update_id"] + 1
+            # After a quiet week the next id is random, and an offset above it would discard the message.
+            offset = updates[-1]["update_id"] + 1 if updates else 0
 
     async def _pass_on(self, update: JsonObject, receive: Receive) -> None:
         number, message = str(update["update_id"]), update.get("message") or {}
@@ -51,15 +54,21 @@ class Telegram:
         )
 
     async def _call(self, method: str, **fields: object) -> Any:
+        self._token = self._token or await self._read_token()
+        address = f"{self._url}/bot{self._token}/{method}"
         try:
-            answer = (
-                await self._http.client.post(f"{self._url}/{method}", json=fields, timeout=POLL_SECONDS + 15)
-            ).json()
-        except (httpx2.HTTPError, ValueError) as error:  # its message may hold the address, and so the token
+            response = await self._http.client.post(address, json=fields, timeout=POLL_SECONDS + 15)
+            answer = response.json()
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            # Its message may hold the address, and so the token.
+            self._token = ""
             raise PulseError(f"Could not reach Telegram ({type(error).__name__}).") from None
         if answer.get("ok"):
             return answer["result"]
         if wait := answer.get("parameters", {}).get("retry_after"):
             raise Busy(wait)
+        if answer.get("error_code") in (401, 404):
+            self._token = ""
+            raise PulseError("Telegram does not know the token.", "Check channels.telegram.token.")
         kind = Undeliverable if answer.get("error_code") in (400, 403) else PulseError
         raise kind(f"Telegram answered {answer.get('error_code')}: {answer.get('description')}.")

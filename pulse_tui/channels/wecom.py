@@ -9,28 +9,30 @@ import re
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from pulse_tui.channels.channel import Busy, Receive, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
 
 PING_SECONDS, ANSWER_SECONDS = 30, 15
-_TOO_FAST, _BUSY = (45009, 45033, 846607), -1
+_TOO_FAST = (45009, 45033, 846607)
+_BUSY, _NOT_SUBSCRIBED = -1, 846609
 
 
 class WeCom:
     name, longest, gap = "wecom", 4000, 2.0
 
-    def __init__(self, url: str, bot_id: str, secret: str) -> None:
-        self._url, self._login = url, {"bot_id": bot_id, "secret": secret}
+    def __init__(self, url: str, bot_id: str, secret: Secret) -> None:
+        self._url, self._bot, self._secret = url, bot_id, secret
         self._socket: ClientConnection | None = None
         self._ready = asyncio.Event()
         self._answers: dict[str, asyncio.Future[JsonObject]] = {}
 
     async def listen(self, receive: Receive) -> None:
+        login = {"bot_id": self._bot, "secret": await self._secret()}
         try:
             async with connect(self._url, ping_interval=None) as self._socket, asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._read(self._socket, receive))
-                await self._request("aibot_subscribe", self._login)
+                await self._request("aibot_subscribe", login)
                 self._ready.set()
                 while True:
                     await asyncio.sleep(PING_SECONDS)
@@ -45,7 +47,9 @@ class WeCom:
             if received.get("cmd") == "aibot_msg_callback" and body.get("chattype") == "single":
                 text = (body.get("text") or body.get("voice") or {}).get("content", "")
                 await receive(Update(body["msgid"], body["from"]["userid"], text))
-            elif waiting := self._answers.pop(received.get("headers", {}).get("req_id"), None):
+                continue
+            waiting = self._answers.get(received.get("headers", {}).get("req_id"))
+            if waiting and not waiting.done():
                 waiting.set_result(received)
 
     async def send(self, account: str, text: str, action: int | None) -> str:
@@ -65,15 +69,20 @@ class WeCom:
         assert self._socket
         ticket = f"{command}_{os.urandom(8).hex()}"
         self._answers[ticket] = waiting = asyncio.get_running_loop().create_future()
+        request: JsonObject = {"cmd": command, "headers": {"req_id": ticket}}
+        if body:
+            request["body"] = body
         try:
-            await self._socket.send(
-                json.dumps({"cmd": command, "headers": {"req_id": ticket}} | ({"body": body} if body else {}))
-            )
+            await self._socket.send(json.dumps(request))
             answer = await asyncio.wait_for(waiting, ANSWER_SECONDS)
         finally:
             self._answers.pop(ticket, None)
         if (code := answer.get("errcode")) in _TOO_FAST:
             raise Busy(60)
+        if code == _NOT_SUBSCRIBED:  # the socket stays open, and is of no more use
+            self._ready.clear()
+            await self._socket.close()
+            raise PulseError("WeCom dropped the bot's subscription.")
         if code:
             kind = Undeliverable if command == "aibot_send_msg" and code != _BUSY else PulseError
             raise kind(f"WeCom answered {code}: {answer.get('errmsg')}.")

@@ -53,9 +53,10 @@ async def pair(pulse: Pulse, as_json: Json = False) -> None:
             "For Telegram: pulse config key telegram; pulse config set channels.telegram.token secret:telegram",
         )
     code = await Peers(pulse.db).new_code()
-    print_json({"code": code}, pulse.config().zone) if as_json else say(
-        f"Within {exact(CODE_LASTS)}, send your bot: /pair {code}"
-    )
+    if as_json:
+        print_json({"code": code}, pulse.config().zone)
+    else:
+        say(f"Within {exact(CODE_LASTS)}, send your bot: /pair {code}")
     if not pulse.presence.resident_runs():
         note("No dashboard or daemon is running. Start one, or the bot will not hear it.")
 

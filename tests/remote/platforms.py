@@ -16,7 +16,7 @@ class Platform:
     def __init__(self, site, socket_url):
         self.site, self.socket_url, self.socket = site, socket_url, None
         self.sent, self.faults = [], []
-        """Each message as (account, text, buttons). A fault is 'busy' or 'down', and answers the next send."""
+        """Each message as (account, text, buttons). A fault, such as 'busy' or 'down', answers the next send."""
 
     def texts(self, account="7"):
         return [text for to, text, _ in self.sent if to == account]
@@ -30,7 +30,7 @@ class Platform:
 
 class Telegram(Platform):
     def start(self):
-        self.updates = []
+        self.updates, self.offsets, self.said = [], [], set()
         for method in ("getUpdates", "sendMessage", "editMessageText", "answerCallbackQuery"):
             self.site.pages[f"/bot1:secret/{method}"] = lambda asked, method=method: getattr(self, method)(
                 json.loads(asked.body)
@@ -39,11 +39,16 @@ class Telegram(Platform):
 
     def getUpdates(self, body):
         time.sleep(0.03)
-        waiting = [each for each in self.updates if each["update_id"] >= body["offset"] or each.pop("again", False)]
-        return {"ok": True, "result": waiting}
+        self.offsets.append(body["offset"])
+        for each in list(self.updates):
+            if each["update_id"] < body["offset"] and not each.pop("again", False):
+                self.updates.remove(each)  # confirmed, and so forgotten
+        return {"ok": True, "result": list(self.updates)}
 
     def sendMessage(self, body):
         if fault := self.faults and self.faults.pop(0):
+            if fault == "blocked":
+                return 403, {}, {"ok": False, "error_code": 403, "description": "bot was blocked by the user"}
             busy = {"ok": False, "error_code": 429, "parameters": {"retry_after": 17}}
             return (429, {}, busy) if fault == "busy" else (502, {}, "Bad Gateway")
         if "parse_mode" in body or len(body["text"].encode("utf-16-le")) > 2 * 4096:
@@ -63,10 +68,8 @@ class Telegram(Platform):
 
     async def say(self, text, number, account="7", private=True, **more):
         message = {"chat": {"id": int(account), "type": "private" if private else "group"}, "text": text, **more}
-        self.updates = [
-            *(each for each in self.updates if each["update_id"] != number),
-            {"update_id": number, "message": message, "again": True},
-        ]
+        self.updates.append({"update_id": number, "message": message, "again": number in self.said})
+        self.said.add(number)
 
     async def press(self, command, number, account="7"):
         self.updates.append(
@@ -97,7 +100,7 @@ class Feishu(Platform):
                 else (502, {}, "Bad Gateway")
             )
         body, number = json.loads(asked.body), asked.path.partition("/messages/")[2]
-        if asked.headers["authorization"] != "Bearer t" or len(body["content"].encode()) > 30_000:
+        if asked.headers["authorization"] != "Bearer t" or len(asked.body) > 30_000:
             return 400, {}, {"code": 230025, "msg": "refused"}
         text, *actions = json.loads(body["content"])["elements"]
         assert text["text"]["tag"] == "plain_text"
@@ -124,11 +127,11 @@ class Feishu(Platform):
             await self.socket.send(frame(DATA, 5, half, type="event", message_id=str(number), sum="2", seq=str(seq)))
         await until(lambda: self.acknowledged > before)
 
-    async def say(self, text, number, account="7", private=True):
-        message = {"message_id": f"om{number}", "chat_type": "p2p" if private else "group", "message_type": "text"}
+    async def say(self, text, number, account="7", private=True, kind="text"):
+        message = {"message_id": f"om{number}", "chat_type": "p2p" if private else "group", "message_type": kind}
         event = {
             "sender": {"sender_id": {"open_id": account}},
-            "message": message | {"content": json.dumps({"text": text})},
+            "message": message | {"content": json.dumps({"text": text} if kind == "text" else text)},
         }
         await self._event("im.message.receive_v1", event, number)
 
@@ -143,14 +146,18 @@ class WeCom(Platform):
         return {"wecom": {"bot_id": "bot", "secret": "secret", "url": self.socket_url}}
 
     async def connected(self, socket):
+        lapsed = False
         async for data in socket:
             asked, code = json.loads(data), 0
             if asked["cmd"] == "aibot_subscribe":
                 code, self.socket = (
                     (0, socket) if asked["body"] == {"bot_id": "bot", "secret": "secret"} else (853000, None)
                 )
+            elif lapsed:
+                code = 846609
             elif fault := self.faults and self.faults.pop(0):
-                code = 45009 if fault == "busy" else -1
+                code = {"busy": 45009, "down": -1, "lapsed": 846609}[fault]
+                lapsed = fault == "lapsed"
             elif asked["cmd"] == "aibot_send_msg":
                 fence, _, rest = (content := asked["body"]["markdown"]["content"]).partition("\n")
                 assert (fence not in rest.removesuffix(fence), len(content.encode()) <= 20480) == (True, True)

@@ -1,10 +1,13 @@
+import asyncio
 import json
+import threading
 from contextlib import asynccontextmanager
 
 import pytest
 
 from pulse_tui.channels import hub
 from pulse_tui.channels.peers import Peers
+from pulse_tui.channels.post import Post
 from pulse_tui.sdk.testing import Say
 from tests.remote.platforms import Feishu, Telegram, WeCom, standing_in
 from tests.support.chat import UNSUPPORTED, submit
@@ -124,6 +127,123 @@ async def test_a_notify_target_hears_reminders_in_quiet_hours_and_the_rest_after
         lab.clock.advance("2h")
         await until(lambda: site.requests[1:])
     assert [json.loads(request.body)["message"] for request in site.requests] == ["Tea", "Can wait"]
+
+
+def only(kind):
+    return pytest.mark.parametrize("platform", [kind], indirect=True)
+
+
+async def notices(pulse):
+    return [each.text for each in await pulse.outbox.latest(0)]
+
+
+@only(Telegram)
+async def test_telegram_may_number_an_update_lower_after_a_quiet_week(pulse, platform):
+    async with paired(pulse, platform):
+        await platform.say("/stop", 900)
+        await until(lambda: 901 in platform.offsets[:-1])
+        await platform.say("/approvals", 50)
+        await platform.shows("Nothing is waiting.")
+
+
+@only(WeCom)
+async def test_a_lapsed_wecom_subscription_is_renewed_and_loses_nothing(pulse, platform):
+    async with paired(pulse, platform):
+        platform.faults = ["lapsed"]
+        await pulse.outbox.add("Tea", "test")
+        await platform.shows("Tea")
+    assert platform.texts()[1:] == ["Tea"]
+
+
+@only(Feishu)
+async def test_feishu_rich_text_is_read_and_quotation_marks_fit_its_limit(pulse, platform):
+    link = {"tag": "a", "text": "this", "href": "https://shop.example"}
+    post = {"title": "", "content": [[{"tag": "text", "text": "1. milk"}], [{"tag": "text", "text": "2. "}, link]]}
+    async with paired(pulse, platform):
+        await platform.say(post, 2, kind="post")
+        await platform.shows("Hello.")
+        await pulse.outbox.add('"' * 9000 + "END", "test")
+        await platform.shows("END")
+    assert await pulse.transcript.typed_lately(9) == ["1. milk\n2. this (https://shop.example)"]
+    assert "".join(platform.texts()[2:]) == '"' * 9000 + "END"
+
+
+@only(Telegram)
+async def test_new_loses_neither_the_reply_under_way_nor_the_next_message(lab, pulse, platform):
+    hold = threading.Event()
+    lab.model.script(Say("First.", hold=hold), "Second.")
+    async with paired(pulse, platform):
+        await platform.say("one", 2)
+        await until(lambda: lab.model.requests)
+        await platform.say("/new", 3)
+        await platform.say("two", 4)
+        await platform.shows("Second.")
+        hold.set()
+        await platform.shows("First.")
+    assert [run.conversation for run in await pulse.agent.runs.latest(0)] == [1, 2]
+
+
+@only(Telegram)
+async def test_replies_that_were_made_while_the_channel_was_off_all_arrive_once(lab, pulse, platform):
+    lab.model.script(Say.call("run_command", command="true"), "Meanwhile.", "Finished.")
+    async with paired(pulse, platform):
+        pass
+    (peer,) = await Peers(pulse.db).select()
+    conversation = None
+    for text in ("run it", "and?"):
+        run = await pulse.agent.say(text, conversation)
+        conversation = run.conversation
+        await Post(pulse, {}).expect(peer, run.id)
+        await pulse.agent.finish(run.id)
+    await pulse.agent.continue_after(await pulse.approvals.approve(1, "test"))
+    async with resident(pulse):
+        await platform.shows("Finished.")
+    assert platform.texts()[1] == "Meanwhile."
+    assert (len(platform.texts()), platform.texts()[2].count("[done]")) == (3, 1)
+
+
+async def test_an_approval_shows_as_given_while_its_action_still_runs(lab, pulse, platform):
+    async with paired(pulse, platform):
+        action = await submit(pulse, "run_command", command="until [ -e go ]; do sleep 0.05; done")
+        await platform.shows("Command: until")
+        approving = asyncio.create_task(lab.approve(action.id))
+        await until(lambda: any(f"1 is {word}" in "".join(platform.texts()) for word in ("approved", "running")))
+        assert not any(buttons for *_, buttons in platform.sent)
+        (pulse.home.workspace / "go").touch()
+        await approving
+        await platform.shows("Approval 1 is done")
+
+
+@only(Telegram)
+async def test_an_expiry_and_a_refused_message_are_told(lab, pulse, platform):
+    async with paired(pulse, platform):
+        await submit(pulse, "run_command", command="true")
+        await platform.shows("Command: true")
+        lab.clock.advance("4d")
+        await pulse.approvals.expire()
+        await platform.shows("Approval 1 expired, and did not run")
+        platform.faults = ["blocked"]
+        await pulse.outbox.add("Tea", "test")
+        await platform.shows("not delivered")
+    assert "A message was not delivered. Telegram answered 403: bot was blocked by the user." in await notices(pulse)
+
+
+async def test_a_wrong_key_or_target_stops_nothing_else_and_a_new_key_needs_no_restart(lab, pulse, site, monkeypatch):
+    monkeypatch.setattr(hub, "FIRST_WAIT", 0.01)
+    site.pages["/hook"] = {}
+    async with standing_in(Telegram) as platform:
+        platform.site.pages["/bot1:old/getUpdates"] = lambda asked: (401, {}, {"ok": False, "error_code": 401})
+        telegram = platform.start()["telegram"] | {"token": "secret:bot"}
+        targets = ["only-a-private-key", *(site.url.replace("http", "json") + path for path in ("/gone", "/hook"))]
+        lab.configure(channels={"telegram": telegram, "notify": targets}, notifications={"desktop": False})
+        async with resident(pulse):
+            await until(lambda: any(each.path == "/hook" and b"no secret" in each.body for each in site.requests))
+            pulse.secrets.store("bot", "1:old", in_file=True)
+            await until(lambda: platform.site.requests)
+            pulse.secrets.store("bot", "1:secret", in_file=True)
+            await platform.say(f"/pair  {await Peers(pulse.db).new_code()} ", 1)
+            await platform.shows("Paired")
+    assert "private-key" not in "".join(await notices(pulse))
 
 
 def test_nothing_of_them_is_imported_while_they_are_off(terminal):
