@@ -37,7 +37,8 @@ async def run(
     def announce(bound: int) -> None:
         """The token is shown only on a terminal, never in a log."""
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(settings.host, settings.host)
-        say(f"http://{name}:{bound}/" + f"#{token}" * sys.stdout.isatty())
+        address = f"http://{name}:{bound}/"
+        say(f"{address}#{token}" if sys.stdout.isatty() else address)
         if settings.host not in ("127.0.0.1", "::1", "localhost"):
             note("Other machines can reach this, and it is plain HTTP. Put it behind a tunnel or a proxy with TLS.")
 

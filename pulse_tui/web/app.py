@@ -19,8 +19,8 @@ from pulse_tui.core.errors import PulseError
 from pulse_tui.core.listening import LARGEST_MESSAGE, listening
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.web import routes, streams  # noqa: F401  (importing them declares their endpoints)
-from pulse_tui.web.guard import guarded
-from pulse_tui.web.routing import ENDPOINTS, route_for
+from pulse_tui.web.guard import guarded, host_name
+from pulse_tui.web.routing import ENDPOINTS, no_route, route_for
 
 MCP_CLIENT = "http"
 _PAGE = {
@@ -79,15 +79,10 @@ async def _serve(pulse: Pulse, settings: Api, on_ready: Callable[[int], None]) -
         served: list[BaseRoute] = [route_for(pulse, each) for each in ENDPOINTS]
         served += [WebSocketRoute("/ws/{id}", socket), Route("/mcp", _Mcp(pulse, tasks))]
         for path, (name, kind) in _PAGE.items():
-            served.append(
-                Route(
-                    path,
-                    Response(Path(__file__).with_name("page").joinpath(name).read_bytes(), 200, _PAGE_HEADERS, kind),
-                )
-            )
-        hosts = {"127.0.0.1", "localhost", "::1", settings.host, *map(str.lower, settings.hosts)}
-        async with listening(
-            guarded(Starlette(routes=served), hosts, pulse.secrets), settings.host, settings.port
-        ) as port:
+            content = (Path(__file__).with_name("page") / name).read_bytes()
+            served.append(Route(path, Response(content, headers=_PAGE_HEADERS, media_type=kind)))
+        app = Starlette(routes=served, exception_handlers={404: no_route, 405: no_route})
+        hosts = {"127.0.0.1", "localhost", "::1", settings.host, *map(host_name, settings.hosts)}
+        async with listening(guarded(app, hosts, pulse.secrets), settings.host, settings.port) as port:
             on_ready(port)
             await asyncio.Future()

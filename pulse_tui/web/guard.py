@@ -16,22 +16,29 @@ OPEN = ("/health", "/", "/chat.js", "/chat.css")
 """The page's own files hold nothing of the person's. It asks for the token itself."""
 
 
-def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> tuple[int, str] | None:
-    host, origin, path = asked.headers.get("host", ""), asked.headers.get("origin"), asked.scope["path"]
+def host_name(address: str) -> str:
+    """Of a name, a name with a port or a whole address, in lower case."""
     try:
-        known, same = urlsplit(f"//{host}").hostname in hosts, origin is None or urlsplit(origin).netloc == host
+        return urlsplit(address if "://" in address else f"//{address}").hostname or address
     except ValueError:
-        known = same = False
-    if not known:
+        return address
+
+
+def _token(asked: HTTPConnection) -> str:
+    """A browser can give a WebSocket no header but its subprotocols."""
+    for protocol in asked.scope.get("subprotocols", ()):
+        if protocol.startswith("bearer."):
+            return str(protocol.removeprefix("bearer."))
+    return asked.headers.get("authorization", "").partition(" ")[2]
+
+
+def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> tuple[int, str] | None:
+    host, path, given = asked.headers.get("host", ""), asked.scope["path"], _token(asked)
+    if host_name(host) not in hosts:
         return 400, "That Host is not one of Pulse's. Add it to api.hosts."
-    if not same:
+    if asked.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
         return 403, "Requests from other origins are refused."
-    # A browser can give a WebSocket no header but its subprotocols, and a calendar program gives only an address.
-    offered = [
-        each.removeprefix("bearer.") for each in asked.scope.get("subprotocols", ()) if each.startswith("bearer.")
-    ]
-    given = asked.headers.get("authorization", "").partition(" ")[2] or "".join(offered[:1])
-    if path == "/calendar.ics":
+    if path == "/calendar.ics":  # a calendar program gives only an address
         allowed = is_token(secrets, "calendar", asked.query_params.get("token", given))
     else:
         allowed = path in OPEN or is_token(secrets, "mcp" if path == "/mcp" else "api", given)

@@ -60,10 +60,9 @@ async def chat(pulse: Pulse, request: Request, body: Chat) -> JsonObject:
 @endpoint("GET", "/sessions/{id:int}/history")
 async def history(pulse: Pulse, request: Request) -> list[JsonObject]:
     """A session's latest messages, oldest first. One whose role is 'tool' is a receipt."""
+    conversation = await pulse.conversations.get(request.path_params["id"])
     rows = []
-    for entry in await pulse.transcript.tail(
-        (await pulse.conversations.get(request.path_params["id"])).id, MOST_MESSAGES
-    ):
+    for entry in await pulse.transcript.tail(conversation.id, MOST_MESSAGES):
         row = {"id": entry.id, "role": entry.role, "time": entry.time}
         if entry.role is Role.TOOL and entry.action:
             action = await pulse.actions.settled(entry.action)

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pulse_tui import __version__
@@ -60,17 +60,26 @@ def parsed(shape: type[Body], data: bytes | str) -> Any:
 
 
 async def _read(request: Request) -> bytes:
-    data = b""
+    data = bytearray()
     async for chunk in request.stream():
-        if len(data := data + chunk) > LARGEST_MESSAGE:
+        data += chunk
+        if len(data) > LARGEST_MESSAGE:
             raise HTTPException(413, f"The body is over {file_size(LARGEST_MESSAGE)}.")
-    return data
+    return bytes(data)
 
 
 def _status(error: Exception) -> int:
     if isinstance(error, BadInput):
         return 404 if error.message.startswith("There is no ") else 400
-    return 503 if isinstance(error, StoreError) else 409 if isinstance(error, PulseError) else 500
+    if isinstance(error, StoreError):
+        return 503
+    return 409 if isinstance(error, PulseError) else 500
+
+
+async def no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    cause = f"There is no route {request.method} {request.url.path}. /openapi.json lists them."
+    return JSONResponse({"error": cause}, error.status_code, error.headers)
 
 
 def route_for(pulse: Pulse, declared: Endpoint) -> Route:

@@ -12,7 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pulse_tui.agent.reporting import answer_json
 from pulse_tui.core.cells import json_text
-from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.web.routing import Body, endpoint, parsed
@@ -26,11 +26,15 @@ class Said(Body):
     stop: bool = False
 
 
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 18  # SQLite's integers have 64 bits
+
+
 @endpoint("GET", "/events")
 async def events(pulse: Pulse, request: Request) -> StreamingResponse:
     """The event log as server-sent events. With Last-Event-ID, or ?after=, it replays from there."""
     given = request.headers.get("last-event-id") or request.query_params.get("after")
-    if given and not (given.isdecimal() and len(given) < 18):
+    if given and not _is_number(given):
         raise BadInput("Last-Event-ID must be an event's number.")
     last, zone = int(given) if given else await pulse.events.last_id(), pulse.config().zone
 
@@ -48,18 +52,24 @@ class Socket:
     def __init__(self, pulse: Pulse, runs: asyncio.TaskGroup, socket: WebSocket) -> None:
         self._pulse, self._runs, self._socket = pulse, runs, socket
         self._out: asyncio.Queue[JsonObject] = asyncio.Queue()
-        self._session = int(given) if (given := socket.path_params["id"]).isdecimal() else None
+        self._session: int | None = None
 
     async def serve(self) -> None:
         await self._socket.accept("pulse" if "pulse" in self._socket.scope["subprotocols"] else None)
+        if (given := self._socket.path_params["id"]) != "new":
+            if not _is_number(given):
+                await self._socket.send_json({"type": "error", "error": "The session must be a number, or 'new'."})
+                await self._socket.close(1008)
+                return
+            self._session = int(given)
         sending = asyncio.create_task(self._send())
         self._pulse.agent.watchers.add(self._draft)
         try:
             while (message := await self._socket.receive())["type"] == "websocket.receive":
                 try:
                     await self._handle(parsed(Said, message.get("text") or message.get("bytes") or ""))
-                except PulseError as error:
-                    self._out.put_nowait({"type": "error", "error": str(error)})
+                except Exception as error:
+                    self._report(error)
                 if self._out.qsize() > 2 * MOST_QUEUED:  # it sends and never reads
                     break
         finally:
@@ -78,8 +88,11 @@ class Socket:
     async def _finish(self, run: int) -> None:
         try:
             self._out.put_nowait({"type": "answer", **answer_json(await self._pulse.agent.finish(run))})
-        except PulseError as error:
-            self._out.put_nowait({"type": "error", "error": str(error)})
+        except Exception as error:  # or it would end the server, with every other client's run
+            self._report(error)
+
+    def _report(self, error: Exception) -> None:
+        self._out.put_nowait({"type": "error", "error": self._pulse.secrets.redact(describe(error))})
 
     def _draft(self, conversation: int, piece: str | None) -> None:
         if conversation == self._session and self._out.qsize() < MOST_QUEUED:

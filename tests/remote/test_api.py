@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import threading
@@ -9,13 +10,15 @@ from mcp.client.streamable_http import streamable_http_client
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
+from pulse_tui.core.config import Api
 from pulse_tui.memory.facts import Draft
 from pulse_tui.sdk.testing import Say
+from pulse_tui.web.app import serve
 from pulse_tui.web.routing import ENDPOINTS
 from pulse_tui.web.tokens import token_for
 from tests.support.chat import submit
 from tests.support.pages import phone
-from tests.support.resident import until
+from tests.support.resident import in_background, until
 
 RUN = Say.call("run_command", command="echo '<b>ran</b>' >> trace")
 
@@ -51,6 +54,34 @@ async def test_another_host_or_origin_is_refused_even_with_the_token(api, header
 async def test_a_bad_body_names_its_cause(api, body, status, cause):
     answer = await api.post("/chat", content=body)
     assert (answer.status_code, cause in answer.json()["error"]) == (status, True)
+
+
+@pytest.mark.parametrize(("path", "status"), [("/sessions/abc/history", 404), ("/chat", 405)])
+async def test_a_wrong_route_is_named_in_json(api, path, status):
+    answer = await api.get(path)
+    assert answer.status_code == status
+    assert answer.json()["error"].startswith(f"There is no route GET {path}.")
+
+
+@pytest.mark.parametrize("written", ["Pulse.example", "pulse.example:8443", "https://pulse.example:8443/"])
+async def test_a_tunnels_name_may_be_written_with_its_port_or_scheme(pulse, written):
+    port, headers = asyncio.Future(), {"host": "pulse.example:8443", "origin": "https://pulse.example:8443"}
+    async with in_background(serve(pulse, Api(port=0, hosts=[written]), port.set_result)), httpx2.AsyncClient() as http:
+        assert (await http.get(f"http://127.0.0.1:{await port}/health", headers=headers)).status_code == 200
+
+
+async def test_a_sockets_failure_is_told_to_its_client_and_the_server_goes_on(pulse, api, monkeypatch):
+    async def failing(run):
+        raise OSError(f"No room for {token_for(pulse.secrets, 'api')}")
+
+    monkeypatch.setattr(pulse.agent, "finish", failing)
+    address, bearer = str(api.base_url).replace("http", "ws"), {"authorization": api.headers["authorization"]}
+    async with connect(f"{address}/ws/new", additional_headers=bearer) as socket:
+        await socket.send('{"text": "hello"}')
+        await socket.recv()
+        assert json.loads(await socket.recv())["error"] == "OSError: No room for [redacted]"
+    async with connect(f"{address}/ws/abc", additional_headers=bearer) as socket:
+        assert json.loads(await socket.recv())["error"] == "The session must be a number, or 'new'."
 
 
 async def test_chat_approvals_patrols_and_memories(lab, pulse, api):
@@ -144,6 +175,9 @@ async def test_the_web_chat_in_chromium(lab, pulse, api):
         await page.locator("article").wait_for()
         await lab.deny(other.id)
         await page.locator("article").wait_for(state="detached")
+        failing = await submit(pulse, "run_command", command="exit 3")
+        await page.get_by_role("button", name="Approve").click()
+        await page.locator("#outcome", has_text=f"Approval {failing.id} is ").wait_for()
         assert await page.context.cookies() == []
     await until((pulse.home.workspace / "trace").exists)
 

@@ -44,6 +44,15 @@ function line(message) {
   return shown;
 }
 
+// The action may belong to a patrol or to another session, whose receipts this page does not show.
+async function showOutcome(response) {
+  const action = await response.json();
+  const failure = action.continued.find((answer) => answer.error);
+  part("problem").textContent = failure?.error ?? "";
+  part("outcome").textContent = `Approval ${action.id} is ${action.status}. ${action.receipt}`;
+  part("outcome").className = `tool ${action.status}`;
+}
+
 function card(action) {
   const fields = element("dl");
   for (const [name, value] of action.fields) fields.append(element("dt", name), element("dd", value));
@@ -51,7 +60,7 @@ function card(action) {
     const button = Object.assign(element("button", verb), { disabled: true });
     button.onclick = () => {
       buttons.forEach((each) => (each.disabled = true));
-      api(`/approvals/${action.id}/${verb.toLowerCase()}`, "POST").catch((error) => {
+      api(`/approvals/${action.id}/${verb.toLowerCase()}`, "POST").then(showOutcome).catch((error) => {
         report(error);
         shown.remove();
         refresh();
@@ -97,7 +106,10 @@ async function refresh() {
 function received(message) {
   if (message.type === "token") keepingBottom(() => part("draft").append(message.text));
   if (message.type === "reset") part("draft").textContent = "";
-  if (message.type === "session") [localStorage.session, unsent] = [message.id, ""];
+  if (message.type === "session") {
+    localStorage.session = message.id;
+    unsent = "";
+  }
   if (message.error) report(new Error(message.error));
   if (message.type === "error") giveBack();
   if (message.type !== "token" && message.type !== "reset") {
@@ -151,7 +163,10 @@ part("composer").onsubmit = (event) => {
   event.preventDefault();
   const text = part("text").value.trim();
   if (!text) return;
-  [unsent, part("text").value, part("problem").textContent] = [text, "", ""];
+  unsent = text;
+  part("text").value = "";
+  part("problem").textContent = "";
+  part("outcome").textContent = "";
   connected().then((open) => open.send(JSON.stringify({ text })), report);
 };
 part("text").onkeydown = (event) => {
