@@ -82,7 +82,7 @@ async def start(ctx: Context, name: Name) -> Result:
     """Serve a page or app on this machine, or restart it, and wait until it answers. Not for plain files."""
     site = await ctx.hosting.start(name, _folder(ctx, name), back_end=await _kind(ctx, name) == "app")
     if site.state != "running":
-        raise PulseError(f"{name} did not start. {site.problem}", "workspace_logs may say why.")
+        raise PulseError(f"{name} did not start. {site.problem or 'It was stopped.'}", "workspace_logs may say why.")
     return Result({"address": site.url}, f"{name} is at {site.url}")
 
 
@@ -108,10 +108,15 @@ async def list_things(ctx: Context) -> list[Thing]:
     """List what has been made, with its state and where to open it. Changes nothing."""
     sites, things = {site.name: site for site in await ctx.hosting.sites()}, []
     for row in await ctx.db.all("SELECT name, kind FROM workspace_things ORDER BY name"):
-        site = sites.get(row["name"])
-        state = "stopped" if not site else "waits for a resident" if site.url and not ctx.resident_runs else site.state
-        address = (site and site.url) or str(ctx.workspace / "apps" / row["name"])
-        things.append(Thing(row["name"], row["kind"], "" if row["kind"] == "file" else state, address))
+        name, kind, site = row["name"], row["kind"], sites.get(row["name"])
+        state, address = "stopped", str(ctx.workspace / "apps" / name)
+        if kind == "file":
+            state = ""
+        elif site and site.url and not ctx.resident_runs:
+            state = "waits for a resident"
+        elif site:
+            state, address = site.state, site.url or address
+        things.append(Thing(name, kind, state, address))
     return things
 
 

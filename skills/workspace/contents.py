@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pulse_tui.sdk import decode, file_size
 
-_CODE = (".py", ".html", ".js")
+_CODE = (".py", ".html", ".js", ".mjs")
 LONGEST_SHOWN = 40_000
 
 
@@ -17,6 +17,8 @@ def described(folder: Path) -> tuple[str, str]:
     for file in sorted(each for each in folder.rglob("*") if each.is_file() and not each.is_symlink()):
         parts.append(f"== {file.relative_to(folder)} ({file_size(file.stat().st_size)})")
         if file.suffix in _CODE:
-            digest.update(parts[-1].encode(errors="replace") + (data := file.read_bytes()))
-            parts.append(decode(data) or "" if len(data) <= LONGEST_SHOWN else "(too long to show)")
+            data = file.read_bytes()
+            digest.update(parts[-1].encode(errors="replace") + data)
+            text = decode(data) if len(data) <= LONGEST_SHOWN else "(too long to show)"
+            parts.append(text or "")
     return "\n".join(parts), digest.hexdigest()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import importlib
 import os
-import runpy
 import socket
 import socketserver
 import sys
@@ -22,7 +22,7 @@ class Server(socketserver.ThreadingMixIn, WSGIServer):
 def main(listening: str, packages: str) -> None:
     """Pulse has bound the socket and passed it in, so the app has no say in where Pulse connects."""
     sys.path[:0] = [os.getcwd(), packages]
-    app = runpy.run_path("app.py", run_name="app")["app"]
+    app = importlib.import_module("app").app  # as a module, so that its other files can import it too
     server = Server(("", 0), WSGIRequestHandler, bind_and_activate=False)
     server.socket = socket.socket(fileno=int(listening))
     server.setup_environ()

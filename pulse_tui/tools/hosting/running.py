@@ -7,7 +7,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 
 import httpx2
@@ -26,7 +26,7 @@ from pulse_tui.tools.confinement import kill_group, start_confined
 READY_SECONDS, LARGEST_BODY, LONGEST_LOG = 20, 20_000_000, 200_000
 # A page that a model wrote must not carry off, through the person's browser, what the sandbox keeps in.
 _POLICY = b"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'; frame-ancestors 'self'"
-_NOT_PASSED = ("connection", "content-length", "transfer-encoding", "content-encoding", "server", "date")
+_NOT_PASSED = (b"connection", b"content-length", b"transfer-encoding", b"server", b"date")
 
 
 @asynccontextmanager
@@ -47,17 +47,19 @@ def _guarded(app: ASGIApp) -> ASGIApp:
         async def with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"content-security-policy", _POLICY)]
+                if "cache-control" not in Headers(raw=message["headers"]):  # or a changed page would stay stale
+                    message["headers"].append((b"cache-control", b"no-cache"))
             await send(message)
 
-        headers, hidden = Headers(scope=scope), any(part.startswith(".") for part in scope["path"].split("/"))
+        headers = Headers(scope=scope)
         host = headers.get("host", "")
-        is_own = host.rpartition(":")[0] in ("127.0.0.1", "localhost") and headers.get("origin") in (
-            None,
-            f"http://{host}",
-        )
+        is_own_host = host.rpartition(":")[0] in ("127.0.0.1", "localhost")
+        is_hidden = any(part.startswith(".") for part in scope["path"].split("/"))
         try:
-            if hidden or not is_own or scope["type"] != "http":
-                raise HTTPException(404 if is_own else 403)
+            if not is_own_host or headers.get("origin") not in (None, f"http://{host}"):
+                raise HTTPException(403)
+            if is_hidden or scope["type"] != "http":
+                raise HTTPException(404)
             await app(scope, receive, with_policy)
         except HTTPException as error:
             await PlainTextResponse(error.detail, error.status_code)(scope, receive, send)
@@ -72,17 +74,8 @@ async def _back_end(cell: Cell, log: Path, on_exit: Callable[[object], None]) ->
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(f"{private}/s")
             listener.listen()
-            command = [
-                str(Path(sys.executable).resolve()),
-                "-I",
-                "-S",
-                "-B",
-                "-u",
-                "-c",
-                runner,
-                str(listener.fileno()),
-                str(cell.readable[-1]),
-            ]
+            python = [str(Path(sys.executable).resolve()), "-I", "-S", "-B", "-u"]
+            command = [*python, "-c", runner, str(listener.fileno()), str(cell.readable[-1])]
             pipes = {"stdin": asyncio.subprocess.DEVNULL, "stdout": pipe, "stderr": asyncio.subprocess.STDOUT}
             process = await start_confined(cell, command, pass_fds=[listener.fileno()], **pipes)
         logging = asyncio.create_task(_keep_log(process, log))
@@ -92,18 +85,24 @@ async def _back_end(cell: Cell, log: Path, on_exit: Callable[[object], None]) ->
             async with httpx2.AsyncClient(
                 transport=transport, base_url="http://app", timeout=60, trust_env=False
             ) as client:
-                try:
-                    await client.get("/", timeout=READY_SECONDS)
-                except httpx2.HTTPError as error:
-                    await asyncio.wait([logging], timeout=1)
-                    raise PulseError(
-                        "It exited as it started." if logging.done() else f"It did not answer within {READY_SECONDS}s."
-                    ) from error
+                await _wait_until_ready(client, logging)
                 yield _proxy(client)
         finally:
             logging.cancel()
             await asyncio.gather(logging, return_exceptions=True)
             await kill_group(process)
+
+
+async def _wait_until_ready(client: httpx2.AsyncClient, logging: asyncio.Task[None]) -> None:
+    try:
+        answer = await client.get("/", timeout=READY_SECONDS)
+    except httpx2.HTTPError as error:
+        await asyncio.wait([logging], timeout=1)
+        cause = "It exited as it started." if logging.done() else f"It did not answer within {READY_SECONDS}s."
+        raise PulseError(cause) from error
+    if answer.is_server_error:
+        await asyncio.wait([logging], timeout=0.5)  # its traceback may still be on the way to the log
+        raise PulseError(f"Its first page answered {answer.status_code}.")
 
 
 async def _keep_log(process: asyncio.subprocess.Process, log: Path) -> None:
@@ -118,29 +117,31 @@ async def _keep_log(process: asyncio.subprocess.Process, log: Path) -> None:
 
 def _proxy(client: httpx2.AsyncClient) -> ASGIApp:
     async def bounded(chunks: AsyncIterator[bytes], status: int) -> bytes:
-        body = b""
+        body = bytearray()
         async for chunk in chunks:
-            if len(body := body + chunk) > LARGEST_BODY:
+            body += chunk
+            if len(body) > LARGEST_BODY:
                 raise HTTPException(status, "The body is over 20 MB.")
-        return body
+        return bytes(body)
 
     async def proxy(scope: Scope, receive: Receive, send: Send) -> None:
         asked = Request(scope, receive)
-        target = client.base_url.copy_with(
-            raw_path=scope["raw_path"] + b"?" * bool(scope["query_string"]) + scope["query_string"]
-        )
-        headers = [(name, value) for name, value in asked.headers.items() if name not in _NOT_PASSED]
+        path, query = scope["raw_path"], scope["query_string"]
+        target = client.base_url.copy_with(raw_path=path + b"?" + query if query else path)
+        body = await bounded(asked.stream(), 413)
+        # Made apart from the client, which would add the cookies of other browsers.
+        request = httpx2.Request(asked.method, target, headers=_passed(asked.headers.raw), content=body)
         try:
-            async with client.stream(
-                asked.method, target, headers=headers, content=await bounded(asked.stream(), 413)
-            ) as answer:
-                response = Response(await bounded(answer.aiter_bytes(), 502), answer.status_code)
+            async with aclosing(await client.send(request, stream=True)) as answer:
+                response = Response(await bounded(answer.aiter_raw(), 502), answer.status_code)
         except httpx2.HTTPError as error:
             raise HTTPException(502, "The app did not answer. Its log may say why.") from error
-        client.cookies.clear()
-        response.raw_headers += [
-            (name, value) for name, value in answer.headers.raw if name.decode().lower() not in _NOT_PASSED
-        ]
+        response.raw_headers += _passed(answer.headers.raw)
         await response(scope, receive, send)
 
     return proxy
+
+
+def _passed(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    """As bytes, since a cookie or a file's name need not be ASCII."""
+    return [(name.lower(), value) for name, value in headers if name.lower() not in _NOT_PASSED]

@@ -24,35 +24,33 @@ from pulse_tui.tools.confinement import interpreter_files, kill_group, secrets_i
 
 # A name with extras and versions: no address, path or option.
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?([<>=!~]=?[\w.*]+,?)*")
+_WANTED = "state IN ('starting', 'running')"
 
 
 class Sites:
     def __init__(self, home: Home, config: ConfigFile, db: Database) -> None:
         self._home, self._config, self._db = home, config, db
         self._running: dict[tuple[str, int], asyncio.Task[None]] = {}
+        self._matching = asyncio.Lock()
 
     async def sites(self) -> list[Site]:
-        return [
-            Site(
-                row["name"],
-                row["state"],
-                f"http://127.0.0.1:{row['port']}/" * (row["state"] == "running"),
-                row["problem"],
-            )
-            for row in await self._db.all("SELECT * FROM sites ORDER BY name")
-        ]
+        return [_site(row) for row in await self._db.all("SELECT * FROM sites ORDER BY name")]
 
     async def start(self, name: str, folder: Path, *, back_end: bool = False) -> Site:
         sql = """INSERT INTO sites (name, folder, back_end, state) VALUES (?1, ?2, ?3, 'starting')
                  ON CONFLICT DO UPDATE SET folder = ?2, back_end = ?3, state = 'starting', starts = starts + 1"""
         await self._db.write(sql, _checked(name), str(folder.resolve()), back_end)
         await self.match()
-        while (site := {each.name: each for each in await self.sites()}[name]).state == "starting":
+        while row := await self._db.one("SELECT * FROM sites WHERE name = ?", name):
+            if row["state"] != "starting":
+                return _site(row)
             await self._db.pause()
-        return site
+        raise PulseError(f"{name} was deleted as it started.")
 
     async def stop(self, name: str) -> None:
-        await self._set(name, "stopped")
+        async with self._db.transaction():
+            await self._db.write("UPDATE sites SET state = 'stopped', problem = '' WHERE name = ?", name)
+            await self._db.emit("site.stopped", site=name)
 
     async def remove(self, name: str) -> None:
         await self.stop(name)
@@ -60,24 +58,10 @@ class Sites:
         shutil.rmtree(self._own(name), ignore_errors=True)
 
     async def install(self, name: str, packages: Sequence[str]) -> str:
-        if (
-            odd := next(
-                (
-                    each
-                    for each in packages
-                    if not _REQUIREMENT.fullmatch(each) or each.endswith((".whl", ".gz", ".zip"))
-                ),
-                None,
-            )
-        ) is not None:
-            raise BadInput(f"'{odd}' is not a package's name.", "Write it like flask or flask>=3.")
-        if not (find_spec("pip") or shutil.which("uv")):
-            raise PulseError("Installing packages needs pip or uv.")
-        pip = (
-            [sys.executable, "-P", "-m", "pip", "install"]
-            if find_spec("pip")
-            else ["uv", "pip", "install", "--python", sys.executable]
-        )
+        for package in packages:
+            if not _REQUIREMENT.fullmatch(package) or package.endswith((".whl", ".gz", ".zip")):
+                raise BadInput(f"'{package}' is not a package's name.", "Write it like flask or flask>=3.")
+        pip = _installer()
         options = ["--only-binary", ":all:", "--upgrade", "--target", str(self._own(name) / "packages")]
         pipes: dict[str, Any] = {
             "stdin": asyncio.subprocess.DEVNULL,
@@ -101,13 +85,12 @@ class Sites:
 
     async def match(self) -> None:
         """In the resident: run what should run, which after a restart is what ran before, and end the rest."""
-        wanted = {
-            (row["name"], row["starts"]): row
-            for row in await self._db.all("SELECT * FROM sites WHERE state IN ('starting', 'running')")
-        }
-        await self._end([key for key in self._running if key not in wanted])
-        for key in wanted.keys() - self._running.keys():
-            self._running[key] = asyncio.create_task(self._hold(wanted[key]))
+        async with self._matching:  # a restart must free the port before it is taken again
+            rows = await self._db.all(f"SELECT * FROM sites WHERE {_WANTED}")
+            wanted = {(row["name"], row["starts"]): row for row in rows}
+            await self._end([key for key in self._running if key not in wanted])
+            for key in wanted.keys() - self._running.keys():
+                self._running[key] = asyncio.create_task(self._hold(wanted[key]))
 
     async def close(self) -> None:
         await self._end(list(self._running))
@@ -130,27 +113,37 @@ class Sites:
                 Cell(folder, self._config().limits.sandbox_memory_bytes, readable, hidden) if row["back_end"] else None
             )
             async with running(folder, row["port"], cell, self._own(name) / "log") as (port, ended):
-                await self._set(name, "running", port=port)
+                await self._report(row, "running", port=port)
                 await asyncio.shield(ended)
             raise PulseError("It exited.")
         except Exception as error:
-            await self._set(name, "failed", problem=describe(error))
+            await self._report(row, "failed", problem=describe(error))
 
-    async def _set(self, name: str, state: str, port: int | None = None, problem: str = "") -> None:
+    async def _report(self, row: Row, state: str, port: int | None = None, problem: str = "") -> None:
+        """Unless it has been stopped or started anew since `row` was read."""
+        sql = f"""UPDATE sites SET state = ?, port = coalesce(?, port), problem = ?
+                  WHERE name = ? AND starts = ? AND {_WANTED} RETURNING name"""
         async with self._db.transaction():
-            await self._db.write(
-                "UPDATE sites SET state = ?, port = coalesce(?, port), problem = ? WHERE name = ?",
-                state,
-                port,
-                problem,
-                name,
-            )
-            await self._db.emit(f"site.{state}", site=name)
+            if await self._db.write(sql, state, port, problem, row["name"], row["starts"]):
+                await self._db.emit(f"site.{state}", site=row["name"])
 
     def _own(self, name: str) -> Path:
         """Its packages and its log, out of reach of the app and of file tools."""
         (folder := self._home.root / "sites" / _checked(name)).mkdir(parents=True, exist_ok=True)
         return folder
+
+
+def _site(row: Row) -> Site:
+    address = f"http://127.0.0.1:{row['port']}/" if row["state"] == "running" else ""
+    return Site(row["name"], row["state"], address, row["problem"])
+
+
+def _installer() -> list[str]:
+    if find_spec("pip"):
+        return [sys.executable, "-P", "-m", "pip", "install"]
+    if shutil.which("uv"):
+        return ["uv", "pip", "install", "--python", sys.executable]
+    raise PulseError("Installing packages needs pip or uv.")
 
 
 def _checked(name: str) -> str:

@@ -105,6 +105,49 @@ async def test_a_failed_start_is_reported_and_packages_install_after_asking(lab,
         assert (await get(again.result["address"])).text == "tiny"
 
 
+async def test_an_app_whose_first_page_fails_has_not_started(lab, pulse):
+    async with resident(pulse):
+        action = await started(lab, "app", app_py="def app(environ, respond):\n    return 1 / 0\n")
+        assert (action.status, "Its first page answered 500." in action.summary) == ("failed", True)
+        assert "ZeroDivisionError" in (await lab.call("workspace_logs", name="demo")).result
+
+
+async def test_an_app_may_have_several_files_and_cookies_of_any_letters(lab, pulse):
+    main = "GREETING = b'Hi '\nimport views\napp = views.page\n"
+    views = """
+import app
+
+def page(environ, respond):
+    respond("200 OK", [("set-cookie", "mine=1")])
+    return [app.GREETING + environ.get("HTTP_COOKIE", "").encode("latin-1")]
+"""
+    async with resident(pulse):
+        address = (await started(lab, "app", app_py=main, views_py=views)).result["address"]
+        assert (await get(address)).text == "Hi "
+        answer = await get(address, headers={b"cookie": "name=Zoë".encode()})
+        assert (answer.text, answer.headers["cache-control"]) == ("Hi name=Zoë", "no-cache")
+        again = await lab.approve((await lab.call("workspace_start", name="demo")).id)
+        assert again.result["address"] == address
+
+
+async def test_a_site_that_is_stopped_as_it_starts_stays_stopped(pulse):
+    need(not why_no_sandbox(), "there is no sandbox")
+    (folder := pulse.home.workspace / "slow").mkdir(parents=True)
+    waits = "import os, time\nopen('began', 'w')\nwhile not os.path.exists('go'): time.sleep(0.02)\n"
+    (folder / "app.py").write_text(waits + APP)
+    starting = asyncio.create_task(pulse.sites.start("slow", folder, back_end=True))
+    try:
+        await until((folder / "began").exists)
+        await pulse.sites.stop("slow")
+        assert (await starting).state == "stopped"
+        (folder / "go").touch()
+        await until(lambda: "GET /" in pulse.sites.log("slow"))
+        await pulse.sites.match()
+        assert [site.state for site in await pulse.sites.sites()] == ["stopped"]
+    finally:
+        await pulse.sites.close()
+
+
 @pytest.mark.parametrize("name", ["../up", "", "UPPER"])
 async def test_a_name_cannot_be_a_path(lab, name):
     with pytest.raises(Exception, match="should match pattern"):
