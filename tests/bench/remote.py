@@ -7,6 +7,7 @@ import asyncio
 import json
 import random
 import time
+from functools import partial
 
 import httpx2
 
@@ -48,11 +49,12 @@ async def following(writer, api):
 
 
 async def spreading(lab, other, api, telegram):
-    async def over_http(action):
-        async with api.sse("/events", params={"after": await other.events.last_id() - 1}) as stream:
-            async for event in stream:
-                if "action.denied" in event.data and json.loads(event.data)["data"]["action"] == action:
-                    return
+    denied = set()
+
+    async def over_http(stream):
+        async for event in stream:
+            if "action.denied" in event.data:
+                denied.add(json.loads(event.data)["data"]["action"])
 
     async def timed(waiting):
         await waiting
@@ -60,14 +62,23 @@ async def spreading(lab, other, api, telegram):
 
     await Peers(other.db).admit("telegram", "7")
     worst = [0, 0, 0]
-    async with resident(lab.pulse), dashboard(lab.pulse) as screen:
+    async with (
+        resident(lab.pulse),
+        dashboard(lab.pulse) as screen,
+        api.sse("/events", timeout=None) as stream,
+        in_background(over_http(stream)),
+    ):
         for number in range(10):
             action = await submit(other, "run_command", command=f"echo {number}")
             await asyncio.gather(telegram.shows(f"Command: echo {number}"), screen.shows("Approvals (1)"))
             await asyncio.sleep(1 + random.random())
+            started = time.perf_counter()
             await other.approvals.deny(action.id, "cli")
-            started, said = time.perf_counter(), f"Approval {action.id} is denied"
-            waits = (over_http(action.id), telegram.shows(said), until(lambda: "Approvals (1)" not in screen.text))
+            waits = (
+                until(partial(denied.__contains__, action.id)),
+                telegram.shows(f"Approval {action.id} is denied"),
+                until(lambda: "Approvals (1)" not in screen.text),
+            )
             worst = list(map(max, worst, await asyncio.gather(*map(timed, waits))))
     print(
         "slowest of 10 decisions: {:.2f} s to the API, {:.2f} s to a channel, {:.2f} s to the dashboard".format(*worst)
