@@ -64,7 +64,8 @@ class Talk:
         return None
 
     async def _pair(self, channel: str, update: Update) -> None:
-        code = update.text.strip().removeprefix("/pair")
+        words = update.text.split()
+        code = words[-1] if words else ""
         if not (peer := await self._peers.pair(channel, update.account, code)):
             await self._db.emit("channel.refused", channel=channel, account=update.account[:64])
             return
