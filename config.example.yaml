@@ -141,6 +141,9 @@
 #   port: 8787
 #   hosts: [pulse.example.org]            # other names under which it may be reached
 
+# backups:
+#   keep: 7                               # daily copies, made by the dashboard or daemon; 0 makes none
+
 # events:
 #   keep: 180d                            # for events, patrols' runs and read notifications
 

@@ -268,6 +268,11 @@ class Api(Settings):
     """Other names under which it may be reached, as through a tunnel."""
 
 
+class Backups(Settings):
+    keep: Annotated[int, Field(ge=0)] = 7
+    """Daily copies; 0 makes none."""
+
+
 class Log(Settings):
     keep: Duration = timedelta(days=180)
 
@@ -298,6 +303,7 @@ class Config(Settings):
     browser: Browser = Field(default_factory=Browser.model_construct)
     channels: Channels = Field(default_factory=Channels.model_construct)
     api: Api = Field(default_factory=Api.model_construct)
+    backups: Backups = Field(default_factory=Backups.model_construct)
     events: Log = Field(default_factory=Log.model_construct)
     style: Literal["normal", "terse"] = "normal"
     theme: str = "pulse-dark"

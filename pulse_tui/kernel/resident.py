@@ -12,11 +12,12 @@ from typing import Any
 
 from pulse_tui.actions.records import Action
 from pulse_tui.core.config import Config
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.search import Search
 from pulse_tui.packs.patrols import stamp_of_files
 from pulse_tui.patrol.delivery import deliver
+from pulse_tui.store import backups
 
 TICK_SECONDS = 1.0
 SWEEP_SECONDS = 4.0
@@ -102,10 +103,20 @@ class Resident:
                 await self._report(problem)
         if stale:
             self._tidied = now
+            self._start("backup", self._back_up, now)
             await pulse.events.prune(now - config.events.keep)
             await pulse.patrol_history.prune(now - config.events.keep)
             await pulse.conversations.prune_unattended(now - config.events.keep)
             await pulse.outbox.prune(now - config.events.keep)
+
+    async def _back_up(self, now: datetime) -> None:
+        pulse = self._pulse
+        is_in_use = await pulse.db.value("SELECT time < ? FROM events ORDER BY id LIMIT 1", now - timedelta(days=1))
+        if is_in_use and (keep := pulse.config().backups.keep):
+            try:
+                await asyncio.to_thread(backups.rotate, pulse.home, now, keep)
+            except (PulseError, OSError) as error:
+                await self._report(f"Today's backup failed: {describe(error)}")
 
     async def _sweep(self) -> None:
         pulse = self._pulse

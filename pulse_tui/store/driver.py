@@ -62,7 +62,7 @@ class _Connection:
         except apsw.Error as error:
             raise explained(error, path) from error
         self._db.set_busy_timeout(int(patience * 1000))
-        _load_vectors(self._db)
+        load_vectors(self._db)
 
     def execute(self, sql: str, arguments: Sequence[object]) -> _Fetched:
         if sql == "ROLLBACK" and not self._db.in_transaction:
@@ -90,7 +90,7 @@ class _Connection:
         self._db.close()
 
 
-def _load_vectors(db: apsw.Connection) -> None:
+def load_vectors(db: apsw.Connection) -> None:
     """Where sqlite-vec has no wheel, search goes on with keywords alone."""
     package = find_spec("sqlite_vec")  # importing it would import numpy
     if package and package.origin:

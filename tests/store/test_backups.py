@@ -1,0 +1,48 @@
+import pytest
+
+from pulse_tui.store.driver import StoreError
+from tests.support.terminal import wait_for
+
+
+def test_a_restore_beside_a_daemon_brings_facts_back_and_repeats_no_action(terminal):
+    assert "running" in terminal.start("daemon").stderr.readline()
+    terminal.run("memory", "add", "Before")
+    action = terminal.json("run", "run_command", "--args", '{"command": "echo ran >> trace"}', code=3)["id"]
+    copy = terminal.json("backup")["path"]
+    terminal.run("approvals", "approve", action)
+    terminal.run("memory", "add", "After")
+    kept = terminal.json("restore", copy, "--yes")["kept"]
+    assert ([each["text"] for each in terminal.json("memory")], terminal.json("approvals")) == (["Before"], [])
+    terminal.run("remind", "Still alive", "--at", "in 1 second")
+    assert wait_for(lambda: "Still alive" in terminal.run("notifications").stdout)
+    terminal.run("restore", kept, "--yes")
+    assert len(terminal.json("memory")) == 2
+
+
+def test_a_damaged_file_is_set_aside_and_a_bad_backup_is_refused(terminal):
+    terminal.run("memory", "add", "Before")
+    terminal.run("backup")
+    (terminal.folder / "bad.db").write_bytes(b"junk" * 2000)
+    (terminal.folder / "empty.db").touch()
+    assert "is damaged" in terminal.run("restore", "bad.db", "--yes", code=1).stderr
+    assert "not a backup" in terminal.run("restore", "empty.db", "--yes", code=2).stderr
+    (terminal.home / "pulse.db").write_bytes(b"garbage" * 1000)
+    assert "is damaged" in terminal.run("backup", code=1).stderr
+    with open(terminal.json("restore", "--yes")["kept"], "rb") as aside:
+        assert aside.read() == b"garbage" * 1000
+    assert len(terminal.json("memory")) == 1
+
+
+async def test_daily_copies_rotate(lab):
+    lab.configure(backups={"keep": 2})
+    for _ in range(4):
+        await lab.pass_time("25h")
+    assert sorted(file.name[:14] for file in (lab.home / "backups").iterdir()) == ["daily-20270107", "daily-20270108"]
+
+
+async def test_a_full_disk_is_named_and_loses_nothing(pulse):
+    await pulse.outbox.add("Kept", "test")
+    await pulse.db.maintain("PRAGMA max_page_count = 1")
+    with pytest.raises(StoreError, match="is full"):
+        await pulse.outbox.add("x" * 1_000_000, "test")
+    assert [each.text for each in await pulse.outbox.latest(0)] == ["Kept"]
