@@ -6,7 +6,6 @@ import sys
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.agent import Answer
-from pulse_tui.agent.reporting import action_json as action_json
 from pulse_tui.cli.commands import WAITING
 from pulse_tui.cli.output import note, say
 from pulse_tui.core.text import visible

@@ -16,8 +16,9 @@ from pydantic_core import to_jsonable_python
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.schema_tool import SchemaTool
+from pulse_tui.agent.reporting import action_json
 from pulse_tui.cli.actions import print_outcome, submit
-from pulse_tui.cli.answers import action_json, exit_code_of
+from pulse_tui.cli.answers import exit_code_of
 from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
 from pulse_tui.cli.output import note, print_json, say
 from pulse_tui.core.effects import Effect
