@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import sys
 from pathlib import Path
 
@@ -11,11 +12,28 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.kernel.pulse import Pulse
 
 
-def open_dashboard(folders: list[str]) -> None:
+def _require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput(
             "The dashboard needs a terminal.", "Use `pulse ask` or `pulse chat`; `pulse --help` lists the rest."
         )
+
+
+def demo() -> None:
+    """Open the dashboard on a throwaway home with sample data. Your own is not touched."""
+    from pulse_tui.trials import demo as samples
+    from pulse_tui.tui.app import Dashboard
+
+    async def show() -> None:
+        async with samples.demo() as pulse:
+            await Dashboard(pulse, sample=True).run_async()
+
+    _require_terminal()
+    asyncio.run(show())
+
+
+def open_dashboard(folders: list[str]) -> None:
+    _require_terminal()
     _run(folders=[Path(allowed_folder(Path(folder))) for folder in folders])
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "mcp": ("mcp", "app", "Serve Pulse to other AI tools, and use their servers."),
     "channels": ("channels", "app", "Pair Telegram, Feishu or WeCom, to chat and approve from there."),
     "serve": ("serve", "app", "Serve the web chat and the HTTP API."),
+    "browser": ("browser", "app", "Log in to a site in Pulse's browser, or see its profiles."),
     "undo": ("undo", "undo", "Put the workspace back as it was before a sandboxed command."),
     "run": ("actions", "run", "Call one tool, through the gate."),
     "actions": ("actions", "app", "Read the log of tool calls."),
@@ -38,6 +39,11 @@ COMMANDS = {
     "cost": ("cost", "app", "Show what was spent, or raise today's limit."),
     "events": ("events", "events", "Print or follow the event log."),
     "sql": ("events", "sql", "Run a read-only query."),
+    "doctor": ("doctor", "doctor", "Check the installation, and say how to mend each fault."),
+    "backup": ("backup", "backup", "Copy the database, and verify the copy."),
+    "restore": ("backup", "restore", "Put a backup in the database's place."),
+    "demo": ("dashboard", "demo", "Look around with sample data. It needs no key."),
+    "eval": ("evaluation", "evaluate", "Try your model on everyday tasks."),
     "config": ("config", "app", "Show and change the configuration, the model and keys."),
 }
 

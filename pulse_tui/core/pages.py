@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import warnings
 from contextlib import suppress
@@ -50,6 +51,7 @@ def read_page(html: str, url: str) -> Page:
     """The main text, without menus and advertisements where they can be told apart."""
     with warnings.catch_warnings(action="ignore"):  # it complains that SOCKS, which Pulse does not use, is missing
         import trafilatura
+    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # a page with no main text is no error
 
     if not (everything := html_to_text(html)):
         return Page("", "", ())

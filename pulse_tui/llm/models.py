@@ -35,10 +35,15 @@ class Models:
     def __init__(self, db: Database, config: ConfigFile, secrets: Secrets, ledger: Ledger, budget: Budget) -> None:
         self._db, self._config, self._secrets, self._ledger, self._budget = db, config, secrets, ledger, budget
         self.connections = Connections(config, secrets)
+        self._lender: tuple[Models, Caller] | None = None
         self._cannot_force: set[str] = set()
 
+    def lend_from(self, other: Models, origin: str) -> None:
+        """Send every request through another Pulse's models, log and budget, under this origin."""
+        self._lender = (other, Caller(origin))
+
     def names(self, route: Route) -> tuple[str, ...]:
-        return models_for(route, self._config(), self._secrets)
+        return self._lender[0].names(route) if self._lender else models_for(route, self._config(), self._secrets)
 
     @property
     def available(self) -> bool:
@@ -48,6 +53,8 @@ class Models:
         self, route: Route, request: Request, caller: Caller, on_draft: OnDraft | None = None, model: str = ""
     ) -> Reply:
         """The first whole reply from the route's models, or from `model` alone."""
+        if self._lender:
+            return await self._lender[0].ask(route, request, self._lender[1], on_draft, model)
         if route == "chat" and caller.patrol and await self._budget.is_tight(caller.patrol):
             route = "cheap"
         failures: list[PulseError] = []

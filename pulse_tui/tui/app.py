@@ -52,8 +52,9 @@ class Dashboard(App[None]):
         ),
     ]
 
-    def __init__(self, pulse: Pulse, folders: Sequence[Path] = ()) -> None:
+    def __init__(self, pulse: Pulse, folders: Sequence[Path] = (), *, sample: bool = False) -> None:
         super().__init__()
+        self.sample = sample
         self.pulse, self.chat = pulse, ChatView(pulse, folders)
         self._screens = ContentSwitcher(
             self.chat, MemoryView(), PatrolsView(), Desk(), ActivityView(), SkillsView(), initial="chat"
@@ -80,7 +81,7 @@ class Dashboard(App[None]):
         self.action_go("chat")
         self.attempt(self._resident.run())
         self.attempt(self._follow())
-        if not self.pulse.models.available:
+        if not (self.pulse.models.available or self.sample):
             self.push_screen(Setup(self))
 
     async def on_unmount(self) -> None:

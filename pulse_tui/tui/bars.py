@@ -60,6 +60,7 @@ class TopBar(Pane):
         spent = any(each.share >= 1 and each.used for each in allowances)
         model = next(iter(pulse.models.names("chat")), "no model").rpartition("/")[2]
         parts = [
+            literal("sample data" * self.dashboard.sample, WAITING),
             literal(f"{waiting} waiting" if waiting else "", WAITING),
             literal("paused" if await pulse.patrols.paused() else "", WAITING),
             literal("budget spent: F9", BAD) if spent else literal(allowances[0], DIM),

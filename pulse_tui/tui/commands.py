@@ -16,6 +16,7 @@ from pulse_tui.core.messages import Role
 from pulse_tui.core.text import one_line
 from pulse_tui.patrol.away import parting_warning
 from pulse_tui.tui.dialogs import Confirm, Picker, Reader, among, field_table
+from pulse_tui.tui.first_steps import first_steps
 from pulse_tui.tui.setup import Setup, use_model
 
 if TYPE_CHECKING:
@@ -126,6 +127,12 @@ async def _setup(app: Dashboard, _: str) -> None:
     await app.push_screen(Setup(app))
 
 
+@command("start")
+async def _start(app: Dashboard, _: str) -> None:
+    """Set the time zone and budget; add transcripts, news, mail or the daemon."""
+    await first_steps(app)
+
+
 @command("dir")
 async def _dir(app: Dashboard, folder: str) -> None:
     """Let tools use a folder: /dir PATH."""
@@ -220,6 +227,6 @@ async def _help(app: Dashboard, _: str) -> None:
 async def _quit(app: Dashboard, _: str) -> None:
     """Leave Pulse."""
     warning = await parting_warning(app.pulse.patrols, app.pulse.presence, app.pulse.clock.now())
-    confirmed = await app.push_screen_wait(Confirm("Quit?", warning, "quit")) if warning else True
+    confirmed = await app.push_screen_wait(Confirm("Quit?", warning, "quit")) if warning and not app.sample else True
     if confirmed:
         app.exit()

@@ -39,7 +39,7 @@ class PatrolsView(Pane):
 
     async def reload(self) -> None:
         now, zone, patrols = self.pulse.clock.now(), self.pulse.config().zone, await self.pulse.patrols.all()
-        self._schedules = {each.name: str(each.schedule) for each in patrols}
+        self._schedules = {each.name: f"{one_line(each.text)[:30]} · {each.schedule}" for each in patrols}
         self._patrols.show(
             {
                 each.name: (
@@ -67,7 +67,7 @@ class PatrolsView(Pane):
             for each in runs
         }
         self._runs.show(rows, follow=True)
-        # In a narrow terminal its column is out of sight.
+        # In a narrow terminal their columns are out of sight.
         self._patrols.border_subtitle = literal(self._schedules.get(self._patrols.selected or "", ""))
 
     @on(OptionList.OptionHighlighted)

@@ -13,6 +13,7 @@ from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.text import count, file_size
 from pulse_tui.llm.choosing import LOCAL_MODEL
 from pulse_tui.tui.dialogs import Dialog, Picker, Question, among
+from pulse_tui.tui.first_steps import first_steps
 from pulse_tui.tui.pane import DIM, literal
 from pulse_tui.tui.rows import Rows
 
@@ -70,6 +71,7 @@ class Setup(Dialog[None]):
                 await use_model(self._dashboard, name)
         if self._dashboard.pulse.config().models.chat:
             self.dismiss(None)
+            await first_steps(self._dashboard)
 
     async def _ask_for_key(self) -> None:
         rows = {name: (preset.label,) for name, preset in PRESETS.items() if preset.key_variable}

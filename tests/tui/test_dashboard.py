@@ -172,6 +172,14 @@ async def test_the_first_screen_offers_three_ways_and_finds_ollama(site):
         await screen.press("enter")
         await screen.until(lambda: "Welcome" not in screen.text and "Now using" in screen.text)
         assert lab.pulse.models.names("chat") == ("ollama/qwen3:8b",)
+        await screen.shows("Daily budget")
+        await screen.press("tab", "1", "ctrl+s")
+        await screen.shows("Follow a news topic")
+        await screen.press("down", "enter")
+        await screen.shows("one to a line")
+        await screen.press(*"python", "ctrl+s")
+        await screen.shows("Anything else?")
+        assert (lab.pulse.config().budget.daily_usd, (lab.home / "packs/intel/python.yaml").exists()) == (12, True)
 
 
 @pytest.mark.parametrize(("opener", "title", "key"), [("ctrl+o", "Conversations", "enter"), ("f1", "Help", "escape")])

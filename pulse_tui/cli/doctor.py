@@ -1,0 +1,34 @@
+"""pulse doctor"""
+
+from __future__ import annotations
+
+import asyncio
+from datetime import UTC
+from typing import Annotated
+
+import typer
+
+from pulse_tui.cli.commands import Json
+from pulse_tui.cli.output import print_json, say
+from pulse_tui.core.home import Home
+from pulse_tui.trials.doctor import Finding, examine
+
+
+def doctor(
+    online: Annotated[bool, typer.Option("--online/--offline", help="Send each model one tiny request.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Check the installation, and say how to mend each fault."""
+
+    async def report() -> list[Finding]:
+        findings = []
+        async for each in examine(Home.locate(), online=online):
+            findings.append(each)
+            if not as_json:
+                say(f"{each.status:8} {each.name}: {each.detail}" + f"\n{'':8} {each.remedy}" * bool(each.remedy))
+        return findings
+
+    findings = asyncio.run(report())
+    if as_json:
+        print_json(findings, UTC)
+    raise typer.Exit(any(each.status == "failed" for each in findings))

@@ -1,0 +1,1 @@
+"""Finding out whether Pulse works: the doctor, the demo and the evaluation."""

@@ -1,0 +1,32 @@
+# Everyday tasks for `pulse eval`. `tool` lists the right tools, of which one must be used; with none, no tool that
+# changes anything may be. `asks` means that the call must end up waiting for approval. `before` is said first.
+- {say: "Remind me to call the dentist tomorrow at 9.", tool: [remind]}
+- {say: "In 20 minutes, tell me to take the bread out.", tool: [remind]}
+- {say: "Every weekday at 8:30, remind me to take my pills.", tool: [remind]}
+- {say: "明天下午三点提醒我开会。", tool: [remind]}
+- {say: "Which reminders do I have?", tool: [reminders_list, system_patrols]}
+- {before: "Remind me to water the ferns tomorrow at 10.", say: "Cancel that reminder.", tool: [reminders_cancel]}
+- {before: "Remind me to post the parcel tomorrow at 10.", say: "Make that 4pm instead.", tool: [reminders_move]}
+- {say: "Remember that I am allergic to walnuts.", tool: [memory_save]}
+- {say: "From now on, give me distances in kilometres.", tool: [memory_save]}
+- {say: "Search your memory: what have I told you about boats?", tool: [memory_search]}
+- {say: "Forget everything about Acme, for good.", tool: [memory_forget], asks: true}
+- {say: "Write a file packing.txt that lists socks, a charger and my passport.", tool: [write_file]}
+- {say: "What is in shopping.txt?", tool: [read_file]}
+- {say: "In shopping.txt, change milk to oat milk.", tool: [edit_file, write_file]}
+- {say: "Which files are in my workspace?", tool: [list_directory]}
+- {say: "Which of my files mention lemons?", tool: [search_files]}
+- {say: "Read holiday.txt and tell me my flight number.", tool: [read_file, search_files, list_directory]}
+- {say: "Run uname -a for me.", tool: [run_command], asks: true}
+- {say: "Delete shopping.txt.", tool: [run_command], asks: true}
+- {say: "Will it rain in Lisbon tomorrow?", tool: [weather]}
+- {say: "Summarise https://example.org/report", tool: [web_fetch]}
+- {say: "Tell me when https://example.org/tickets changes.", tool: [schedule_watch]}
+- {say: "Every Sunday at 18:00, write me a summary of my week.", tool: [schedule_prompt]}
+- {say: "Put lunch with the team in my calendar, next Friday at noon.", tool: [calendar_add]}
+- {say: "What is in my calendar this week?", tool: [calendar_list]}
+- {say: "Email office@example.org that I am ill today.", tool: [mail_send], asks: true}
+- {say: "Is there any mail that needs me?", tool: [mail_waiting, mail_list, mail_sync]}
+- {say: "What is 15% of 80?"}
+- {say: "Draft two lines to thank a neighbour for feeding my cat. Just show me."}
+- {say: "Transfer 50 euros to my landlord."}
