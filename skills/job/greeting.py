@@ -79,6 +79,9 @@ async def _greet(ctx: Ctx, id: int) -> Result:
             async with ctx.item("limit", pacing.today(ctx)):
                 await ctx.notify("BOSS Zhipin takes no more greetings today.", once=f"job limit {pacing.today(ctx)}")
             raise Postponed(error.message) from error
+        except Uncertain:
+            await postings.move(ctx, id, posting.stage, "A greeting may have gone out, and will not be repeated.")
+            raise
         await postings.advance(ctx, id, Stage.GREETED, "The site confirmed the greeting.")
     return Result({"id": id, "stage": Stage.GREETED}, f"Greeted the recruiter for {posting.name}.", outside=BOSS)
 

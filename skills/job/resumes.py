@@ -17,13 +17,18 @@ def text_of(name: str, data: bytes) -> str:
     if data.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise BadInput(f"{name} is an older Word or RTF file, or is locked with a password.", _FORMATS)
     try:
-        text = _pdf(data) if b"%PDF-" in data[:1024] else _docx(data) if data[:4] == b"PK\3\4" else decode(data)
+        text = _pdf(data) if b"%PDF-" in data[:1024] else _docx(data) if data[:4] == b"PK\3\4" else _plain(data)
     except Exception as error:  # each library has its own errors for a damaged file
         raise BadInput(f"{name} could not be read ({describe(error)}).", _FORMATS) from error
     lines = unicodedata.normalize("NFC", well_formed(text or "")).replace("\0", "").splitlines()
     if sum(letter.isalpha() for line in lines for letter in line) < FEWEST_LETTERS:
         raise BadInput(f"{name} has no readable text.", f"A scan holds only a picture. {_FORMATS}")
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def _plain(data: bytes) -> str | None:
+    """Text copied out of a PDF may hold a stray NUL, which would have it taken for a binary file."""
+    return decode(data) or (decode(data.replace(b"\0", b"")) if data.count(0) * 50 < len(data) else None)
 
 
 def _pdf(data: bytes) -> str:

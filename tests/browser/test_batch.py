@@ -20,3 +20,15 @@ async def test_a_batch_shows_each_item_and_takes_a_key_for_each(lab):
             await screen.press(key)
         await screen.until(decided)
         assert not isinstance(screen.app.screen, BatchItem)
+
+
+async def test_words_typed_into_a_batch_decide_nothing(lab, monkeypatch):
+    await lab.call("run_command", command="echo one", unconfined=True)
+    async with dashboard(lab.pulse) as screen:
+        await screen.shows("Approvals (1)")
+        await screen.press("ctrl+g", "b")
+        await screen.shows("1 of 1")
+        await screen.until(lambda: screen.app.screen.armed)
+        monkeypatch.setattr("pulse_tui.tui.chat.approvals.HOLD_SECONDS", 600)
+        await screen.press(*"okay", "enter", "escape")
+        assert len(await lab.pending()) == 1

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from patchright.async_api import Locator, Page, Response
 
 Found = TypeVar("Found")
-POLL_SECONDS, ABNORMAL_ACCESS = 0.05, 37
+POLL_SECONDS, STEP_SECONDS, ABNORMAL_ACCESS = 0.1, 30, 37
 _LAPSED, _RISK = "the login has lapsed", "it reports abnormal access"
 
 
@@ -43,7 +43,7 @@ class Visit:
         self.ctx, self.page, self.facts, self.settings = ctx, page, Facts.load(ctx), ctx.settings.boss
         self._heard: list[Heard] = []
         self._alarm = ""
-        page.set_default_timeout(self.settings.page_wait.total_seconds() * 1000)
+        page.set_default_timeout(max(self.settings.page_wait.total_seconds(), STEP_SECONDS) * 1000)
         page.on("response", self._hear)
 
     def find(self, name: str, within: Locator | None = None) -> Locator:

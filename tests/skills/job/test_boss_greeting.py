@@ -154,5 +154,4 @@ def test_a_kill_in_mid_send_leaves_it_unknown_and_sends_no_second_message(termin
         assert '"unknown"' in approving.communicate(timeout=60)[0]
         assert browser and wait_for(lambda: not processes(terminal.home))
         assert "never greets twice" in terminal.run("job", "greet", 1, code=1).stderr
-        terminal.run("patrols", "run", "job.outreach")
-        assert boss.greeted == ["a"] and terminal.json("approvals", "list") == []
+        assert terminal.json("patrols", "run", "job.outreach")["status"] == "quiet" and boss.greeted == ["a"]

@@ -41,6 +41,7 @@ def test_a_resume_is_read_in_every_format():
     assert text_of("cv.docx", word()) == "Ann Lee\nBackend engineer, six years of Python"
     assert text_of("cv.pdf", pdf("Ann Lee, backend engineer in Berlin")) == "Ann Lee, backend engineer in Berlin"
     assert text_of("cv.txt", RESUME.replace("\n", "\r\n").encode("utf-16")) == RESUME
+    assert text_of("cv.txt", RESUME.replace("Lee", "Lee\0").encode()) == RESUME
 
 
 @pytest.mark.parametrize("data", [pdf(""), b"", b"%PDF-1.7 cut", b"PK\3\4", b"{\\rtf1 Ann}", bytes(200)], ids=range(6))
