@@ -11,14 +11,15 @@ from pulse_tui.sdk import BadInput, Effect, Intent, PulseError, Result, one_line
 from . import caution, pacing, threads
 from .boss.facts import Facts
 from .pacing import ANSWER
-from .postings import BOSS
 from .settings import Ctx, pack
 from .threads import Thread
 
 if TYPE_CHECKING:
     from .boss.chat_page import ChatPage
 
-LONGEST = 1000
+LONGEST_REPLY = 1000
+SHOWN_MESSAGES = 4
+_WHOEVER_WROTE = "the recruiter who wrote"
 
 
 @asynccontextmanager
@@ -53,35 +54,38 @@ async def _require_unchanged(ctx: Ctx, chat: ChatPage, thread: Thread) -> None:
 @asynccontextmanager
 async def _sending(ctx: Ctx, chat: ChatPage, thread: Thread) -> AsyncIterator[None]:
     await _require_unchanged(ctx, chat, thread)
-    async with pacing.sending(ctx, ANSWER, f"{thread.id} {thread.position}"):
+    async with pacing.sending(ctx, ANSWER, thread.turn):
         yield
 
 
-async def _intent(ctx: Ctx, thread: Thread, title: str, *cautions: str) -> Intent:
+async def _intent(ctx: Ctx, thread: Thread, title: str, *cautions: str, is_prompted: bool = False) -> Intent:
+    """`is_prompted`: it is the very answer that the patrol makes from this thread's last messages, and nothing else.
+
+    Only those share a destination, so that one permission covers them all, and no text that was composed elsewhere.
+    """
     pacing.require_boss(ctx)
     cap, reasons = ctx.settings.boss.replies_per_day, [*cautions, caution.about_theirs(thread)]
-    if await pacing.was_tried(ctx, ANSWER, f"{thread.id} {thread.position}"):
+    if await pacing.was_tried(ctx, ANSWER, thread.turn):
         reasons.append("an earlier answer may have been sent")
     if await pacing.sent_today(ctx, ANSWER) >= cap:
         reasons.append(f"today's cap of {cap} is reached")
     card = [f"card: {thread.request}"] if thread.request else []
     return Intent(
         title=title,
-        # One name for every thread lets one permission cover answers, and only answers: see `about_theirs`.
-        destinations=("the recruiter who wrote",),
-        preview="\n".join([f"{thread.who}, about {thread.title}", *thread.transcript(4), *card]),
+        destinations=(_WHOEVER_WROTE if is_prompted else f"thread {thread.id}",),
+        preview="\n".join([f"{thread.who}, about {thread.title}", *thread.transcript(SHOWN_MESSAGES), *card]),
         fingerprint=f"{thread.recruiter} {thread.position}",
         must_ask="; ".join(filter(None, reasons)),
     )
 
 
 def _other_card(ctx: Ctx, thread: Thread) -> str:
-    cards = [thread.request, *(each.text for each in thread.unanswered if each.kind == "card")]
-    wants_resume = Facts.load(ctx).wants_resume
-    return "they sent a card that only you can answer" if any(it and not wants_resume(it) for it in cards) else ""
+    return "" if all(map(Facts.load(ctx).wants_resume, thread.cards)) else "they sent a card that only you can answer"
 
 
-@pack.tool(effect=Effect.SEND, title="Reply in thread {thread}", needs_resident=True, time_limit="2h")
+@pack.tool(
+    effect=Effect.SEND, title="Reply in thread {thread}", outside_content=True, needs_resident=True, time_limit="2h"
+)
 async def reply(ctx: Ctx, thread: int, text: str) -> Result:
     """Send a recruiter a message in an existing thread, once the person approves. Not for a first greeting."""
     known = await threads.get(ctx, thread)
@@ -89,19 +93,27 @@ async def reply(ctx: Ctx, thread: int, text: str) -> Result:
         button = await chat.type(text.strip())
         async with _sending(ctx, chat, known):
             await chat.send_text(button, text)
-    return Result({"thread": thread}, f"Replied to {known.who}.", outside=BOSS)
+    return Result({"thread": thread}, f"Replied to {known.who}.")
 
 
 @reply.inspect
 async def _replying(ctx: Ctx, thread: int, text: str) -> Intent:
-    if not 0 < len(text.strip()) <= LONGEST:
-        raise BadInput(f"A reply needs from 1 to {LONGEST} characters.")
+    if not 0 < len(text.strip()) <= LONGEST_REPLY:
+        raise BadInput(f"A reply needs from 1 to {LONGEST_REPLY} characters.")
     known = await threads.get(ctx, thread)
     cautions = await caution.about_ours(ctx, known, text), _other_card(ctx, known)
-    return await _intent(ctx, known, f"Reply to {known.who}", *cautions)
+    reading = caution.known_reading(known)
+    is_drafted = reading is not None and reading.reply.strip() == text.strip()
+    return await _intent(ctx, known, f"Reply to {known.who}", *cautions, is_prompted=is_drafted)
 
 
-@pack.tool(effect=Effect.SEND, title="Send the résumé in thread {thread}", needs_resident=True, time_limit="2h")
+@pack.tool(
+    effect=Effect.SEND,
+    title="Send the résumé in thread {thread}",
+    outside_content=True,
+    needs_resident=True,
+    time_limit="2h",
+)
 async def send_resume(ctx: Ctx, thread: int) -> Result:
     """Send a recruiter the résumé that is attached to the BOSS Zhipin account, once the person approves."""
     known = await threads.get(ctx, thread)
@@ -111,16 +123,24 @@ async def send_resume(ctx: Ctx, thread: int) -> Result:
         button = await (chat.answer_button(accept=True) if requested else chat.resume_button())
         async with _sending(ctx, chat, known):
             await (chat.send_answer if requested else chat.send_resume)(button)
-    return Result({"thread": thread}, f"Sent your résumé to {known.who}.", outside=BOSS)
+    return Result({"thread": thread}, f"Sent your résumé to {known.who}.")
 
 
 @send_resume.inspect
 async def _offering(ctx: Ctx, thread: int) -> Intent:
     known = await threads.get(ctx, thread)
-    return await _intent(ctx, known, f"Send your résumé to {known.who}", _other_card(ctx, known))
+    reading = caution.known_reading(known)
+    is_wanted = Facts.load(ctx).wants_resume(known.request) or (reading is not None and reading.intent == "resume")
+    return await _intent(ctx, known, f"Send your résumé to {known.who}", _other_card(ctx, known), is_prompted=is_wanted)
 
 
-@pack.tool(effect=Effect.SEND, title="Answer the card in thread {thread}", needs_resident=True, time_limit="2h")
+@pack.tool(
+    effect=Effect.SEND,
+    title="Answer the card in thread {thread}",
+    outside_content=True,
+    needs_resident=True,
+    time_limit="2h",
+)
 async def card(ctx: Ctx, thread: int, answer: Literal["accept", "decline"]) -> Result:
     """Accept or decline a recruiter's waiting card, such as a request for a telephone number. It always asks."""
     known = await threads.get(ctx, thread)
@@ -129,7 +149,7 @@ async def card(ctx: Ctx, thread: int, answer: Literal["accept", "decline"]) -> R
         async with _sending(ctx, chat, known):
             await chat.send_answer(button)
     did = "Accepted" if answer == "accept" else "Declined"
-    return Result({"thread": thread}, f"{did} the card from {known.who}.", outside=BOSS)
+    return Result({"thread": thread}, f"{did} the card from {known.who}.")
 
 
 @card.inspect

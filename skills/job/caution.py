@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
 from pulse_tui.sdk import PulseError
 
 from . import profile
-from .settings import Answer, Ctx, ask
+from .asking import Answer, ask
+from .settings import Ctx
 from .threads import Thread
 
 Topic = Literal["availability", "interview_time", "pay", "offer", "contact"]
-CONTEXT = 12
-_CONTACT = re.compile(r"\d(?:[ -]?\d){8,}|\w@\w")
+MOST_CONTEXT = 12
+"""How many of a thread's latest messages the model reads."""
+_FORMS: dict[Topic, str] = {
+    "contact": r"\d(?:[ .()-]{0,2}\d){8}|\w@\w|https?://|\w\.(com|cn|org|io|me)(?![a-z])",
+    "interview_time": r"\d:\d\d|\d ?[ap]m(?![a-z])|[\d二两三四五六七八九十]点",
+    "pay": r"\d ?(k(?![a-z0-9])|[千万元薪€]|usd|eur|gbp|cny|rmb)|[$€£¥] ?\d",
+}
+"""Numbers, addresses, times and sums. A recruiter may talk the model round, and these only ever add to its topics."""
 
 
 class Topics(Answer):
@@ -42,8 +50,8 @@ async def read(ctx: Ctx, thread: Thread) -> Reading:
         now=f"{ctx.now().astimezone(ctx.zone):%A %Y-%m-%d %H:%M}",
         candidate=(await profile.load(ctx)).background,
         job=f"{thread.title} at {thread.company}",
-        chat=thread.transcript(CONTEXT),
-        unanswered=[each.text for each in thread.unanswered],
+        chat=thread.transcript(MOST_CONTEXT),
+        unanswered=[each.text for each in thread.unanswered[-MOST_CONTEXT:]],
     )
     await ctx.db.update("job_threads", thread.id, reading=reading.model_dump_json(), read_at=thread.position)
     return reading
@@ -51,26 +59,41 @@ async def read(ctx: Ctx, thread: Thread) -> Reading:
 
 def about_theirs(thread: Thread) -> str:
     """A reason to ask that no standing permission lifts, or nothing."""
-    if not (thread.unanswered or thread.request):
+    if not thread.is_waiting:
         return "the recruiter has not written since your last message"
-    if not (reading := known_reading(thread)):
+    if not (reading := known_reading(thread)) or len(thread.unanswered) > MOST_CONTEXT:
         return "their message could not be classified"
-    topics = [*reading.topics, *([reading.intent] if reading.intent in ("interview", "offer") else [])]
+    topics: list[str] = [*reading.topics, *_by_form("\n".join(each.text for each in thread.unanswered))]
+    if reading.intent in ("interview", "offer"):
+        topics.append(reading.intent)
     return f"their message is about {_named(topics)}" if topics else ""
 
 
 async def about_ours(ctx: Ctx, thread: Thread, text: str) -> str:
     """The answer is kept, so that no model stands between an approval and its send."""
-    digest = hashlib.sha256(f"{thread.id} {thread.position} {text}".encode(errors="replace")).hexdigest()
+    digest = hashlib.sha256(f"{thread.turn} {text}".encode(errors="replace")).hexdigest()
     if (caution := await ctx.db.value("SELECT caution FROM job_drafts WHERE digest = ?", digest)) is None:
         try:
-            topics = (await ask(ctx, Topics, "draft", chat=thread.transcript(4), reply=text)).topics
-            topics += ["contact"] if _CONTACT.search(text) else []
+            topics = await _topics_of_draft(ctx, thread, text)
             caution = f"the reply is about {_named(topics)}" if topics else ""
         except PulseError:
             caution = "the reply could not be classified"
         await ctx.db.write("INSERT OR IGNORE INTO job_drafts VALUES (?, ?)", digest, caution)
     return str(caution)
+
+
+async def _topics_of_draft(ctx: Ctx, thread: Thread, text: str) -> list[Topic]:
+    """It is read alone, where no recruiter's words can sway the model, and then after theirs, for a bare yes."""
+    return (
+        _by_form(text)
+        or (await ask(ctx, Topics, "draft", reply=text)).topics
+        or (await ask(ctx, Topics, "draft", chat=thread.transcript(MOST_CONTEXT), reply=text)).topics
+    )
+
+
+def _by_form(text: str) -> list[Topic]:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return [topic for topic, form in _FORMS.items() if re.search(form, plain)]
 
 
 def _named(topics: Sequence[str]) -> str:

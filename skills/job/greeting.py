@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pulse_tui.sdk import BadInput, Blocked, Effect, Intent, PulseError, Result, Skip, Uncertain, count
+from pulse_tui.sdk import BadInput, Blocked, Effect, Intent, PulseError, Result, Uncertain, count
 
 from . import pacing, postings
 from .pacing import GREETING
@@ -14,7 +14,7 @@ MOST_ROUNDS = 3
 
 
 class Postponed(PulseError):
-    pass
+    """Nothing is wrong with the posting, and it will be offered again."""
 
 
 async def _greetable(ctx: Ctx, id: int) -> Posting:
@@ -23,7 +23,7 @@ async def _greetable(ctx: Ctx, id: int) -> Posting:
         raise BadInput(f"Posting {id} is on a public board.", f"For a note and its link, run: pulse job note {id}")
     pacing.require_boss(ctx)
     if posting.stage.rank > Stage.MATCHED.rank or await pacing.was_tried(ctx, GREETING, id):
-        raise BadInput(f"Posting {id} has been greeted, or may have been. Pulse never greets twice.")
+        raise PulseError(f"Posting {id} has been greeted, or may have been. Pulse never greets twice.")
     return posting
 
 
@@ -41,18 +41,21 @@ async def _require_free(ctx: Ctx) -> None:
         raise Postponed(f"Not sent. {hindrance}")
 
 
-@pack.tool(effect=Effect.SEND, title="Greet about posting {id}", needs_resident=True, time_limit="2h")
+@pack.tool(
+    effect=Effect.SEND, title="Greet about posting {id}", outside_content=True, needs_resident=True, time_limit="2h"
+)
 async def greet(ctx: Ctx, id: int) -> Result:
     """Send a BOSS Zhipin recruiter the account's preset greeting, once the person approves. Not for a board's
     posting: use job_note."""
     try:
         return await _greet(ctx, id)
-    except PulseError as error:
-        if not isinstance(error, Uncertain):
-            most = None if isinstance(error, Postponed | Blocked) else MOST_ROUNDS
-            await ctx.db.write(
-                "UPDATE job_postings SET round = round + 1 WHERE id = ? AND round < coalesce(?, round + 1)", id, most
-            )
+    except Uncertain:
+        raise
+    except (Postponed, Blocked):
+        await ctx.db.write("UPDATE job_postings SET round = round + 1 WHERE id = ?", id)
+        raise
+    except PulseError:
+        await ctx.db.write("UPDATE job_postings SET round = round + 1 WHERE id = ? AND round < ?", id, MOST_ROUNDS)
         raise
 
 
@@ -83,7 +86,7 @@ async def _greet(ctx: Ctx, id: int) -> Result:
             await postings.move(ctx, id, posting.stage, "A greeting may have gone out, and will not be repeated.")
             raise
         await postings.advance(ctx, id, Stage.GREETED, "The site confirmed the greeting.")
-    return Result({"id": id, "stage": Stage.GREETED}, f"Greeted the recruiter for {posting.name}.", outside=BOSS)
+    return Result({"id": id, "stage": Stage.GREETED}, f"Greeted the recruiter for {posting.name}.")
 
 
 @greet.inspect
@@ -103,16 +106,14 @@ async def _shown(ctx: Ctx, id: int) -> Intent:
 @pack.patrol(every="30m", time_limit="2h")
 async def outreach(ctx: Ctx) -> str:
     """Offer to greet the best stored matches on BOSS Zhipin, a batch at a time."""
+    await pacing.skip_unless_ready(ctx)
     boss = ctx.settings.boss
-    if not boss.enabled:
-        raise Skip("BOSS Zhipin is not switched on.")
     waiting = sum(each.tool == greet.name for each in await ctx.waiting())
     room = min(boss.batch, boss.greetings_per_day - await pacing.sent_today(ctx, GREETING)) - waiting
     due = "source = ? AND stage = ? AND NOT closed AND offered < round ORDER BY score DESC, id LIMIT ?"
     offered = 0
     for posting in await postings.select(ctx, due, BOSS, Stage.MATCHED, max(room, 0)):
-        if await ctx.browser.is_blocked(boss.url):
-            raise Skip("BOSS Zhipin waits for you to log in.")
+        await pacing.skip_unless_ready(ctx)
         if await _hindrance(ctx):
             break
         if not await pacing.was_tried(ctx, GREETING, posting.id):

@@ -5,11 +5,15 @@ from __future__ import annotations
 from pulse_tui.sdk import PulseError, count, one_line
 
 from . import postings
+from .asking import Answer, ask
 from .postings import Posting, Stage
 from .profile import Profile, load
-from .settings import Answer, Ctx, ask
+from .settings import Ctx
 
-BATCH, LONGEST = 5, 20_000
+BATCH = 5
+LONGEST_DESCRIPTION = 20_000
+MOST_FAILURES = 2
+"""After this many in a row, the model is taken to be down."""
 
 
 class Verdict(Answer):
@@ -29,15 +33,15 @@ async def judge(ctx: Ctx, profile: Profile, due: list[Posting]) -> list[str]:
     for first in range(0, len(due), BATCH):
         batch = {each.id: each for each in due[first : first + BATCH]}
         shown = [
-            {name: getattr(each, name) for name in ("id", "title", "company", "place", "remote", "pay")}
-            | {"description": each.description[:LONGEST]}
+            each.fields("id", "title", "company", "place", "remote", "pay")
+            | {"description": each.description[:LONGEST_DESCRIPTION]}
             for each in batch.values()
         ]
         try:
             answer = await ask(ctx, Verdicts, "judge", resume=profile.background, wants=profile.wishes, postings=shown)
         except PulseError as error:
             failures, reason = failures + 1, str(error)
-            if failures == 2:  # the model is taken to be down
+            if failures == MOST_FAILURES:
                 break
             continue
         failures = 0

@@ -5,8 +5,9 @@ from __future__ import annotations
 from pulse_tui.sdk import BadInput, Effect
 
 from . import postings, profile
-from .judging import LONGEST
-from .settings import Answer, Ctx, ask, pack
+from .asking import Answer, ask
+from .judging import LONGEST_DESCRIPTION
+from .settings import Ctx, pack
 
 
 class Note(Answer):
@@ -21,7 +22,7 @@ async def note(ctx: Ctx, id: int, again: bool = False) -> dict[str, str]:
         raise BadInput("There is no résumé to write from.", "Run: pulse job resume FILE")
     text = posting.note
     if again or not text:
-        shown = {"title": posting.title, "company": posting.company, "description": posting.description[:LONGEST]}
+        shown = posting.fields("title", "company") | {"description": posting.description[:LONGEST_DESCRIPTION]}
         text = (await ask(ctx, Note, "note", resume=person.background, posting=shown)).note.strip()
         await ctx.db.update("job_postings", id, note=text)
-    return {"note": text, "apply": posting.url, "then": f"pulse job move {id} applied"}
+    return {"note": text, "url": posting.url, "then": f"pulse job move {id} applied"}

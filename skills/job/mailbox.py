@@ -24,14 +24,15 @@ async def mail(ctx: Ctx) -> str:
     async for event in ctx.events("mail.classified"):
         if stage := _STAGES.get(str(event.data["category"])):
             receipt = await ctx.submit(Call("mail_read", {"id": event.data["message"]}))
-            moved += receipt.status == "done" and await _follow(ctx, receipt.result, stage)
+            if receipt.status == "done" and await _follow(ctx, receipt.result, stage):
+                moved += 1
     return f"{count(moved, 'application')} moved" if moved else ""
 
 
 async def _follow(ctx: Ctx, message: dict[str, Any], stage: Stage) -> bool:
     meant = _meant(await postings.select(ctx, _OPEN, datetime.fromisoformat(message["time"])), message)
     about = f"Message {message['id']}: {one_line(message['subject'], 100)}"
-    if meant[1:]:
+    if len(meant) > 1:
         choices = ", ".join(f"{each.id} ({each.name})" for each in meant[:5])
         advice = f"It could be about {choices}. Run: pulse job move ID {stage}"
         await ctx.notify(f"{about}\n{advice}", once=f"job mail {message['id']}")

@@ -6,16 +6,23 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime, time
 
-from pulse_tui.sdk import BadInput, Schedule, Uncertain
+from pulse_tui.sdk import BadInput, Schedule, Skip, Uncertain
 
 from .settings import Ctx
 
-GREETING, ANSWER = "greeting", "answer"
+GREETING, ANSWER, _RESERVED = "greeting", "answer", "reserved"
 
 
 def require_boss(ctx: Ctx) -> None:
     if not ctx.settings.boss.enabled:
         raise BadInput("BOSS Zhipin is not switched on.", "Read docs/job.md, then set packs.job.boss.enabled.")
+
+
+async def skip_unless_ready(ctx: Ctx) -> None:
+    if not ctx.settings.boss.enabled:
+        raise Skip("BOSS Zhipin is not switched on.")
+    if await ctx.browser.is_blocked(ctx.settings.boss.url):
+        raise Skip("BOSS Zhipin waits for you to log in.")
 
 
 def today(ctx: Ctx) -> str:
@@ -30,7 +37,13 @@ def in_hours(ctx: Ctx) -> bool:
 async def sent_today(ctx: Ctx, kind: str) -> int:
     """Those whose outcome is unknown count too."""
     midnight = datetime.combine(ctx.now().astimezone(ctx.zone), time(), ctx.zone)
-    return int(await ctx.db.value("SELECT count(*) FROM job_sends WHERE kind = ? AND time >= ?", kind, midnight))
+    sql = "SELECT count(DISTINCT subject) FROM job_sends WHERE kind IN (?, ?) AND time >= ?"
+    return int(await ctx.db.value(sql, kind, _RESERVED if kind == ANSWER else kind, midnight))
+
+
+async def reserve_answer(ctx: Ctx, subject: str) -> None:
+    """An answer that has passed the gate and waits for the resident counts against the day's cap already."""
+    await ctx.db.insert("job_sends", kind=_RESERVED, subject=subject, time=ctx.now())
 
 
 async def was_tried(ctx: Ctx, kind: str, subject: object) -> bool:
@@ -39,7 +52,8 @@ async def was_tried(ctx: Ctx, kind: str, subject: object) -> bool:
 
 async def pause(ctx: Ctx) -> None:
     """Call it during a visit: visits take turns, so no other send can come between."""
-    last, length = await ctx.db.value("SELECT max(time) FROM job_sends"), ctx.settings.boss.pause.total_seconds()
+    last = await ctx.db.value("SELECT max(time) FROM job_sends WHERE kind != ?", _RESERVED)
+    length = ctx.settings.boss.pause.total_seconds()
     if last and (left := last + length - ctx.now().timestamp()) > 0:
         await ctx.sleep(min(left, length))
 

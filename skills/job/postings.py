@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from pulse_tui.sdk import BadInput, one_line, well_formed
 
@@ -59,11 +61,15 @@ class Posting(Listing):
     def name(self) -> str:
         return one_line(f"{self.title} at {self.company}", 120)
 
+    def fields(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
 
 async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Posting]:
     rows = await ctx.db.all(f"SELECT * FROM job_postings WHERE {condition}", *arguments)
     for row in rows:
-        row |= {"stage": Stage(row["stage"]), "remote": None if row["remote"] is None else bool(row["remote"])}
+        remote = None if row["remote"] is None else bool(row["remote"])
+        row |= {"stage": Stage(row["stage"]), "remote": remote, "closed": bool(row["closed"])}
     return [Posting(**row) for row in rows]
 
 
@@ -81,7 +87,7 @@ async def store(ctx: Ctx, listings: list[Listing]) -> list[int]:
             columns = {name: well_formed(it) if isinstance(it, str) else it for name, it in vars(listing).items()}
             if known := await select(ctx, "source = ? AND key = ?", listing.source, listing.key):
                 columns |= {"description": columns["description"] or known[0].description, "closed": False}
-                if any(getattr(known[0], name) != value for name, value in columns.items()):
+                if known[0].fields(*columns) != columns:
                     await ctx.db.update("job_postings", known[0].id, **columns)
                 ids.append(known[0].id)
             else:
@@ -103,6 +109,13 @@ async def advance(ctx: Ctx, posting: int, stage: Stage, why: str) -> bool:
         if later := stage.rank > (await get(ctx, posting)).stage.rank:
             await move(ctx, posting, stage, why)
         return later
+
+
+async def history(ctx: Ctx, posting: int) -> str:
+    rows = await ctx.db.all("SELECT time, stage, why FROM job_history WHERE posting = ? ORDER BY id", posting)
+    return "\n".join(
+        f"{datetime.fromtimestamp(row['time'], ctx.zone):%Y-%m-%d %H:%M} {row['stage']}: {row['why']}" for row in rows
+    )
 
 
 async def _record(ctx: Ctx, posting: int, stage: Stage, why: str) -> None:

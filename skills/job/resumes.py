@@ -1,49 +1,54 @@
-"""The text of a résumé, whatever it was written in."""
+"""Taking the person's résumé, which is kept as the original and as a summary."""
 
 from __future__ import annotations
 
-import io
-import logging
-import unicodedata
+import asyncio
+from pathlib import Path
 
-from pulse_tui.sdk import BadInput, decode, describe, well_formed
+from pulse_tui.sdk import BadInput, Effect, PulseError, Result, file_size, replace_file
 
-FEWEST_LETTERS = 20
-_FORMATS = "Save it as PDF, DOCX, Markdown or text."
+from . import profile
+from .asking import ask
+from .exporting import overwriting
+from .profile import Summary
+from .resume_text import text_of
+from .settings import Ctx, pack
+
+LARGEST_RESUME = 20_000_000
+MOST_TEXT = 20_000
 
 
-def text_of(name: str, data: bytes) -> str:
-    """The format is told by content, since a file's ending is often wrong."""
-    if data.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        raise BadInput(f"{name} is an older Word or RTF file, or is locked with a password.", _FORMATS)
+@pack.tool(effect=Effect.STORE, title="Read the résumé {path}")
+async def resume(ctx: Ctx, path: Path) -> Result:
+    """Take the person's résumé from a PDF, DOCX, Markdown or text file. Not for sending it: use job_send_resume."""
+    if not path.is_file():
+        raise BadInput(f"{path} is not a file.")
+    if (size := path.stat().st_size) > LARGEST_RESUME:
+        raise BadInput(f"{path.name} is {file_size(size)}, and the limit is {file_size(LARGEST_RESUME)}.")
+    data, known, problems = path.read_bytes(), await profile.load(ctx), []
+    text = await asyncio.to_thread(text_of, path.name, data)
+    if len(text) > MOST_TEXT:
+        text = text[:MOST_TEXT]
+        problems.append(f"Only its first {MOST_TEXT:,} characters are read.")
+    summary = known.summary if text == known.text else None
     try:
-        text = _pdf(data) if b"%PDF-" in data[:1024] else _docx(data) if data[:4] == b"PK\3\4" else _plain(data)
-    except Exception as error:  # each library has its own errors for a damaged file
-        raise BadInput(f"{name} could not be read ({describe(error)}).", _FORMATS) from error
-    lines = unicodedata.normalize("NFC", well_formed(text or "")).replace("\0", "").splitlines()
-    if sum(letter.isalpha() for line in lines for letter in line) < FEWEST_LETTERS:
-        raise BadInput(f"{name} has no readable text.", f"A scan holds only a picture. {_FORMATS}")
-    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+        summary = summary or await ask(ctx, Summary, "resume", resume=text)
+    except PulseError as error:
+        problems.append(f"It has no summary, so its text is used instead. {error}")
+    async with ctx.db.transaction():
+        await profile.change(ctx, file=path.name, text=text, summary=summary)
+        await ctx.db.write("UPDATE job_profile SET original = ?", data)
+    return Result({"file": path.name, "summary": summary, "problems": problems}, f"Kept {path.name} as your résumé.")
 
 
-def _plain(data: bytes) -> str | None:
-    """Text copied out of a PDF may hold a stray NUL, which would have it taken for a binary file."""
-    return decode(data) or (decode(data.replace(b"\0", b"")) if data.count(0) * 50 < len(data) else None)
+@pack.tool(effect=Effect.STORE, title="Write the résumé to {path}")
+async def original(ctx: Ctx, path: Path) -> Result:
+    """Write out the résumé's file, exactly as the person gave it."""
+    if not (data := await ctx.db.value("SELECT original FROM job_profile")):
+        raise BadInput("No résumé is kept.", "Run: pulse job resume FILE")
+    replace_file(path, data)
+    return Result({"path": str(path)}, f"Wrote {path}.")
 
 
-def _pdf(data: bytes) -> str:
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    text = "\n".join(page.extract_text() for page in PdfReader(io.BytesIO(data)).pages)
-    return unicodedata.normalize("NFKC", text)  # PDFs hold ligatures, and radicals in place of Chinese characters
-
-
-def _docx(data: bytes) -> str:
-    """Templates put much of a résumé in tables, text boxes and the header."""
-    import docx
-
-    document = docx.Document(io.BytesIO(data))
-    headers = [each.target_part.element for each in document.part.rels.values() if each.reltype.endswith("/header")]
-    paragraphs = ".//w:p[not(ancestor::*[local-name() = 'Fallback'])]"
-    return "\n".join(each.text for part in (*headers, document.element) for each in part.xpath(paragraphs))
+resume.inspect(profile.steering)
+original.inspect(overwriting)

@@ -6,15 +6,15 @@ import re
 import unicodedata
 
 from .pay import read_pay
-from .postings import Listing
+from .postings import BOSS, Listing
 from .profile import Profile
 
 _LEVELS = {
     "intern": r"\bintern(ship)?\b|实习",
     "junior": r"\b(junior|jr|graduate|entry.level)\b|初级|应届",
-    "mid": r"\b(mid|intermediate)\b|中级",
+    "mid": r"\b(mid(?!.market)|intermediate)\b|中级",
     "senior": r"\b(senior|sr)\b|高级|资深",
-    "lead": r"\b(lead(?! gen)|(?<!technical )staff|principal|head of|director)\b|总监|负责人",
+    "lead": r"\b(lead(?! gen)|staff(?= .*(engineer|scientist|design))|principal|head of|director)\b|总监|负责人",
 }
 _VAGUE = re.compile(r"multiple|various|anywhere|worldwide|global|flexible|^(hybrid|on-?site|n/a|tbd)$|全国")
 
@@ -24,8 +24,9 @@ def _plain(text: str) -> str:
 
 
 def mentions(text: str, phrase: str) -> bool:
-    """As whole words, in a script that has them."""
-    return bool(phrase and re.search(rf"(?<![a-z0-9]){re.escape(_plain(phrase))}(?![a-z0-9])", _plain(text)))
+    """As whole words, in a script that has them. A board called acme-labs is 'Acme Labs' in mail."""
+    words = r"[\s-]*".join(map(re.escape, _plain(phrase).replace("-", " ").split()))
+    return bool(words and re.search(rf"(?<![a-z0-9]){words}(?![a-z0-9])", _plain(text)))
 
 
 def is_titled(listing: Listing, keywords: list[str]) -> bool:
@@ -40,18 +41,37 @@ def is_titled(listing: Listing, keywords: list[str]) -> bool:
 
 def objection(listing: Listing, profile: Profile) -> str:
     """Which hard limit it breaks, if any."""
+    return _against_place(listing, profile) or _against_pay(listing, profile) or _against_level(listing, profile)
+
+
+def _against_place(listing: Listing, profile: Profile) -> str:
     if profile.remote == "only" and listing.remote is False:
         return "It is not remote."
-    placed = listing.place and not _VAGUE.search(listing.place.casefold())
-    elsewhere = placed and profile.places and not any(mentions(listing.place, each) for each in profile.places)
-    if profile.remote == "no" and listing.remote and (elsewhere or listing.place.casefold() in ("", "remote")):
-        return "It is remote."
-    if elsewhere and not listing.remote:
-        return f"It is in {listing.place}."
+    elsewhere = _is_elsewhere(listing, profile.places)
+    if not listing.remote:
+        return f"It is in {listing.place}." if elsewhere else ""
+    has_no_office = elsewhere or listing.place.casefold() in ("", "remote")
+    return "It is remote." if profile.remote == "no" and has_no_office else ""
+
+
+def _is_elsewhere(listing: Listing, places: tuple[str, ...]) -> bool:
+    """'Berlin, Germany' is met by either name. The model, which knows what lies where, has the last word."""
+    names = [name.strip().removesuffix("市") for place in places for name in place.split(",")]
+    if not (listing.place and names) or any(_VAGUE.search(each.casefold()) for each in (listing.place, *names)):
+        return False
+    place = f"{listing.place} 中国 China" if listing.source == BOSS else listing.place
+    return not any(mentions(place, name) for name in names)
+
+
+def _against_pay(listing: Listing, profile: Profile) -> str:
     pay, floor = read_pay(listing.pay), read_pay(profile.salary)
     if pay and floor and pay.currency == floor.currency and pay.most_a_year < floor.most_a_year:
         return f"It pays {pay}, which is below {floor}."
+    return ""
+
+
+def _against_level(listing: Listing, profile: Profile) -> str:
     levels = {level for level, words in _LEVELS.items() if re.search(words, listing.title.casefold())}
-    if levels and profile.levels and not levels & set(profile.levels):
+    if levels and profile.levels and levels.isdisjoint(profile.levels):
         return f"Its level is {' or '.join(sorted(levels))}."
     return ""

@@ -7,14 +7,17 @@ from dataclasses import dataclass, field
 from pulse_tui.sdk import BadInput, Blocked, Effect, PulseError, Result, Skip, count, one_line
 
 from . import postings
+from .asking import Answer, ask
 from .judging import judge
 from .postings import BOSS, Listing, Posting, Stage
 from .profile import Profile, load
 from .rules import is_titled, objection
-from .settings import Answer, Ctx, ask, pack
+from .settings import Ctx, pack
 from .sources import Source, configured
 
-SHOWN = 30
+MOST_SHOWN = 30
+MOST_TOLD = 5
+MOST_WIDER = 4
 
 
 class Keywords(Answer):
@@ -39,8 +42,7 @@ class Scan:
         scan = cls(ctx, profile, configured(ctx, profile))
         await scan._pass(list(profile.roles))
         if all(each.name in scan.failed for each in scan.sources):
-            errors = list(scan.failed.values())
-            raise errors[0] if all(isinstance(each, Blocked) for each in errors) else PulseError(" ".join(scan.faults))
+            raise scan._failure()
         if not scan.problems and len(await scan.matches()) < ctx.settings.enough and (wider := await scan._wider()):
             await scan._pass(wider)
         return scan
@@ -51,6 +53,13 @@ class Scan:
 
     async def matches(self) -> list[Posting]:
         return await postings.select(self.ctx, "stage = ? AND NOT closed ORDER BY score DESC, id", Stage.MATCHED)
+
+    def _failure(self) -> PulseError:
+        errors = list(self.failed.values())
+        if all(isinstance(each, Blocked) for each in errors):
+            return errors[0]
+        kind = BadInput if all(isinstance(each, BadInput) for each in errors) else PulseError
+        return kind(" ".join(self.faults))
 
     async def _pass(self, keywords: list[str]) -> None:
         for source in (each for each in self.sources if each.name not in self.failed):
@@ -75,21 +84,22 @@ class Scan:
 
     async def _list(self, source: Source, keywords: list[str]) -> None:
         if source.name not in self._boards:
-            listed = self._boards[source.name] = [it async for batch in source.find([], bool) for it in batch]
+            listed = [each async for batch in source.find([], lambda _: True) for each in batch]
+            self._boards[source.name] = listed
             sql = "UPDATE job_postings SET closed = key NOT IN (SELECT value FROM json_each(?)) WHERE source = ?"
             await self.ctx.db.write(sql, [each.key for each in listed], source.name)
         titled = [each for each in self._boards[source.name] if is_titled(each, keywords)]
         self.seen.update(await postings.store(self.ctx, titled))
 
     async def _filter(self) -> None:
-        ctx, due = self.ctx, []
+        ctx, due, fresh = self.ctx, [], self.seen - self._tried
         async with ctx.db.transaction():
             unjudged = "stage = ? AND NOT closed AND judged != ? ORDER BY id"
             for posting in await postings.select(ctx, unjudged, Stage.FOUND, self.profile.version):
-                reason = objection(posting, self.profile)
+                reason = objection(posting, self.profile) or ("" if posting.description else "It has no description.")
                 if reason != posting.reason:
                     await ctx.db.update("job_postings", posting.id, reason=reason)
-                if not reason and posting.description and posting.id in self.seen - self._tried:
+                if not reason and posting.id in fresh:
                     due.append(posting)
         room = ctx.settings.judged_per_scan - len(self._tried)
         self._tried.update(each.id for each in due[:room])
@@ -106,7 +116,7 @@ class Scan:
             except PulseError as error:
                 self.problems.append(f"The keywords could not be widened. {error}")
                 return []
-            keywords = [one_line(each, 60) for each in answer.keywords if each.strip()][:4]
+            keywords = [one_line(each, 60) for each in answer.keywords if each.strip()][:MOST_WIDER]
             async with self.ctx.item("wider", (self.profile.version, keywords)):
                 pass
         return [each for each in keywords if each not in self.profile.roles]
@@ -119,9 +129,8 @@ async def scan(ctx: Ctx) -> Result:
     done = await Scan.run(ctx)
     matches = await done.matches()
     summary = f"{count(len(done.seen), 'posting')} found, {count(len(matches), 'match', 'matches')}."
-    lines = [f"{each.id}. {each.name} ({each.score}): {each.reason}" for each in matches[:SHOWN]]
-    details = {"matches": "\n".join(lines), "faults": "\n".join(done.faults)}
-    value = {"found": len(done.seen), "matched": len(matches)} | {name: it for name, it in details.items() if it}
+    lines = [f"{each.id}. {each.name} ({each.score}): {each.reason}" for each in matches[:MOST_SHOWN]]
+    value = {"found": len(done.seen), "matched": len(matches), "preview": "\n".join(lines), "faults": done.faults}
     return Result(value, summary)
 
 
@@ -138,5 +147,5 @@ async def search(ctx: Ctx) -> str:
         return ""
     heading = count(len(new), "new job match", "new job matches")
     async with ctx.item("told", [*told, *(each.id for each in new)]):
-        await ctx.notify("\n".join([f"{heading}:", *(f"{each.id}. {each.name}" for each in new[:5])]))
+        await ctx.notify("\n".join([f"{heading}:", *(f"{each.id}. {each.name}" for each in new[:MOST_TOLD])]))
     return heading

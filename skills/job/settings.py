@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from datetime import timedelta
-from pathlib import Path
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from pulse_tui.sdk import Context, Count, Duration, Pack, Schedule, Settings, Texts, parsed_by
-
-Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def _hours(text: str) -> str:
@@ -55,12 +51,3 @@ class Jobs(Settings):
 
 pack = Pack(settings=Jobs)
 Ctx: TypeAlias = Context[Jobs]
-
-
-class Answer(BaseModel, defer_build=True):
-    """Something that a model or a site sends. It is built when first used, so an idle Pulse does not pay for it."""
-
-
-async def ask(ctx: Ctx, shape: type[Shape], prompt: str, /, **material: object) -> Shape:
-    task = (Path(__file__).parent / f"prompts/{prompt}.txt").read_text(encoding="utf-8")
-    return await ctx.extract(shape, task, json.dumps(material, ensure_ascii=False))

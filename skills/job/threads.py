@@ -17,8 +17,8 @@ from .settings import Ctx
 class Message:
     id: str
     mine: bool
-    kind: str
-    """text, or card for anything else."""
+    is_card: bool
+    """Anything but plain words: a card, a picture or a recording."""
     text: str
 
 
@@ -47,8 +47,19 @@ class Seen:
     def unanswered(self) -> list[Message]:
         return list(takewhile(lambda each: not each.mine, reversed(self.messages)))[::-1]
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.unanswered or self.request)
+
+    @property
+    def cards(self) -> list[str]:
+        """Those that have had no answer."""
+        return [text for text in (self.request, *(each.text for each in self.unanswered if each.is_card)) if text]
+
     def transcript(self, latest: int) -> list[str]:
-        return [f"{'me' if each.mine else 'recruiter'}: {each.text}" for each in self.messages[-latest:]]
+        """A message's further lines are indented, so that none can pass for one from the other side."""
+        lines = [f"{'me' if each.mine else 'recruiter'}: {each.text}" for each in self.messages[-latest:]]
+        return ["\n    ".join(each.splitlines()) for each in lines]
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,11 @@ class Thread(Seen):
     reading: str | None
     read_at: str
     failures: int
+
+    @property
+    def turn(self) -> str:
+        """Names what one answer is for."""
+        return f"{self.id} {self.position}"
 
 
 async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Thread]:
@@ -88,7 +104,7 @@ async def store(ctx: Ctx, seen: Seen) -> None:
 
 
 async def note_unread(ctx: Ctx, rows: list[tuple[str, str]]) -> None:
-    await ctx.db.write_many("INSERT OR IGNORE INTO job_unread VALUES (?, ?)", rows)
+    await ctx.db.write_many("INSERT OR IGNORE INTO job_unread (name, company) VALUES (?, ?)", rows)
 
 
 async def _posting_of(ctx: Ctx, seen: Seen) -> int:

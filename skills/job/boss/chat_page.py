@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
 from pulse_tui.sdk import PulseError
 
@@ -17,9 +19,33 @@ from .visit import Visit, past_recall
 if TYPE_CHECKING:
     from patchright.async_api import Locator
 
-MOST_SCROLLS, SCROLL_WAIT = 10, timedelta(seconds=2)
+MOST_SCROLLS = 10
+SCROLL_WAIT = timedelta(seconds=2)
 _ROWS = """(rows, names) => rows.map(row => names.map(name => row.querySelector(name)?.textContent.trim() ?? null))"""
-Item = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    company: str
+    is_unread: bool
+
+
+@dataclass(frozen=True)
+class Item:
+    """One entry of a thread, as messages.js reads it."""
+
+    id: str
+    side: Literal["me", "them", "site", "promotion"]
+    text: str
+    title: str
+    has_buttons: bool
+    whole: str
+
+    @property
+    def may_be_ours(self) -> bool:
+        """The site may report in its own name what we did."""
+        return self.side in ("me", "site")
 
 
 class ChatPage:
@@ -46,36 +72,37 @@ class ChatPage:
         rows = await self._rows()
         if not rows and await visit.page.locator(self._facts.selectors["row_name"]).filter(visible=True).count():
             raise await visit.changed(f"no rows in the list of chats ({self._facts.selectors['row']})")
-        if rows and not any(name and company for name, company, _ in rows):
+        if rows and not any(row.name and row.company for row in rows):
             raise await visit.changed("the chats have no names or companies")
-        return [(name, company or "") for name, company, badge in rows if name and badge is not None]
+        return [(row.name, row.company) for row in rows if row.name and row.is_unread]
 
     async def each(self, name: str, company: str) -> AsyncIterator[Seen]:
         """Open every thread with this name and company. Rows have no id, and two people may share both."""
-        visit, done = self._visit, 0
-        while rows := [at for at, row in enumerate(await self._rows()) if (row[0], row[1] or "") == (name, company)][
-            done:
-        ]:
-            before = {each["id"] for each in await self._items()}
-            while visit.take("history"):
-                pass
-            await visit.find("row").nth(rows[0]).click()
+        visit = self._visit
+        for done in itertools.count():
+            namesakes = [at for at, row in enumerate(await self._rows()) if (row.name, row.company) == (name, company)]
+            if done >= len(namesakes):
+                return
+            before = await self._ids()
+            visit.forget()
+            await visit.find("row").nth(namesakes[done]).click()
             heard = await visit.answer("history")
             if not (recruiter := heard.query.get("bossId")):
                 raise await visit.changed("a thread has no bossId", heard)
             await visit.until(partial(self._ready, name, company, before), f"the thread with {name} did not open")
             yield await self.read(recruiter[0])
-            done += 1
 
     async def read(self, recruiter: str) -> Seen:
         visit, messages, request = self._visit, [], ""
         for item in await self._items():
-            if item["side"] == "site" or self._facts.says("placeholder", item["text"] or item["whole"]):
+            if item.side not in ("me", "them") or self._facts.says("placeholder", item.text or item.whole):
                 continue
-            kind = "card" if item["card"] or not item["text"] else "text"
-            text = item["card"] or item["text"] or item["whole"] or "[a picture or a recording]"
-            messages.append(Message(item["id"], item["side"] == "me", kind, text))
-            request = "" if item["side"] == "me" else item["card"] if item["open"] else request
+            text = item.title or item.text or item.whole or "[a picture or a recording]"
+            messages.append(Message(item.id, item.side == "me", bool(item.title or not item.text), text))
+            if item.side == "me":
+                request = ""
+            elif item.has_buttons:
+                request = text
         if await (bar := visit.find("bar")).count():
             request = await visit.text("bar_text", bar) or "[a request with no words]"
         name, company, position = [await visit.text(each, self._root) for each in ("name", "company", "position")]
@@ -104,13 +131,13 @@ class ChatPage:
 
     async def send_text(self, button: Locator, text: str) -> None:
         async def arrived(new: list[Item]) -> bool:
-            return any(each["side"] == "me" and each["text"].split() == text.split() for each in new)
+            return any(each.side == "me" and each.text.split() == text.split() for each in new)
 
         await self._send(button, arrived)
 
     async def send_answer(self, button: Locator) -> None:
         async def arrived(new: list[Item]) -> bool:
-            return any(each["side"] != "them" for each in new) and not await self._visit.find("bar").count()
+            return any(each.may_be_ours for each in new) and not await self._visit.find("bar").count()
 
         await self._send(button, arrived)
 
@@ -126,32 +153,37 @@ class ChatPage:
             if not confirmed and await confirm.count():
                 confirmed = True
                 await confirm.first.click()
-            return any(each["side"] != "them" and self._facts.says("resume", each["whole"]) for each in new)
+            return any(each.may_be_ours and self._facts.says("resume", each.whole) for each in new)
 
         await self._send(button, arrived)
 
     async def _send(self, button: Locator, arrived: Callable[[list[Item]], Awaitable[bool]]) -> None:
-        before = {each["id"] for each in await self._items()}
+        before = await self._ids()
 
         async def shown() -> bool:
-            return await arrived([each for each in await self._items() if each["id"] not in before])
+            return await arrived([each for each in await self._items() if each.id not in before])
 
         with past_recall():
             await button.click()
             if not await self._visit.within(shown, self._visit.settings.send_wait):
                 raise PulseError("It has not appeared in the thread.")
 
-    async def _rows(self) -> list[list[Any]]:
+    async def _rows(self) -> list[Row]:
         names = [self._facts.selectors[name] for name in ("row_name", "row_company", "row_unread")]
-        return list(await self._visit.find("row").evaluate_all(_ROWS, names))
+        found = await self._visit.find("row").evaluate_all(_ROWS, names)
+        return [Row(name or "", company or "", badge is not None) for name, company, badge in found]
 
     async def _items(self) -> list[Item]:
-        return list(await self._visit.find("message", self._root).evaluate_all(self._reader, self._facts.selectors))
+        found = await self._visit.find("message", self._root).evaluate_all(self._reader, self._facts.selectors)
+        return [Item(**each) for each in found]
+
+    async def _ids(self) -> set[str]:
+        return {each.id for each in await self._items()}
 
     async def _ready(self, name: str, company: str, before: set[str]) -> bool:
         """The header changes before the messages do."""
-        visit, header = self._visit, [await self._visit.text(each, self._root) for each in ("name", "company")]
-        shown = {each["id"] for each in await self._items()}
-        return (
-            header == [name, company] and bool(shown) and not shown & before and not await visit.find("loading").count()
-        )
+        header = [await self._visit.text(each, self._root) for each in ("name", "company")]
+        if header != [name, company] or await self._visit.find("loading").count():
+            return False
+        shown = await self._ids()
+        return bool(shown) and shown.isdisjoint(before)

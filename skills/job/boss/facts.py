@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from pulse_tui.sdk import Settings, read_yaml
+from pulse_tui.sdk import BadInput, Settings, read_yaml
 
 from ..settings import Ctx
 
@@ -22,6 +22,11 @@ class Facts(Settings):
     def load(cls, ctx: Ctx) -> Facts:
         facts, own = read_yaml(Path(__file__).with_name("site.yaml"), cls), ctx.folder / "boss.yaml"
         changes = read_yaml(own, cls) if own.exists() else cls()
+        for name, words in changes.words.items():
+            try:
+                re.compile(words)
+            except re.error as error:
+                raise BadInput(f"In {own}, words.{name} is not a regular expression: {error}.") from error
         return cls(**{section: entries | getattr(changes, section) for section, entries in facts})
 
     def says(self, words: str, text: str) -> bool:
@@ -33,4 +38,4 @@ class Facts(Settings):
         return next((entry for entry in self.cities if wanted in entry.casefold().split()), None)
 
     def wants_resume(self, request: str) -> bool:
-        return self.says("resume", request) and not self.says("contact", request)
+        return self.says("resume_request", request) and not self.says("contact", request)

@@ -3,10 +3,10 @@
   const words = name => [...item.querySelectorAll(selectors[name])].map(each => each.innerText).join('\n').trim();
   return {
     id: item.dataset.mid,
-    side: has('promotion') ? 'site' : has('mine') ? 'me' : has('theirs') ? 'them' : 'site',
+    side: has('promotion') ? 'promotion' : has('mine') ? 'me' : has('theirs') ? 'them' : 'site',
     text: words('text'),
-    card: words('request_title'),
-    open: has('request_button'),
+    title: words('request_title'),
+    has_buttons: has('request_button'),
     whole: item.innerText.trim(),
   };
 })

@@ -16,7 +16,8 @@ from ..settings import Ctx
 from .facts import Facts
 from .visit import Heard, Visit, visiting
 
-BETWEEN_REQUESTS = 2.0
+PAUSE_SECONDS = 2
+"""Between two requests of a search."""
 
 
 @dataclass
@@ -36,11 +37,10 @@ class Search:
             raise BadInput(f"Pulse has no BOSS Zhipin code for the city '{self.city}'.", did_you_mean(self.city, names))
         for keyword in keywords:
             listings: dict[str, Listing] = {}
+            query = urlencode({"query": keyword, "city": facts.cities[city]})
             try:
                 async with visiting(self.ctx) as visit:
-                    await visit.go(
-                        f"{facts.paths['search']}?{urlencode({'query': keyword, 'city': facts.cities[city]})}"
-                    )
+                    await visit.go(f"{facts.paths['search']}?{query}")
                     await self._list(visit, listings)
                     await self._describe(visit, listings, [key for key, each in listings.items() if wanted(each)])
             except Exception:
@@ -51,7 +51,7 @@ class Search:
     async def _list(self, visit: Visit, listings: dict[str, Listing]) -> None:
         for page in range(visit.settings.pages):
             if page:
-                await self.ctx.sleep(BETWEEN_REQUESTS)
+                await self.ctx.sleep(PAUSE_SECONDS)
                 await visit.element("card")
                 await visit.find("card").last.evaluate("card => card.scrollIntoView()")
             heard = await visit.answer("list")
@@ -77,7 +77,7 @@ class Search:
 
         first = next(iter(listings), "")
         for key in (each for each in wanted if each != first):
-            await self.ctx.sleep(BETWEEN_REQUESTS)
+            await self.ctx.sleep(PAUSE_SECONDS)
             link = visit.page.locator(f'{visit.facts.selectors["card_link"]}[href*="/{quote(key, safe="~")}."]')
             await (await visit.element("card_body", visit.find("card").filter(has=link))).click()
             await visit.until(partial(described, key), f"no answer from {visit.facts.paths['detail']}")

@@ -60,13 +60,14 @@ words:
   notice: 剩\d+次沟通机会|猎头
   placeholder: ^您正在与Boss.*沟通$
   resume: 简历
+  resume_request: 附件简历
   contact: 电话|手机|微信|联系方式|面试
   send_resume: ^\s*发简历\s*$
   agree: ^\s*同意\s*$
   refuse: ^\s*拒绝\s*$
 
 cities:
-  全国 China: "100010000"
+  全国 中国 China: "100010000"
   北京 Beijing: "101010100"
   上海 Shanghai: "101020100"
   天津 Tianjin: "101030100"

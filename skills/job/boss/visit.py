@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from patchright.async_api import Locator, Page, Response
 
 Found = TypeVar("Found")
-POLL_SECONDS, STEP_SECONDS, ABNORMAL_ACCESS = 0.1, 30, 37
+POLL_SECONDS = 0.1
+STEP_SECONDS = 30
+ABNORMAL_ACCESS = 37
 _LAPSED, _RISK = "the login has lapsed", "it reports abnormal access"
 
 
@@ -56,7 +58,7 @@ class Visit:
     async def go(self, path: str) -> None:
         from patchright.async_api import Error
 
-        self._heard.clear()
+        self.forget()
         try:
             await self.page.goto(self.settings.url.rstrip("/") + path, wait_until="domcontentloaded")
         except Error as error:
@@ -69,6 +71,10 @@ class Visit:
         if found:
             self._heard.remove(found)
         return found
+
+    def forget(self) -> None:
+        """Drop the answers heard so far, so that none is taken for the answer to the next step."""
+        self._heard.clear()
 
     async def answer(self, name: str, wait: timedelta | None = None) -> Heard:
         async def taken() -> Heard | None:

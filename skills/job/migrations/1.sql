@@ -1,6 +1,5 @@
 CREATE TABLE job_profile (
     id INTEGER PRIMARY KEY CHECK (id = 1),
-    version INTEGER NOT NULL,
     content TEXT NOT NULL,
     original BLOB
 );
@@ -44,12 +43,15 @@ CREATE TABLE job_sends (
     subject TEXT NOT NULL,
     time REAL NOT NULL
 );
+CREATE INDEX job_sends_subject ON job_sends (subject);
 
 -- Opening a thread marks it read, so it is noted here first.
 CREATE TABLE job_unread (
+    id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
     company TEXT NOT NULL,
-    PRIMARY KEY (name, company)
+    failures INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (name, company)
 );
 
 CREATE TABLE job_threads (
@@ -66,6 +68,7 @@ CREATE TABLE job_threads (
     failures INTEGER NOT NULL DEFAULT 0
 );
 
+-- Why a reply has to ask, by a digest of its thread, position and text.
 CREATE TABLE job_drafts (
     digest TEXT PRIMARY KEY,
     caution TEXT NOT NULL

@@ -1,4 +1,7 @@
+import pytest
+
 from pulse_tui.sdk.testing import Say
+from skills.job.board_formats import from_greenhouse
 from tests.skills.job.samples import RESUME, greenhouse, judged, on_greenhouse, reader, stages
 
 
@@ -18,10 +21,25 @@ async def test_the_three_boards_are_read(lab, site):
     site.pages["/posting-api/job-board/gamma"] = {"jobs": [ashby, ashby | {"jobUrl": "b", "isListed": False}]}
 
     scan = (await lab.call("job_scan")).result
-    assert scan["matched"] == 3 and "There is no board 'nobody'" in scan["faults"]
+    assert scan["matched"] == 3 and "There is no board 'nobody'" in scan["faults"][0]
     pay = [each["pay"] for each in judged(lab.model)]
     assert pay == ["80,000-90,000 EUR/year", "6,000-7,000 EUR/month", "60,000 USD/year"]
     assert judged(lab.model)[0]["description"] == "Python"
+
+
+@pytest.mark.parametrize(
+    ("most", "currency", "title", "pay"),
+    [
+        (75_000, "USD", "NYC Salary Range", "75,000 USD/year"),
+        (45, "USD", "Hourly Pay Range", "45 USD/hour"),
+        (6000, "EUR", "Pay Range", ""),
+        (28_000, "PLN", "Pay Range", ""),
+        (28_000, "PLN", "Monthly salary", "28,000 PLN/month"),
+    ],
+)
+def test_greenhouse_pay_gets_a_period_only_where_one_can_be_told(most, currency, title, pay):
+    ranges = [{"min_cents": None, "max_cents": most * 100, "currency_type": currency, "title": title}]
+    assert from_greenhouse(greenhouse(1, pay_input_ranges=ranges), "", "").pay == pay
 
 
 async def test_a_changed_answer_is_an_error_with_a_snapshot(lab, site):
@@ -52,7 +70,7 @@ async def test_a_model_failure_leaves_a_posting_unjudged(lab, site):
     await on_greenhouse(lab, site, [greenhouse(1)])
     for failure in (Say(status=400), "Yes!", {"postings": [{"id": 7, "match": True, "score": 99, "reason": ""}]}):
         lab.model.script(failure, route="cheap")
-        assert "could not be judged" in (await lab.call("job_scan")).result["faults"]
+        assert "could not be judged" in (await lab.call("job_scan")).result["faults"][0]
         assert await stages(lab) == {1: "found"}
     lab.model.script(reader, route="cheap")
     assert (await lab.call("job_scan")).result["matched"] == 1
@@ -74,5 +92,5 @@ async def test_a_boards_posting_gets_a_note_and_a_link_and_no_greeting(lab, site
     await lab.call("job_resume", path=tmp_path / "cv.md")
     await lab.call("job_scan")
     note = (await lab.call("job_note", id=1)).result
-    assert (note["note"], note["apply"]) == ("Dear Acme", "https://jobs.example/1")
+    assert (note["note"], note["url"]) == ("Dear Acme", "https://jobs.example/1")
     assert "pulse job note 1" in (await lab.call("job_greet", id=1)).summary

@@ -28,7 +28,7 @@ async def test_a_reply_asks_and_reaches_the_right_one_of_two_namesakes(lab, boss
     boss.write("b", "还有别的经验吗？")
     await lab.run_patrol("job.chat")
     assert [each["id"] for each in (await lab.call("job_threads")).result] == [3, 2, 1]
-    assert "还有别的经验吗" in (await lab.call("job_thread", id=2)).result["messages"]
+    assert "还有别的经验吗" in (await lab.call("job_thread", id=2)).result["transcript"]
     assert len(await lab.view("Recruiters")) == 3
 
 
@@ -64,7 +64,7 @@ async def test_a_standing_permission_never_covers_what_is_the_persons_to_give(la
 
     def failing(request):
         given = material(request)
-        return "no JSON" if "reply" in given and "故障" in given["chat"][0] else reader(request)
+        return "no JSON" if "reply" in given and "故障" in str(given) else reader(request)
 
     lab.model.script(failing, route="cheap")
     await lab.run_patrol("job.chat")
@@ -72,6 +72,25 @@ async def test_a_standing_permission_never_covers_what_is_the_persons_to_give(la
     expected = ("their message is about pay", "reply is about availability", "could not be classified", "cap of 1")
     assert all(words in reason for words, reason in zip(expected, await reasons(lab), strict=True))
     assert "20,000" not in str(lab.model.requests)  # the salary floor
+
+
+async def test_answers_that_wait_for_the_resident_count_against_the_cap(lab, boss, monkeypatch):
+    await allow(lab, "job_reply")
+    boss.set(replies_per_day=1)
+    for key in "ab":
+        boss.write(key, "做过几年？")
+    monkeypatch.setattr(type(lab.pulse.presence), "is_resident", False, raising=False)
+    await lab.run_patrol("job.chat")
+    assert ["cap of 1" in each for each in await reasons(lab)] == [True] and boss.sent == []
+
+
+async def test_a_promotion_is_no_proof_that_the_resume_was_sent(lab, boss):
+    thread = boss.write("a", "发份简历看看")
+    await lab.run_patrol("job.chat")
+    promotion = {"id": 99, "side": "friend", "text": "简历优化特惠", "card": "blue"}
+    boss.pages["/send"] = thread | {"messages": [*thread["messages"], promotion]}
+    boss.set(send_wait="2s")
+    assert (await lab.approve((await lab.pending())[0].id)).status == "unknown" and boss.asked("/send")
 
 
 async def test_the_resume_is_sent_by_the_bar_or_the_toolbar_and_other_cards_ask(lab, boss):

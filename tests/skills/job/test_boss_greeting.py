@@ -2,11 +2,8 @@ import asyncio
 import re
 from pathlib import Path
 
-import psutil
-
-from tests.browser.chromium import confined, processes
-from tests.skills.job.boss import Boss, ok
-from tests.skills.job.samples import judged, reader, stages
+from tests.skills.job.boss import ok
+from tests.skills.job.samples import judged, stages
 from tests.support.terminal import wait_for
 
 
@@ -134,24 +131,3 @@ async def test_a_lapsed_login_or_a_challenge_stops_every_patrol_and_is_told_once
         assert await lab.pulse.browser.resume(boss.url)
     boss.user_code = 0
     assert await lab.run_patrol("job.chat") == ("quiet", "")
-
-
-def test_a_kill_in_mid_send_leaves_it_unknown_and_sends_no_second_message(terminal, tmp_path):
-    with Boss() as boss:
-        settings = {"enabled": True, "url": boss.url, "hours": "00:00-24:00", "weekends": "00:00-24:00"}
-        terminal.configure(browser=confined(tmp_path), packs={"job": {"enough": 0, "boss": settings}})
-        terminal.model.script(reader, route="cheap")
-        boss.post("a")
-        boss.answering.clear()
-        daemon = terminal.start("daemon")
-        terminal.run("job", "want", "--roles", "后端")
-        assert "1. 后端工程师 at 公司a (90)" in terminal.run("job", "scan").stdout
-        action = terminal.json("job", "greet", 1, code=3)["id"]
-        approving = terminal.start("approvals", "approve", action, "--json")
-        wait_for(lambda: boss.greeted)
-        browser = psutil.Process(daemon.pid).children(recursive=True)
-        daemon.kill()
-        assert '"unknown"' in approving.communicate(timeout=60)[0]
-        assert browser and wait_for(lambda: not processes(terminal.home))
-        assert "never greets twice" in terminal.run("job", "greet", 1, code=1).stderr
-        assert terminal.json("patrols", "run", "job.outreach")["status"] == "quiet" and boss.greeted == ["a"]

@@ -38,10 +38,11 @@ async def test_an_interview_reaches_the_calendar_once(lab, site):
 
 
 async def test_an_export_keeps_text_as_text(lab, site, tmp_path):
-    names = ["=1+1", "@home", "007", "3-5", "字节, 跳动"]
+    names = ["=1+1", "@home", "007", "3-5", "May 2", "a;=1+1", "3M", "字节, 跳动"]
     await on_greenhouse(lab, site, [greenhouse(number, company_name=name) for number, name in enumerate(names)])
     await lab.call("job_scan")
     await lab.call("job_export", path=(file := tmp_path / "jobs.csv"))
     with file.open(encoding="utf-8-sig", newline="") as opened:
-        assert [row["company"] for row in csv.DictReader(opened)] == ["'=1+1", "'@home", "'007", "'3-5", "字节, 跳动"]
+        written = [row["company"] for row in csv.DictReader(opened)]
+    assert written == ["'=1+1", "'@home", "'007", "'3-5", "'May 2", "a;'=1+1", "3M", "字节, 跳动"]
     assert (await lab.call("job_export", path=file)).status == "pending"

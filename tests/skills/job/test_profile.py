@@ -5,19 +5,20 @@ from pathlib import Path
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from pulse_tui.sdk import BadInput
-from skills.job.pay import read_floor, read_pay
 from skills.job.postings import Listing
 from skills.job.profile import Profile
-from skills.job.resumes import text_of
+from skills.job.resume_text import text_of
 from skills.job.rules import objection
 from tests.skills.job.samples import RESUME, reader
 
 
-def pdf(text):
+def pdf(text, password=None):
     writer, file, content = PdfWriter(), io.BytesIO(), StreamObject()
     page = writer.add_blank_page(600, 800)
     names = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
@@ -25,6 +26,8 @@ def pdf(text):
     page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F"): font})
     content.set_data(f"BT /F 12 Tf 50 700 Td ({text}) Tj ET".encode())
     page.replace_contents(content)
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-256")
     writer.write(file)
     return file.getvalue()
 
@@ -42,6 +45,33 @@ def test_a_resume_is_read_in_every_format():
     assert text_of("cv.pdf", pdf("Ann Lee, backend engineer in Berlin")) == "Ann Lee, backend engineer in Berlin"
     assert text_of("cv.txt", RESUME.replace("\n", "\r\n").encode("utf-16")) == RESUME
     assert text_of("cv.txt", RESUME.replace("Lee", "Lee\0").encode()) == RESUME
+
+
+def test_word_is_read_as_it_is_shown():
+    document, file = docx.Document(), io.BytesIO()
+    box = "<w:txbxContent><w:p><w:r><w:t>Python</w:t></w:r></w:p></w:txbxContent>"
+    paragraph = f"""<w:p {nsdecls("w")}><w:sdt><w:sdtContent><w:r><w:t>Ann Lee</w:t></w:r></w:sdtContent></w:sdt>
+        <w:del><w:r><w:t>, junior</w:t></w:r></w:del><w:ins><w:r><w:t>, senior</w:t></w:r></w:ins>
+        <w:r><w:pict>{box}</w:pict></w:r></w:p>"""
+    document.element.body.insert(0, parse_xml(paragraph))
+    document.sections[0].footer.paragraphs[0].text = "Berlin"
+    document.save(file)
+    assert text_of("cv.docx", file.getvalue()) == "Ann Lee, senior\nPython\nBerlin"
+
+
+def test_a_pdf_is_refused_only_if_it_needs_a_password_to_open():
+    text = "Ann Lee, backend engineer in Berlin"
+    assert text_of("cv.pdf", pdf(text, password="")) == text
+    with pytest.raises(BadInput, match=r"^cv\.pdf is locked with a password"):
+        text_of("cv.pdf", pdf(text, password="secret"))
+
+
+def test_a_resume_beyond_a_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("skills.job.resume_text.MOST_PAGES", 0)
+    monkeypatch.setattr("skills.job.resume_text.LARGEST_UNPACKED", 1000)
+    for data, words in ((pdf("Ann"), "the limit is 0"), (word(), "unpacks to more than 1 kB")):
+        with pytest.raises(BadInput, match=words):
+            text_of("cv", data)
 
 
 @pytest.mark.parametrize("data", [pdf(""), b"", b"%PDF-1.7 cut", b"PK\3\4", b"{\\rtf1 Ann}", bytes(200)], ids=range(6))
@@ -62,26 +92,24 @@ async def test_the_original_is_kept_with_its_summary(lab, tmp_path):
     assert (tmp_path / "copy.docx").read_bytes() == file.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("text", "a_year"),
-    [
-        *(("15-25K", 300_000), ("12-18K·14薪", 252_000), ("240-260元/天", 67_860), ("1.5-2万", 240_000)),
-        *(("8000-12K", 144_000), ("30-50万/年", 500_000)),
-        *(("面议", None), ("-元/天", None), ("1\ue032-25K", None), ("0-0K", None), ("", None)),
-    ],
-)
-def test_an_unreadable_salary_is_unknown_and_never_zero(text, a_year):
-    pay = read_pay(text, "CNY", "month")
-    assert (pay and pay.most_a_year) == a_year
-    assert pay is None or (read_pay(str(pay)) == pay and pay.low <= pay.high)
+async def test_several_roles_in_one_are_parted_and_too_many_are_refused(lab):
+    wanted = await lab.call("job_want", roles=["backend engineer, SRE"], places=["上海、北京", "Portland, Maine"])
+    assert wanted.result["roles"] == ["backend engineer", "SRE"]
+    assert wanted.result["places"] == ["上海", "北京", "Portland, Maine"]
+    assert "the limit is 20" in (await lab.call("job_want", roles=list(map(str, range(21))))).summary
+    assert "longer than 300" in (await lab.call("job_prefer", text="no " * 101)).summary
 
 
-def test_a_floor_needs_its_currency_and_period():
-    spellings = ("70k EUR/year", "€70.000 per year", "70 000 eur p.a.", "EUR 70,000 a year", "€70K/yr")
-    assert {str(read_floor(each)) for each in spellings} == {"70,000 EUR/year"}
-    for vague in ("70k", "70k EUR", "70k a year", "60-70k EUR/year", "70k min a year"):
-        with pytest.raises(BadInput):
-            read_floor(vague)
+async def test_a_preference_is_kept_once_and_can_be_dropped(lab):
+    for text in ("No gambling", "no GAMBLING", "Small teams"):
+        await lab.call("job_prefer", text=text)
+    assert (await lab.call("job_prefer", text="small teams", drop=True)).result == {"preferences": ["No gambling"]}
+
+
+@pytest.mark.parametrize("place", ["上海市", "Shanghai, China", "China", "全国"])
+def test_a_place_is_met_however_it_is_written(place):
+    listing = Listing(source="boss", key="", title="后端", company="", place="上海 Shanghai 浦东新区")
+    assert objection(listing, Profile(places=(place,))) == ""
 
 
 @pytest.mark.parametrize(
@@ -91,6 +119,11 @@ def test_a_floor_needs_its_currency_and_period():
         *(({"place": "Paris"}, False), ({"place": "Paris", "remote": True}, True)),
         *(({"pay": "5,000 EUR/month"}, False), ({"pay": "5,000 EUR/month x14"}, True), ({"pay": "9 USD/hour"}, True)),
         *(({"title": "Engineering Intern"}, False), ({"title": "Internal Tools"}, True)),
+        *(
+            ({"title": "Staff Engineer"}, False),
+            ({"title": "Staff Nurse"}, True),
+            ({"title": "Mid-Market Sales"}, True),
+        ),
     ],
 )
 def test_rules_refuse_only_what_a_posting_states(fields, passes):

@@ -1,0 +1,49 @@
+"""The pipeline as CSV, in which text stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from pulse_tui.sdk import BadInput, Effect, Intent, Result, count, replace_file
+
+from . import postings
+from .settings import Ctx, pack
+
+_COLUMNS = ("id", "stage", "score", "title", "company", "place", "pay", "reason", "source", "url")
+_SIGN = r"[=+\-@＝＋－＠]"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r]")
+_VALUE = re.compile(rf"(?=.*\d)([\d\s.,:/%e+$€£¥()年月日-]|{_MONTH}|[ap]m)+|true|false|#\S+", re.IGNORECASE)
+"""What a spreadsheet would turn into a number, a date, a truth or an error."""
+_LATER_FORMULA = re.compile(rf"(?<=[;\n])(?=[ \t\"]*{_SIGN})")
+"""Where semicolons part the cells, a spreadsheet ignores these quotes, and starts a cell in the middle of one."""
+LONGEST_VALUE = 40
+
+
+@pack.tool(effect=Effect.STORE, title="Export the jobs to {path}")
+async def export(ctx: Ctx, path: Path) -> Result:
+    """Write every posting, with its history, to a CSV file."""
+    found, text = await postings.select(ctx, "true ORDER BY id"), io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*_COLUMNS, "history"])
+    for posting in found:
+        cells = [*posting.fields(*_COLUMNS).values(), await postings.history(ctx, posting.id)]
+        writer.writerow([_as_text(each) if isinstance(each, str) else each for each in cells])
+    replace_file(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles Chinese
+    return Result({"path": str(path), "rows": len(found)}, f"Wrote {count(len(found), 'posting')} to {path}.")
+
+
+@export.inspect
+async def overwriting(ctx: Ctx, path: Path) -> Intent:
+    if path.is_dir():
+        raise BadInput(f"{path} is a folder.", "Name a file.")
+    return Intent(effect=Effect.DESTROY if path.exists() else None)
+
+
+def _as_text(cell: str) -> str:
+    cell = _LATER_FORMULA.sub("'", cell)
+    is_misread = _FORMULA.match(cell) or (len(cell) <= LONGEST_VALUE and _VALUE.fullmatch(cell))
+    return f"'{cell}" if is_misread else cell
