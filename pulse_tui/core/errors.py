@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Iterable
+
+FREE_SPACE = "Free some space; what was saved is intact."
 
 
 class PulseError(Exception):
@@ -52,6 +55,8 @@ def describe(error: BaseException) -> str:
         return str(error)
     if isinstance(error, BaseExceptionGroup):
         return describe(error.exceptions[0])
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return f"The disk is full. {FREE_SPACE}"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     return f"{type(error).__name__}: {' '.join(str(error).split())}".removesuffix(": ")

@@ -7,6 +7,7 @@ file that several processes write to. apsw brings a current SQLite on every plat
 from __future__ import annotations
 
 import json
+import shutil
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -18,7 +19,7 @@ from typing import Any, TypeAlias, cast
 import aiosqlite
 import apsw
 
-from pulse_tui.core.errors import PulseError
+from pulse_tui.core.errors import FREE_SPACE, PulseError
 from pulse_tui.core.text import well_formed
 
 Row: TypeAlias = dict[str, Any]
@@ -110,13 +111,20 @@ _FILE_FAULTS = (
 )
 
 
+def _has_no_room(folder: Path) -> bool:
+    """Where SQLite cannot make its own side files, it reports only an I/O error."""
+    try:
+        return shutil.disk_usage(folder).free < 100_000
+    except OSError:
+        return False
+
+
 def explained(error: apsw.Error, path: Path) -> StoreError:
     match error:
         case apsw.BusyError():
             return StoreError(f"{path} is locked by another program.", "Close that program and try again.")
         case apsw.CorruptError() | apsw.NotADBError():
-            hint = f"It was left as it is. Put a copy from {path.with_name('backups')} in its place, or move it away."
-            return StoreError(f"{path} is damaged.", hint)
-        case apsw.FullError():
-            return StoreError(f"The disk that holds {path} is full.", "Free some space; what was saved is intact.")
+            return StoreError(f"{path} is damaged.", "It was left as it is. `pulse restore` puts the last backup back.")
+    if isinstance(error, apsw.FullError) or _has_no_room(path.parent):
+        return StoreError(f"The disk that holds {path} is full.", FREE_SPACE)
     return StoreError(f"Cannot use {path}: {error}.", "Check the file's permissions and the disk.")

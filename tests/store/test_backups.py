@@ -1,7 +1,14 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from pulse_tui.store.driver import StoreError
-from tests.support.terminal import wait_for
+from tests.support.needs import program
+from tests.support.terminal import PULSE, wait_for
 
 
 def test_a_restore_beside_a_daemon_brings_facts_back_and_repeats_no_action(terminal):
@@ -46,3 +53,25 @@ async def test_a_full_disk_is_named_and_loses_nothing(pulse):
     with pytest.raises(StoreError, match="is full"):
         await pulse.outbox.add("x" * 1_000_000, "test")
     assert [each.text for each in await pulse.outbox.latest(0)] == ["Kept"]
+
+
+FILLING = """
+cp "$0" "$PULSE_HOME/config.yaml"
+pulse memory add Before >/dev/null && pulse backup >/dev/null
+cat /dev/zero > "$PULSE_HOME/filler" 2>/dev/null
+for words in "memory add During" "ask hello" backup "config set style terse"; do pulse $words; echo "exit $?" >&2; done
+rm "$PULSE_HOME/filler"
+pulse memory add After >/dev/null && pulse backup >/dev/null && pulse memory --json
+"""
+
+
+def test_commands_on_a_disk_that_is_really_full_say_so_and_work_again_afterwards(terminal):
+    config = shutil.copy(terminal.home / "config.yaml", terminal.folder)
+    on_a_small_disk = [program("bwrap"), "--dev-bind", "/", "/", "--size", "6000000", "--tmpfs", terminal.home]
+    env = terminal.env | {"PATH": f"{Path(PULSE).parent}:{os.defpath}"}
+    done = subprocess.run(
+        [*on_a_small_disk, "sh", "-c", FILLING, config], env=env, input="", capture_output=True, text=True
+    )
+    *refusals, rest = done.stderr.split("exit 1\n")
+    assert (["is full" in each for each in refusals], rest) == ([True] * 4, ""), done.stderr
+    assert [each["text"] for each in json.loads(done.stdout)] == ["After", "Before"]
