@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.records import Action, ActionLog, Status
 from pulse_tui.core.durations import exact
 from pulse_tui.core.effects import Effect
-from pulse_tui.core.errors import PulseError, Uncertain, describe
+from pulse_tui.core.errors import BadInput, PulseError, Uncertain, describe
 from pulse_tui.core.http import HttpError
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import one_line
@@ -39,7 +40,8 @@ class Failed(PulseError):
 
 async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: LiveContext) -> Call | None:
     """Run a claimed action and store its outcome. Returns the call that must take its place, if there is one."""
-    limit, instead = tool.time_limit.total_seconds() if tool.time_limit else None, None
+    limit = tool.time_limit.total_seconds() if tool.time_limit else None
+    instead = None
     try:
         async with asyncio.timeout(limit) as deadline:
             value = await tool.function(context, **values)
@@ -54,6 +56,7 @@ async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: L
         late = f"It did not finish within {exact(tool.time_limit)}." if tool.time_limit and deadline.expired() else ""
         status, result = _status_after(error, action), Result(None, late or describe(error))
         instead = error.call if isinstance(error, Instead) else None
+        action = replace(action, bad_input=isinstance(error, BadInput))
     await asyncio.shield(context.db.insist(partial(_end, action, status, result, tool, context)))
     return instead
 
@@ -84,6 +87,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             receipt=one_line(receipt, 400),
             source=one_line(result.outside or (action.tool if tool.outside_content else inherited), 80),
             links=result.links,
+            bad_input=action.bad_input,
             # The arguments had to stay whole until now, because they are what runs.
             **{
                 name: redacted(getattr(stored, name), secrets)

@@ -74,6 +74,7 @@ class Gate:
             effect=seen.effect,
             fingerprint=intent.fingerprint,
             dedupe=dedupe,
+            bad_input=seen.bad_input,
             status=status,
             rule=verdict.rule,
             reason=verdict.reason,

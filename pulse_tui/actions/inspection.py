@@ -10,7 +10,7 @@ from typing import Any
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.core.effects import Effect, Intent
-from pulse_tui.core.errors import PulseError, describe
+from pulse_tui.core.errors import BadInput, PulseError, describe
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import one_line
 from pulse_tui.sdk.tool import Tool
@@ -24,6 +24,7 @@ class Inspected:
     intent: Intent
     failure: str = ""
     """Why the call cannot work, if that is already clear."""
+    bad_input: bool = False
 
 
 async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> Inspected:
@@ -38,7 +39,7 @@ async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> In
     try:
         intent = await tool.intent(context, values)
     except (PulseError, OSError) as error:
-        return Inspected(values, tool.effect, Intent(title=title), describe(error))
+        return Inspected(values, tool.effect, Intent(title=title), describe(error), isinstance(error, BadInput))
     except Exception as error:
         intent = Intent(must_ask=f"Pulse could not work out what it would do ({describe(error)})")
     effect = intent.effect or tool.effect

@@ -56,6 +56,7 @@ class Action:
     source: str
     links: tuple[str, ...]
     replaced_by: int | None
+    bad_input: bool
 
     @property
     def summary(self) -> str:
@@ -77,6 +78,7 @@ def _action(row: Row) -> Action:
         "expires_at": optional_moment(row["expires_at"]),
         "result": json.loads(row["result"]),
         "links": links,
+        "bad_input": bool(row["bad_input"]),
     }
     return Action(**{name: value for name, value in (row | parsed).items() if name in Action.__dataclass_fields__})
 

@@ -6,6 +6,8 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
 from pulse_tui.channels.channel import Busy, Channel, Secret
@@ -15,13 +17,19 @@ from pulse_tui.channels.post import Post
 from pulse_tui.channels.talk import Talk
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.store.driver import StoreError
+from pulse_tui.store.driver import StoreError, moment
 from pulse_tui.store.state import State
 
 FIRST_WAIT, LONGEST_WAIT = 1.0, 300.0
 TELL_AFTER = 4
 HEALTHY_SECONDS = 60
 """A failure after this long is the first of a new series."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    time: datetime
+    text: str
 
 
 def _chat_channels(pulse: Pulse) -> list[Channel]:
@@ -103,6 +111,15 @@ async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]])
                 await _record(pulse, name, error, tell=failures >= TELL_AFTER)
             await asyncio.sleep(wait)
             wait = min(2 * wait, LONGEST_WAIT)
+
+
+async def last_failures(pulse: Pulse) -> dict[str, Failure | None]:
+    """For each channel that is configured."""
+    failures: dict[str, Failure | None] = {}
+    for name in (name for name, settings in pulse.config().channels if settings):
+        noted = await State(pulse.db).get(f"channels.problem.{name}")
+        failures[name] = Failure(moment(noted["time"]), noted["text"]) if noted else None
+    return failures
 
 
 async def _record(pulse: Pulse, name: str, error: Exception, *, tell: bool) -> None:

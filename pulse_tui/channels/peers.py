@@ -69,6 +69,9 @@ class Peers:
         )
         return await self.find(channel, account)
 
+    async def unsent(self, peer: int) -> int:
+        return int(await self._db.value("SELECT count(*) FROM letters WHERE peer = ? AND sent_as IS NULL", peer))
+
     async def remove(self, peer: int) -> None:
         if not await self._db.write("DELETE FROM peers WHERE id = ? RETURNING id", peer):
             raise BadInput(f"There is no paired account {peer}.", "List them with: pulse channels")

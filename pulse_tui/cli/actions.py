@@ -60,7 +60,10 @@ async def run(
 ) -> int:
     """Call one tool as a model would, through the gate."""
     action = await submit(pulse, Call(tool, parse_arguments(args)), typed=False)
-    print_json(action_json(action), pulse.config().zone) if as_json else print_outcome(pulse, action)
+    if as_json:
+        print_json(action_json(action), pulse.config().zone)
+    else:
+        print_outcome(pulse, action)
     return exit_code_of(action)
 
 

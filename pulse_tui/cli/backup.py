@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, Yes
-from pulse_tui.cli.output import confirm, print_json, print_rows, say
+from pulse_tui.cli.output import confirm, print_either, print_rows
 from pulse_tui.core.clock import system_zone
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import Home, require_person
@@ -37,12 +37,8 @@ def backup(
     require_person("copy the database")
     if not home.database.exists():
         raise BadInput("There is nothing to back up yet.")
-    made = backups.make(
-        home,
-        datetime.now(UTC),
-        file / f"pulse-{datetime.now(UTC):%Y%m%d-%H%M%S}.db" if file and file.is_dir() else file,
-    )
-    return print_json({"path": made}, UTC) if as_json else say(f"Wrote and verified {made}.")
+    made = backups.make(home, datetime.now(UTC), file)
+    return print_either({"path": made}, f"Wrote and verified {made}.", UTC, as_json=as_json)
 
 
 def restore(
@@ -56,6 +52,5 @@ def restore(
         raise BadInput("There is no backup to restore.")
     confirm(f"Replace everything with {source}?", given=yes)
     kept = backups.restore(home, source, datetime.now(UTC))
-    print_json({"restored": source, "kept": kept}, UTC) if as_json else say(
-        f"Restored {source}." + f" What it replaced is in {kept}." * bool(kept)
-    )
+    told = f"Restored {source}. What it replaced is in {kept}." if kept else f"Restored {source}."
+    print_either({"restored": source, "kept": kept}, told, UTC, as_json=as_json)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pulse_tui.channels.hub import last_failures
 from pulse_tui.channels.peers import CODE_LASTS, Peers
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_json, print_rows, say
@@ -9,8 +10,6 @@ from pulse_tui.core.cells import cell
 from pulse_tui.core.durations import exact
 from pulse_tui.core.errors import BadInput
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.store.driver import moment
-from pulse_tui.store.state import State
 
 app = group("Pair Telegram, Feishu or WeCom, to chat and approve from there.")
 
@@ -19,16 +18,16 @@ app = group("Pair Telegram, Feishu or WeCom, to chat and approve from there.")
 @with_pulse
 async def list_peers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
     """List paired accounts, and each channel's last failure."""
-    zone, unsent = pulse.config().zone, "SELECT count(*) FROM letters WHERE peer = ? AND sent_as IS NULL"
+    zone, peers = pulse.config().zone, Peers(pulse.db)
     rows = [
         {
             "id": each.id,
             "channel": each.channel,
             "account": each.account,
             "paired_at": each.paired_at,
-            "unsent": await pulse.db.value(unsent, each.id),
+            "unsent": await peers.unsent(each.id),
         }
-        for each in (await Peers(pulse.db).select())[: limit or None]
+        for each in (await peers.select())[: limit or None]
     ]
     print_rows(
         rows,
@@ -37,9 +36,9 @@ async def list_peers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> N
         as_json=as_json,
         empty="Nobody is paired. Run: pulse channels pair",
     )
-    for name, settings in pulse.config().channels:
-        if settings and (problem := await State(pulse.db).get(f"channels.problem.{name}")):
-            note(f"{name} last failed {cell(moment(problem['time']), zone)}: {problem['text']}")
+    for name, failure in (await last_failures(pulse)).items():
+        if failure:
+            note(f"{name} last failed {cell(failure.time, zone)}: {failure.text}")
 
 
 @app.command()

@@ -11,7 +11,7 @@ import typer
 
 from pulse_tui.cli.commands import Json, group, with_pulse
 from pulse_tui.cli.editor import open_in_editor
-from pulse_tui.cli.output import note, print_json, print_rows, say
+from pulse_tui.cli.output import note, print_either, print_rows, say
 from pulse_tui.cli.progress import progress_bar
 from pulse_tui.core import config_file
 from pulse_tui.core.config_file import ConfigFile
@@ -43,7 +43,7 @@ def show(
             raise BadInput(f"There is no key '{key}'.", did_you_mean(step, value if isinstance(value, dict) else ()))
         value = value[step]
     text = yaml.safe_dump(value, sort_keys=False, allow_unicode=True).removesuffix("...\n").rstrip()
-    print_json(value, UTC) if as_json else say(text)
+    print_either(value, text, UTC, as_json=as_json)
 
 
 @app.command()

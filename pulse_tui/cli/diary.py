@@ -54,7 +54,10 @@ async def review(
     zone = pulse.config().zone
     found = await reviews.review(pulse.memory, await _day(pulse, day), 7 if week else 1, zone)
     cards = [vars(card) | {"story": card.story and card.story.model_dump()} for card in found.cards]
-    print_json(vars(found) | {"cards": cards}, zone) if as_json else print_fields(reviews.review_fields(found, zone))
+    if as_json:
+        print_json(vars(found) | {"cards": cards}, zone)
+    else:
+        print_fields(reviews.review_fields(found, zone))
 
 
 @app.command()

@@ -11,21 +11,22 @@ import typer
 from pulse_tui.cli.commands import Json
 from pulse_tui.cli.output import print_json, say
 from pulse_tui.core.home import Home
-from pulse_tui.trials.doctor import Finding, examine
+from pulse_tui.sdk.context import Check
+from pulse_tui.trials.doctor import examine
 
 
 def doctor(
-    online: Annotated[bool, typer.Option("--online/--offline", help="Send each model one tiny request.")] = True,
+    online: Annotated[bool, typer.Option("--online/--offline", help="Try each model and account.")] = True,
     as_json: Json = False,
 ) -> None:
     """Check the installation, and say how to mend each fault."""
 
-    async def report() -> list[Finding]:
+    async def report() -> list[Check]:
         findings = []
         async for each in examine(Home.locate(), online=online):
             findings.append(each)
             if not as_json:
-                say(f"{each.status:8} {each.name}: {each.detail}" + f"\n{'':8} {each.remedy}" * bool(each.remedy))
+                say(f"{each.status:8} {each.name}: {each.detail}\n{'':8} {each.remedy}".rstrip())
         return findings
 
     findings = asyncio.run(report())

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, Limit, with_pulse
-from pulse_tui.cli.output import print_json, print_rows, say
+from pulse_tui.cli.output import print_either, print_json, print_rows
 from pulse_tui.core.events import Event
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.query import run_query
@@ -49,9 +49,8 @@ async def events(
 
 
 def _print(event: Event, zone: tzinfo, as_json: bool) -> None:
-    print_json(event, zone) if as_json else say(
-        f"{event.id}  {event.time.astimezone(zone):%F %T}  {event.kind}  {event.details}"
-    )
+    line = f"{event.id}  {event.time.astimezone(zone):%F %T}  {event.kind}  {event.details}"
+    print_either(event, line, zone, as_json=as_json)
 
 
 @with_pulse

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, TextIO
 import typer
 
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
-from pulse_tui.cli.output import confirm, note, print_fields, print_json, print_rows, say
+from pulse_tui.cli.output import confirm, note, print_either, print_fields, print_json, print_rows, say
 from pulse_tui.cli.progress import progress_bar
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import require_person
@@ -111,7 +111,10 @@ async def show(pulse: Pulse, id: int, as_json: Json = False) -> None:
         "conversation": record.conversation,
         "history": record.history,
     }
-    print_json(whole, zone) if as_json else print_fields(record_fields(record, zone))
+    if as_json:
+        print_json(whole, zone)
+    else:
+        print_fields(record_fields(record, zone))
 
 
 @app.command()
@@ -189,13 +192,13 @@ async def forget(
     require_person("erase memories")
     plan = await pulse.memory.forgetting.plan(id, conversation, topic)
     if not yes:
-        print_json({"preview": plan.preview}, pulse.config().zone) if as_json else say(plan.preview)
+        print_either({"preview": plan.preview}, plan.preview, pulse.config().zone, as_json=as_json)
         if not sys.stdin.isatty():
             note("Nothing was erased. Add --yes to approve.")
             return WAITING
     confirm("Erase this for good?", given=yes)
     erased = await pulse.memory.forget(plan)
-    print_json(erased, pulse.config().zone) if as_json else say(str(erased))
+    print_either(erased, str(erased), pulse.config().zone, as_json=as_json)
     return 0
 
 

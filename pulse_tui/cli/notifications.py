@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
-from pulse_tui.cli.output import print_json, print_rows, say
+from pulse_tui.cli.output import print_either, print_rows
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol.away import while_away
 
@@ -32,6 +32,4 @@ async def list_notifications(
 async def away(pulse: Pulse, as_json: Json = False) -> None:
     """Say what ran, failed, was missed, waits and cost since the dashboard was last open."""
     summary = await while_away(pulse.db)
-    print_json(summary, pulse.config().zone) if as_json else say(
-        str(summary) or "Nothing happened while you were away."
-    )
+    print_either(summary, str(summary) or "Nothing happened while you were away.", pulse.config().zone, as_json=as_json)

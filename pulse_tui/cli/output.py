@@ -27,6 +27,13 @@ def print_json(value: object, zone: tzinfo) -> None:
     print(text if safe else json_text(value, zone), flush=True)
 
 
+def print_either(value: object, text: str, zone: tzinfo, *, as_json: bool) -> None:
+    if as_json:
+        print_json(value, zone)
+    else:
+        say(text)
+
+
 def print_rows(
     rows: Sequence[Any], columns: Sequence[str], zone: tzinfo, *, as_json: bool = False, empty: str = ""
 ) -> None:

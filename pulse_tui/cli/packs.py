@@ -62,7 +62,7 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
         note(action.receipt)
     else:
         print_json(action.result if action.status is Status.DONE else action_json(action), pulse.config().zone)
-    return exit_code_of(action)
+    return BadInput.exit_code if action.bad_input else exit_code_of(action)
 
 
 def _print_for_people(pulse: Pulse, action: Action) -> None:

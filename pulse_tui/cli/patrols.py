@@ -12,7 +12,7 @@ from pulse_tui.agent.reporting import action_json
 from pulse_tui.cli.actions import print_outcome, submit
 from pulse_tui.cli.answers import exit_code_of
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
-from pulse_tui.cli.output import note, print_json, print_rows, say
+from pulse_tui.cli.output import note, print_either, print_json, print_rows, say
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.home import require_person
 from pulse_tui.core.ticks import Outcome
@@ -132,7 +132,7 @@ async def remove(pulse: Pulse, name: str, as_json: Json = False) -> None:
     """Remove a reminder, scheduled prompt or watcher, with its history."""
     await pulse.declare_patrols()
     removed = await pulse.patrols.remove(name)
-    print_json({"name": removed.name}, pulse.config().zone) if as_json else say(f"Removed {removed.name}.")
+    print_either({"name": removed.name}, f"Removed {removed.name}.", pulse.config().zone, as_json=as_json)
 
 
 @app.command()
@@ -142,7 +142,7 @@ async def run(pulse: Pulse, name: str, as_json: Json = False) -> int:
     require_person("run a patrol")
     await pulse.declare_patrols()
     done = await pulse.scheduler.run_now(name)
-    print_json(done, pulse.config().zone) if as_json else say(f"{done.status}: {done.output or 'nothing to report'}")
+    print_either(done, f"{done.status}: {done.output or 'nothing to report'}", pulse.config().zone, as_json=as_json)
     return WAITING if done.status is Outcome.WAITING else int(done.status in (Outcome.FAILED, Outcome.HANDED_OVER))
 
 
@@ -177,4 +177,7 @@ async def resume(pulse: Pulse) -> None:
 
 def _print_state(pulse: Pulse, state: PatrolState, as_json: bool) -> None:
     zone = pulse.config().zone
-    print_json(state, zone) if as_json else print_rows([state], ("name", "state", "next_run", "schedule"), zone)
+    if as_json:
+        print_json(state, zone)
+    else:
+        print_rows([state], ("name", "state", "next_run", "schedule"), zone)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from pulse_tui.core.home import replace_file, require_person
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.text import decode
 from pulse_tui.core.yaml_file import SECRET_NAME, Document, edited
+
+_LOGIN = re.compile(r"(?<=://)[^/@\s]+@")
 
 
 class ConfigFile:
@@ -69,8 +72,10 @@ def shown(config: Config) -> Any:
             return {name: hidden(inner, name) for name, inner in value.items()}
         if isinstance(value, list):
             return [hidden(inner, key) for inner in value]
-        is_secret = isinstance(value, str) and SECRET_NAME.search(key) and not value.startswith(("${", "secret:"))
-        return "[redacted]" if is_secret else value
+        if not isinstance(value, str) or value.startswith(("${", "secret:")):
+            return value
+        # A notification's address is its own key, and any address may hold a login.
+        return "[redacted]" if SECRET_NAME.search(key) or key == "notify" else _LOGIN.sub("[redacted]@", value)
 
     return hidden(config.model_dump(mode="json"), "")
 

@@ -6,14 +6,18 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from io import StringIO
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.text import decode
+
+if TYPE_CHECKING:
+    from ruamel.yaml import YAML
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
@@ -155,16 +159,20 @@ def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
         yield from _models_in(inner)
 
 
-def edited(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
-    """Set values, or remove those given as None, keeping the comments and layout."""
-    from io import StringIO
-
+def keeping_comments() -> YAML:
     from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
 
     editor = YAML()
-    editor.preserve_quotes, editor.width = True, 200
+    editor.preserve_quotes, editor.width = True, 2000
     editor.indent(mapping=2, sequence=4, offset=2)
+    return editor
+
+
+def edited(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
+    """Set values, or remove those given as None, keeping the comments and layout."""
+    from ruamel.yaml.error import YAMLError
+
+    editor = keeping_comments()
     try:
         root = editor.load(tidy(text))
     except YAMLError as error:

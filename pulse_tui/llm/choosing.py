@@ -7,16 +7,13 @@ from contextlib import suppress
 from pulse_tui.core import config_file
 from pulse_tui.core.config_file import ConfigFile, check_model_name
 from pulse_tui.core.download import HubFile, Progress, download
-from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.http import Http, HttpError
-from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.secrets import STORED, Secrets
 from pulse_tui.llm import local
 from pulse_tui.llm.endpoints import endpoint_of, providers_with_keys
 from pulse_tui.llm.models import Models
-from pulse_tui.llm.request import Request
 
 LOCAL_MODEL = f"local/{PRESETS['local'].chat}"
 
@@ -77,10 +74,9 @@ class ModelChoice:
     async def use_key(self, provider: str, key: str) -> str:
         """Try a provider's key with one tiny request. Only if it works, store it and switch to its models."""
         preset, on_trial = PRESETS[provider], self._models.connections.on_trial
-        greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
         on_trial[provider] = _as_pasted(key)
         try:
-            await self._models.ask("chat", greeting, Caller("setup"), model=f"{provider}/{preset.cheap or preset.chat}")
+            await self._models.greet(f"{provider}/{preset.cheap or preset.chat}", "setup")
         finally:
             on_trial.pop(provider, None)
         place = self.store_key(provider, key)

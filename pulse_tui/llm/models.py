@@ -12,6 +12,7 @@ from pulse_tui.core.config import Route
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import NoModel, PulseError, describe
+from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.budget import Budget
@@ -68,6 +69,11 @@ class Models:
         if len(failures) > 1:
             failures[0].message += f" The fallback failed too: {failures[-1].message}"
         raise failures[0]
+
+    async def greet(self, model: str, origin: str) -> None:
+        """One tiny request, which raises if the model cannot be used."""
+        greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
+        await self.ask("chat", greeting, Caller(origin), model=model)
 
     async def embed(self, name: str, texts: list[str], caller: Caller) -> list[list[float]]:
         async def send() -> tuple[list[list[float]], Usage]:

@@ -14,39 +14,58 @@ from pulse_tui.patrol.records import Patrols
 from pulse_tui.sdk.context import Check
 
 LOW_DISK = 500_000_000
+_EDIT = "Mend it with: pulse config edit"
 
 
 async def probe(services: Services, budget: Budget, patrols: Patrols, broken_packs: Mapping[str, str]) -> list[Check]:
     config, free = services.config, shutil.disk_usage(services.home.root).free
     config()
-    size, resident = services.home.database.stat().st_size, services.presence.resident_runs()
+    space = f"{file_size(services.home.database.stat().st_size)} used, {file_size(free)} free"
     checks = [
-        Check("configuration", "failed" if config.problem else "ok", str(config.problem or config.path)),
-        Check("storage", "warning" if free < LOW_DISK else "ok", f"{file_size(size)} used, {file_size(free)} free"),
+        Check("configuration", "failed", str(config.problem), _EDIT)
+        if config.problem
+        else Check("configuration", "ok", str(config.path)),
+        _warn_if(free < LOW_DISK, "storage", space, "Free some disk space."),
         _model(services),
-        Check("resident", "ok" if resident else "warning", "running" if resident else "none: scheduled work waits"),
+        Check("resident", "ok", "running")
+        if services.presence.resident_runs()
+        else Check("resident", "warning", "none: scheduled work waits", "Open `pulse`, or run: pulse daemon install"),
     ]
     for each in await budget.allowances():
         if each.used or not each.in_tokens:
-            checks.append(Check(each.name, "warning" if each.share >= WARN_AT else "ok", str(each)))
-    checks += [Check("rules", "warning", problem) for problem in await _stray_rules(services)]
-    known, paused = await patrols.all(), await patrols.paused()
-    active = count(sum(each.enabled for each in known), "patrol")
-    checks.append(Check("patrols", "warning" if paused else "ok", f"{active} enabled{', but paused' * paused}"))
-    for patrol in known:
-        if patrol.enabled and (patrol.handover or patrol.failures):
-            checks.append(Check(patrol.name, "warning", patrol.handover or f"failed {count(patrol.failures, 'time')}"))
-    return checks + [Check(name, "failed", problem) for name, problem in {**patrols.problems, **broken_packs}.items()]
+            checks.append(_warn_if(each.share >= WARN_AT, each.name, str(each), each.hint))
+    checks += [Check("rules", "warning", problem, _EDIT) for problem in await _stray_rules(services)]
+    checks += await _patrols(patrols)
+    for name, problem in broken_packs.items():
+        checks.append(Check(name, "failed", problem, f"Mend that, or run: pulse skills disable {name}"))
+    return checks
+
+
+def _warn_if(is_wrong: bool, name: str, detail: str, remedy: str) -> Check:
+    return Check(name, "warning", detail, remedy) if is_wrong else Check(name, "ok", detail)
 
 
 def _model(services: Services) -> Check:
     if not (names := services.models.names("chat")):
-        return Check("model", "warning", "none is set up")
+        return Check("model", "warning", "none is set up", "Open `pulse` to choose one.")
     try:
         endpoint_of(names[0].partition("/")[0], services.config(), services.secrets)
     except PulseError as error:
-        return Check("model", "failed", str(error))
+        return Check("model", "failed", error.message, error.hint or _EDIT)
     return Check("model", "ok", ", ".join(names))
+
+
+async def _patrols(patrols: Patrols) -> list[Check]:
+    enabled, paused = [each for each in await patrols.all() if each.enabled], await patrols.paused()
+    summary = f"{count(len(enabled), 'patrol')} enabled{', but paused' if paused else ''}"
+    checks = [_warn_if(paused, "patrols", summary, "Run: pulse resume")]
+    for each in enabled:
+        if each.handover:
+            checks.append(Check(each.name, "warning", each.handover, f"Then run: pulse patrols reset {each.name}"))
+        elif each.failures:
+            failed = f"failed {count(each.failures, 'time')}"
+            checks.append(Check(each.name, "warning", failed, f"See why with: pulse patrols runs {each.name}"))
+    return checks + [Check(name, "failed", problem, _EDIT) for name, problem in patrols.problems.items()]
 
 
 async def _stray_rules(services: Services) -> list[str]:

@@ -132,9 +132,8 @@ async def cancel(ctx: LiveContext, name: str) -> Result:
 @cancel.inspect
 async def _cancelling(ctx: LiveContext, name: str) -> Intent:
     patrol = await _own(ctx, name)
-    effect = (
-        Effect.DESTROY if ctx.caller.outside and not ctx.caller.by_pack else None
-    )  # a page must not be able to clear the person's reminders
+    # A page must not be able to clear the person's reminders.
+    effect = Effect.DESTROY if ctx.caller.outside and not ctx.caller.by_pack else None
     return Intent(effect=effect, title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,))
 
 

@@ -54,6 +54,7 @@ class Check:
     name: str
     status: Literal["ok", "warning", "failed"]
     detail: str
+    remedy: str = ""
 
 
 class Tables(Protocol):

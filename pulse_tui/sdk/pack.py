@@ -64,6 +64,7 @@ class Pack:
         self.patrols: dict[str, PackPatrol] = {}
         self.families: dict[str, PatrolFamily] = {}
         self.views: list[View] = []
+        self.checks: list[Function] = []
 
     def folder_in(self, home: Home) -> Path:
         return home.packs / self.name
@@ -151,6 +152,11 @@ class Pack:
             return function
 
         return declare
+
+    def check(self, function: Function) -> Function:
+        """Declare a function that returns a list of Check, for `pulse doctor`. It may log in, and changes nothing."""
+        self.checks.append(function)
+        return function
 
 
 def _checked(name: str, function: Function, taken: Container[str]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pulse_tui.core.home import replace_file
 from pulse_tui.core.text import decode
-from pulse_tui.core.yaml_file import Document, Model, tidy
+from pulse_tui.core.yaml_file import Document, Model, keeping_comments, tidy
 
 
 def read_yaml(path: Path, shape: type[Model]) -> Model:
@@ -24,11 +24,7 @@ def edit_yaml(path: Path) -> Iterator[dict[str, Any]]:
 
     Read it with `read_yaml` first, which explains a broken file.
     """
-    from ruamel.yaml import YAML
-
-    editor, output = YAML(), StringIO()
-    editor.preserve_quotes, editor.width = True, 2000
-    editor.indent(mapping=2, sequence=4, offset=2)
+    editor, output = keeping_comments(), StringIO()
     root = (editor.load(tidy(decode(path.read_bytes()) or "")) if path.exists() else None) or {}
     yield root
     editor.dump(root, output)

@@ -12,7 +12,7 @@ import apsw
 
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.home import Home, require_person
-from pulse_tui.store.driver import StoreError, load_vectors, explained
+from pulse_tui.store.driver import StoreError, explained, load_vectors
 from pulse_tui.store.migrations import PULSE, SCHEMA
 
 # What was waiting when the copy was made may have been approved and run since. It must not run again.
@@ -42,7 +42,9 @@ def damage_of(path: Path) -> str:
 
 
 def make(home: Home, now: datetime, target: Path | None = None, kind: str = "manual") -> Path:
-    target = target or home.backups / f"{kind}-{now:%Y%m%d-%H%M%S}-{os.urandom(2).hex()}.db"
+    """`target` may be a file or a folder."""
+    if target is None or target.is_dir():
+        target = (target or home.backups) / f"{kind}-{now:%Y%m%d-%H%M%S}-{os.urandom(2).hex()}.db"
     if target.exists():
         raise BadInput(f"{target} exists already.", "Choose another name.")
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

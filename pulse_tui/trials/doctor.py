@@ -3,110 +3,120 @@
 from __future__ import annotations
 
 import asyncio
+import tempfile
 from collections.abc import AsyncIterator, Awaitable
-from dataclasses import dataclass
-from typing import Literal
+from datetime import timedelta
+from pathlib import Path
+from typing import get_args
 
+from pulse_tui.channels.hub import last_failures
+from pulse_tui.core.config import Route
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import PulseError
+from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.home import Home
-from pulse_tui.core.messages import Message, Role
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.llm.request import Request
 from pulse_tui.memory.embedder import FILES, LOCAL_MODEL
 from pulse_tui.patrol.service import check_secrets
+from pulse_tui.sdk.context import Check
 from pulse_tui.store.backups import damage_of
+from pulse_tui.tools.browser.launching import find_program, launched
+from pulse_tui.tools.browser.profiles import Profile
 from pulse_tui.tools.confinement import why_no_sandbox
 
-_REMEDIES = {
-    "storage": "Free some disk space.",
-    "model": "Open `pulse` to choose one.",
-    "resident": "Open `pulse`, or run: pulse daemon install",
-    "patrols": "Run: pulse resume",
-    "rules": "Mend the rule with: pulse config edit",
-    "daily budget": "Run: pulse cost raise",
-}
+_RECENT = timedelta(minutes=15)
+"""A channel that is failing tries again well within this."""
+_NO_VECTORS = "Set memory.embedder to none; search then uses keywords."
 
 
-@dataclass(frozen=True)
-class Finding:
-    name: str
-    status: Literal["ok", "warning", "failed"]
-    detail: str
-    remedy: str = ""
+async def examine(home: Home, *, online: bool) -> AsyncIterator[Check]:
+    """The configuration and the database come first, since nothing else can be asked without them."""
+    home.create()
+    reading = asyncio.to_thread(ConfigFile, home.config)
+    basics = [await _tried("configuration", reading, str(home.config), "Run: pulse config edit"), await _database(home)]
+    for check in basics:
+        yield check
+    if any(check.status == "failed" for check in basics):
+        return
+    yield await _tried("secrets", asyncio.to_thread(check_secrets, home), "all resolve", "Run: pulse config key NAME")
+    async with Pulse.open(home) as pulse:
+        yield await _extension(pulse)
+        for check in await pulse.health():
+            if check.name != "configuration":
+                yield check
+        routed = dict.fromkeys(name for route in get_args(Route) for name in pulse.models.names(route))
+        for name in routed if online else ():
+            yield await _tried(name, pulse.models.greet(name, "doctor"), "it answers", "Check its name and address.")
+        yield await _embedder(pulse, online)
+        yield await _browser(pulse.config().browser.executable)
+        yield await _sandbox()
+        for check in [*await _channels(pulse), *(await _of_packs(pulse) if online else ())]:
+            yield check
 
 
-def _unless(name: str, problem: str, fine: str, remedy: str) -> Finding:
-    """For what Pulse can do without."""
-    return Finding(name, "warning", problem, remedy) if problem else Finding(name, "ok", fine)
-
-
-async def _tried(name: str, work: Awaitable[object], fine: str, remedy: str) -> Finding:
+async def _tried(name: str, work: Awaitable[object], fine: str, remedy: str) -> Check:
     try:
         await work
     except PulseError as error:
-        return Finding(name, "failed", error.message, error.hint or remedy)
-    return Finding(name, "ok", fine)
+        return Check(name, "failed", error.message, error.hint or remedy)
+    return Check(name, "ok", fine)
 
 
-async def examine(home: Home, *, online: bool) -> AsyncIterator[Finding]:
-    """The configuration and the database come first, since nothing else can be asked without them."""
-    home.create()
-    yield (
-        first := await _tried(
-            "configuration", asyncio.to_thread(ConfigFile, home.config), str(home.config), "Run: pulse config edit"
-        )
-    )
-    damage = await asyncio.to_thread(damage_of, home.database) if home.database.exists() else ""
-    yield (
-        Finding("database", "failed", damage, "Run: pulse restore")
-        if damage
-        else Finding("database", "ok", "it is whole")
-    )
-    if damage or first.status == "failed":
-        return
-    yield await _tried(
-        "secrets", asyncio.to_thread(check_secrets, home), "all of them resolve", "Run: pulse config key NAME"
-    )
-    async with Pulse.open(home) as pulse:
-        has_vectors = await pulse.db.one("SELECT 1 FROM pragma_module_list WHERE name = 'vec0'")
-        yield _unless(
-            "extension",
-            "" if has_vectors else "sqlite-vec does not load",
-            "sqlite-vec loads",
-            "Set memory.embedder to none.",
-        )
-        for check in (await pulse.health())[1:]:
-            usual = f"See: pulse patrols runs {check.name}" if "." in check.name else "Run: pulse config edit"
-            yield Finding(
-                check.name, check.status, check.detail, "" if check.status == "ok" else _REMEDIES.get(check.name, usual)
-            )
-        for name in (
-            dict.fromkeys(name for route in ("chat", "cheap", "judge", "extract") for name in pulse.models.names(route))
-            if online
-            else ()
-        ):
-            greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
-            yield await _tried(
-                name,
-                pulse.models.ask("chat", greeting, Caller("doctor"), model=name),
-                "it answers",
-                "Check its address.",
-            )
-        yield await _embedder(pulse, online)
-        yield _unless(
-            "sandbox",
-            await asyncio.to_thread(why_no_sandbox),
-            "it starts",
-            "Install bubblewrap, and allow user namespaces.",
-        )
+async def _database(home: Home) -> Check:
+    async def opening() -> None:
+        if home.database.exists() and (damage := await asyncio.to_thread(damage_of, home.database)):
+            raise PulseError(f"{home.database} is damaged: {damage}", "Run: pulse restore")
+
+    return await _tried("database", opening(), "it is whole", "Run: pulse restore")
 
 
-async def _embedder(pulse: Pulse, online: bool) -> Finding:
+async def _extension(pulse: Pulse) -> Check:
+    if await pulse.db.one("SELECT 1 FROM pragma_module_list WHERE name = 'vec0'"):
+        return Check("extension", "ok", "sqlite-vec loads")
+    return Check("extension", "warning", "sqlite-vec does not load", _NO_VECTORS)
+
+
+async def _embedder(pulse: Pulse, online: bool) -> Check:
     model = pulse.embedder.model
     if not model or (model != LOCAL_MODEL and not online):
-        return Finding("embedder", "ok", model or "none: search uses keywords")
+        return Check("embedder", "ok", model or "none: search uses keywords")
     if model == LOCAL_MODEL and not all(file.path.exists() for file in FILES):
-        return Finding("embedder", "warning", "not downloaded yet", "It is fetched by the first search.")
-    return await _tried("embedder", pulse.embedder.embed(["a test"]), model, "Set memory.embedder to none.")
+        return Check("embedder", "warning", "not downloaded yet", "The first search fetches it.")
+    return await _tried("embedder", pulse.embedder.embed(["a test"]), model, _NO_VECTORS)
+
+
+async def _browser(executable: str | None) -> Check:
+    """Started on a blank page in a throwaway profile. Most of Pulse works without it."""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            async with launched(Profile(Path(folder), "doctor"), executable, headless=True):
+                return Check("browser", "ok", f"{find_program(executable)} starts")
+    except PulseError as error:
+        return Check("browser", "warning", error.message, error.hint or "Install it again, or set browser.executable.")
+
+
+async def _sandbox() -> Check:
+    if problem := await asyncio.to_thread(why_no_sandbox):
+        return Check("sandbox", "warning", problem, "On Linux, install bubblewrap and allow user namespaces.")
+    return Check("sandbox", "ok", "it starts")
+
+
+async def _channels(pulse: Pulse) -> list[Check]:
+    """By what the resident has seen: a second connection would take a bot's messages away from it."""
+    return [
+        Check(name, "warning", failure.text, f"Check channels.{name} in the configuration, and your connection.")
+        if failure and pulse.clock.now() - failure.time < _RECENT
+        else Check(name, "ok", "no recent failure")
+        for name, failure in (await last_failures(pulse)).items()
+    ]
+
+
+async def _of_packs(pulse: Pulse) -> list[Check]:
+    checks: list[Check] = []
+    for skill in (await pulse.shelf.load_all())[0]:
+        for function in skill.pack.checks:
+            try:
+                checks += await function(pulse.gate.context(skill.pack, Caller("doctor")))
+            except Exception as error:
+                checks.append(Check(skill.name, "failed", describe(error), f"Check packs.{skill.name}."))
+    return checks

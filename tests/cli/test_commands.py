@@ -180,3 +180,17 @@ def test_a_misspelt_patrol_or_key_is_pointed_out(terminal):
     assert "Did you mean 'daily_usd'" in terminal.run("config", "unset", "budget.daily").stderr
     terminal.run("config", "unset", "budget.daily_usd")
     assert terminal.json("config", "show", "budget.daily_usd") == 2
+
+
+def test_a_pack_command_tells_bad_usage_from_failure(terminal, site):
+    assert "no patrol" in terminal.run("system", "start", "none-such", code=2).stderr
+    assert "404" in terminal.run("intel", "preview", f"{site.url}/gone", code=1).stderr
+
+
+def test_showing_the_configuration_gives_no_key_away(terminal):
+    terminal.configure(
+        channels={"notify": ["ntfy://topic-hidden", "secret:pager"], "telegram": {"token": "1:hidden"}},
+        mcpServers={"far": {"url": "https://me:hidden@far.example/mcp"}},
+    )
+    shown = terminal.run("config", "show").stdout
+    assert ("hidden" in shown, "secret:pager" in shown, "far.example/mcp" in shown) == (False, True, True)

@@ -76,7 +76,8 @@ async def test_a_broken_pack_is_reported_and_the_rest_run(lab, code, files, caus
     problem, reminder = await lab.notifications()
     assert cause in problem
     assert reminder == "Reminder: Still here"
-    assert {"name": "bad", "status": "failed", "detail": problem} in (await lab.call("system_health")).result
+    (check,) = [each for each in (await lab.call("system_health")).result if each["name"] == "bad"]
+    assert (check["status"], check["detail"], "skills disable bad" in check["remedy"]) == ("failed", problem, True)
 
 
 async def test_a_typo_in_a_packs_settings_names_its_line(lab, pulse):

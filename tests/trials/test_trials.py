@@ -2,6 +2,7 @@ from pulse_tui.packs.desk import views_of
 from pulse_tui.sdk.testing import Say
 from pulse_tui.trials import evaluation
 from pulse_tui.trials.demo import demo
+from tests.browser.chromium import confined
 from tests.support.chat import UNSUPPORTED
 
 
@@ -16,12 +17,14 @@ async def test_the_demo_has_real_work_in_it_and_no_model():
 
 
 def test_the_doctor_names_each_fault_with_a_remedy(terminal):
-    assert {"database", "extension", "test/chat", "embedder", "sandbox", "resident"} <= {
-        each["name"] for each in terminal.json("doctor")
-    }
+    terminal.configure(browser=confined(terminal.folder))
+    fine = {each["name"] for each in terminal.json("doctor") if each["status"] == "ok"}
+    assert {"configuration", "database", "extension", "test/chat", "embedder", "browser"} <= fine
+    terminal.configure(browser={"executable": "none-such"}, rules=[{"decision": "deny", "tool": "run_comand"}])
     terminal.model.script(Say(status=401))
     faults = [each for each in terminal.json("doctor", code=1) if each["status"] != "ok"]
-    assert ("test/chat" in [each["name"] for each in faults], all(each["remedy"] for each in faults)) == (True, True)
+    assert {"test/chat", "browser", "rules", "resident"} <= {each["name"] for each in faults}
+    assert all(each["remedy"] for each in faults)
     terminal.configure(budgit={})
     (terminal.home / "pulse.db").write_bytes(b"garbage" * 1000)
     assert [each["status"] for each in terminal.json("doctor", code=1)] == ["failed", "failed"]

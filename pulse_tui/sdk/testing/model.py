@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ class Say:
     """None ends the stream early."""
     hold: threading.Event | None = None
     """The reply stops after its text until this is set."""
+    pace: float = 0
+    """Seconds between the pieces of the stream."""
 
     @classmethod
     def call(cls, tool: str, /, **arguments: object) -> Say:
@@ -93,6 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             for chunk in _chunks(said, len(body) // 4):
                 self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+                time.sleep(said.pace)
 
 
 def _chunks(said: Say, prompt_tokens: int) -> Iterator[JsonObject]:

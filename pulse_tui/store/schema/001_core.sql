@@ -138,7 +138,8 @@ CREATE TABLE actions (
     receipt TEXT NOT NULL DEFAULT '',
     source TEXT NOT NULL DEFAULT '',  -- where the result came from, if it is outside content
     links TEXT NOT NULL DEFAULT '[]',
-    replaced_by INTEGER
+    replaced_by INTEGER,
+    bad_input INTEGER NOT NULL DEFAULT 0  -- it failed because of what it was given
 );
 CREATE INDEX actions_by_status ON actions (status);
 CREATE INDEX actions_by_rule ON actions (rule, created_at);

@@ -106,7 +106,8 @@ class Browsers:
         ]
 
     async def checks(self) -> list[Check]:
-        return [Check("browser", "warning", str(_blocked(*each))) for each in (await self.blocked()).items()]
+        stops = [_blocked(*each) for each in (await self.blocked()).items()]
+        return [Check("browser", "warning", each.message, each.hint) for each in stops]
 
     async def keep(self, page: Page) -> Path:
         from pulse_tui.tools.browser.reading import markup_of
