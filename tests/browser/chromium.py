@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import psutil
 
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import PulseError
 from pulse_tui.tools.browser.launching import find_program
 from tests.support.needs import need
 
@@ -13,7 +13,7 @@ from tests.support.needs import need
 def confined(folder):
     """The `browser` section of a configuration. It is always headless, so that logging in needs no desktop."""
     program = None
-    with suppress(BadInput):
+    with suppress(PulseError):
         program = find_program(None)
     flags = "--headless '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
     flags += " --blink-settings=allowScriptsToCloseWindows=true"  # so that a page can stand in for the person

@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.sdk import BadInput, Blocked
+from pulse_tui.sdk import BadInput, Blocked, PulseError
+from pulse_tui.tools.browser.fence import is_off_limits
 from pulse_tui.tools.browser.launching import find_program
-from pulse_tui.tools.browser.profiles import address_of, site_of
+from pulse_tui.tools.browser.profiles import Profile, address_of, site_of
 from tests.browser.chromium import confined, processes
 from tests.support.site import Site
 
@@ -66,29 +67,56 @@ async def test_a_form_is_sent_only_once_approved_and_its_password_is_never_shown
     assert "has been closed" in (await lab.call("browser_read")).summary
 
 
-async def test_a_changed_form_a_private_redirect_and_a_challenge_all_stop_it(lab, site):
+async def test_a_changed_form_and_a_challenge_both_stop_it(lab, site):
     site.pages["/"] = FORM
     page = (await lab.call("browser_open", url=site.url)).result
     order = await lab.call("browser_click", ref=ref(page, 'button "Order"'))
     await lab.pulse.browser.window(site.url).tabs["cli"].fill("[name=name]", "Mallory")
     assert "has changed" in (await lab.approve(order.id)).summary and posts(site) == []
 
-    with Site() as other:
-        other.pages["/"] = "<h1>The router</h1>"
-        site.pages |= {"/frame": f'<iframe src="{other.url}"></iframe>', "/away": (302, {"location": other.url}, "")}
-        assert (await lab.call("browser_open", url=f"{site.url}/frame")).status == "done" and other.requests == []
-        assert "private network" in (await lab.call("browser_open", url=f"{site.url}/away")).summary
-
     site.pages["/"] = '<form id="challenge-form">Are you human?</form>'
     for _ in range(2):
         assert "pulse browser login" in (await lab.call("browser_open", url=site.url)).summary
     assert len(await lab.notifications()) == 1
-    assert [each["state"] for each in await lab.pulse.browser.sites()] == ["needs you"]
+    assert [(each["site"], each["state"]) for each in await lab.pulse.browser.sites()] == [
+        (site_of(site.url), "needs you")
+    ]
+
+
+async def test_no_request_reaches_another_private_address(lab, site):
+    with Site() as other:
+        frames = f'<iframe src="{other.url}"></iframe><iframe sandbox="allow-scripts" src="/inner"></iframe>'
+        site.pages["/"] = f"{frames}<button onclick=\"window.open('{other.url}')\">More</button>"
+        site.pages |= {"/inner": '<img src="/away">', "/away": (302, {"location": other.url}, "")}
+        page = (await lab.call("browser_open", url=site.url)).result
+        click = await lab.call("browser_click", ref=ref(page, 'button "More"'))
+        assert (await lab.approve(click.id)).summary.startswith("Clicked")
+        assert f"leads to {other.url}" in (await lab.call("browser_open", url=f"{site.url}/away")).summary
+        assert [each.path for each in site.requests].count("/away") == 2 and other.requests == []
+
+
+async def test_a_public_site_may_not_reach_even_its_own_name_on_a_private_network(monkeypatch):
+    names = {"shop.example": "93.184.216.34", "www.shop.example": "127.0.0.1"}
+    monkeypatch.setattr("socket.getaddrinfo", lambda host, *_: [(0, 0, 0, "", (names[host], 0))])
+    assert [await is_off_limits(f"https://{name}/", "shop.example") for name in names] == [False, True]
+    assert [await is_off_limits(f"http://127.0.0.1:{port}/", "127.0.0.1:81") for port in (81, 82)] == [False, True]
+
+
+async def test_a_link_is_relative_to_its_own_frame(lab, site):
+    site.pages["/"] = '<base href="/shop/"><a href="cart">Cart</a><a href="http://[">Odd</a><iframe src="/help/">'
+    site.pages |= {"/help/": '<a href="faq">FAQ</a>', "/help/faq": "Answers", "/shop/cart": "Empty"}
+    for link, text in (("Cart", "Empty"), ("FAQ", "Answers")):
+        page = (await lab.call("browser_open", url=site.url)).result
+        assert text in (await lab.call("browser_click", ref=ref(page, f'link "{link}"'))).result
 
 
 async def test_logging_in_and_automation_share_one_profile(lab, site):
     cookie = {"set-cookie": "who=ann; Max-Age=3600"}
-    site.pages |= {"/login": (200, cookie, "<script>setTimeout(close, 500)</script>"), "/": "Home"}
+    closing = """<script>document.cookie = 'visit=7';
+        setInterval(async () => (await fetch('/done')).ok && close(), 200)</script>"""
+    kept = Profile(lab.home / "browser/profiles", site_of(site.url)).folder / "session-cookies.json"
+    site.pages |= {"/login": (200, cookie, closing), "/": "Home"}
+    site.pages["/done"] = lambda _: (200 if "visit" in kept.read_text() else 404, {}, "")
     async with lab.pulse.browser.visit(site.url):
         await lab.pulse.browser.hand_over(site.url, "the login has lapsed")
     with pytest.raises(Blocked):
@@ -98,12 +126,12 @@ async def test_logging_in_and_automation_share_one_profile(lab, site):
     async with Pulse.open(lab.pulse.home) as other:  # the resident's browser has to make way for it
         await other.browser.log_in(f"{site.url}/login")
     async with lab.pulse.browser.visit(site.url) as page:
-        assert (await (await page.goto(site.url)).request.all_headers())["cookie"] == "who=ann"
+        assert (await (await page.goto(site.url)).request.all_headers())["cookie"] == "who=ann; visit=7"
 
 
 def test_a_missing_browser_says_how_to_get_one(monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name: None)
-    with pytest.raises(BadInput, match="apt install chromium"):
+    with pytest.raises(PulseError, match="apt install chromium"):
         find_program(None)
     with pytest.raises(BadInput, match="'/opt/none'"):
         find_program("/opt/none")

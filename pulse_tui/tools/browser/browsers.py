@@ -18,8 +18,9 @@ from pulse_tui.sdk.context import Check
 from pulse_tui.store.database import Database
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
+from pulse_tui.tools.browser.cookies import keep_cookies
 from pulse_tui.tools.browser.launching import first_line, launched
-from pulse_tui.tools.browser.profiles import Profile, site_of
+from pulse_tui.tools.browser.profiles import POLL_SECONDS, Profile, site_of, sites_in
 from pulse_tui.tools.browser.window import Window
 
 if TYPE_CHECKING:
@@ -94,12 +95,13 @@ class Browsers:
             except Error as error:
                 raise PulseError(f"{url} did not open: {first_line(error)}") from error
             while context.pages:
-                await asyncio.sleep(0.2)
+                await keep_cookies(profile, context)  # once the window is closed, it is too late
+                await asyncio.sleep(POLL_SECONDS)
         await self.resume(url)
 
     async def sites(self) -> list[dict[str, str]]:
-        blocked = {Profile(self._profiles, site).folder.name: why for site, why in (await self.blocked()).items()}
-        names = sorted({*blocked, *(folder.name for folder in self._profiles.glob("*"))})
+        blocked = await self.blocked()
+        names = sorted({*blocked, *sites_in(self._profiles)})
         return [
             {"site": name, "state": "needs you" if name in blocked else "ok", "reason": blocked.get(name, "")}
             for name in names

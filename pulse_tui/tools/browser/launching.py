@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.text import one_line
+from pulse_tui.tools.browser.cookies import keep_cookies, restore_cookies
 from pulse_tui.tools.browser.profiles import Profile
 from pulse_tui.tools.shell import child_environment
 
@@ -31,12 +32,13 @@ _DESKTOP = re.compile(r"(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_\w+|DBUS_SESSION_BUS_A
 
 
 def find_program(chosen: str | None) -> str:
-    if found := next(filter(None, map(shutil.which, [os.path.expanduser(chosen)] if chosen else _PROGRAMS)), None):
-        return found
+    for name in [os.path.expanduser(chosen)] if chosen else _PROGRAMS:
+        if found := shutil.which(name):
+            return found
     if chosen:
         raise BadInput(f"browser.executable names '{chosen}', which is not a program.")
     hint = "Install one (apt install chromium, or brew install --cask google-chrome), or set browser.executable."
-    raise BadInput("Neither Chrome nor Chromium is installed.", hint)
+    raise PulseError("Neither Chrome nor Chromium is installed.", hint)
 
 
 def first_line(error: Exception) -> str:
@@ -49,6 +51,7 @@ async def launched(profile: Profile, executable: str | None, *, headless: bool) 
     program = find_program(executable)
     from patchright.async_api import Error, async_playwright
 
+    desktop = {name: value for name, value in os.environ.items() if _DESKTOP.fullmatch(name)}
     async with profile.held() as data, async_playwright() as driver:
         try:
             context = await driver.chromium.launch_persistent_context(
@@ -57,10 +60,7 @@ async def launched(profile: Profile, executable: str | None, *, headless: bool) 
                 headless=headless,
                 no_viewport=not headless,
                 args=_QUIET,
-                env={
-                    **child_environment(),
-                    **{name: os.environ[name] for name in filter(_DESKTOP.fullmatch, os.environ)},
-                },
+                env={**child_environment(), **desktop},
                 chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it refuses root its sandbox
                 service_workers="block",
                 accept_downloads=False,
@@ -71,7 +71,9 @@ async def launched(profile: Profile, executable: str | None, *, headless: bool) 
             hint = "" if headless else "A visible window needs a desktop."
             raise PulseError(f"{program} did not start: {first_line(error)}.", hint) from error
         try:
+            await restore_cookies(profile, context)
             yield context
         finally:
+            await keep_cookies(profile, context)
             with suppress(Exception):  # it may be gone already, with its driver
                 await context.close()

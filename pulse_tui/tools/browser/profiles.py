@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -28,7 +27,14 @@ def address_of(site: str) -> str:
 
 def site_of(url: str) -> str:
     host, port = host_of(url).removeprefix("www."), urlsplit(url).port
+    if not host:
+        raise BadInput(f"'{url}' names no site.")
+    host = f"[{host}]" if ":" in host else host
     return host if port in (None, 80, 443) else f"{host}:{port}"
+
+
+def sites_in(root: Path) -> list[str]:
+    return [unquote(folder.name) for folder in root.glob("*/")]
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Profile:
 
     @property
     def folder(self) -> Path:
-        return self.root / re.sub(r"[^\w.-]|^\.", "_", self.site)
+        return self.root / quote(self.site, safe="")
 
     @property
     def is_wanted(self) -> bool:

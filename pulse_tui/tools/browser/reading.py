@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import html
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.safety.addresses import host_of
 
 if TYPE_CHECKING:
     from patchright.async_api import Page
@@ -50,11 +54,9 @@ async def read(page: Page) -> tuple[Reading, str]:
             passwords.append(ref)
             text = re.sub(rf"(\[ref={ref}\]'?).*(\n{indent} +.*)*", rf"\1: {HIDDEN}", text)
     text = _PASSING.sub("", await _without_passwords(page, text))
-    links = {ref: urljoin(page.url, to) for ref, to in _LINK.findall(text) if to[:1] not in ("", "#")}
     fields = [each for frame in page.frames for each in await frame.locator(_FILLABLE).evaluate_all(_FIELDS)]
     elements = {ref: element for _, element, ref in _ELEMENT.findall(text)}
-    web_links = {ref: to for ref, to in links.items() if to.startswith(("http://", "https://"))}
-    return Reading(page.url, elements, web_links, fields, passwords), text
+    return Reading(page.url, elements, await _links(page, text), fields, passwords), text
 
 
 async def markup_of(page: Page) -> str:
@@ -63,6 +65,21 @@ async def markup_of(page: Page) -> str:
 
 async def shows_challenge(page: Page) -> bool:
     return bool(await page.locator(_CHALLENGES).filter(visible=True).count())
+
+
+async def _links(page: Page, snapshot: str) -> dict[str, str]:
+    """Each is relative to the base of its own frame, which the start of its reference names."""
+    links: dict[str, str] = {}
+    bases: dict[str, str] = {}
+    for ref, written in _LINK.findall(snapshot):
+        if written[:1] in ("", "#"):
+            continue
+        if (frame := ref.partition("e")[0]) not in bases:
+            bases[frame] = await page.locator(f"aria-ref={ref}").evaluate("it => it.baseURI")
+        with suppress(ValueError, BadInput):  # not a web address
+            host_of(address := urljoin(bases[frame], written))
+            links[ref] = address
+    return links
 
 
 async def _is_password(page: Page, ref: str) -> bool:

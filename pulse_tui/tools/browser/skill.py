@@ -34,7 +34,9 @@ def _tab(ctx: LiveContext) -> Tab:
     return Tab(ctx)
 
 
-@pack.tool(effect=Effect.FETCH, name="open", title="Open {url} in the browser", needs_resident=True)
+@pack.tool(
+    effect=Effect.FETCH, name="open", title="Open {url} in the browser", needs_resident=True, outside_content=True
+)
 async def open_page(ctx: LiveContext, url: str) -> Result:
     """Open a page, with the person's login if they have one, and read it. Not for a plain page: use web_fetch."""
     return await _tab(ctx).open(url)
@@ -67,11 +69,9 @@ async def _clicking(ctx: LiveContext, ref: str) -> Intent:
     _, seen = await _tab(ctx).last()
     if link := seen.links.get(ref):
         # The page chose this address, even if the person typed the reference.
-        concern = "the address is on this machine or a private network" if ctx.is_private(link) else ""
-        stays = site_of(link) == site_of(seen.url)
-        return Intent(
-            effect=Effect.FETCH, title=f"Follow {link}", destinations=(link,), concern="" if stays else concern
-        )
+        strays = ctx.is_private(link) and site_of(link) != site_of(seen.url)
+        concern = "the address is on this machine or a private network" if strays else ""
+        return Intent(effect=Effect.FETCH, title=f"Follow {link}", destinations=(link,), concern=concern)
     return _intent(seen, ref, "Click")
 
 
@@ -101,7 +101,8 @@ async def screenshot(ctx: LiveContext) -> Result:
     """Save a picture of the open page in the workspace, for the person. Not for reading it: use browser_read."""
     async with _tab(ctx).page() as page:
         picture = await page.screenshot()
-    name = f"screenshots/{ctx.now().astimezone(ctx.zone):%Y%m%d-%H%M%S}-{hashlib.sha256(picture).hexdigest()[:6]}.png"
+    taken, digest = ctx.now().astimezone(ctx.zone), hashlib.sha256(picture).hexdigest()
+    name = f"screenshots/{taken:%Y%m%d-%H%M%S}-{digest[:6]}.png"
     replace_file(ctx.workspace / name, picture)
     return Result(name, f"Saved {name}.")
 
@@ -128,7 +129,8 @@ async def _act(ctx: LiveContext, ref: str, did: str, step: Callable[[Locator], A
     tab = _tab(ctx)
     opened, seen = await tab.last()
     async with tab.page() as page:
-        if _preview((await read(page))[0], ref) != _preview(seen, ref):
+        now, _ = await read(page)
+        if ref not in now.elements or _preview(now, ref) != _preview(seen, ref):
             raise PulseError("The page has changed since it was shown, so nothing was done.", "Read it again.")
         try:
             await step(page.locator(f"aria-ref={ref}"))

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict
-from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.public_web import PrivateAddress
-from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.sdk import BadInput, PulseError, Result
 from pulse_tui.store.state import State
 from pulse_tui.tools.browser.browsers import Browsers
+from pulse_tui.tools.browser.fence import is_off_limits
 from pulse_tui.tools.browser.profiles import site_of
 from pulse_tui.tools.browser.reading import Reading, read, shows_challenge
+from pulse_tui.tools.browser.window import MOST_TABS
 
 if TYPE_CHECKING:
-    from patchright.async_api import Page, Route
+    from patchright.async_api import Page
 
+SETTLE_MS = 3000
+STEP_MS = 20_000
 _KEY = "browser.tabs"
-MOST_TABS = 5
-SETTLE_MS, STEP_MS = 3000, 20_000
+_CHALLENGE = "it shows a challenge"
 
 
 class Tab:
@@ -38,18 +38,23 @@ class Tab:
         return stored["opened"], Reading(**stored["reading"])
 
     async def open(self, url: str) -> Result:
-        if not is_private(host_of(url)) and await _is_near(url):
+        if await is_off_limits(url, site_of(url)):
             raise PrivateAddress(url)
         async with self._browsers.turn(url) as context:
-            tabs = self._browsers.window(url).tabs
-            if old := tabs.pop(self._owner, None):
-                await old.close()
-            page = tabs[self._owner] = await context.new_page()
+            from patchright.async_api import Error
+
+            window = self._browsers.window(url)
+            await window.fence.surround(context)
+            page = await window.new_tab(context, self._owner)
             page.set_default_timeout(STEP_MS)
-            await page.route("**/*", partial(_keep_public, site_of(url)))
-            answer = await page.goto(url, wait_until="domcontentloaded")
+            try:
+                answer = await page.goto(url, wait_until="domcontentloaded")
+            except Error as error:
+                if "ERR_BLOCKED_BY_CLIENT" in error.message and window.fence.refused:
+                    raise PrivateAddress(window.fence.refused) from error
+                raise
             if answer and answer.headers.get("cf-mitigated") == "challenge":
-                raise await self._browsers.hand_over(page.url, "it shows a challenge")
+                raise await self._browsers.hand_over(url, _CHALLENGE)
             return await self.shown(page, url)
 
     @asynccontextmanager
@@ -71,33 +76,19 @@ class Tab:
             await page.wait_for_load_state("networkidle", timeout=SETTLE_MS)
         await self._check(page, opened)
         reading, text = await read(page)
-        async with self._db.transaction():
-            others = [each for each in (await self._state.get(_KEY, {})).items() if each[0] != self._owner]
-            own = {"opened": opened, "reading": asdict(reading)}
-            await self._state.set(_KEY, dict([*others[1 - MOST_TABS :], (self._owner, own)]))
+        await self._remember(opened, reading)
         links = tuple(reading.links.values())
         return Result(f"{page.url}\n{text}", f"Read {page.url}", outside=site_of(page.url), links=links)
 
     async def _check(self, page: Page, opened: str) -> None:
-        # Routing never sees a redirect, so where one led can only be checked afterwards.
-        if site_of(url := page.url) != site_of(opened) and await _is_near(url):
-            await page.goto("about:blank")
-            raise PrivateAddress(url)
+        if not page.url.startswith(("http:", "https:")):
+            raise PulseError("The page went on to an address that did not load, or is private.", "Open it again.")
         if await shows_challenge(page):
-            raise await self._browsers.hand_over(url, "it shows a challenge")
+            raise await self._browsers.hand_over(opened, _CHALLENGE)
 
-
-async def _is_near(url: str) -> bool:
-    if is_private(host := host_of(url)):
-        return True
-    try:
-        found = await asyncio.get_running_loop().getaddrinfo(host, None)
-    except (OSError, UnicodeError):
-        return False  # only a proxy may be able to look it up
-    return any(is_private(str(address[0])) for *_, address in found)
-
-
-async def _keep_public(approved: str, route: Route) -> None:
-    url = route.request.url
-    stray = url.startswith("http") and site_of(url) != approved and await _is_near(url)
-    await (route.abort() if stray else route.fallback())
+    async def _remember(self, opened: str, reading: Reading) -> None:
+        async with self._db.transaction():
+            stored = await self._state.get(_KEY, {})
+            stored.pop(self._owner, None)
+            stored[self._owner] = {"opened": opened, "reading": asdict(reading)}
+            await self._state.set(_KEY, dict(list(stored.items())[-MOST_TABS:]))

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import PulseError
+from pulse_tui.tools.browser.fence import Fence
 from pulse_tui.tools.browser.launching import first_line, launched
 from pulse_tui.tools.browser.profiles import POLL_SECONDS, Profile
 
 if TYPE_CHECKING:
     from patchright.async_api import BrowserContext, Page
+
+MOST_TABS = 5
 
 
 class Window:
@@ -24,6 +27,7 @@ class Window:
         """`is_awaited` says whether an approval still needs one of the tabs."""
         self.tabs: dict[str, Page] = {}
         """Pages that outlive a turn, by their owner."""
+        self.fence = Fence(profile.site)
         self._profile, self._config, self._clock, self._is_awaited = profile, config, clock, is_awaited
         self._turn, self._stack, self._used = asyncio.Lock(), AsyncExitStack(), clock.now()
         self._context: BrowserContext | None = None
@@ -47,6 +51,15 @@ class Window:
                 raise PulseError(f"The browser failed on {self._profile.site}: {first_line(error)}") from error
             finally:
                 self._used = self._clock.now()
+
+    async def new_tab(self, context: BrowserContext, owner: str) -> Page:
+        """In place of the owner's last one or, if there are too many, of the oldest."""
+        if owner in self.tabs:
+            await self.tabs.pop(owner).close()
+        elif len(self.tabs) >= MOST_TABS:
+            await self.tabs.pop(next(iter(self.tabs))).close()
+        self.tabs[owner] = await context.new_page()
+        return self.tabs[owner]
 
     async def close(self) -> None:
         if self._watcher:
@@ -73,5 +86,6 @@ class Window:
             await asyncio.sleep(POLL_SECONDS * 2)
             async with self._turn:
                 idle = self._clock.now() - self._used >= self._config().browser.idle_after
-                if self._profile.is_wanted or (idle and not (self.tabs and await self._is_awaited())):
+                needed = not idle or (self.tabs and await self._is_awaited())
+                if self._profile.is_wanted or not needed:
                     await self._stop()
