@@ -14,13 +14,12 @@ from .settings import Ctx, pack
 
 _COLUMNS = ("id", "stage", "score", "title", "company", "place", "pay", "reason", "source", "url")
 _SIGN = r"[=+\-@＝＋－＠]"
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
 _FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r]")
-_VALUE = re.compile(rf"(?=.*\d)([\d\s.,:/%e+$€£¥()年月日-]|{_MONTH}|[ap]m)+|true|false|#\S+", re.IGNORECASE)
+_VALUE = re.compile(rf"(?=.*\d)([\d\s.,:/%e+$€£¥()年月日-]|{_MONTH}|[ap]m)++|true|false|#\S+", re.IGNORECASE)
 """What a spreadsheet would turn into a number, a date, a truth or an error."""
 _LATER_FORMULA = re.compile(rf"(?<=[;\n])(?=[ \t\"]*{_SIGN})")
 """Where semicolons part the cells, a spreadsheet ignores these quotes, and starts a cell in the middle of one."""
-LONGEST_VALUE = 40
 
 
 @pack.tool(effect=Effect.STORE, title="Export the jobs to {path}")
@@ -31,7 +30,7 @@ async def export(ctx: Ctx, path: Path) -> Result:
     writer.writerow([*_COLUMNS, "history"])
     for posting in found:
         cells = [*posting.fields(*_COLUMNS).values(), await postings.history(ctx, posting.id)]
-        writer.writerow([_as_text(each) if isinstance(each, str) else each for each in cells])
+        writer.writerow([as_text(each) if isinstance(each, str) else each for each in cells])
     replace_file(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles Chinese
     return Result({"path": str(path), "rows": len(found)}, f"Wrote {count(len(found), 'posting')} to {path}.")
 
@@ -43,7 +42,6 @@ async def overwriting(ctx: Ctx, path: Path) -> Intent:
     return Intent(effect=Effect.DESTROY if path.exists() else None)
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     cell = _LATER_FORMULA.sub("'", cell)
-    is_misread = _FORMULA.match(cell) or (len(cell) <= LONGEST_VALUE and _VALUE.fullmatch(cell))
-    return f"'{cell}" if is_misread else cell
+    return f"'{cell}" if _FORMULA.match(cell) or _VALUE.fullmatch(cell) else cell

@@ -11,6 +11,8 @@ from typing import Any
 from pulse_tui.sdk import BadInput, decode, describe, file_size, well_formed
 
 FEWEST_LETTERS = 20
+FEWEST_BESIDE_PICTURES = 100
+"""A scan may carry a stamp, such as its app's name, as text."""
 MOST_PAGES = 50
 LARGEST_UNPACKED = 100_000_000
 _FORMATS = "Save it as PDF, DOCX, Markdown or text."
@@ -29,9 +31,13 @@ def text_of(name: str, data: bytes) -> str:
     except Exception as error:  # each library has its own errors for a damaged file
         raise BadInput(f"{name} could not be read ({describe(error)}).", _FORMATS) from error
     lines = unicodedata.normalize("NFC", well_formed(text)).replace("\0", "").splitlines()
-    if sum(letter.isalpha() for line in lines for letter in line) < FEWEST_LETTERS:
+    if _letters(text) < FEWEST_LETTERS:
         raise BadInput(f"{name} has no readable text.", f"A scan holds only a picture. {_FORMATS}")
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
 
 
 def _plain(data: bytes) -> str:
@@ -52,6 +58,9 @@ def _pdf(data: bytes) -> str:
     if len(reader.pages) > MOST_PAGES:
         raise BadInput(f"has {len(reader.pages)} pages, and the limit is {MOST_PAGES}.")
     text = "\n".join(page.extract_text() for page in reader.pages)
+    is_sparse = _letters("".join(set(text.splitlines()))) < FEWEST_BESIDE_PICTURES
+    if is_sparse and any(page.images for page in reader.pages):
+        return ""
     return unicodedata.normalize("NFKC", text)  # PDFs hold ligatures, and radicals in place of Chinese characters
 
 

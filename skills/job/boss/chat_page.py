@@ -94,7 +94,10 @@ class ChatPage:
 
     async def read(self, recruiter: str) -> Seen:
         visit, messages, request = self._visit, [], ""
-        for item in await self._items():
+        items = await self._items()
+        if any(item.text for item in items) and all(item.side == "site" for item in items):
+            raise await visit.changed(f"no message has a sender ({self._facts.selectors['theirs']})")
+        for item in items:
             if item.side not in ("me", "them") or self._facts.says("placeholder", item.text or item.whole):
                 continue
             text = item.title or item.text or item.whole or "[a picture or a recording]"

@@ -144,7 +144,13 @@ class Visit:
 @asynccontextmanager
 async def visiting(ctx: Ctx) -> AsyncIterator[Visit]:
     async with ctx.browser.visit(ctx.settings.boss.url) as page:
-        yield Visit(ctx, page)
+        from patchright.async_api import TimeoutError as StepTimeout
+
+        visit = Visit(ctx, page)
+        try:
+            yield visit
+        except StepTimeout as error:  # as when a dialog covers what was to be clicked
+            raise await visit.changed(error.message.partition("\n")[0].rstrip(".")) from error
 
 
 @contextmanager

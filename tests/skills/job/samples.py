@@ -1,5 +1,8 @@
 import json
 
+from hypothesis import HealthCheck, settings
+
+seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 RESUME = "Ann Lee\nBackend engineer, six years of Python and PostgreSQL at Café Müller.\n后端工程师，负责支付系统。"
 
 

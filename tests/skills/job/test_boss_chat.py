@@ -129,6 +129,12 @@ async def test_a_list_that_never_loads_is_an_error_and_a_selector_can_be_mended(
     mended.parent.mkdir(parents=True)
     mended.write_text("selectors: {row_name: .renamed}")
     assert "have no names" in (await lab.call("job_pull")).summary
+    mended.write_text("selectors: {theirs: .renamed}")
+    assert "no message has a sender (.renamed)" in (await lab.call("job_pull")).summary
+    mended.write_text("words: {limit: '('}")
+    assert "words.limit is not a regular expression" in (await lab.call("job_pull")).summary
+    mended.unlink()
+    assert (await lab.call("job_pull")).result["threads"] == 1  # though the site has marked it read
     boss.set(page_wait="2s")
     boss.pages["/threads"] = (500, {}, "")
     status, output = await lab.run_patrol("job.chat")

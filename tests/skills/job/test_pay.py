@@ -1,11 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pulse_tui.sdk import BadInput
 from skills.job.pay import Pay, read_floor, read_pay
+from tests.skills.job.samples import seeded
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 PIECES = [*"0159 ,.-~/·Kk万千元天月年薪x$€+\ue032", "000", "14薪", "EUR", "per ", "year", "以上"]
 
 

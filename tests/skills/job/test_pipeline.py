@@ -1,7 +1,12 @@
 import csv
+import re
 from email.message import EmailMessage
 
-from tests.skills.job.samples import greenhouse, material, on_greenhouse, stages
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skills.job.exporting import as_text
+from tests.skills.job.samples import greenhouse, material, on_greenhouse, seeded, stages
 
 
 async def receive(lab, folder, subject, category):
@@ -46,3 +51,11 @@ async def test_an_export_keeps_text_as_text(lab, site, tmp_path):
         written = [row["company"] for row in csv.DictReader(opened)]
     assert written == ["'=1+1", "'@home", "'007", "'3-5", "'May 2", "a;'=1+1", "3M", "字节, 跳动"]
     assert (await lab.call("job_export", path=file)).status == "pending"
+
+
+@seeded
+@given(st.text('=+-@;\n\t" a1', max_size=8))
+def test_no_part_of_a_cell_starts_a_formula_and_nothing_is_lost(text):
+    cell = as_text(text)
+    assert cell.replace("'", "") == text
+    assert not any(part.lstrip().startswith(tuple("=+-@")) for part in re.split("[;\n]", cell))

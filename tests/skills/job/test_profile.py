@@ -7,6 +7,8 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
@@ -15,16 +17,17 @@ from skills.job.postings import Listing
 from skills.job.profile import Profile
 from skills.job.resume_text import text_of
 from skills.job.rules import objection
-from tests.skills.job.samples import RESUME, reader
+from tests.skills.job.samples import RESUME, reader, seeded
 
 
-def pdf(text, password=None):
+def pdf(text, password=None, picture=False):
     writer, file, content = PdfWriter(), io.BytesIO(), StreamObject()
     page = writer.add_blank_page(600, 800)
     names = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
     font = DictionaryObject({NameObject(key): NameObject(value) for key, value in names.items()})
     page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F"): font})
-    content.set_data(f"BT /F 12 Tf 50 700 Td ({text}) Tj ET".encode())
+    image = "BI /W 1 /H 1 /BPC 8 /CS /G ID x EI " * picture
+    content.set_data(f"{image}BT /F 12 Tf 50 700 Td ({text}) Tj ET".encode())
     page.replace_contents(content)
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-256")
@@ -74,10 +77,24 @@ def test_a_resume_beyond_a_limit_is_refused(monkeypatch):
             text_of("cv", data)
 
 
-@pytest.mark.parametrize("data", [pdf(""), b"", b"%PDF-1.7 cut", b"PK\3\4", b"{\\rtf1 Ann}", bytes(200)], ids=range(6))
+UNREADABLE = [pdf(""), pdf("Scanned with a telephone app", picture=True), b"%PDF-1.7 cut", b"PK\3\4", b"{\\rtf1 Ann}"]
+
+
+@pytest.mark.parametrize("data", [*UNREADABLE, b"", bytes(200)], ids=range(7))
 def test_a_resume_with_no_readable_text_is_named(data):
     with pytest.raises(BadInput, match=r"^scan\.pdf "):
         text_of("scan.pdf", data)
+
+
+@settings(seeded, max_examples=60)
+@given(st.sampled_from([pdf(RESUME[:40]), word(), RESUME.encode()]), st.integers(0, 900), st.binary(max_size=8))
+def test_a_damaged_resume_gives_text_that_can_be_stored_or_is_named(whole, at, noise):
+    try:
+        text = text_of("cv", whole[:at] + noise + whole[at + 4 :])
+    except BadInput as error:
+        text = error.message
+        assert text.startswith("cv ")
+    assert text.encode() and "\0" not in text
 
 
 async def test_the_original_is_kept_with_its_summary(lab, tmp_path):
