@@ -14,7 +14,7 @@ from . import store
 from .days import FirstDay, LastDay, parse_span
 from .editing import cancel
 from .entry import DAY, When, instant
-from .planning import overlaps
+from .planning import clashing
 from .reminders import in_words
 from .settings import Ctx, pack
 
@@ -75,12 +75,12 @@ async def show(ctx: Ctx, id: str) -> dict[str, object]:
 async def coming(ctx: Ctx) -> list[dict[str, str]]:
     now = ctx.now()
     events = await store.between(ctx, now, instant(now.astimezone(ctx.zone).date() + 15 * DAY, ctx.zone))
-    clashing = {each.id for pair in overlaps(events, ctx.zone) for each in pair}
+    in_conflict = clashing(events, ctx.zone)
     return [
         {
             "id": each.id,
             "when": each.entry.times(now, ctx.zone),
-            **({"note": "conflict" if each.id in clashing else ""} if clashing else {}),
+            **({"note": "conflict" if each.id in in_conflict else ""} if in_conflict else {}),
             "event": " · ".join(filter(None, (each.entry.title, each.entry.location))),
         }
         for each in events

@@ -10,7 +10,7 @@ from pulse_tui.sdk import BadInput, Call, Effect, one_line
 
 from . import store
 from .entry import DAY, Entry, instant
-from .planning import overlaps
+from .planning import clashing
 from .settings import Ctx, pack
 
 MOST_SHOWN = 5
@@ -37,10 +37,12 @@ async def _agenda(ctx: Ctx) -> list[str]:
     today = ctx.now().astimezone(zone).date()
     start, end = instant(today, zone), instant(today + DAY, zone)
     events, lines = await store.between(ctx, start, end), []
-    clashing = {each.id for pair in overlaps(events, zone) for each in pair}
+    in_conflict = clashing(events, zone)
     for each in events:
         entry = each.entry
-        text = ", ".join(filter(None, (entry.title, entry.location))) + " (conflict)" * (each.id in clashing)
+        text = ", ".join(filter(None, (entry.title, entry.location))) + (
+            " (conflict)" if each.id in in_conflict else ""
+        )
         lines.append(f"{_hours(entry, today, zone):11}  {text}")
     return lines
 
@@ -58,9 +60,9 @@ async def _section(ctx: Ctx, call: Call, line: Callable[[_Row], str]) -> list[st
 
 
 async def _sections(ctx: Ctx) -> dict[str, list[str]]:
-    sections = {"Agenda": await _agenda(ctx)} | {
-        title: await _section(ctx, call, line) for title, call, line in _OTHERS
-    }
+    sections = {"Agenda": await _agenda(ctx)}
+    for title, call, line in _OTHERS:
+        sections[title] = await _section(ctx, call, line)
     return {title: lines for title, lines in sections.items() if lines}
 
 

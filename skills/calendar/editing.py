@@ -13,9 +13,11 @@ from pydantic.json_schema import SkipJsonSchema
 from pulse_tui.sdk import BadInput, Effect, Result, one_line, parse_duration
 
 from . import exporting, reminders, rules, store
-from .days import parse_day, parse_time
-from .entry import DAY, Entry, When, day_of, instant, later, on_day
+from .days import parse_day, parse_end, parse_time
+from .entry import LONGEST_LINE, Entry, later
+from .moving import series_moved
 from .planning import clashes
+from .reading import check_reach
 from .series import Series
 from .settings import Ctx, pack
 from .store import Occurrence
@@ -51,13 +53,14 @@ async def add(
     if known := await store.with_uid(ctx, uid):
         return await _told(ctx, Occurrence(known, known.main), "Added", own=False)
     first = parse_time(ctx, start, all_day=all_day)
-    last = _end(ctx, first, end, ctx.settings.length)
-    entry = Entry(uid=uid, summary=one_line(summary, 500), start=first, end=last, stamp=_now(ctx))
-    entry = replace(entry, location=one_line(location, 500), notes=notes.strip(), busy=not entry.all_day)
+    last = parse_end(ctx, first, end, ctx.settings.length)
+    entry = Entry(uid=uid, summary=one_line(summary, LONGEST_LINE), start=first, end=last, stamp=_now(ctx))
+    entry = replace(entry, location=one_line(location, LONGEST_LINE), notes=notes.strip(), busy=not entry.all_day)
     if repeat:
         rule = rules.from_words(repeat, first, parse_day(ctx, until) if until else None)
         first = rules.first_from(first, rule)
         entry = replace(entry, rule=rule, start=first, end=later(first, entry.length))
+    check_reach(entry)
     series = await store.save(ctx, Series((entry,), source=source, remind=_lead(remind)))
     return await _told(ctx, Occurrence(series, entry), "Added", own=True)
 
@@ -74,38 +77,12 @@ async def move(ctx: Ctx, id: str, start: Start, end: End = "", repeat: Repeat = 
     if not isinstance(first, datetime) and isinstance(old.start, datetime):
         first = parse_time(ctx, f"{first}T{old.start.astimezone(ctx.zone):%H:%M}")
     same_form = isinstance(first, datetime) != old.all_day
-    entry = replace(old, start=first, end=_end(ctx, first, end, old.length if same_form else ctx.settings.length))
+    entry = replace(old, start=first, end=parse_end(ctx, first, end, old.length if same_form else ctx.settings.length))
     if not same_form:
         entry = replace(entry, busy=True)
     if old.replaces is None and (repeat or series.repeats):
-        series, entry = _series_moved(series, entry, repeat)
+        series, entry = series_moved(series, entry, repeat)
     return await _changed(ctx, series, entry, "Moved")
-
-
-def _series_moved(series: Series, main: Entry, repeat: str) -> tuple[Series, Entry]:
-    """When it goes to another day of the week, its exceptions go along. Otherwise they keep their days."""
-    shift = day_of(main.start) - day_of(series.main.start)
-    if abs(shift) >= 7 * DAY or rules.parts_of(main.rule).get("FREQ") == "DAILY":
-        shift = timedelta()
-
-    def retimed(when: When) -> When:
-        return on_day(day_of(when) + shift, main.start)
-
-    def followed(entry: Entry) -> Entry:
-        if entry.replaces is None:
-            return entry
-        slot = retimed(entry.replaces)
-        if entry.start != entry.replaces:  # it was given a time of its own
-            return replace(entry, replaces=slot)
-        return replace(entry, replaces=slot, start=slot, end=later(slot, main.length))
-
-    if repeat or main.rule:
-        until = None if "UNTIL" in repeat.upper() else rules.last_day(main.rule, series.main.start)
-        main = replace(main, rule=rules.from_words(repeat or main.rule, main.start, until))
-        if rules.first_from(main.start, main.rule) != main.start:
-            raise BadInput(f"{day_of(main.start):%A %d %B} does not fit {main.rule}.", "Give a new repeat as well.")
-    main = replace(main, skipped=tuple(map(retimed, main.skipped)), added=tuple(map(retimed, main.added)))
-    return replace(series, entries=tuple(map(followed, series.entries))), main
 
 
 @pack.tool(effect=Effect.STORE, title="Change event {id}")
@@ -116,13 +93,12 @@ async def edit(
     event = await _editable(ctx, id)
     entry = replace(
         event.entry,
-        summary=one_line(summary, 500) or event.entry.summary,
-        location=event.entry.location if location is None else one_line(location, 500),
+        summary=one_line(summary, LONGEST_LINE) or event.entry.summary,
+        location=event.entry.location if location is None else one_line(location, LONGEST_LINE),
         notes=event.entry.notes if notes is None else notes.strip(),
     )
-    return await _changed(
-        ctx, replace(event.series, remind=_lead(remind)) if remind else event.series, entry, "Changed"
-    )
+    series = replace(event.series, remind=_lead(remind)) if remind else event.series
+    return await _changed(ctx, series, entry, "Changed")
 
 
 @pack.tool(effect=Effect.STORE, title="Cancel event {id}")
@@ -156,25 +132,10 @@ def _lead(remind: str) -> timedelta | None:
     return None if remind.strip().lower() in ("", "off", "none", "no") else parse_duration(remind)
 
 
-def _end(ctx: Ctx, start: When, end: str, usual: timedelta) -> When:
-    try:
-        length = parse_duration(end) if end else usual
-    except BadInput:
-        # A bare time of day, or a weekday, is the first one from the start.
-        since = instant(start, ctx.zone) - timedelta(seconds=1)
-        all_day = not isinstance(start, datetime)
-        last = parse_time(ctx, end, all_day=all_day, now=since if "tomorrow" not in end.lower() else None)
-        if not all_day and not isinstance(last, datetime):
-            raise BadInput(f"'{end}' has no time of day, and the start has one.") from None
-        length = last + DAY - start if all_day else instant(last, UTC) - instant(start, UTC)
-        if length < DAY * all_day:
-            raise BadInput(f"It would end ({end}) before it starts.") from None
-    return later(start, length) if isinstance(start, datetime) else start + DAY * max(1, length.days)
-
-
 async def _changed(ctx: Ctx, series: Series, entry: Entry, verb: str) -> Result:
     if entry.onward:
         series, entry = series.parted(entry), replace(entry, onward=False)
+    check_reach(entry)
     # Only an organiser counts the sequence up. Doing so here would hide their next update.
     entry = replace(entry, stamp=_now(ctx), sequence=entry.sequence + (not entry.organizer))
     return await _told(ctx, Occurrence(await store.save(ctx, series.with_entry(entry)), entry), verb, own=False)

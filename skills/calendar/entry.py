@@ -12,6 +12,10 @@ When: TypeAlias = date | datetime
 """A datetime always has a zone."""
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 DAY = timedelta(days=1)
+YEARS = range(1000, 9001)
+"""Well inside what a datetime can hold, so that no arithmetic on an event overflows."""
+LONGEST_LINE = 500
+"""Characters of a summary or a location."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,103 +1,55 @@
-"""Events from files and from invitations, and the file that goes the other way."""
+"""Events from a file."""
 
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass, replace
+from collections import Counter
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, Effect, Result, count, file_size, parse_duration
+from pulse_tui.sdk import BadInput, Effect, Result, count, file_size
 
 from . import exporting, reminders, store
-from .entry import NEVER, Entry, When, instant
-from .planning import clashes
-from .reading import read, text_of
+from .entry import Entry
+from .reading import read
 from .series import Series, by_uid
 from .settings import Ctx, pack
+from .syntax import text_of
 
-LARGEST = 50_000_000
-MOST_INVITED = 20
-"""A stranger's attachment may add no more events than this."""
+LARGEST_FILE = 50_000_000
+MOST_NAMED = 50
 _BATCH = 100
-
-
-@dataclass(frozen=True)
-class Received:
-    id: str
-    change: str
-    """added, moved, updated, cancelled or unchanged."""
-    summary: str
-    start: When
-    when: str
-    over: bool
-    conflicts: list[str]
 
 
 @pack.tool(effect=Effect.STORE, name="import", title="Import {file}", time_limit="30m")
 async def import_file(ctx: Ctx, file: Path) -> Result:
     """Import an .ics file; a second import updates the same events. Not for an address: use calendar_subscribe."""
-    if file.stat().st_size > LARGEST:
-        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST)}.")
     zone = ctx.zone
-    reading = await asyncio.to_thread(lambda: read(text_of(file.read_bytes()), file.name, zone))
-    groups, tally = list(by_uid(reading.entries).items()), {"added": 0, "updated": 0, "unchanged": 0}
+    reading = await asyncio.to_thread(lambda: read(_text_in(file), file.name, zone))
+    groups = list(by_uid(reading.entries).values())
+    tally = Counter(added=0, updated=0, unchanged=0, skipped=reading.skipped)
     for first in range(0, len(groups), _BATCH):
         async with ctx.db.transaction():
-            for uid, entries in groups[first : first + _BATCH]:
-                old = await store.with_uid(ctx, uid)
-                if (new := (old or Series(source=file.name)).revised(entries)) != old:
-                    await store.save(ctx, new)
-                tally["unchanged" if new == old else "updated" if old else "added"] += 1
+            for entries in groups[first : first + _BATCH]:
+                tally[await _merge(ctx, entries, file.name)] += 1
     await reminders.align_all(ctx)
-    problems = [*reading.problems, *filter(None, [await exporting.keep_current(ctx)])]
-    rest = {name: number for name, number in tally.items() if name != "added"} | {"skipped": len(reading.problems)}
-    receipt = ", ".join([f"Added {count(tally['added'], 'event')}", *(f"{n} {name}" for name, n in rest.items() if n)])
-    value = tally | {"skipped": len(reading.problems), "problems": problems[:50]}
-    return Result(value, f"{receipt}.", outside=file.name if reading.problems else "")
+    problems = [*reading.problems[:MOST_NAMED], *filter(None, [await exporting.keep_current(ctx)])]
+    rest = [f"{number:,} {name}" for name, number in tally.items() if number and name != "added"]
+    receipt = ", ".join([f"Added {count(tally['added'], 'event')}", *rest])
+    return Result({**tally, "problems": problems}, f"{receipt}.", outside=file.name if reading.problems else "")
 
 
-@pack.tool(effect=Effect.STORE, title="File an invitation from {sender}", outside_content=True)
-async def receive(ctx: Ctx, invitation: str, sender: str, remind: str = "") -> dict[str, object]:
-    """For other packs: file an invitation, update or cancellation given as iCalendar text. Use calendar_add instead."""
-    reading = await asyncio.to_thread(read, invitation, "The invitation", ctx.zone)
-    groups, sender, events = by_uid(reading.entries), sender.lower(), []
-    if len(groups) > MOST_INVITED:
-        raise BadInput(f"It holds {len(groups)} events, and an invitation may hold {MOST_INVITED}.")
-    for uid, entries in groups.items():
-        async with ctx.db.transaction():
-            old = await store.with_uid(ctx, uid)
-            if old and not (sender and sender in (old.source, old.main.organizer)):
-                reading.problems.append(f"Event {old.id} was left alone, since {sender} is not its organiser.")
-                continue
-            fresh = Series(source=sender or "an invitation", remind=parse_duration(remind) if remind else None)
-            new = (old or fresh).revised(entries)
-            new = new if new == old else await store.save(ctx, new)
-        await reminders.align(ctx, new)
-        events.append(await _received(ctx, old, new, entries))
-    return {"events": events, "problems": [*reading.problems, *filter(None, [await exporting.keep_current(ctx)])]}
+def _text_in(file: Path) -> str:
+    if not file.is_file():
+        raise BadInput(f"There is no file {file}.", "Name an .ics file. For an address, use: pulse calendar subscribe")
+    if file.stat().st_size > LARGEST_FILE:
+        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.")
+    return text_of(file.read_bytes())
 
 
-async def _received(ctx: Ctx, old: Series | None, new: Series, sent: list[Entry]) -> Received:
-    now, zone = ctx.now(), ctx.zone
-    slot = None if any(each.replaces is None for each in sent) else sent[0].replaces
-    before = (old.at(slot) if slot else old.main) if old else None
-    entry = (new.at(slot) if slot else None) or new.main
-    if entry.cancelled:
-        change = "cancelled"
-    elif before is None or before.cancelled:
-        change = "added"
-    else:
-        change = "unchanged" if new == old else "moved" if before.start != entry.start else "updated"
-    event = store.Occurrence(new, entry)
-    shown = next(iter(Series((replace(entry, cancelled=False),)).upcoming(now, zone, 1)), entry)
-    conflicts = [] if entry.cancelled else [each.entry.title for each in await clashes(ctx, event)]
-    over = instant(shown.end, zone) < now
-    when = "" if shown.start == NEVER else shown.times(now, zone)
-    return Received(event.id, change, entry.title, shown.start, when, over, list(dict.fromkeys(conflicts)))
-
-
-@pack.tool(effect=Effect.STORE, title="Export the calendar")
-async def export(ctx: Ctx) -> Result:
-    """Say where the .ics file for other calendar programs is. Every change already updates it."""
-    events, path = await exporting.write(ctx), exporting.path_of(ctx)
-    return Result({"path": path, "events": events}, f"{path} holds {count(events, 'event')}.")
+async def _merge(ctx: Ctx, entries: list[Entry], source: str) -> str:
+    old = await store.with_uid(ctx, entries[0].uid)
+    new = (old or Series(source=source)).revised(entries)
+    if new == old:
+        return "unchanged"
+    await store.save(ctx, new)
+    return "updated" if old else "added"

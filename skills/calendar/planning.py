@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from itertools import takewhile
 
-from pulse_tui.sdk import Effect, parse_duration
+from pulse_tui.sdk import BadInput, Effect, parse_duration
 
 from . import store
 from .days import FirstDay, LastDay, parse_span
@@ -15,6 +15,9 @@ from .entry import DAY, instant
 from .settings import Ctx, pack, parse_hours
 from .store import Occurrence
 
+LONGEST_SEARCH = 366 * DAY
+"""For free time."""
+CLASHES_WITHIN = 28 * DAY
 _STEP = timedelta(minutes=15)
 
 
@@ -40,13 +43,18 @@ def overlaps(events: Sequence[Occurrence], zone: tzinfo) -> Iterator[tuple[Occur
             yield first, second
 
 
+def clashing(events: Sequence[Occurrence], zone: tzinfo) -> set[str]:
+    """The ids of those that overlap another."""
+    return {each.id for pair in overlaps(events, zone) for each in pair}
+
+
 async def clashes(ctx: Ctx, event: Occurrence) -> list[Occurrence]:
     """Those of a whole series are looked for in its next four weeks."""
     start, end = (instant(each, ctx.zone) for each in (event.entry.start, event.entry.end))
     whole = event.series.repeats and event.entry.replaces is None
     if whole:
         start = max(start, ctx.now())
-        end = start + 28 * DAY
+        end = start + CLASHES_WITHIN
     pairs = overlaps(await store.between(ctx, start, end), ctx.zone)
     return [
         other
@@ -72,17 +80,17 @@ async def free(
 ) -> list[Slot]:
     """List free stretches of at least `duration` in working hours, or in `hours` such as 18:00-22:00. Books nothing."""
     first, last = parse_span(ctx, start, end)
-    zone, least, (opens, closes) = (
-        ctx.zone,
-        parse_duration(duration),
-        parse_hours(hours) if hours else ctx.settings.hours,
-    )
+    if (last - first).days > LONGEST_SEARCH.days:
+        raise BadInput("That is more than a year.", "Ask for a shorter span.")
+    zone, least = ctx.zone, parse_duration(duration)
+    opens, closes = parse_hours(hours) if hours else ctx.settings.hours
     busy = [each.entry for each in _busy(await store.between(ctx, first, last))]
     taken = [(instant(each.start, zone), instant(each.end, zone)) for each in busy]
     days = [first.astimezone(zone).date() + DAY * number for number in range(round((last - first) / DAY))]
     # Somebody who asks only about a weekend means it.
     days = days if weekends else [day for day in days if day.weekday() < 5] or days
-    soonest, slots = first - (first - ctx.now()) // _STEP * _STEP, []
+    soonest = first - (first - ctx.now()) // _STEP * _STEP  # the next quarter of an hour
+    slots = []
     for day in days:
         begin, close = (instant(datetime.combine(day, each, zone), zone) for each in (opens, closes))
         slots += [

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, timedelta, tzinfo
-from hashlib import sha256
-from typing import Any
+from datetime import UTC, datetime, tzinfo
 
-from pulse_tui.sdk import BadInput, decode, one_line
+from pulse_tui.sdk import BadInput, one_line
 
-from . import rules
-from .entry import DAY, NEVER, Entry, When, day_of, instant, later, matching
+from . import rules, syntax
+from .entry import DAY, NEVER, YEARS, Entry, instant, matching
+from .properties import entry_of
 from .writing import events_text
 from .zones import Zones, named, portable
 
+LONGEST_OCCURRENCE = 366 * DAY
+"""Of a repeating event. Its neighbours are looked for this far around every day that is shown."""
 _NO_CHANGE = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 """Attendees send these. Only the organiser's messages change an event."""
 
@@ -27,47 +26,55 @@ class Reading:
     name: str = ""
     entries: list[Entry] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-
-
-def text_of(data: bytes) -> str:
-    # Some programs fold a line in the middle of a character, so lines are joined before they are decoded.
-    return decode(re.sub(rb"\r?\n[ \t](?!\0)", b"", data)) or ""
+    skipped: int = 0
 
 
 def read(text: str, origin: str, zone: tzinfo) -> Reading:
     """`zone` is for times that name none. Raises BadInput if the text is no calendar at all."""
-    text = re.sub(r"(?m)[ \t]+$", "", re.sub(r"\n+[ \t]", "", re.sub(r"\r+\n?", "\n", text)))
-    _, *calendars = re.split(r"(?im)^\W*BEGIN:VCALENDAR$", text)
-    if not calendars:
+    if not (calendars := syntax.calendars(text)):
         raise BadInput(f"{origin} is not an iCalendar file.", "It should start with BEGIN:VCALENDAR.")
-    reading, number = Reading(name=_property(text, "X-WR-CALNAME")), 0
+    reading = Reading(name=syntax.value(calendars[0], "X-WR-CALNAME"))
     for calendar in calendars:
-        method, home = _property(calendar, "METHOD").upper(), named(_property(calendar, "X-WR-TIMEZONE"))
-        zones = Zones({_property(each, "TZID"): each for each in _blocks(calendar, "VTIMEZONE")}, home or zone)
-        for block in () if method in _NO_CHANGE else _blocks(calendar, "VEVENT"):
-            number += 1
-            try:
-                reading.entries.append(_vetted(_parsed(block, zones, cancelled=method == "CANCEL"), home))
-            except Exception as error:  # the parser fails in many ways on what strangers wrote
-                title = one_line(_property(block, "SUMMARY"), 60) or "no title"
-                reading.problems.append(f"{origin}, event {number} ({title}): {one_line(str(error), 120)}")
+        _read_calendar(reading, calendar, origin, zone)
     return reading
 
 
 def stored(text: str) -> tuple[Entry, ...]:
     """Entries that this pack wrote itself."""
-    return tuple(_parsed(block, Zones({}, UTC)) for block in _blocks(text.replace("\r\n", "\n"), "VEVENT"))
+    events = syntax.blocks(text.replace("\r\n ", "").replace("\r\n", "\n"), "VEVENT")
+    return tuple(_parsed(event, Zones({}, UTC)) for event in events)
 
 
-def _blocks(text: str, kind: str) -> Iterator[str]:
-    for rest in re.split(rf"(?im)^BEGIN:{kind}$", text)[1:]:
-        end = re.search(rf"(?im)^END:{kind}$", rest)
-        yield f"BEGIN:{kind}{rest[: end.end()] if end else rest}"
+def _read_calendar(reading: Reading, calendar: str, origin: str, zone: tzinfo) -> None:
+    method, home = syntax.value(calendar, "METHOD").upper(), named(syntax.value(calendar, "X-WR-TIMEZONE"))
+    if method in _NO_CHANGE:
+        return
+    zones = Zones({syntax.value(each, "TZID"): each for each in syntax.blocks(calendar, "VTIMEZONE")}, home or zone)
+    entries = []
+    for number, event in enumerate(syntax.blocks(calendar, "VEVENT"), len(reading.entries) + reading.skipped + 1):
+        try:
+            entries.append(_vetted(_parsed(syntax.mended(event), zones, cancelled=method == "CANCEL"), home))
+            several = len({*syntax.values(event, "RRULE"), *syntax.values(event, "EXRULE")} - {""}) > 1
+            problem = "it has several rules, and only the first is followed" if several else ""
+        except Exception as error:  # the parser fails in many ways on what strangers wrote
+            problem = one_line(str(error), 120) or "it cannot be read"
+            reading.skipped += 1
+        if problem:
+            title = one_line(syntax.value(event, "SUMMARY"), 60) or "no title"
+            reading.problems.append(f"{origin}, event {number} ({title}): {problem}")
+    reading.entries += _told_apart(entries) if method in ("", "PUBLISH") else entries
 
 
-def _property(text: str, name: str) -> str:
-    found = re.search(rf"(?im)^{name}(?:;[^:\n]*)?:(.*)$", text)
-    return re.sub(r"\\([,;])", r"\1", found[1]).strip().strip('"') if found else ""
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """Some sites give all their events one UID. A revision would have counted the sequence up."""
+    singles = [each for each in entries if each.replaces is None and not each.cancelled]
+    versions = Counter((uid, sequence) for uid, sequence, _ in {(e.uid, e.sequence, e.start) for e in singles})
+    shared = {uid for (uid, _), number in versions.items() if number > 1}
+    shared -= {each.uid for each in entries if each.replaces is not None}
+    return [
+        replace(each, uid=f"{each.uid} {each.summary} {each.start.isoformat()}") if each.uid in shared else each
+        for each in entries
+    ]
 
 
 def _parsed(block: str, zones: Zones, *, cancelled: bool = False) -> Entry:
@@ -75,12 +82,10 @@ def _parsed(block: str, zones: Zones, *, cancelled: bool = False) -> Entry:
 
     if not block.upper().endswith("END:VEVENT"):
         raise ValueError("it is cut off")
-    # The rule is taken as text, since Exchange writes some that icalendar refuses.
-    rule = _property(block.replace("\n ", ""), "RRULE")
     with warnings.catch_warnings(action="ignore"):  # it warns of guesses at zones, which are not used
-        event = Event.from_ical(re.sub(r"(?ims)^BEGIN:VALARM$.*?^END:VALARM\n", "", block))
-    entry = entry_of(event, zones, cancelled=cancelled)
-    return replace(entry, rule=rules.spelled(rule) if entry.replaces is None else "")
+        entry = entry_of(Event.from_ical(block), zones, cancelled=cancelled)
+    # The rule is taken as text, since Exchange writes some that icalendar refuses.
+    return replace(entry, rule=rules.spelled(syntax.value(block, "RRULE")) if entry.replaces is None else "")
 
 
 def _vetted(entry: Entry, home: tzinfo | None) -> Entry:
@@ -89,90 +94,17 @@ def _vetted(entry: Entry, home: tzinfo | None) -> Entry:
     if home and entry.rule and isinstance(entry.start, datetime) and entry.start.tzinfo is UTC:
         start = portable(entry.start.astimezone(home))
         entry = replace(entry, start=start, end=matching(entry.end, start))
-    if not all(1000 <= each.year <= 9000 for each in (entry.start, entry.end, entry.replaces or NEVER, *entry.added)):
+    if not all(each.year in YEARS for each in (entry.start, entry.end, entry.replaces or NEVER, *entry.added)):
         raise ValueError("it is too far from today")
+    check_reach(entry)
     entry = replace(entry, rule=entry.rule and rules.checked(entry.rule, entry.start))
     events_text([entry])
     return entry
 
 
-def entry_of(event: Any, zones: Zones, *, cancelled: bool = False) -> Entry:
-    """All of an icalendar Event but its rule."""
-    cancelled = cancelled or _text(event, "STATUS").upper() == "CANCELLED"
-    replaces = _time(event, "RECURRENCE-ID", zones)
-    # A cancellation need not say when the event was.
-    if (start := _time(event, "DTSTART", zones) or (cancelled and (replaces or NEVER)) or None) is None:
-        raise ValueError("it has no start")
-    end = _end(event, start, zones)
-    if _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE" and _midnights(start, end):
-        start, end = day_of(start), day_of(end)
-    summary, sequence = one_line(_text(event, "SUMMARY"), 500), _text(event, "SEQUENCE")
-    free = _text(event, "TRANSP").upper() or ("" if isinstance(start, datetime) else "TRANSPARENT")
-    return Entry(
-        uid=_text(event, "UID") or sha256(f"{summary} {start}".encode()).hexdigest()[:32],
-        summary=summary,
-        start=start,
-        end=end,
-        location=one_line(_text(event, "LOCATION"), 500),
-        notes=_text(event, "DESCRIPTION"),
-        organizer="".join(_text(event, "ORGANIZER").split()).lower().removeprefix("mailto:"),
-        busy=free != "TRANSPARENT",
-        cancelled=cancelled,
-        added=tuple(matching(each, start) for each in _times(event, "RDATE", zones)),
-        skipped=tuple(matching(each, start) for each in _times(event, "EXDATE", zones)),
-        replaces=replaces,
-        onward=replaces is not None and _all(event, "RECURRENCE-ID")[0].params.get("RANGE") == "THISANDFUTURE",
-        sequence=int(sequence) if sequence.isdecimal() else 0,
-        stamp=_stamp(event),
-    )
-
-
-def _all(event: Any, name: str) -> list[Any]:
-    found = event.get(name, [])
-    return found if isinstance(found, list) else [found]
-
-
-def _text(event: Any, name: str) -> str:
-    value = next(iter(_all(event, name)), "")
-    return str(int(value) if isinstance(value, int) else value).strip()
-
-
-def _times(event: Any, name: str, zones: Zones) -> Iterator[When]:
-    for line in _all(event, name):
-        if isinstance(line, str):  # icalendar keeps what it cannot parse as text
-            if line.strip():
-                raise ValueError(f"its {name} '{line}' is not a time")
-            continue
-        for each in line.dts if name in ("RDATE", "EXDATE") else [line]:
-            value = each.dt[0] if isinstance(each.dt, tuple) else each.dt
-            if not isinstance(value, date):
-                raise ValueError(f"its {name} has no date")
-            if isinstance(value, datetime) and (line.params.get("VALUE", "").upper() != "DATE" or value.hour):
-                yield zones.place(value, str(line.params.get("TZID", "")))
-            else:
-                yield day_of(value)
-
-
-def _time(event: Any, name: str, zones: Zones) -> When | None:
-    return next(_times(event, name, zones), None)
-
-
-def _end(event: Any, start: When, zones: Zones) -> When:
-    end = _time(event, "DTEND", zones)
-    if end is None:
-        length = next((each.dt for each in _all(event, "DURATION")), timedelta())
-        end = later(start + timedelta(length.days), timedelta(seconds=length.seconds))
-    end = matching(end, start)
-    if instant(end, UTC) > instant(start, UTC):
-        return end
-    return start if isinstance(start, datetime) else start + DAY
-
-
-def _midnights(start: When, end: When) -> bool:
-    return start != end and all(isinstance(each, datetime) and not (each.hour or each.minute) for each in (start, end))
-
-
-def _stamp(event: Any) -> datetime:
-    with suppress(ValueError):
-        return instant(_time(event, "DTSTAMP", Zones({}, UTC)) or NEVER, UTC)
-    return NEVER
+def check_reach(entry: Entry) -> None:
+    if (entry.rule or entry.added or entry.replaces) and entry.length > LONGEST_OCCURRENCE:
+        raise BadInput("An event that repeats cannot last more than a year.")
+    shift = instant(entry.start, UTC) - instant(entry.replaces or entry.start, UTC)
+    if entry.onward and abs(shift) > LONGEST_OCCURRENCE:
+        raise BadInput("The rest of a series cannot be moved by more than a year.")

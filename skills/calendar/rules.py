@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
-from itertools import islice
+from itertools import islice, takewhile
 from math import prod
 
 from pulse_tui.sdk import BadInput
 
-from .entry import DAY, When, day_of, on_day
+from .entry import DAY, YEARS, When, day_of, on_day
 
 _WORDS = {
     "daily": "FREQ=DAILY",
@@ -22,10 +23,13 @@ _WORDS = {
 }
 _DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 28}
 """The fewest days between occurrences, where the rule names no days."""
-_FAR_YEAR, _MOST = 2050, 300_000
+FAR_YEAR, MOST_SINCE_START = 2050, 300_000
 """Every look at a series counts from its start, so there may be no more than this many before that year."""
-_LAST_CYCLE = 9968
-"""Weekdays and leap years repeat every 28 years, and the search for an occurrence stops in 9999."""
+MOST_EACH_DAY = 24
+_MOST_COUNTED, _COUNTED_YEARS = 2000, 50
+"""The last day of a longer series is not worked out. It only spares expanding the series once it is over."""
+_LAST_CYCLE = range(9944, 9972)
+"""Every layout of weekdays and leap days is among these years."""
 
 
 def parts_of(rule: str) -> dict[str, str]:
@@ -46,15 +50,29 @@ def checked(rule: str, start: When) -> str:
         parts["UNTIL"] = _until(until, start)
     elif not re.fullmatch(r"0*[1-9]\d{0,4}", parts.get("COUNT", "")):
         parts.pop("COUNT", None)  # some programs write 0, -1 or a huge number for 'no end'
-    if parts.get("FREQ") in ("MINUTELY", "SECONDLY") or _each_day(parts) > 24:
+    if parts.get("FREQ") in ("MINUTELY", "SECONDLY") or _each_day(parts) > MOST_EACH_DAY:
         raise ValueError("it repeats more often than hourly")
     if parts.get("FREQ") not in _DAYS or not re.fullmatch(r"0*[1-9]\d{0,3}", parts.get("INTERVAL", "1")):
         raise ValueError(f"its rule '{rule}' is malformed")
-    if min(_each_day(parts) * 365 * (_FAR_YEAR - start.year), int(parts.get("COUNT", _MOST + 1))) > _MOST:
+    counted = int(parts.get("COUNT", MOST_SINCE_START + 1))
+    years = min(int(parts.get("UNTIL", "")[:4] or FAR_YEAR) + 1, FAR_YEAR) - start.year
+    if min(_each_day(parts) * 365 * years, counted) > MOST_SINCE_START:
         raise ValueError("it has repeated too often since its start")
-    if not (_first(parts | {"INTERVAL": "1"}, date(_LAST_CYCLE, 1, 1)) and _first(parts, start)):
+    if not _ever_occurs(parts, start):
         raise ValueError(f"no day fits its rule '{rule}'")
     return _joined(parts)
+
+
+def _ever_occurs(parts: dict[str, str], start: When) -> bool:
+    """dateutil searches until the year 9999, so the rule is tried in a like year just before that."""
+    if parts["FREQ"] == "HOURLY" and parts.get("BYSETPOS", "1") not in ("1", "-1"):
+        return False
+    alike = next(year for year in _LAST_CYCLE if monthrange(year, 2) == monthrange(start.year, 2))
+    return _first(parts, start.replace(year=alike)) is not None
+
+
+def most_within(rule: str, days: int) -> float:
+    return _each_day(parts_of(rule)) * days
 
 
 def _each_day(parts: dict[str, str]) -> float:
@@ -69,7 +87,7 @@ def _each_day(parts: dict[str, str]) -> float:
 def _until(text: str, start: When) -> str:
     """A date for an all-day series and a time in UTC for any other, as the standard asks and many programs do not."""
     stated = datetime.fromisoformat(text)
-    stated = stated.replace(year=9000, day=1) if stated.year > 9000 else stated
+    stated = stated.replace(year=YEARS[-1], day=1) if stated.year > YEARS[-1] else stated
     if not isinstance(start, datetime):
         # Exchange writes the last day's local midnight in UTC, which can be the evening before.
         eve = stated.tzinfo is not None and stated.hour >= 12 and not stated.second
@@ -102,10 +120,12 @@ def first_from(start: When, rule: str) -> When:
 
 
 def final_day(rule: str, start: When) -> date | None:
-    """Nothing occurs after it. None for a rule without end."""
-    if number := int(parts_of(rule).get("COUNT", 0)):
-        return max(islice(_days(parts_of(rule), start), number), default=day_of(start))
-    return last_day(rule, start)
+    """Nothing occurs after it. None for a rule without end, or whose end is far off."""
+    if not (number := int(parts_of(rule).get("COUNT", 0))):
+        return last_day(rule, start)
+    near = takewhile(lambda day: day.year < start.year + _COUNTED_YEARS, _days(parts_of(rule), start))
+    days = list(islice(near, min(number, _MOST_COUNTED)))
+    return days[-1] if len(days) == number else None
 
 
 def _first(parts: dict[str, str], start: When) -> date | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from . import rules
-from .entry import DAY, NEVER, Entry, When, day_of, instant, matching, on_day
-from .reading import entry_of
+from .entry import DAY, NEVER, YEARS, Entry, When, day_of, instant, matching, on_day
+from .properties import entry_of
 from .writing import component
 from .zones import Zones
 
@@ -41,15 +41,17 @@ class Series:
         moments = [instant(when, UTC) for each in self.entries for when in (each.start, *each.added)]
         first, longest = min(moments) - DAY, max(each.length for each in self.entries)
         final = rules.final_day(self.main.rule, self.main.start) if self.main.rule else first.date()
-        if final is None or final.year >= 9000 or longest > 366 * DAY or any(each.onward for each in self.entries):
+        if final is None or final.year >= YEARS[-1] or longest > 366 * DAY or any(each.onward for each in self.entries):
             return first, None
         return first, max(*moments, instant(final, UTC)) + longest + 2 * DAY
 
     def with_entry(self, entry: Entry) -> Series:
         """In place of the one for the same occurrence."""
-        entries = [entry, *(each for each in self.entries if not self._same_slot(each, entry))]
+        return self._holding([entry, *(each for each in self.entries if not self._same_slot(each, entry))])
+
+    def _holding(self, entries: list[Entry]) -> Series:
         if main := next((each for each in entries if each.replaces is None), None):
-            entries = [replace(e, replaces=e.replaces and matching(e.replaces, main.start)) for e in entries]
+            entries = [replace(each, replaces=_slot(each, main.start)) for each in entries]
         entries.sort(key=lambda each: (each.replaces is not None, instant(each.replaces or NEVER, UTC)))
         return replace(self, entries=tuple(entries))
 
@@ -63,17 +65,22 @@ class Series:
 
     def revised(self, news: Iterable[Entry]) -> Series:
         """With the organiser's newer versions, whatever order they come in."""
-        series = self
-        for entry in sorted(news, key=lambda each: (each.replaces is not None, each.sequence, each.stamp)):
-            old = next((each for each in series.entries if series._same_slot(each, entry)), None)
+        news = sorted(news, key=lambda each: (each.replaces is not None, each.sequence, each.stamp))
+        form = (self.main if self.entries else news[0]).start
+        slots = {_slot(each, form): each for each in self.entries}
+        for entry in news:
+            old = slots.get(_slot(entry, form))
             if old and not _supersedes(entry, old):
                 continue
             if old and entry.cancelled:
                 entry = replace(old, cancelled=True, sequence=max(old.sequence, entry.sequence), stamp=entry.stamp)
             elif old and entry.replaces is None and entry.start != old.start:
-                series = replace(series, entries=())  # the exceptions were to times that it no longer has
-            series = series.with_entry(entry)
-        return series
+                slots = {}  # the exceptions were to times that it no longer has
+            if entry.replaces is None:
+                form = entry.start
+                slots = {_slot(each, form): each for each in slots.values()}
+            slots[_slot(entry, form)] = entry
+        return self._holding(list(slots.values()))
 
     def between(self, start: datetime, end: datetime, zone: tzinfo, *, cancelled: bool = False) -> list[Entry]:
         """Occurrences that overlap the span, soonest first."""
@@ -105,9 +112,7 @@ class Series:
         return next((e for e in (*exceptions, *near) if e.replaces and matching(e.replaces, slot) == slot), None)
 
     def _same_slot(self, one: Entry, other: Entry) -> bool:
-        if one.replaces is None or other.replaces is None:
-            return one.replaces is other.replaces
-        return matching(one.replaces, self.main.start) == matching(other.replaces, self.main.start)
+        return _slot(one, self.main.start) == _slot(other, self.main.start)
 
     def _expanded(self, start: datetime, end: datetime) -> list[Entry]:
         import recurring_ical_events
@@ -117,6 +122,11 @@ class Series:
         for entry in self.entries:
             calendar.add_component(component(entry))
         return [entry_of(each, Zones({}, UTC)) for each in recurring_ical_events.of(calendar).between(start, end)]
+
+
+def _slot(entry: Entry, form: When) -> When | None:
+    """Which occurrence it stands for, as a day or a time like `form`. None for the series as a whole."""
+    return entry.replaces and matching(entry.replaces, form)
 
 
 def _supersedes(new: Entry, old: Entry) -> bool:

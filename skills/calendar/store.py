@@ -9,11 +9,15 @@ from datetime import date, datetime, timedelta
 
 from pulse_tui.sdk import BadInput
 
-from .entry import Entry, instant, on_day
+from . import rules
+from .entry import YEARS, Entry, instant, on_day
 from .reading import stored
 from .series import Series
 from .settings import Ctx
 from .writing import events_text, zones_of
+
+MOST_OCCURRENCES = 10_000
+"""Of one series in one look."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,8 @@ async def between(ctx: Ctx, start: datetime, end: datetime) -> list[Occurrence]:
     candidates, zone = await select(ctx, overlapping, end, start), ctx.zone
 
     def expand() -> list[Occurrence]:
+        for series in candidates:
+            _check_number(series, start, end)
         found = {
             (each.uid, instant(each.start, zone)): Occurrence(series, each)
             for series in candidates
@@ -84,6 +90,14 @@ async def between(ctx: Ctx, start: datetime, end: datetime) -> list[Occurrence]:
         return sorted(found.values(), key=lambda each: (instant(each.entry.start, zone), each.series.id))
 
     return await asyncio.to_thread(expand)
+
+
+def _check_number(series: Series, start: datetime, end: datetime) -> None:
+    if not series.main.rule or rules.most_within(series.main.rule, (end - start).days) <= MOST_OCCURRENCES:
+        return
+    first, last = series.bounds
+    if rules.most_within(series.main.rule, (min(last or end, end) - max(first, start)).days) > MOST_OCCURRENCES:
+        raise BadInput(f"Event {series.id} repeats too often to list over so long.", "Ask for a shorter span.")
 
 
 async def find(ctx: Ctx, id: str) -> Occurrence:
@@ -99,6 +113,6 @@ async def find(ctx: Ctx, id: str) -> Occurrence:
                 slot = datetime.fromisoformat(parts[2] + parts[3]).replace(tzinfo=start.tzinfo)
         except ValueError as error:
             raise BadInput(f"'{id}' holds a day that does not exist.") from error
-        if entry := series.at(slot):
+        if slot.year in YEARS and (entry := series.at(slot)):
             return Occurrence(series, entry if series.repeats else series.main)
     raise BadInput(f"There is no event '{id}'.", "List the calendar to see the ids.")

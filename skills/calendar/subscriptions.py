@@ -12,9 +12,11 @@ from urllib.parse import urlsplit
 from pulse_tui.sdk import BadInput, Effect, Intent, PulseError, Response, Result, count, did_you_mean, one_line
 
 from . import exporting, reminders, store
-from .reading import read, text_of
+from .importing import MOST_NAMED
+from .reading import read
 from .series import Series, by_uid
 from .settings import Ctx, pack
+from .syntax import text_of
 
 _CONDITIONS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
@@ -53,7 +55,7 @@ async def subscribe(ctx: Ctx, url: str, name: str = "") -> Result:
     new, events, problems = await _mirror(ctx, new, await ctx.fetch(url, private=new.private))
     await ctx.patrols.switch(reminders.PATROL, True)
     note = f"Subscribed to {new.name}: {count(events, 'event')}. It is refreshed while a dashboard or daemon runs."
-    return Result({"name": new.name, "events": events, "problems": problems[:50], "note": note}, note)
+    return Result({"name": new.name, "events": events, "problems": problems[:MOST_NAMED], "note": note}, note)
 
 
 @subscribe.inspect
@@ -70,7 +72,7 @@ async def unsubscribe(ctx: Ctx, name: str) -> Result:
     async with ctx.db.transaction():
         await ctx.db.write("DELETE FROM calendar_events WHERE subscription = ?", found.id)
         await ctx.db.write("DELETE FROM calendar_subscriptions WHERE id = ?", found.id)
-    return Result({"name": name}, f"Unsubscribed from {name}.")
+    return Result({"name": found.name}, f"Unsubscribed from {found.name}.")
 
 
 @pack.tool(effect=Effect.READ, title="List subscriptions", outside_content=True)

@@ -15,10 +15,23 @@ from zoneinfo import ZoneInfo, available_timezones
 
 _OFFSET = re.compile(r"\(?(?:GMT|UTC) ?([+-])(\d\d?)[:.]?(\d\d)?\)?")
 _YEARLY = re.compile(r"(?!.*(?:INTERVAL=0|BY(?:HOUR|MINUTE|SECOND)=\d+,)).*FREQ=YEARLY.*", re.IGNORECASE)
+_SHORT = "(?!UTC)[A-Z]{3,4}"
 _LIKELIEST = (
     *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "Australia/Sydney"),
     *("Europe/Berlin", "Europe/London", "Europe/Athens", "Asia/Shanghai", "Asia/Tokyo", "Asia/Kolkata"),
 )
+# People write EST in July and mean New York. CST and IST are left out: each names several zones.
+_ABBREVIATIONS = {
+    "America/New_York": ("EST", "EDT"),
+    "America/Chicago": ("CDT",),
+    "America/Denver": ("MST", "MDT"),
+    "America/Los_Angeles": ("PST", "PDT"),
+    "Europe/Berlin": ("CET", "CEST"),
+    "Europe/London": ("BST",),
+    "Asia/Tokyo": ("JST",),
+    "UTC": ("Z", "tzone://Microsoft/Utc"),
+}
+_ABBREVIATED = {short: name for name, shorts in _ABBREVIATIONS.items() for short in shorts}
 _CITIES = {"beijing": "Asia/Shanghai", "new delhi": "Asia/Kolkata", "brasilia": "America/Sao_Paulo"}
 
 
@@ -26,26 +39,33 @@ class Zones:
     """Those of one file. `defined` holds its VTIMEZONEs by name, and `usual` is for times that name none."""
 
     def __init__(self, defined: dict[str, str], usual: tzinfo) -> None:
-        self._defined, self.usual = defined, usual
+        self._defined, self._usual = defined, usual
+
+    def with_usual(self, usual: tzinfo) -> Zones:
+        return Zones(self._defined, usual)
 
     def place(self, wall: datetime, name: str) -> datetime:
         if not name:
-            return portable(wall if wall.tzinfo else wall.replace(tzinfo=self.usual))
-        if zone := named(name):
-            return portable(wall.replace(tzinfo=zone))
-        if name in self._defined:
-            moment = wall.replace(tzinfo=_own_zone(self._defined[name]))
-            twins = _twins(self._defined[name], wall.year, self.usual)
-            agreeing = (each for each in twins if wall.replace(tzinfo=each).utcoffset() == moment.utcoffset())
-            return portable(moment.astimezone(next(agreeing, UTC)))
-        if zone := _from_label(name, wall.year):
+            return portable(wall if wall.tzinfo else wall.replace(tzinfo=self._usual))
+        zone = named(name)
+        # A short name such as EST or GMT means what the file says, if the file gives it any rules.
+        if "TZOFFSETTO" in self._defined.get(name, "").upper() and (not zone or re.fullmatch(_SHORT, name)):
+            return self._by_definition(wall, self._defined[name])
+        if zone := zone or _from_label(name, wall.year):
             return portable(wall.replace(tzinfo=zone))
         raise ValueError(f"the time zone '{name}' is unknown")
+
+    def _by_definition(self, wall: datetime, definition: str) -> datetime:
+        moment = wall.replace(tzinfo=_own_zone(definition))
+        twins = _twins(definition, wall.year, self._usual)
+        agreeing = (each for each in twins if wall.replace(tzinfo=each).utcoffset() == moment.utcoffset())
+        return portable(moment.astimezone(next(agreeing, UTC)))
 
 
 def portable(moment: datetime) -> datetime:
     """In a zone that other programs know by name, or else in UTC."""
-    return moment if "/" in (getattr(moment.tzinfo, "key", None) or "") else moment.astimezone(UTC)
+    key = getattr(moment.tzinfo, "key", None) or "UTC"
+    return moment.astimezone(UTC) if key in ("UTC", "GMT", "EST", "MST", "localtime") else moment
 
 
 @lru_cache(maxsize=256)
@@ -53,7 +73,8 @@ def named(name: str) -> tzinfo | None:
     """An IANA or a Windows name, perhaps behind a vendor's prefix such as /mozilla.org/20050126_1/."""
     from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
-    parts = WINDOWS_TO_OLSON.get(name.strip(), name.strip()).strip("/").split("/")
+    name = name.strip()
+    parts = (_ABBREVIATED.get(name) or WINDOWS_TO_OLSON.get(name, name)).strip("/").split("/")[-3:]
     for first in range(len(parts)):
         with suppress(KeyError, ValueError, OSError):
             return ZoneInfo("/".join(parts[first:]))
@@ -88,10 +109,9 @@ def _twins(definition: str, year: int, usual: tzinfo) -> list[tzinfo]:
 @lru_cache(maxsize=64)
 def _from_label(label: str, year: int) -> tzinfo | None:
     """What Windows shows to people, such as '(UTC+01:00) Amsterdam, Berlin' or 'Pacific Time (US & Canada)'."""
-    stated, words = _OFFSET.search(label), _OFFSET.sub("", label)
+    stated, words = _OFFSET.search(label), _OFFSET.sub("", re.sub(r"^\((GMT|UTC)\)", "", label))
     offset = stated and int(f"{stated[1]}1") * timedelta(hours=int(stated[2]), minutes=int(stated[3] or 0))
-    places = [" ".join(each.split()) for each in re.split(r"[,;:()/]", words)]
-    names = [_cities().get(each.lower(), each.removesuffix(" Time") + " Standard Time") for each in places]
+    names = (_spellings().get(_loosely(each), "") for each in (words, *re.split(r"[,;:()/]", words)))
     for zone in filter(None, map(named, names)):
         if offset is None or offset in (datetime(year, month, 1, tzinfo=zone).utcoffset() for month in (1, 7)):
             return zone
@@ -99,7 +119,20 @@ def _from_label(label: str, year: int) -> tzinfo | None:
     return timezone(offset) if offset is not None and not words.strip() else None
 
 
+def _loosely(name: str) -> str:
+    """Outlook numbers the second zone of one name."""
+    return " ".join(
+        word for word in re.findall(r"[a-z]+", name.lower()) if word not in ("standard", "daylight", "time")
+    )
+
+
 @cache
-def _cities() -> dict[str, str]:
-    names = sorted(name for name in available_timezones() if "/" in name)
-    return {name.rpartition("/")[2].replace("_", " ").lower(): name for name in names} | _CITIES
+def _spellings() -> dict[str, str]:
+    """IANA names by their city, by their Windows name and by themselves."""
+    from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
+
+    regional = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
+    windows = {label: name for label, name in WINDOWS_TO_OLSON.items() if not re.search(r"\d", label)}
+    cities = {name.rpartition("/")[2]: name for name in regional} | _CITIES
+    known = {name: name for name in regional} | cities | windows | {"Coordinated Universal Time": "UTC"}
+    return {_loosely(spelling): name for spelling, name in known.items()}

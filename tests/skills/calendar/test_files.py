@@ -1,3 +1,5 @@
+import textwrap
+
 import icalendar
 import pytest
 import recurring_ical_events
@@ -30,6 +32,15 @@ def own_zone(winter, summer):
         ('"(UTC+02:00) Helsinki, Kyiv, Riga, Sofia, Tallinn, Vilnius"', "09:00"),
         ('"(GMT+08.00) Beijing/Chongqing/Hong Kong/Urumqi"', "04:00"),
         ('"GMT+05:30"', "06:30"),
+        ("(UTC+01:00) Amsterdam, Berlin", "10:00"),
+        ('"(UTC) Dublin, Edinburgh, Lisbon, London"', "11:00"),
+        ('"(UTC) Coordinated Universal Time"', "12:00"),
+        ("tzone://Microsoft/Utc", "12:00"),
+        ("w. europe standard time", "10:00"),
+        ("Pacific Standard Time 1", "19:00"),
+        ("Eastern Daylight Time", "16:00"),
+        ("US-Eastern", "16:00"),
+        ("EST", "16:00"),
         ("/mozilla.org/20050126_1/America/New_York", "16:00"),
     ],
 )
@@ -102,6 +113,9 @@ async def test_an_all_day_event_is_on_its_day_everywhere(lab, zone):
         (event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;INTERVAL=0", uid="x"), "malformed"),
         (event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30", uid="x"), "no day fits"),
         (event("DTSTART:16010105T100000Z", "RRULE:FREQ=HOURLY", uid="x"), "too often"),
+        (event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO", uid="x"), "no day fits"),
+        (event("DTSTART:20270105T100000Z", "DTEND:89990105T100000Z", "RRULE:FREQ=DAILY", uid="x"), "than a year"),
+        (event("DTSTART:20270105T100000Z", "DURATION:long", uid="x"), "not a length of time"),
         ("BEGIN:VEVENT\nSUMMARY:Talk\nDTSTART:20270105T100000Z", "cut off"),
     ],
 )
@@ -119,6 +133,63 @@ async def test_a_file_is_read_however_it_was_saved(lab, encoding):
         lab, data=text.encode().replace(b"\xc3", b"\xc3\r\n ") if encoding == "folded" else text.encode(encoding)
     )
     assert await listed(lab, "summary") == ["Café, then more"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "starts"),
+    [
+        ("DTSTART:2027-01-05T10:00:00.000Z", ["2027-01-05T10:00"]),
+        ("DTSTART:20270105T1000+0100\nDURATION:", ["2027-01-05T09:00"]),
+        ("DTSTART:2027-01-05", ["2027-01-05"]),
+        ("DTSTART;TZID=Asia/Tokyo:20270105", ["2027-01-05"]),
+        ("DTSTART:20270105T100000Z\nSEQUENCE:1798000000000\nBEGIN:VALARM\nTRIGGER:x", ["2027-01-05T10:00"]),
+        (
+            "DTSTART;TZID=Asia/Tokyo:20270105T100000\nRRULE:FREQ=DAILY;COUNT=2\nEXDATE:20270105T100000,",
+            ["2027-01-06T01:00"],
+        ),
+        ("DTSTART;TZID=CET:20270322T100000\nRRULE:FREQ=WEEKLY;COUNT=2", ["2027-03-22T09:00", "2027-03-29T08:00"]),
+        ("DTSTART:20270105T100000Z\nRRULE:FREQ=HOURLY;BYMONTH=2;BYMONTHDAY=29;COUNT=99999", ["2027-01-05T10:00"]),
+    ],
+)
+async def test_times_that_bend_the_standard_are_understood(lab, lines, starts):
+    await imported(lab, event(lines))
+    assert await listed(lab) == starts
+
+
+async def test_a_short_zone_name_means_what_the_file_says(lab):
+    zone = own_zone("+0000", "+0100").replace("Customized Time Zone", "GMT")
+    await imported(lab, zone, event("DTSTART;TZID=GMT:20270701T120000"))
+    assert await listed(lab) == ["2027-07-01T11:00"]
+
+
+async def test_a_pasted_event_may_be_indented_bare_and_quoted_printable(lab):
+    lines = "BEGIN:VEVENT\nDTSTART:20270105\nSUMMARY;ENCODING=QUOTED-PRINTABLE:Caf=C3=\n=A9\nEND:VEVENT"
+    await imported(lab, data=textwrap.indent(lines, "    ").encode())
+    assert await listed(lab, "summary") == ["Café"]
+
+
+async def test_events_that_share_a_uid_are_all_kept_and_kept_once(lab):
+    days = [event(f"DTSTART;VALUE=DATE:2027010{day}", summary="Bins") for day in (5, 6, 7)]
+    await imported(lab, *days)
+    assert (await imported(lab, *days[1:])).summary == "Added 0 events, 2 unchanged."
+    assert await listed(lab) == ["2027-01-05", "2027-01-06", "2027-01-07"]
+
+
+async def test_a_second_rule_is_not_dropped_in_silence(lab):
+    receipt = await imported(lab, WEEKLY.replace("END:VEVENT", "EXRULE:FREQ=MONTHLY\nEND:VEVENT"))
+    assert receipt.summary == "Added 1 event."
+    assert "only the first is followed" in receipt.result["problems"][0]
+
+
+async def test_any_span_is_listed_unless_a_series_would_flood_it(lab):
+    await imported(lab, WEEKLY, event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;COUNT=2", uid="b"))
+    assert len(await listed(lab, start="1900-01-01", end="2100-01-01")) == 5
+    await imported(lab, event("DTSTART:20270105T100000Z", "RRULE:FREQ=HOURLY", uid="c"))
+    assert "Event 3 repeats too often" in (await lab.call("calendar_list", end="2100-01-01")).summary
+
+
+async def test_a_missing_file_is_named(lab):
+    assert "There is no file" in (await lab.call("calendar_import", file="gone.ics")).summary
 
 
 async def test_a_file_that_is_no_calendar_is_refused(lab):
