@@ -6,6 +6,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -14,11 +15,15 @@ from typing import BinaryIO
 
 from pulse_tui.sdk import describe, file_size
 
-from .parsing import Parsed, Unreadable, parse
+from .mime import Unreadable
+from .parsing import Parsed, parse
 
 # Many programs leave a body's 'From ' lines unescaped, so the line must also have a time.
 _SEPARATOR = re.compile(rb"From [^\r\n]{0,200}\b\d\d?:\d\d\b[^\r\n]{0,40}\d\d[^\r\n]{0,40}\s*$|From (\S+@\S+|-)\s*$")
 _HEADER = re.compile(rb">?From |[!-9;-~]+:")
+_OUTLOOK_MARKS = (b"\xd0\xcf\x11\xe0", b"!BDN")
+"""How .msg and .pst files begin."""
+_ESCAPED = re.compile(rb">+From ")
 _LONGEST_LINE = 1 << 16
 
 
@@ -42,18 +47,26 @@ def messages_in(path: Path, limit: int) -> Iterator[Parsed | Skipped]:
 
 def _files(folder: Path) -> list[Path]:
     """A link could lead out of the folder that the gate allowed."""
-    return sorted(
-        each
-        for each in folder.rglob("*")
-        if each.is_file() and not each.is_symlink() and not each.name.startswith(".")
-        if each.parent.name in ("cur", "new") or each.suffix.lower() in (".eml", ".mbox") or each.name == "mbox"
-    )
+    files = (each for each in folder.rglob("*") if each.is_file() and not each.is_symlink())
+    return sorted(filter(_holds_mail, files))
+
+
+def _holds_mail(file: Path) -> bool:
+    if file.name.startswith("."):
+        return False
+    if file.parent.name in ("cur", "new") or file.suffix.lower() in (".eml", ".mbox", ".mbx"):
+        return True
+    with suppress(OSError), file.open("rb") as stream:  # Thunderbird and mutt name an mbox after its folder
+        return bool(_SEPARATOR.match(stream.readline(_LONGEST_LINE)))
+    return False
 
 
 def _in_file(name: str, stream: BinaryIO, limit: int) -> Iterator[Parsed | Skipped]:
     for number, (data, size, last) in enumerate(_split(_lines(stream), limit), 1):
         label = name if last and number == 1 else f"{name}, message {number}"
         try:
+            if data.startswith(_OUTLOOK_MARKS):
+                raise Unreadable("it is in Outlook's own format, so save it as .eml")
             if size > limit:
                 raise Unreadable(f"it is {file_size(size)}, and the limit is {file_size(limit)}")
             yield parse(data)
@@ -70,7 +83,8 @@ def _lines(stream: BinaryIO) -> Iterator[bytes]:
     if b"\r" in head and b"\n" not in head:
         text = io.TextIOWrapper(stream, "latin-1")
         return (line.encode("latin-1") for line in iter(partial(text.readline, _LONGEST_LINE), ""))
-    stream.seek(len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8))
+    if head.startswith(codecs.BOM_UTF8):
+        stream.seek(len(codecs.BOM_UTF8))
     return iter(partial(stream.readline, _LONGEST_LINE), b"")
 
 
@@ -83,10 +97,11 @@ def _split(lines: Iterator[bytes], limit: int) -> Iterator[tuple[bytes, int, boo
         if held and _HEADER.match(line):
             yield bytes(data), size, False
             data, size, held = bytearray(), 0, b""
+        # A line that looks like a separator is held back until the next shows whether a message starts there.
         if is_mbox and line.startswith(b"From ") and _SEPARATOR.match(line):
             line, held = held, line
-        else:
-            line, held = held + (re.sub(rb"^>(>*From )", rb"\1", line) if is_mbox and line[:1] == b">" else line), b""
+        elif is_mbox:
+            line, held = held + (line[1:] if _ESCAPED.match(line) else line), b""
         size += len(line)
         if size <= limit:
             data += line

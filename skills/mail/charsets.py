@@ -22,13 +22,17 @@ _WIDER = {
     "utf-7": ("unicode-1-1-utf-7",),
 }
 _CODECS = {label: codec for codec, labels in _WIDER.items() for label in labels}
-_WORD = r"=\?([^?\s]+)\?([bq])\?([^?]*)\?="
+_NO_CHARSETS = re.compile("escape|punycode|idna")
+"""Python has codecs of these names, and some take quadratic time."""
+_WORD = r"=\?([^?\s]+)\?([bq])\?([^?]*+(?:\?(?!=)[^?]*+){0,3})\?="
 _WORDS = re.compile(rf"{_WORD}(?:\s*{_WORD})*", re.IGNORECASE)
 
 
 def text_of(data: bytes, label: str | None) -> str:
     label = (label or "").strip("\"' ").lower().partition("*")[0]
-    codec = _CODECS.get(label, label)
+    codec = "" if _NO_CHARSETS.search(label) else _CODECS.get(label, label)
+    if label in ("", "us-ascii") and re.search(rb"\x1b\$[@B]", data):
+        codec = "iso2022_jp_ext"
     # Bytes above ASCII are almost never valid UTF-8 by accident.
     for each in (codec, "utf-8") if data.isascii() or codec.startswith("utf") else ("utf-8", codec):
         with suppress(LookupError, ValueError):

@@ -19,6 +19,8 @@ EXCERPT = 2000
 MOST_DATES = 5
 MOST_AT_ONCE = 500
 """Of a larger backlog, such as an imported archive, the older part is sorted without a model."""
+MOST_FAILURES = 2
+"""After this many in a row the model is taken to be down."""
 RETRIES = (timedelta(minutes=4), timedelta(minutes=15), timedelta(hours=1), timedelta(hours=4))
 _STORED = "stage != 'filed' AND stage = 'stored'"
 """The first half lets SQLite use the partial index."""
@@ -38,8 +40,7 @@ async def classify(ctx: Ctx) -> list[str]:
     for first in range(0, len(due), BATCH):
         chosen = f"{_STORED} AND id IN (SELECT value FROM json_each(?)) ORDER BY time, id"
         batch, verdicts = await messages.select(ctx, chosen, due[first : first + BATCH]), {}
-        # After two failures in a row the model is taken to be down.
-        if batch and failures < 2:
+        if batch and failures < MOST_FAILURES:
             try:
                 verdicts, failures = await _ask(ctx, batch), 0
             except PulseError as error:

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 
 from pulse_tui.sdk import BadInput, PulseError, describe, one_line
 
-from .settings import Account, Ctx
+from .accounts import Account
+from .settings import Ctx
 
 PATIENCE = 60
 """Seconds, for a server's answer and for a command."""
@@ -54,7 +55,10 @@ async def _output_of(command: str) -> str:
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+                if hasattr(os, "killpg"):
+                    os.killpg(process.pid, signal.SIGKILL)
+                else:
+                    process.kill()
             await process.wait()
     if process.returncode:
         reason = one_line(complaint.decode(errors="replace"), 120) or f"exit code {process.returncode}"

@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 from pulse_tui.sdk import file_size, one_line
 
 from . import messages
+from .accounts import Account, Server
 from .credentials import login_of
 from .imap import Declined, Envelope, Session
-from .parsing import Parsed, Unreadable, parse
-from .settings import Account, Ctx, Server
+from .mime import Unreadable
+from .parsing import Parsed, parse
+from .settings import Ctx
 
 MOST_PER_POLL = 500
 _BATCH, _BATCH_BYTES = 25, 4_000_000
@@ -26,6 +28,7 @@ class Fetch:
     account: Account
     added: int = 0
     problems: list[str] = field(default_factory=list)
+    misconfigured: bool = False
 
     async def run(self, server: Server) -> None:
         async with Session(server, await login_of(self.ctx, self.account)) as session:
@@ -54,7 +57,7 @@ class Fetch:
                     await self._keep(envelope, outcome, folder)
         if len(uids) <= MOST_PER_POLL:
             async with ctx.item(cursor, (state.validity, max(last, state.last_uid or 0, *uids))):
-                pass
+                pass  # only the cursor moves
 
     async def _read(self, session: Session, batch: list[Envelope]) -> list[tuple[Envelope, Parsed | str]]:
         """Each message, or why it is skipped."""

@@ -52,7 +52,6 @@ async def _finish(ctx: Ctx, message: Message, appointments: Appointments) -> Non
         # The calendar never changes without the person being told.
         if matters or appointments.news:
             subject = one_line(message.subject, 100) or "(no subject)"
-            heading = (
-                f"{_LABELS.get(message.category, 'Mail')}: {subject}, from {message.sender} (message {message.id})"
-            )
+            label = _LABELS.get(message.category, "Mail")
+            heading = f"{label}: {subject}, from {message.sender} (message {message.id})"
             await ctx.notify("\n".join(filter(None, [heading, message.gist, *appointments.news])))

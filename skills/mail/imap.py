@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from pulse_tui.sdk import PulseError, one_line
 
+from .accounts import Server
 from .credentials import PATIENCE, Login, Refused, unreachable
-from .settings import Server
 
 Value = TypeVar("Value")
 
@@ -41,10 +41,11 @@ class Session:
     def __init__(self, server: Server, login: Login) -> None:
         self._server, self._login = server, login
         self._client: Any = None
+        self._examined: tuple[str, int | None] = "", None
 
     async def __aenter__(self) -> Session:
         try:
-            await self._do(lambda: self._open(self._login))
+            await self._do(self._open)
         except BaseException:
             await asyncio.to_thread(self._close, False)
             raise
@@ -63,10 +64,10 @@ class Session:
         except exceptions.IMAPClientError as error:
             raise Declined(f"{self._server.host} said: {_said(error)}.") from error
 
-    def _open(self, login: Login) -> None:
+    def _open(self) -> None:
         from imapclient import IMAPClient
 
-        server, tls = self._server, self._server.security == "tls"
+        server, login, tls = self._server, self._login, self._server.security == "tls"
         self._client = IMAPClient(server.host, server.port, ssl=tls, ssl_context=login.trust, timeout=PATIENCE)
         self._client.normalise_times = False
         if server.security == "starttls":
@@ -96,7 +97,9 @@ class Session:
     def _close(self, politely: bool) -> None:
         from imapclient import exceptions
 
-        for step in () if self._client is None else (*[self._client.logout] * politely, self._client.shutdown):
+        if self._client is None:
+            return
+        for step in (self._client.logout, self._client.shutdown) if politely else (self._client.shutdown,):
             with suppress(OSError, exceptions.IMAPClientError):
                 step()
 
@@ -110,7 +113,7 @@ class Session:
                 raise
             # Dovecot says why and hangs up when it cannot read a message.
             self._close(politely=False)
-            self._open(self._login)
+            self._open()
             name, validity = self._examined
             if self._client.select_folder(name, readonly=True).get(b"UIDVALIDITY") != validity:
                 raise
@@ -126,9 +129,8 @@ class Session:
 
     async def after(self, uid: int) -> list[int]:
         # 'N:*' names the last message even when its UID is below N.
-        return sorted(
-            each for each in await self._do(lambda: self._client.search(["UID", f"{uid + 1}:*"])) if each > uid
-        )
+        found = await self._do(lambda: self._client.search(["UID", f"{uid + 1}:*"]))
+        return sorted(each for each in found if each > uid)
 
     async def last_uid(self) -> int:
         return max(await self._do(lambda: self._client.search(["UID", "*"])), default=0)

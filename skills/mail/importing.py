@@ -11,14 +11,17 @@ from pulse_tui.sdk import BadInput, Effect, Result, count
 from . import messages
 from .archives import Skipped, messages_in
 from .filing import file_new
-from .settings import Ctx, pack
+from .settings import MOST_NAMED, Ctx, pack
 
 _BATCH = 100
+_FORMATS = "Pulse reads .eml files, mbox files and Maildir folders."
 
 
 @pack.tool(effect=Effect.STORE, name="import", title="Import {file}", time_limit=None)
 async def import_file(ctx: Ctx, file: Path) -> Result:
     """Import an .eml file, an mbox or a Maildir; a second import adds nothing. Not for an account: use mail_sync."""
+    if not (file.is_file() or file.is_dir()):
+        raise BadInput(f"There is no file or folder {file}.", _FORMATS)
     found, added, known = messages_in(file, ctx.settings.max_bytes), 0, 0
     skipped: list[Skipped] = []
     while batch := await asyncio.to_thread(lambda: list(islice(found, _BATCH))):
@@ -32,10 +35,9 @@ async def import_file(ctx: Ctx, file: Path) -> Result:
                     known += 1
     if not (added or known):
         reason = f"{skipped[0].name}: {skipped[0].reason}." if skipped else f"There is no mail in {file}."
-        raise BadInput(f"Nothing was imported. {reason}", "Pulse reads .eml files, mbox files and Maildir folders.")
-    problems = [*(f"Skipped {each.name}: {each.reason}." for each in skipped[:50]), *await file_new(ctx)]
+        raise BadInput(f"Nothing was imported. {reason}", _FORMATS)
+    problems = [*(f"Skipped {each.name}: {each.reason}." for each in skipped[:MOST_NAMED]), *await file_new(ctx)]
     rest = [f"{number:,} {what}" for number, what in ((known, "already here"), (len(skipped), "skipped")) if number]
     value = {"added": added, "known": known, "skipped": len(skipped), "problems": problems}
-    return Result(
-        value, ", ".join([f"Added {count(added, 'message')}", *rest]) + ".", outside="mail" if skipped else ""
-    )
+    receipt = ", ".join([f"Added {count(added, 'message')}", *rest])
+    return Result(value, f"{receipt}.", outside="mail" if skipped else "")

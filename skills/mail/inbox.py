@@ -15,6 +15,7 @@ from .messages import SENT
 from .settings import NEEDS_ACTION, Category, Ctx, pack
 
 Limit = Annotated[int, Field(ge=0, description="How many to list; 0 means all.")]
+MOST_WORDS = 20
 WAITS_FOR = timedelta(days=30)
 _WAITING = "NOT done AND category IN (SELECT value FROM json_each(?)) AND time > ?"
 
@@ -31,6 +32,7 @@ async def list_mail(
     ctx: Ctx, category: Category | None = None, account: str = "", sent: bool = False, limit: Limit = 50
 ) -> list[dict[str, Any]]:
     """List stored mail, newest first; with `sent`, what Pulse sent. It fetches nothing: use mail_sync for that."""
+    account = account and ctx.settings.account_named(account)
     condition = "(category = ?1) = ?2 AND (?3 IS NULL OR category = ?3) AND ?4 IN ('', account)"
     return await _rows(ctx, condition, SENT, sent, category, account, limit=limit)
 
@@ -44,14 +46,18 @@ async def waiting(ctx: Ctx, limit: Limit = 50) -> list[dict[str, Any]]:
 @pack.tool(effect=Effect.READ, title="Search mail for {query}", outside_content=True)
 async def search(ctx: Ctx, query: str, limit: Limit = 20) -> list[dict[str, Any]]:
     """Find stored mail with all the words in its text, subject, addresses or file names. It takes no operators."""
-    words = [phrase or word for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query.replace("\0", " "))][:20]
+    words = [phrase or word for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query.replace("\0", " "))][
+        :MOST_WORDS
+    ]
     if not words:
         raise BadInput("There is nothing to search for.")
     # The index knows no word of under three characters, and most Chinese words have two.
-    short, long = [word for word in words if len(word) < 3], " ".join(f'"{word}"' for word in words if len(word) > 2)
-    conditions = ["instr(lower(concat_ws(' ', subject, sender, sender_name, body)), lower(?))"] * len(short)
-    conditions += ["id IN (SELECT rowid FROM mail_search WHERE mail_search MATCH ?)"] * bool(long)
-    return await _rows(ctx, " AND ".join(conditions), *short, *filter(None, [long]), limit=limit)
+    arguments = [word for word in words if len(word) < 3]
+    conditions = ["instr(lower(concat_ws(' ', subject, sender, sender_name, body)), lower(?))"] * len(arguments)
+    if indexed := " ".join(f'"{word}"' for word in words if len(word) >= 3):
+        conditions.append("id IN (SELECT rowid FROM mail_search WHERE mail_search MATCH ?)")
+        arguments.append(indexed)
+    return await _rows(ctx, " AND ".join(conditions), *arguments, limit=limit)
 
 
 @pack.tool(effect=Effect.READ, title="Read message {id}")

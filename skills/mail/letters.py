@@ -9,10 +9,11 @@ from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, Intent, did_you_mean, file_size, one_line, well_formed
+from pulse_tui.sdk import BadInput, Intent, file_size, one_line, well_formed
 
+from .accounts import Account
 from .messages import SENT, Message
-from .settings import NO_ACCOUNT, Account, Ctx
+from .settings import NO_ACCOUNT, Ctx
 
 _BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
@@ -117,9 +118,7 @@ def _account(ctx: Ctx, name: str, answers: Message | None = None) -> str:
     if not accounts:
         raise BadInput(*NO_ACCOUNT)
     if name:
-        if found := next((key for key, each in accounts.items() if name in (key, each.address)), None):
-            return found
-        raise BadInput(f"There is no mail account '{name}'.", did_you_mean(name, accounts))
+        return ctx.settings.account_named(name)
     if answers and answers.account in accounts:
         return answers.account
     named = {each.lower() for each in (*answers.recipients, *answers.copies)} if answers else set()

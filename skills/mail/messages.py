@@ -38,20 +38,17 @@ class Message(Parsed):
 
     @property
     def author(self) -> str:
-        return (
-            f"{self.sender_name} <{self.sender}>"
-            if self.sender_name and self.sender
-            else self.sender or self.sender_name
-        )
+        if self.sender_name and self.sender:
+            return f"{self.sender_name} <{self.sender}>"
+        return self.sender or self.sender_name
 
 
 async def select(ctx: Ctx, rest: str, *arguments: object) -> list[Message]:
     columns = ", ".join(each.name for each in fields(Message))
     rows = await ctx.db.all(f"SELECT {columns} FROM mail_messages WHERE {rest}", *arguments)
     for row in rows:
-        row |= {name: tuple(json.loads(row[name])) for name in _LISTS} | {
-            "time": datetime.fromtimestamp(row["time"], UTC)
-        }
+        row |= {name: tuple(json.loads(row[name])) for name in _LISTS}
+        row["time"] = datetime.fromtimestamp(row["time"], UTC)
     return [Message(**row) for row in rows]
 
 

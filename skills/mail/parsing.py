@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from pulse_tui.sdk import PulseError, describe, html_to_text, one_line
+from pulse_tui.sdk import describe, one_line
 
-from .charsets import header_text, text_of
+from .charsets import header_text
+from .contents import body_of, file_name, invitation_of
+from .mime import Unreadable, headers_of, leaves, tree_of
 
 if TYPE_CHECKING:
     from email.message import Message
 
-LONGEST_BODY = 200_000
+LONGEST_SUBJECT = 1000
+MOST_ANCESTORS = 100
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _ADDRESS = re.compile(r"[^\s<>()\[\],;:\"]+@[^\s<>(),;:\"]+")
 _TELLING_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
-
-
-class Unreadable(PulseError):
-    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,11 +50,8 @@ class Parsed:
 
 
 def parse(data: bytes) -> Parsed:
-    from email import message_from_bytes
-
     try:
-        # The older policy keeps headers as they were written; the newer raises on many that real programs write.
-        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        message = tree_of(data)
         if not any(name in message for name in _TELLING_HEADERS):
             raise Unreadable("it has no mail headers")
         return _parsed(message)
@@ -67,37 +62,37 @@ def parse(data: bytes) -> Parsed:
 
 
 def _parsed(message: Message) -> Parsed:
-    parts = list(_leaves(message))
+    parts = list(leaves(message))
     charset = next(filter(None, (part.get_content_charset() for part in parts)), None)
-    headers = _headers(message, charset)
-    name, sender = next(iter(_people(headers.get("from", ""))), (header_text(headers.get("from", "")), ""))
+    headers = headers_of(message, charset)
+    name, sender = _author(headers.get("from") or headers.get("sender", ""))
     ancestors = _MESSAGE_ID.findall(f"{headers.get('references', '')} {headers.get('in-reply-to', '')}")
-    calendars = (_text(part) for part in parts if _is_calendar(part))
     return Parsed(
         message_id=next(iter(_MESSAGE_ID.findall(headers.get("message-id", ""))), ""),
-        ancestors=tuple(dict.fromkeys(ancestors))[-100:],
+        ancestors=tuple(dict.fromkeys(ancestors))[-MOST_ANCESTORS:],
         time=_time(headers.get("date", "")) or _time(headers.get("received", "").rpartition(";")[2]),
         sender=sender,
         sender_name=one_line(name),
         recipients=tuple(address for _, address in _people(headers.get("to", ""))),
         copies=tuple(address for _, address in _people(headers.get("cc", ""))),
         reply_to=tuple(address for _, address in _people(headers.get("reply-to", ""))),
-        subject=one_line(header_text(headers.get("subject", "")), 1000),
-        body=_body(message),
-        attachments=tuple(filter(None, (_file_name(part, charset) for part in parts))),
-        invitation=next((text for text in calendars if "BEGIN:VEVENT" in text.upper()), "")[:1_000_000],
-        bulk="list-unsubscribe" in headers or "list-id" in headers or headers.get("precedence") in ("bulk", "list"),
+        subject=one_line(header_text(headers.get("subject", "")), LONGEST_SUBJECT),
+        body=body_of(message),
+        attachments=tuple(filter(None, (file_name(part, charset) for part in parts))),
+        invitation=invitation_of(message),
+        bulk="list-unsubscribe" in headers
+        or "list-id" in headers
+        or headers.get("precedence", "").lower() in ("bulk", "list"),
     )
 
 
-def _headers(part: Message, charset: str | None) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for name, raw in part.raw_items():
-        name, value = name.lower(), " ".join(text_of(raw.encode("ascii", "surrogateescape"), charset).split())
-        headers[name] = (
-            f"{headers[name]}, {value}" if name in headers and name in ("to", "cc") else headers.get(name, value)
-        )
-    return headers
+def _author(header: str) -> tuple[str, str]:
+    """Mail from the machine itself, or from a mail server, may have an address with no domain."""
+    if people := _people(header):
+        return people[0]
+    if local := re.fullmatch(r"([^<>]*)<([\w.+-]+)>|([\w.+-]+)(?: \((.*)\))?", header):
+        return header_text(local[1] or local[4] or ""), local[2] or local[3]
+    return header_text(header), ""
 
 
 def _people(header: str) -> list[tuple[str, str]]:
@@ -105,8 +100,10 @@ def _people(header: str) -> list[tuple[str, str]]:
     from email.utils import getaddresses
 
     # In 'boss@work.example <other@else.example>' the first is only a name, though it lacks its quotes.
-    header = re.sub(r'(^|,)([^,<>"()@]*@[^,<>"()]*)(?=<)', r'\1"\2"', header[:20_000])
-    found = [(header_text(name), address) for name, address in getaddresses([header]) if "@" in address]
+    header = re.sub(r'(^|,)([^,<>"()@]*@[^,<>"()]*)(?=<)', r'\1"\2"', header)
+    found = []
+    with suppress(RecursionError):  # comments within comments
+        found = [(header_text(name), address) for name, address in getaddresses([header]) if "@" in address]
     return found or [("", each) for each in _ADDRESS.findall(header_text(header[:2000]))[-1:]]
 
 
@@ -118,69 +115,3 @@ def _time(header: str) -> datetime | None:
             stated = read(header.strip())
             return stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)
     return None
-
-
-def _inner(part: Message) -> list[Message]:
-    payload = part.get_payload() if part.is_multipart() else []
-    return [each for each in payload if not isinstance(each, str)]
-
-
-def _leaves(part: Message) -> Iterator[Message]:
-    """An attached message is one leaf: its text and its invitations are not this message's."""
-    if part.get_content_maintype() == "multipart" and part.is_multipart():
-        for each in _inner(part):
-            yield from _leaves(each)
-    else:
-        yield part
-
-
-def _is_calendar(part: Message) -> bool:
-    named = _file_name(part, None).lower().endswith(".ics")
-    return named or part.get_content_type() in ("text/calendar", "application/ics")
-
-
-def _file_name(part: Message, charset: str | None) -> str:
-    from email.message import Message
-
-    decoded = Message()
-    for name, value in _headers(part, charset).items():
-        if name in ("content-type", "content-disposition"):
-            decoded[name] = value
-    with suppress(LookupError, ValueError, TypeError):
-        if name := header_text(decoded.get_filename("")):
-            return one_line(name)
-    attached = part.get_content_disposition() == "attachment" or part.get_content_type() == "message/rfc822"
-    return part.get_content_type() if attached else ""
-
-
-def _text(part: Message) -> str:
-    # The library leaves the text encoded if anything stands beside the name, even a space.
-    if encoding := re.search(r"(?i)base64|quoted-printable", str(part.get("content-transfer-encoding"))):
-        part.replace_header("content-transfer-encoding", encoding[0])
-    data, charset = part.get_payload(decode=True), part.get_content_charset()
-    if not isinstance(data, bytes):
-        return ""
-    if _is_calendar(part):
-        data = re.sub(rb"\r?\n[ \t](?!\0)", b"", data)  # a fold may split a character
-    elif not charset and (stated := re.search(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)", data[:4000])):
-        charset = stated[1].decode()
-    text = re.sub(r"\r+\n?", "\n", text_of(data, charset)).replace("\0", "")
-    if str(part.get_param("format", "")).lower() == "flowed":
-        joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
-        text = re.sub(r"(?<!\n--) \n(?![>\n]) ?", joint, text)
-    return text
-
-
-def _body(message: Message) -> str:
-    parts = list(_leaves(message))
-    shown = [part for part in parts if part.get_content_disposition() != "attachment"]
-    # A multipart whose boundary is missing comes back as one leaf of text.
-    plain = [
-        each for each in shown if each.get_content_type() == "text/plain" or each.get_content_maintype() == "multipart"
-    ]
-    html = [each for each in shown if each.get_content_type() == "text/html"]
-    forwarded = (inner for each in parts if each.get_content_type() == "message/rfc822" for inner in _inner(each))
-    for texts in (map(_text, plain), map(html_to_text, map(_text, html)), map(_body, forwarded)):
-        if body := "\n\n".join(filter(None, (text.strip("\n").rstrip() for text in texts))):
-            return body if len(body) <= LONGEST_BODY else f"{body[:LONGEST_BODY]}\n[The rest was not kept.]"
-    return ""

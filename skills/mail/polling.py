@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from pulse_tui.sdk import BadInput, Effect, HandOver, Intent, PulseError, Result, Skip, count
 
+from .accounts import Server
 from .credentials import Refused
 from .fetching import Fetch
 from .filing import file_new
-from .settings import NO_ACCOUNT, Ctx, Server, pack
+from .settings import MOST_NAMED, NO_ACCOUNT, Ctx, pack
 
 PATROL = "mail.watch"
 _RETRY = "Then run: pulse mail sync --retry"
@@ -21,6 +22,8 @@ class Poll:
     added: int
     problems: list[str]
     reached_any: bool
+    misconfigured: bool
+    """Every account failed for a mistake in its settings."""
 
 
 def _servers(ctx: Ctx) -> dict[str, Server]:
@@ -51,6 +54,7 @@ async def _check(ctx: Ctx, fetch: Fetch, server: Server, *, tell: bool) -> bool:
         return False
     except PulseError as error:
         fetch.problems.append(f"{fetch.name}: {error}")
+        fetch.misconfigured = isinstance(error, BadInput)
         return False
     return True
 
@@ -61,7 +65,8 @@ async def _poll(ctx: Ctx, *, tell: bool) -> Poll:
     async with asyncio.TaskGroup() as group:
         checks = [group.create_task(_check(ctx, each, servers[each.name], tell=tell)) for each in fetches]
     problems = [*(problem for each in fetches for problem in each.problems), *await file_new(ctx)]
-    return Poll(sum(each.added for each in fetches), problems, any(each.result() for each in checks))
+    added, reached_any = sum(each.added for each in fetches), any(each.result() for each in checks)
+    return Poll(added, problems, reached_any, all(each.misconfigured for each in fetches))
 
 
 @pack.tool(effect=Effect.STORE, title="Check for new mail", time_limit="30m")
@@ -73,10 +78,10 @@ async def sync(ctx: Ctx, retry: bool = False) -> Result:
         await ctx.db.write("DELETE FROM mail_refusals")
     poll = await _poll(ctx, tell=False)
     if not poll.reached_any:
-        raise PulseError(" ".join(poll.problems))
+        raise (BadInput if poll.misconfigured else PulseError)(" ".join(poll.problems))
     if retry and any(each.name == PATROL and each.enabled for each in await ctx.patrols.states()):
         await ctx.patrols.switch(PATROL, True)  # which ends its handover
-    value = {"added": poll.added, "problems": poll.problems[:50]}
+    value = {"added": poll.added, "problems": poll.problems[:MOST_NAMED]}
     return Result(value, f"{count(poll.added, 'new message')}.", outside="mail" if poll.problems else "")
 
 
@@ -100,13 +105,13 @@ async def watch(ctx: Ctx) -> str:
         raise HandOver(" ".join(refusals.values()))
     if not poll.reached_any:
         raise PulseError(" ".join(poll.problems))
-    for problem in poll.problems[:20]:
+    for problem in poll.problems[:MOST_NAMED]:
         ctx.degrade(problem)
     return count(poll.added, "new message") if poll.added else ""
 
 
-@pack.tool(effect=Effect.READ, title="List mail accounts")
-async def accounts(ctx: Ctx) -> list[dict[str, object]]:
+@pack.tool(effect=Effect.READ, name="accounts", title="List mail accounts")
+async def list_accounts(ctx: Ctx) -> list[dict[str, object]]:
     """List the accounts in the configuration, with their servers. It does not try to log in: use mail_sync."""
     refusals = await _refusals(ctx)
     rows: list[dict[str, object]] = []

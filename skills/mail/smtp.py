@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.sdk import PulseError, Uncertain, one_line
 
+from .accounts import Server
 from .credentials import PATIENCE, Login, Refused, unreachable
-from .settings import Server
 
 if TYPE_CHECKING:
     from smtplib import SMTP
 
-_AFTER_DATA = 600
+PATIENCE_AFTER_DATA = 600
 """Seconds. RFC 5321 allows a server this long to accept a message, and giving up sooner invites a duplicate."""
 _OUR_NAME = "[127.0.0.1]"
 """The machine's own name is slow to look up, and would end up in the message's headers."""
@@ -54,9 +54,9 @@ def _log_in(client: SMTP, host: str, login: Login) -> None:
     if not client.has_extn("auth"):
         return
     if login.is_token:
-        steps = [f"AUTH XOAUTH2 {_encoded(f'user={login.user}{chr(1)}auth=Bearer {login.secret}{chr(1) * 2}')}", ""]
+        steps = ["AUTH XOAUTH2 " + _encoded(f"user={login.user}\x01auth=Bearer {login.secret}\x01\x01"), ""]
     elif "PLAIN" in client.esmtp_features["auth"].upper().split():
-        steps = [f"AUTH PLAIN {_encoded(chr(0).join(('', login.user, login.secret)))}"]
+        steps = ["AUTH PLAIN " + _encoded(f"\0{login.user}\0{login.secret}")]
     else:
         steps = ["AUTH LOGIN", _encoded(login.user), _encoded(login.secret)]
     for step in steps:
@@ -71,7 +71,7 @@ def _hand_over(client: SMTP, host: str, data: bytes) -> None:
     import smtplib
 
     assert client.sock
-    client.sock.settimeout(_AFTER_DATA)
+    client.sock.settimeout(PATIENCE_AFTER_DATA)
     try:
         answer = client.data(data)
     except smtplib.SMTPDataError as error:

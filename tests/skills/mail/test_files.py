@@ -59,6 +59,16 @@ def word(text, charset, label):
         ("Subject: é\r\n\r\né".encode("utf-16"), {"subject": "é", "body": "é"}),
         (b"\xef\xbb\xbf\r\nSubject: x\r\n\r\ny", {"subject": "x", "body": "y"}),
         (b"Subject: x\nContent-Transfer-Encoding: BASE64; \xff\n\naGk=", {"body": "hi"}),
+        (b"Received: x\nnot folded\nFrom : a@b.example\nSubject: s\n\nb", {"from": "a@b.example", "body": "b"}),
+        (b"Subject: x\nno blank line\nNote: body", {"subject": "x", "body": "no blank line\nNote: body"}),
+        (b"Subject: x\nContent-Type: text/html charset=koi8-r\n\n<p>\xe4\xc1", {"body": "Да"}),
+        (b"Subject: x\nContent-Transfer-Encoding: base64\n\naGk=\nIHlvdSBh\nb", {"body": "hi you a"}),
+        (b"Subject: x\nContent-Transfer-Encoding: base64\n\naGkh\n\n-- \nA list's footer", {"body": "hi!"}),
+        (b"Subject: =?utf-8?Q?Ready?_Go?=", {"subject": "Ready? Go"}),
+        ("Subject: 件名\n\n本文".encode("iso2022_jp"), {"subject": "件名", "body": "本文"}),
+        (b"Subject: x\nContent-Type: text/plain; charset=unicode_escape\n\nC:\\new", {"body": "C:\\new"}),
+        (b"From: root (Cron Daemon)", {"from": "root", "name": "Cron Daemon"}),
+        (b"From: a@b.example\nTo: " + b"(" * 5000, {"from": "a@b.example"}),
         (MIXED, {"body": "shown", "attachments": ["简历.txt", "message/rfc822"]}),
     ],
 )
@@ -78,6 +88,32 @@ async def test_the_same_mail_as_mbox_maildir_and_eml_is_there_once(lab, tmp_path
     assert (await lab.call("mail_import", file=tmp_path / "dir")).summary == "Added 0 messages, 2 already here."
     assert (await imported(lab, letters[0])).result["added"] == 0
     assert (await lab.call("mail_read", id=1)).result["body"] == "One\n\nFrom here on\nNote: two"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"Subject: x\n" + b"Content-Type: message/rfc822\n\n" * 50, "nested more than 20 deep"),
+        (b"Subject: x\nContent-Type: multipart/mixed; boundary=x\n\n" + b"--x\n\na\n" * 2000, "1,000 parts"),
+        (b"To: a@b.example\n" * 6000, "5,000 headers"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as .eml"),
+    ],
+    ids=["deep", "parts", "headers", "outlook"],
+)
+async def test_a_message_beyond_the_limits_says_which(lab, data, cause):
+    assert cause in (await imported(lab, data)).summary
+
+
+async def test_an_mbox_in_a_folder_needs_no_suffix(lab, tmp_path):
+    (folder := tmp_path / "profile").mkdir()
+    (folder / "Inbox").write_bytes(b"From - Mon Jan  4 11:00:00 2027\n" + message())
+    (folder / "Inbox.msf").write_text("an index")
+    assert (await lab.call("mail_import", file=folder)).summary == "Added 1 message."
+
+
+async def test_a_missing_file_or_account_is_named(lab):
+    assert "There is no file or folder" in (await lab.call("mail_import", file="gone.eml")).summary
+    assert "There is no mail account 'work'" in (await lab.call("mail_list", account="work")).summary
 
 
 async def test_an_unescaped_from_line_does_not_split_a_message(lab):

@@ -1,0 +1,127 @@
+"""A message's bytes as a tree of parts, within limits, and mended where the library would misread them."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from pulse_tui.sdk import PulseError
+
+from .charsets import text_of
+
+if TYPE_CHECKING:
+    from email.message import Message
+
+DEEPEST = 20
+MOST_PARTS = 1000
+MOST_HEADERS = 5000
+"""In all parts together."""
+LONGEST_HEADER = 20_000
+LONGEST_CONTENT_HEADER = 3000
+"""Less, since the library reads parameters in quadratic time."""
+_HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:")
+_NEEDED = re.compile(rb"(?i)(from|to|cc|subject|date|message-id|content-[\w-]+)[ \t]*:")
+
+
+class Unreadable(PulseError):
+    pass
+
+
+def tree_of(data: bytes) -> Message:
+    # The older policy keeps headers as they were written; the newer raises on many that real programs write.
+    from email import message_from_bytes
+    from email.message import Message
+
+    parts = headers = 0
+
+    class Part(Message):
+        depth = 0
+
+        def attach(self, payload: Any) -> None:
+            nonlocal parts
+            parts, payload.depth = parts + 1, self.depth + 1
+            if payload.depth > DEEPEST:
+                raise Unreadable(f"its parts are nested more than {DEEPEST} deep")
+            if parts > MOST_PARTS:
+                raise Unreadable(f"it has more than {MOST_PARTS:,} parts")
+            super().attach(payload)
+
+        def set_raw(self, name: str, value: Any) -> None:
+            nonlocal headers
+            if (headers := headers + 1) > MOST_HEADERS:
+                raise Unreadable(f"it has more than {MOST_HEADERS:,} headers")
+            super().set_raw(name, _mended_value(name.lower(), value))
+
+    return message_from_bytes(_mended_head(data.removeprefix(b"\xef\xbb\xbf").lstrip()), Part)
+
+
+def _mended_head(data: bytes) -> bytes:
+    """The library takes the first line that is no header for the body, though more headers follow it."""
+    blank = re.search(rb"\n\r*\n", data)
+    lines = data[: blank.start() if blank else None].split(b"\n", MOST_HEADERS)
+    # Where no blank line ends the headers, a line of the body may look like one.
+    if not blank or not _HEADER.match(lines[0]):
+        return data
+    last = max((number for number, line in enumerate(lines) if _NEEDED.match(line)), default=0)
+    for number, line in enumerate(lines[: last + 1]):
+        if header := _HEADER.match(line):
+            lines[number] = header[1] + b":" + line[header.end() :]
+        elif not line.startswith((b" ", b"\t", b"--")):
+            lines[number] = b" " + line
+    return b"\n".join(lines) + data[blank.start() :]
+
+
+def _mended_value(name: str, value: str) -> str:
+    if name == "content-type":
+        value = re.sub(r"^(\s*[\w.+-]+/[\w.+-]+)\s+(?=\w+=)", r"\1; ", value[:LONGEST_CONTENT_HEADER])
+    # The library leaves the text encoded if anything stands beside the name, even a space.
+    elif name == "content-transfer-encoding" and (encoding := re.search(r"(?i)base64|quoted-printable", value)):
+        value = encoding[0].lower()
+    return value[: LONGEST_CONTENT_HEADER if name.startswith("content-") else LONGEST_HEADER]
+
+
+def headers_of(part: Message, charset: str | None) -> dict[str, str]:
+    """By their names in lower case. Of several, the first counts, but recipients add up."""
+    headers: dict[str, str] = {}
+    for written, raw in part.raw_items():
+        name, value = written.lower(), " ".join(text_of(raw.encode("ascii", "surrogateescape"), charset).split())
+        if name not in headers:
+            headers[name] = value
+        elif name in ("to", "cc"):
+            headers[name] = f"{headers[name]}, {value}"[:LONGEST_HEADER]
+    return headers
+
+
+def inner(part: Message) -> list[Message]:
+    payload = part.get_payload() if part.is_multipart() else []
+    return [each for each in payload if not isinstance(each, str)]
+
+
+def leaves(part: Message) -> Iterator[Message]:
+    """An attached message is one leaf: its text and its invitations are not this message's."""
+    if part.get_content_maintype() == "multipart" and part.is_multipart():
+        for each in inner(part):
+            yield from leaves(each)
+    else:
+        yield part
+
+
+def content_of(part: Message) -> bytes:
+    if part.get("content-transfer-encoding") == "base64" and isinstance(text := part.get_payload(), str):
+        return _from_base64(text)
+    data = part.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""
+
+
+def _from_base64(text: str) -> bytes:
+    """The library stops at the first padding, and gives up on text that is cut off. A list may add a plain footer."""
+    pieces = []
+    for piece in re.split(r"=+", re.split(r"\n(?:--|__)", text, maxsplit=1)[0]):
+        digits = re.sub(r"[^A-Za-z0-9+/]", "", piece)
+        with suppress(binascii.Error):
+            pieces.append(base64.b64decode(digits[: -1 if len(digits) % 4 == 1 else None] + "=="))
+    return b"".join(pieces)
