@@ -1,5 +1,5 @@
 """A news digest: topics in YAML files, and six steps from their sources to the person."""
 
-from .tools import following, making, pack, reading
+from .tools import following, importing, making, pack, reading
 
-__all__ = ["following", "making", "pack", "reading"]
+__all__ = ["following", "importing", "making", "pack", "reading"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -13,6 +14,8 @@ from pulse_tui.sdk import BadInput, Context, one_line
 from .words import in_order, spaced
 
 KEPT_FOR = timedelta(days=90)
+MOST_RATINGS = 200
+MOST_WORDS = 32
 _STORED = ("key", "story", "topic", "address", "source", "title", "url", "text", "dated", "found", "state")
 
 
@@ -101,7 +104,7 @@ class Items:
         return await self._select(rest, topic, threshold, self._now() - age)
 
     async def rated(self) -> list[Item]:
-        return await self._select("WHERE rating ORDER BY id DESC LIMIT 200")
+        return await self._select("WHERE rating ORDER BY id DESC LIMIT ?", MOST_RATINGS)
 
     async def echoes(self, topic: str) -> dict[str, int]:
         """For each waiting story, how many other sources told it too."""
@@ -122,8 +125,8 @@ class Items:
 
     async def search(self, query: str, topic: str, limit: int) -> list[Item]:
         """Items with all of the words or, if there is none, with any. Each story comes once."""
-        terms = [f'"{word}"' + "*" * (not word.isascii()) for word in in_order(query)[:32] or spaced(query).split()[:8]]
-        terms = [term for term in terms if term.count('"') == 2]
+        asked = in_order(query) or re.findall(r"\w+", spaced(query))  # a query may hold only common words
+        terms = [f'"{word}"' if word.isascii() else f'"{word}"*' for word in asked[:MOST_WORDS]]
         rest = """JOIN intel_index ON intel_index.rowid = id WHERE intel_index MATCH ?1 AND ?2 IN ('', topic)
                   ORDER BY state = 'duplicate', bm25(intel_index, 4, 1), id DESC LIMIT ?3"""
         for joint in (" AND ", " OR ") if terms else ():

@@ -95,12 +95,16 @@ class Run:
             await items.save(stale, "state")
             self._outcome.notes.append(f"{count(len(stale), 'item')} grew too old while waiting for a score.")
             waiting = await items.in_state(self._name, State.NEW)
-        if not ctx.has_model:
-            return await self._keep([score.by_keywords(topic, item) for item in waiting])
+        if ctx.has_model:
+            await self._score_by_model(waiting, taste)
+        else:
+            await self._keep([score.by_keywords(topic, item) for item in waiting])
+
+    async def _score_by_model(self, waiting: list[Item], taste: Taste) -> None:
         left, failures = len(waiting), list[PulseError]()
         for batch in score.batches(waiting):
             try:
-                scored = await score.by_model(ctx, topic, taste, batch)
+                scored = await score.by_model(self._ctx, self._topic, taste, batch)
             except PulseError as error:
                 scored = []
                 failures.append(error)
@@ -114,7 +118,6 @@ class Run:
         if left and left == len(waiting):
             kind = OverBudget if failures and isinstance(failures[-1], OverBudget) else PulseError
             self._outcome.failure = kind(f"No item of {self._name} could be scored.")
-        return None
 
     async def _keep(self, scored: list[Item], tried: list[Item] | None = None) -> None:
         """What was tried goes to the back of the queue, so that an item which the model refuses blocks no others."""
@@ -124,8 +127,10 @@ class Run:
 
     async def _guests(self, taste: Taste) -> list[tuple[str, Pick]]:
         """The best that each other topic had no room for, the topics taking turns."""
+        if not self._topic.diversity.serendipity:
+            return []
         offers = []
-        for name, other in self._topics.items() if self._topic.diversity.serendipity else ():
+        for name, other in self._topics.items():
             if name != self._name:
                 spare = await self._items.spare(name, other.scoring.threshold, other.max_age)
                 offers.append([(other.title, pick) for pick in ranked(other, spare, taste, {})[:20]])

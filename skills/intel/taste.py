@@ -12,6 +12,7 @@ from .words import words
 STRONGEST = 4.0
 """The points that an item gains or loses for a headline with the same words as a rated one."""
 PER_RATING, MOST_PER_SOURCE = 0.25, 0.75
+MOST_EXAMPLES = 8
 _LEAST_LIKENESS = 0.25
 
 
@@ -21,9 +22,8 @@ class Taste:
         self._rated = [(item, words(item.title)) for item in rated]
 
     def examples(self, topic: str, rating: int) -> list[str]:
-        return [one_line(item.title, 120) for item, _ in self._rated if (item.topic, item.rating) == (topic, rating)][
-            :8
-        ]
+        titles = [item.title for item, _ in self._rated if (item.topic, item.rating) == (topic, rating)]
+        return [one_line(title, 120) for title in titles[:MOST_EXAMPLES]]
 
     def nudge(self, item: Item) -> tuple[float, str]:
         """Points to add to an item's score, and why, if they are in its favour."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import timedelta
+from math import ceil
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,6 +15,7 @@ from pulse_tui.sdk import BadInput, Duration, Schedule, Settings, Texts, did_you
 from .sources import Source
 
 EXAMPLES = Path(__file__).with_name("examples")
+LARGEST_DIGEST = 30
 _TIME = re.compile(r"(?:daily )?(?:at )?([01]?\d|2[0-3]):([0-5]\d)")
 
 
@@ -54,7 +56,7 @@ class Scoring(Settings):
 
 
 class Diversity(Settings):
-    size: Annotated[int, Field(ge=1, le=30)] = 10
+    size: Annotated[int, Field(ge=1, le=LARGEST_DIGEST)] = 10
     per_source: Annotated[int, Field(ge=1)] | None = None
     serendipity: Annotated[int, Field(ge=0)] = 1
     contrarian_bonus: Annotated[float, Field(ge=0, le=10)] = 1
@@ -94,11 +96,17 @@ class Topic(Settings):
     @property
     def quota(self) -> int:
         """Unless the person sets it, it is wide enough for few sources to fill a digest."""
-        return self.diversity.per_source or max(3, -(-self.diversity.size // len(self.by_address)))
+        return self.diversity.per_source or max(3, ceil(self.diversity.size / len(self.by_address)))
 
 
 def name_of(written: str) -> str:
     return re.sub(r"[\W_]+", "-", written.casefold())[:48].strip("-")
+
+
+def new_name(title: str) -> str:
+    if not (name := name_of(title)):
+        raise BadInput(f"'{title}' cannot name a topic.", "Use a word or two, like local-llm.")
+    return name
 
 
 class Topics:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
-from pulse_tui.sdk import PulseError, file_size
+from pulse_tui.sdk import BadInput, PulseError, file_size
 
-from . import feeds, opml, pages
+from . import feeds, markup, opml, pages
 from .entries import Entry, Listing, link, text_of
 
 __all__ = ["Entry", "Listing", "link", "parse", "parse_file"]
 
 LARGEST_FILE = 5_000_000
-_ROOT = re.compile(r"<(?:\w+:)?(opml|rss|feed|rdf|channel|html|body|!doctype\s+html)[\s>]", re.IGNORECASE)
 
 
 def parse(data: bytes, url: str = "", charset: str | None = None) -> Listing:
@@ -21,11 +19,10 @@ def parse(data: bytes, url: str = "", charset: str | None = None) -> Listing:
     text = text_of(data, charset)
     if text.startswith("{"):
         return feeds.from_json(text, url)
-    root = _ROOT.search(opml.without_comments(text[:100_000]))
-    match root[1].lower() if root else "":
+    match markup.root_of(text)[0]:
         case "opml":
             return opml.read(text)
-        case "rss" | "feed" | "rdf" | "channel":
+        case "rss" | "feed" | "entry" | "rdf" | "channel":
             return feeds.from_xml(text, url)
         case _ if "<" in text:
             return pages.read(text, url)
@@ -33,10 +30,15 @@ def parse(data: bytes, url: str = "", charset: str | None = None) -> Listing:
 
 
 def parse_file(path: Path) -> Listing:
+    """Raises BadInput, since the wrong file was named."""
     if not path.is_file():
-        raise PulseError("There is no such file.", "A web address starts with https://.")
+        raise BadInput("There is no such file.", "A web address starts with https://.")
     if path.stat().st_size > LARGEST_FILE:
-        raise PulseError(f"It is larger than the limit of {file_size(LARGEST_FILE)}.")
-    if (listing := parse(path.read_bytes())).kind == "page":
-        raise PulseError("It is not a feed, an OPML list or GitHub Trending.")
+        raise BadInput(f"It is larger than the limit of {file_size(LARGEST_FILE)}.")
+    try:
+        listing = parse(path.read_bytes())
+    except PulseError as error:
+        raise BadInput(error.message, error.hint) from error
+    if listing.kind == "page":
+        raise BadInput("It is not a feed, an OPML list or GitHub Trending.")
     return listing

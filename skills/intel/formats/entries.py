@@ -12,6 +12,8 @@ from urllib.parse import urljoin, urlsplit
 
 from pulse_tui.sdk import PulseError, decode, one_line, well_formed
 
+MOST_ENTRIES = 10_000
+LONGEST_TITLE = 500
 LONGEST_TEXT = 1500
 _DECLARATION = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
 # What publishers mean by these names is the larger set that browsers read them as.
@@ -29,8 +31,8 @@ class Entry:
     @classmethod
     def tidied(cls, title: str, url: str, text: str = "", guid: str = "", dated: datetime | None = None) -> Entry:
         """A microblog's entries have no title, so their first words stand in."""
-        text = one_line(well_formed(text), LONGEST_TEXT)
-        title = one_line(well_formed(title), 500) or one_line(text, 100) or url or "(untitled)"
+        text = one_line(well_formed(_trimmed(text)), LONGEST_TEXT)
+        title = one_line(well_formed(_trimmed(title)), LONGEST_TITLE) or one_line(text, 100) or url or "(untitled)"
         return cls(title, url, text, well_formed(guid.strip()), dated)
 
 
@@ -43,10 +45,15 @@ class Listing:
     cut_short: bool = False
 
 
+def check_number(entries: int) -> None:
+    if entries > MOST_ENTRIES:
+        raise PulseError(f"It has {entries:,} entries, and the limit is {MOST_ENTRIES:,}.")
+
+
 def link(written: str, base: str) -> str:
     """Only a web address: a feed may hold javascript: or file: too."""
     with suppress(ValueError):
-        url = urljoin(base, written.strip()) if written.strip() else ""
+        url = urljoin(base or "https:", written.strip()) if written.strip() else ""
         if (parts := urlsplit(url)).scheme in ("http", "https") and parts.hostname:
             return well_formed(url).replace(" ", "%20")
     return ""

@@ -9,8 +9,11 @@ from __future__ import annotations
 import html
 import re
 
-from .entries import Entry, Listing
+from .entries import Entry, Listing, check_number
 
+LONGEST_OUTLINE = 20_000
+"""Attributes are looked for among this many of its characters."""
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _OUTLINE = re.compile(r"<(?:\w+:)?outline\b", re.IGNORECASE)
 # A value ends at the quote that is followed by another attribute or by the end of the tag.
 _ATTRIBUTE = re.compile(
@@ -19,15 +22,13 @@ _ATTRIBUTE = re.compile(
 )
 
 
-def without_comments(text: str) -> str:
-    return re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
-
-
 def read(text: str) -> Listing:
-    head, *outlines = _OUTLINE.split(without_comments(text))
+    head, *outlines = _OUTLINE.split(_COMMENT.sub("", text))
+    check_number(len(outlines))
     entries = []
     for outline in outlines:
-        fields = {name.lower(): _unescaped(value) for name, _, value in reversed(_ATTRIBUTE.findall(outline))}
+        attributes = _ATTRIBUTE.findall(outline[:LONGEST_OUTLINE])
+        fields = {name.lower(): _unescaped(value) for name, _, value in reversed(attributes)}
         if url := fields.get("xmlurl") or (fields.get("url") if fields.get("type") in ("rss", "atom") else ""):
             entries.append(Entry.tidied(fields.get("text") or fields.get("title", ""), url))
     title = re.search(r"<title>([^<]*)", head)

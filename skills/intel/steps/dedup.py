@@ -20,6 +20,8 @@ FIRST_TASTE = 3
 RETOLD_WITHIN = timedelta(days=30)
 REPOSTED_WITHIN = timedelta(days=3)
 """Later than this, a source that repeats a headline is running a series."""
+MOST_PER_WORD = 300
+"""A headline is compared with no more than this many of the latest that share each of its words."""
 _TRACKING = re.compile(
     r"(utm|mc|pk|mtm|at|_hs)_?(source|medium|campaign|term|content|id|cid|eid|enc|mi|name)|utm_\w+|\w*clid|igshid"
     r"|ref|ref_src|ref_url|cmpid|ncid|ocid|smid|spm|amp|mkt_tok",
@@ -38,7 +40,7 @@ def canonical(url: str) -> str:
     if host == "youtu.be":
         host, path, query = "youtube.com", "/watch", [("v", path[1:])]
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
-    return f"{host}{path}{'?' * bool(query)}{urlencode(query)}{'#' * bool(route)}{route}"
+    return f"{host}{path}" + (f"?{urlencode(query)}" if query else "") + (f"#{route}" if route else "")
 
 
 def unseen(topic: str, fetched: Iterable[Fetched], known: set[str], now: datetime, max_age: timedelta) -> list[Item]:
@@ -125,7 +127,7 @@ class Stories:
         if opening and (other := self._by_opening.get(opening)) and other.address != item.address:
             yield other
         headline = _headline(item)
-        overlaps = Counter(at for word in headline for at in self._by_word.get(word, ()))
+        overlaps = Counter(at for word in headline for at in self._by_word.get(word, [])[-MOST_PER_WORD:])
         for other, theirs in (self._headlines[at] for at, overlap in overlaps.items() if overlap >= len(headline) / 2):
             apart = abs(item.time - other.time)
             if other.address != item.address:

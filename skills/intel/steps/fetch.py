@@ -5,18 +5,16 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from urllib.parse import urljoin, urlsplit
 
 from pulse_tui.sdk import Call, Context, HttpError, PulseError, describe, one_line
 
 from ..bookmarks import Bookmark
-from ..formats import Entry, Listing, link, parse
+from ..formats import Entry, Listing, link
+from ..server import Server
 from ..sources import Source
 
 AT_ONCE = 20
 PATIENCE_SECONDS = 45
-_USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
-_ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
 
 
 @dataclass(frozen=True)
@@ -79,42 +77,3 @@ async def _poll(ctx: Context, source: Source, before: Bookmark) -> tuple[Listing
     if found[0].kind == "opml":
         raise PulseError("It is a list of feeds.", "Save it, then run: pulse intel import FILE")
     return found
-
-
-class Server:
-    """Leave to reach a private network goes with the one address, and not with those that its page names."""
-
-    def __init__(self, ctx: Context, address: str, *, private: bool) -> None:
-        self._ctx, self._address, self._private = ctx, address, private
-
-    async def read(self, url: str, before: Bookmark | None = None) -> tuple[Listing, Bookmark]:
-        conditions = {"if-none-match": before.etag, "if-modified-since": before.modified} if before else {}
-        headers = {"accept": _ACCEPT} | {name: value for name, value in conditions.items() if value}
-        private = self._private and urlsplit(url).netloc == urlsplit(self._address).netloc
-        answer = await self._ctx.fetch(url, private=private, headers=headers)
-        if before and answer.status == 304:
-            return Listing("feed", before.title, ()), replace(before, problem="")
-        listing = await asyncio.to_thread(parse, answer.content, answer.url, answer.charset)
-        if listing.cut_short:
-            # Its last entry may be half of one, and would be remembered so.
-            problem = "It breaks off, so some entries may be missing."
-            return replace(listing, entries=listing.entries[:-1]), Bookmark(url, title=listing.title, problem=problem)
-        etag, modified = (answer.headers.get(name, "") for name in ("etag", "last-modified"))
-        validators = (etag, modified) if f"{etag}{modified}".isascii() else ("", "")
-        return listing, Bookmark(url, *validators, title=one_line(listing.title))
-
-    async def discover(self) -> tuple[Listing, Bookmark]:
-        """The address itself if it is a feed, or else the feed of the site that it belongs to."""
-        page, bookmark = await self.read(self._address)
-        if page.kind != "page":
-            return page, bookmark
-        named, failures = [entry.url for entry in page.entries[:3]], []
-        for url in dict.fromkeys([*named, *(urljoin(self._address, place) for place in _USUAL_PLACES)]):
-            try:
-                if (found := await self.read(url))[0].kind == "feed":
-                    return found
-            except PulseError as error:
-                failures.append(error)
-        if named and failures:
-            raise PulseError(f"The feed that its page names cannot be read. {failures[0]}")
-        raise PulseError("It is a web page that names no feed.")

@@ -68,6 +68,10 @@ def by_keywords(topic: Topic, item: Item) -> Item:
     asked = keywords or [word.strip(".,;:") for word in dict.fromkeys(topic.about.split()) if words(word)]
     hits = [each for each in asked if words(each) <= anywhere]
     points = len(hits) / 2 + sum(words(each) <= in_title for each in hits) / 2
-    score = topic.scoring.threshold + (-2 if keywords and not hits else 1 + min(points, 3))
-    reason = f"mentions {', '.join(hits[:4])}" if hits else "has none of the keywords" if keywords else ""
-    return replace(item, state=State.SCORED, score=score, reason=reason or f"new from {item.source}")
+    if hits:
+        margin, reason = 1 + min(points, 3), f"mentions {', '.join(hits[:4])}"
+    elif keywords:
+        margin, reason = -2, "has none of the keywords"
+    else:
+        margin, reason = 1, f"new from {item.source}"
+    return replace(item, state=State.SCORED, score=topic.scoring.threshold + margin, reason=reason)

@@ -13,8 +13,8 @@ from pulse_tui.sdk import BadInput, Context, Effect, Intent, Plan, PulseError, R
 from .. import render
 from ..formats import parse_file
 from ..pipeline import Outcome, Run
+from ..server import Server
 from ..sources import Source, shorthand
-from ..steps.fetch import Server
 from ..topics import Topics
 from . import pack
 
@@ -29,7 +29,8 @@ async def run(ctx: Context, topic: str = "") -> Result:
     names = [files.find(topic)] if topic else list(files.files)
     if not names:
         raise BadInput("No topic is followed yet.", "Start with: pulse intel follow local-llm")
-    (topics, problems), told, links, failed = files.read_all(), [], [], 0
+    topics, problems = files.read_all()
+    told, links, failures = [], [], []
     for name in names:
         try:
             if name in problems:
@@ -38,15 +39,16 @@ async def run(ctx: Context, topic: str = "") -> Result:
             _raise_failure(outcome)
         except PulseError as error:
             told.append(f"! {error}")
-            failed += 1
+            failures.append(error)
             continue
         if digest := outcome.digest:
             told.append(render.as_text(replace(digest, notes=tuple(outcome.notes)), ctx.zone))
             links += [pick.item.url for pick in digest.picks if pick.item.url]
         else:
             told.append("\n! ".join([f"{topics[name].title}: {_no_digest(outcome)}", *outcome.notes]))
-    if failed == len(names):
-        raise PulseError(" ".join(line.removeprefix("! ") for line in told))
+    if len(failures) == len(names):
+        kind = BadInput if problems.keys() >= set(names) else PulseError
+        raise kind(" ".join(map(str, failures)))
     return Result("\n\n".join(told), links=tuple(links))
 
 
@@ -95,7 +97,8 @@ async def preview(ctx: Context, source: str) -> Result:
         else:
             listing, _ = await Server(ctx, target, private=ctx.typed or ctx.is_private(target)).discover()
     except PulseError as error:
-        raise PulseError(f"Cannot preview {source}. {error.message}", error.hint) from error
+        kind = BadInput if isinstance(error, BadInput) else PulseError
+        raise kind(f"Cannot preview {source}. {error.message}", error.hint) from error
     rows = [{"title": entry.title, "url": entry.url} for entry in listing.entries]
     links = () if isinstance(target, Path) else tuple(entry.url for entry in listing.entries if entry.url)
     receipt = count(len(rows), "entry", "entries") + (", and then it breaks off." if listing.cut_short else ".")

@@ -18,7 +18,8 @@ from . import PATROL, pack
 from .making import run
 
 Limit = Annotated[int, Field(ge=0, le=100_000, description="0 means all.")]
-_NO_TOPIC = "No topic is followed. Ask in Chat, or run: pulse intel follow local-llm"
+_HOW_TO_START = "Ask in Chat, or run: pulse intel follow local-llm"
+_NO_TOPIC = f"No topic is followed. {_HOW_TO_START}"
 _RATINGS = {1: "more", 0: "", -1: "less"}
 _FATES = {
     State.NEW: "It waits for its score.",
@@ -61,7 +62,8 @@ async def digest(ctx: Context, topic: str = "", markdown: bool = False) -> Resul
 async def top(ctx: Context, limit: Limit = 5) -> Result:
     """The first headlines of the latest digest. Not for summaries or a chosen topic: use intel_digest."""
     items = [pick.item for each in (await _latest(ctx))[:1] for pick in each.picks][: limit or None]
-    return Result([{"title": item.title, "url": item.url, "topic": item.topic} for item in items], links=_links(items))
+    rows = [{"id": item.id, "title": item.title, "url": item.url, "topic": item.topic} for item in items]
+    return Result(rows, links=_links(items))
 
 
 @pack.tool(effect=Effect.READ, title="Search the news for {query}", outside_content=True)
@@ -81,8 +83,8 @@ async def read(ctx: Context, id: int) -> Result:
     """Show one item as its source gave it, and why it was chosen or left out. For the whole article, use web_fetch."""
     item = await Items(ctx).get(id)
     why = await Digests(ctx).why(id) or _FATES.get(item.state) or f"Not in a digest: {item.reason}"
-    fields = {"title": item.title, "source": item.source, "date": item.time, "url": item.url, "why": why}
-    fields |= {"summary": item.summary, "text": item.text}
+    fields = {"id": id, "topic": item.topic, "title": item.title, "source": item.source, "time": item.time}
+    fields |= {"url": item.url, "why": why, "summary": item.summary, "text": item.text}
     return Result({name: value for name, value in fields.items() if value}, links=_links([item]))
 
 
@@ -98,7 +100,7 @@ async def less(ctx: Context, id: int) -> Result:
     return await _rate(ctx, id, -1)
 
 
-@pack.view("News", empty=f"No digest yet. {_NO_TOPIC.partition('. ')[2]}", actions=(read, more, less))
+@pack.view("News", empty=f"No digest yet. {_HOW_TO_START}", actions=(read, more, less))
 async def news(ctx: Context) -> list[dict[str, object]]:
     return [
         {"id": pick.item.id, "topic": one_line(each.title, 14), "rated": _RATINGS[pick.item.rating]}
@@ -115,12 +117,15 @@ async def topics(ctx: Context) -> list[dict[str, object]]:
 
 async def _topic_rows(ctx: Context) -> list[dict[str, object]]:
     files = Topics(ctx.folder)
-    (readable, problems), rows = files.read_all(), list[dict[str, object]]()
+    readable, problems = files.read_all()
+    rows: list[dict[str, object]] = []
     patrols = {each.name: each for each in await ctx.patrols.states()} if files.files else {}
     for name in files.files:
         topic, patrol = readable.get(name), patrols.get(PATROL.format(name))
         failing = sum(bool(each.problem) for each in (await bookmarks.load(ctx, name)).values())
-        state = f"{failing} failing" if failing and patrol and patrol.enabled else patrol.state if patrol else ""
+        state = patrol.state if patrol else ""
+        if failing and patrol and patrol.enabled:
+            state = f"{failing} failing"
         due = patrol.next_run if topic and patrol else None
         rows.append(
             {"topic": name, "sources": topic and len(topic.by_address), "next": due, "state": problems.get(name, state)}
@@ -137,7 +142,8 @@ async def _rate(ctx: Context, number: int, rating: int) -> Result:
     items = Items(ctx)
     item = await items.get(number)
     await items.save([replace(item, rating=rating)], "rating")
-    return Result(None, f"Later digests will have {_RATINGS[rating]} like “{one_line(item.title, 60)}”.")
+    receipt = f"Later digests will have {_RATINGS[rating]} like “{one_line(item.title, 60)}”."
+    return Result({"id": number, "rated": _RATINGS[rating]}, receipt)
 
 
 def _links(items: Iterable[Item]) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ async def test_a_digest_reaches_the_terminal_a_file_a_notification_and_memory(la
     assert (await lab.call("intel_top")).result == []
     serve(lab, site, *stories(3), score={"Story 0": 7, "Story 1": 2, "Story 2": 9}.get, publish={"memory": 1})
     assert await lab.run_patrol(TECH) == ("done", "Published 2 of 3 new items.")
-    top = {"title": "Story 2", "url": "https://news.example/story-2", "topic": "tech"}
+    top = {"id": 3, "title": "Story 2", "url": "https://news.example/story-2", "topic": "tech"}
     assert (await lab.call("intel_top", limit=1)).result == [top]
     (file,), (notification,) = (lab.home / "workspace/digests").iterdir(), await lab.notifications()
     text = (await lab.call("intel_digest")).result

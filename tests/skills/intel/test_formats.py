@@ -1,7 +1,10 @@
 import json
 from datetime import UTC, datetime
+from xml.sax.saxutils import quoteattr
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from pulse_tui.sdk import PulseError
 from skills.intel.formats import parse
@@ -15,6 +18,8 @@ TRENDING = """<html><body><article class="Box-row"><a href="/sponsors/ada">Spons
 <h2 class="h3"><a href="/ada/engine"><span>ada /</span> engine</a></h2><p> Computes things. </p>
 <span itemprop="programmingLanguage">Rust</span><a href="/ada/engine/forks">12</a><span>1,204 stars this week</span>
 </article><article class="Box-row"><h2><a href="/bob/bare">bob / bare</a></h2></article></body></html>"""
+seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+words = st.text(st.characters(categories=["L", "N"]) | st.sampled_from("<>&'=/;#"), min_size=1, max_size=20)
 
 
 def pairs(text, url=""):
@@ -80,6 +85,48 @@ def test_trending_gives_each_repository_with_its_stars():
         parse(b"<html><body>New look</body></html>", "https://github.com/trending")
 
 
+def test_only_a_short_plain_entity_is_expanded():
+    doctype = f'<!DOCTYPE rss [\n<!ENTITY a "Acme">\n<!ENTITY b "&a;&a;">\n<!ENTITY c "{"x" * 200_000}">\n]>'
+    feed = f"{doctype}<rss><channel><item><title>&a; &b; &c;</title></item></channel></rss>"
+    assert pairs(feed) == [("Acme &b; &c;", "")]
+
+
+@pytest.mark.parametrize(
+    ("inside", "wanted"),
+    [
+        ("<item><title>Hi &#55357;&#56832;&#0;</title></item>", ("Hi 😀", "")),
+        ("<item><title>Own</title><image><title>Photo</title></image></item>", ("Own", "")),
+        ("<item><title>a</title><link>//b.example/a</link></item>", ("a", "https://b.example/a")),
+        (
+            '<link xmlns="http://www.w3.org/2005/Atom" rel="self" href="https://b.example/feed"/>'
+            "<item><title>a</title><link>/a</link></item>",
+            ("a", "https://b.example/a"),
+        ),
+    ],
+)
+def test_a_saved_feed_reads_as_its_publisher_meant(inside, wanted):
+    assert pairs(f"<rss><channel>{inside}</channel></rss>") == [wanted]
+
+
+def test_an_atom_entry_may_stand_alone():
+    assert pairs('<entry xmlns="http://www.w3.org/2005/Atom"><title>One</title></entry>') == [("One", "")]
+
+
+@seeded
+@given(st.lists(words, min_size=1, max_size=3))
+def test_any_name_in_well_formed_opml_comes_back(names):
+    outlines = "".join(f'<outline text={quoteattr(name)} xmlUrl="https://a.example"/>' for name in names)
+    assert pairs(f"<opml><body>{outlines}</body></opml>") == [(name, "https://a.example") for name in names]
+
+
+@seeded
+@given(st.lists(st.integers(0, 0x120000) | st.integers(0xD7F0, 0xE010) | st.integers(0, 0xA0), max_size=4))
+def test_no_character_reference_costs_a_feed_its_entries(codes):
+    title = "".join(f"&#{code};" for code in codes)
+    feed = f"<rss><channel><item><title>{title}</title></item><item><title>Next</title></item></channel></rss>"
+    assert pairs(feed)[1:] == [("Next", "")]
+
+
 def test_an_entity_cannot_read_a_file(tmp_path):
     (tmp_path / "secret").write_text("hunter2")
     doctype = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
@@ -95,6 +142,8 @@ def test_an_entity_cannot_read_a_file(tmp_path):
         (b'{"items": [', "broken on line 1"),
         (b'{"error": "no"}', "not a JSON Feed"),
         (b"<rss><channel><tit", "breaks off"),
+        pytest.param(b"<rss>" + b"<item/>" * 10_001, "the limit is 10,000", id="giant"),
+        pytest.param(b"<rss>" + b"<x>" * 250_000, "limit of 250,000 tags", id="deep"),
     ],
 )
 def test_what_is_no_feed_says_why(data, cause):
