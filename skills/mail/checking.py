@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pulse_tui.sdk import Check, PulseError
 
+from .accounts import Account, Server
 from .credentials import Refused, login_of
 from .imap import Session
-from .settings import Account, Ctx, Server, pack
+from .settings import Ctx, pack
 
 
 @pack.check

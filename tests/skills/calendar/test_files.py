@@ -188,8 +188,9 @@ async def test_any_span_is_listed_unless_a_series_would_flood_it(lab):
     assert "Event 3 repeats too often" in (await lab.call("calendar_list", end="2100-01-01")).summary
 
 
-async def test_a_missing_file_is_named(lab):
-    assert "There is no file" in (await lab.call("calendar_import", file="gone.ics")).summary
+def test_a_missing_file_or_an_unreadable_day_is_bad_usage(terminal):
+    assert "There is no file" in terminal.run("calendar", "import", "gone.ics", code=2).stderr
+    assert "too far away" in terminal.run("calendar", "list", "--end", "9999-12-31", code=2).stderr
 
 
 async def test_a_file_that_is_no_calendar_is_refused(lab):

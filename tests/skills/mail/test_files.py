@@ -111,9 +111,12 @@ async def test_an_mbox_in_a_folder_needs_no_suffix(lab, tmp_path):
     assert (await lab.call("mail_import", file=folder)).summary == "Added 1 message."
 
 
-async def test_a_missing_file_or_account_is_named(lab):
-    assert "There is no file or folder" in (await lab.call("mail_import", file="gone.eml")).summary
-    assert "There is no mail account 'work'" in (await lab.call("mail_list", account="work")).summary
+def test_a_missing_file_account_or_password_is_bad_usage(terminal):
+    account = {"address": "me@home.example", "imap": "127.0.0.1", "password": "${UNSET_PASSWORD}"}
+    terminal.configure(packs={"mail": {"accounts": {"home": account}}})
+    assert "There is no file or folder" in terminal.run("mail", "import", "gone.eml", code=2).stderr
+    assert "There is no mail account 'work'" in terminal.run("mail", "list", "--account", "work", code=2).stderr
+    assert "UNSET_PASSWORD" in terminal.run("mail", "sync", code=2).stderr
 
 
 async def test_an_unescaped_from_line_does_not_split_a_message(lab):
@@ -130,7 +133,7 @@ def test_what_is_skipped_is_named_and_the_import_succeeds(terminal):
     assert done.stdout == "Added 1 message, 2 skipped.\n"
     assert "bad.eml: it has no mail headers" in done.stderr
     assert "huge.eml: it is 1" in done.stderr
-    assert "Nothing was imported" in terminal.run("mail", "import", "saved/bad.eml", code=1).stderr
+    assert "Nothing was imported" in terminal.run("mail", "import", "saved/bad.eml", code=2).stderr
 
 
 async def test_a_thread_holds_together_in_any_order(lab):
