@@ -3,20 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import sys
 from pathlib import Path
 
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.cli.commands import with_pulse
-from pulse_tui.core.errors import BadInput
+from pulse_tui.cli.terminal import take_terminal
 from pulse_tui.kernel.pulse import Pulse
-
-
-def _require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise BadInput(
-            "The dashboard needs a terminal.", "Use `pulse ask` or `pulse chat`; `pulse --help` lists the rest."
-        )
 
 
 def demo() -> None:
@@ -28,12 +20,12 @@ def demo() -> None:
         async with samples.demo() as pulse:
             await Dashboard(pulse, sample=True).run_async()
 
-    _require_terminal()
+    take_terminal()
     asyncio.run(show())
 
 
 def open_dashboard(folders: list[str]) -> None:
-    _require_terminal()
+    take_terminal()
     _run(folders=[Path(allowed_folder(Path(folder))) for folder in folders])
 
 

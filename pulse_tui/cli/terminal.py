@@ -1,0 +1,29 @@
+"""Taking the terminal for a full-screen view."""
+
+from __future__ import annotations
+
+import io
+import sys
+from typing import Any
+
+from pulse_tui.core.errors import BadInput
+
+
+class _Forgiving(io.FileIO):
+    """Once a terminal is closed, writing to it fails. That ends Textual's writing thread, and the loop then waits
+    for that thread for ever, still holding the resident's lock."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+def take_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BadInput(
+            "The dashboard needs a terminal.", "Use `pulse ask` or `pulse chat`; `pulse --help` lists the rest."
+        )
+    screen = io.BufferedWriter(_Forgiving(sys.stderr.fileno(), "w", closefd=False))
+    vars(sys)["__stderr__"] = io.TextIOWrapper(screen, sys.stderr.encoding, sys.stderr.errors)  # Textual draws on it
