@@ -24,7 +24,7 @@ from pulse_tui.safety.paths import PathGuard
 from pulse_tui.sdk.context import Check, PatrolState, Receipt, Shape
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.tool import Call
-from pulse_tui.store.events import EventLog
+from pulse_tui.store.events import BATCH, EventLog
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
 
@@ -153,17 +153,23 @@ class LiveContext:
     async def item(self, cursor: str, position: object) -> AsyncIterator[None]:
         async with self.db.transaction():
             yield
-            await State(self.db).set(f"cursor.{self._pack.name}.{cursor}", position)
+            await self._move(cursor, position)
 
     async def emit(self, verb: str, /, **data: object) -> None:
         await self.db.emit(f"{self._pack.name}.{verb}", **data)
 
     async def events(self, kind: str) -> AsyncIterator[Event]:
-        while batch := await EventLog(self.db).after(await self.cursor(f"events.{kind}", 0), kind):
+        log, cursor = EventLog(self.db), f"events.{kind}"
+        newest = await log.last_id()
+        while batch := await log.after(await self.cursor(cursor, 0), kind):
             for event in batch:
                 yield event
-                async with self.item(f"events.{kind}", event.id):
-                    pass
+                await self._move(cursor, event.id)
+        if newest > await self.cursor(cursor, 0) + BATCH:  # or a rare kind would be sought in the whole log each time
+            await self._move(cursor, newest)
+
+    async def _move(self, cursor: str, position: object) -> None:
+        await State(self.db).set(f"cursor.{self._pack.name}.{cursor}", position)
 
     async def waiting(self) -> list[Receipt]:
         pending = await ActionLog(self.db).select("WHERE status = 'pending' AND expires_at > ? ORDER BY id", self.now())

@@ -62,8 +62,8 @@ class Runs:
 
     async def latest(self, limit: int, conversation: int | None = None) -> list[Run]:
         """The newest runs, oldest first."""
-        rest = "WHERE conversation = coalesce(?, conversation) ORDER BY runs.id DESC LIMIT ?"
-        return (await self._select(rest, conversation, limit or -1))[::-1]
+        whose = "" if conversation is None else f"WHERE conversation = {conversation:d}"
+        return (await self._select(f"{whose} ORDER BY runs.id DESC LIMIT ?", limit or -1))[::-1]
 
     async def create(self, conversation: int) -> int:
         owned = {"status": RunStatus.QUEUED, "owner": self._presence.me, "started_at": self._db.clock.now()}

@@ -17,6 +17,7 @@ from pulse_tui.cli.answers import exit_code_of, print_answer, print_next_step
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
 from pulse_tui.cli.editor import edited_in_editor
 from pulse_tui.cli.output import confirm, note, print_fields, print_json, print_rows, say
+from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput
 from pulse_tui.kernel.pulse import Pulse
 
@@ -90,7 +91,7 @@ async def edit(
 async def _conclude(pulse: Pulse, action: Action, as_json: bool) -> None:
     """The action's outcome stands, whatever becomes of the conversations that go on after it."""
     if not as_json:
-        actions.print_outcome(pulse, action)
+        actions.print_outcome(pulse, action, brief=action.effect is Effect.SEND)
     answers = await pulse.agent.continue_after(action)
     if as_json:
         print_json(action_json(action) | {"continued": [answer_json(each) for each in answers]}, pulse.config().zone)

@@ -50,7 +50,7 @@ class Intent:
     sandboxed: bool = False
     """Whether it is confined to the sandbox, and can be undone."""
     schedules: bool = False
-    """Whether it starts work that will run unattended."""
+    """Whether it starts, or steers, work that will run unattended."""
 
 
 @dataclass(frozen=True)

@@ -44,18 +44,17 @@ class Away:
 async def while_away(db: Database) -> Away:
     seen = await State(db).get("last_seen")
     since = datetime.fromtimestamp(seen or 0, UTC)
-    runs = await History(db).since(since)
-    failed = [run for run in runs if run.status in _WENT_WRONG]
-    lost, skipped = (sum(run.status is outcome for run in runs) for outcome in (Outcome.MISSED, Outcome.SKIPPED))
+    outcomes = await History(db).outcomes_since(since)
+    failed = sum(outcomes[each] for each in _WENT_WRONG)
     return Away(
-        since if seen else None,
-        len(runs) - len(failed) - lost - skipped,
-        len(failed),
-        lost + sum(run.missed for run in runs),
-        skipped,
-        await db.value("SELECT count(*) FROM actions WHERE status = 'pending'"),
-        (await Ledger(db).since(since)).usd,
-        {run.patrol: run.output for run in failed},
+        since=since if seen else None,
+        ran=outcomes.total() - failed - outcomes[Outcome.MISSED] - outcomes[Outcome.SKIPPED],
+        failed=failed,
+        missed=outcomes[Outcome.MISSED],
+        skipped=outcomes[Outcome.SKIPPED],
+        waiting=await db.value("SELECT count(*) FROM actions WHERE status = 'pending'"),
+        usd=(await Ledger(db).since(since)).usd,
+        problems={run.patrol: run.output for run in await History(db).last_of_each(_WENT_WRONG, since)},
     )
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -46,12 +48,24 @@ class History:
 
     async def latest(self, limit: int, name: str | None = None) -> list[PatrolRun]:
         """Newest first."""
-        return await self._select(
-            "WHERE name = coalesce(?, name) ORDER BY patrol_runs.id DESC LIMIT ?", name, limit or -1
-        )
+        whose = "WHERE name = ?2" if name else ""
+        return await self._select(f"{whose} ORDER BY patrol_runs.id DESC LIMIT ?1", limit or -1, *filter(None, [name]))
 
-    async def since(self, start: datetime) -> list[PatrolRun]:
-        return await self._select("WHERE started_at > ? ORDER BY patrol_runs.id", start)
+    async def outcomes_since(self, start: datetime) -> Counter[str]:
+        """Due times that were collapsed into another run count as missed."""
+        sql = """SELECT status, count(*) AS runs, sum(missed) AS missed FROM patrol_runs
+                 WHERE started_at > ? GROUP BY +status"""
+        outcomes = Counter[str]()
+        for row in await self._db.all(sql, start):
+            outcomes[row["status"]] += row["runs"]
+            outcomes[Outcome.MISSED] += row["missed"]
+        return outcomes
+
+    async def last_of_each(self, outcomes: Sequence[Outcome], start: datetime) -> list[PatrolRun]:
+        """Each patrol's last run that ended in one of these ways."""
+        last = """SELECT max(id) FROM patrol_runs WHERE status IN (SELECT value FROM json_each(?)) AND +started_at > ?
+                  GROUP BY +patrol"""
+        return await self._select(f"WHERE patrol_runs.id IN ({last})", outcomes, start)
 
     async def settle(self) -> None:
         """A run that was held for approval counts as done only once its actions are."""

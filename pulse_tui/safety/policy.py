@@ -55,7 +55,7 @@ def _beyond_rules(call: Proposal) -> str:
     if call.intent.must_ask:
         return call.intent.must_ask
     if call.intent.schedules and call.caller.outside:
-        return "it starts unattended work"
+        return "it starts or steers unattended work"
     if call.effect.risky and call.follows_denial:
         return "something like it was just denied"
     return ""

@@ -3,8 +3,6 @@
 python -m tests.bench.idle [SECONDS]
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.terminal import PULSE, Terminal, wait_for
+from tests.support.window import window
 
 
 def report(name, process, seconds, terminal):
@@ -37,13 +36,8 @@ def main(seconds):
         wait_for(lambda: terminal.json("notifications"))
         report("after a patrol that used a model", psutil.Process(daemon.pid), seconds / 4, terminal)
         daemon.terminate()
-        tmux = ["tmux", "-u", "-f", os.devnull, "-S", f"{folder}/tmux"]
-        opening = [*tmux, "new", "-d", "-x", "120", "-y", "36", "-P", "-F", "#{pane_pid}", f"exec {PULSE}"]
-        pid = int(subprocess.check_output(opening, env=terminal.env))
-        try:
-            report("idle dashboard (limit 1%)", psutil.Process(pid), seconds, terminal)
-        finally:
-            subprocess.run([*tmux, "kill-server"])
+        with window(terminal, PULSE) as screen:
+            report("idle dashboard (limit 1%)", screen.process, seconds, terminal)
 
 
 if __name__ == "__main__":

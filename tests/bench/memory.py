@@ -7,9 +7,7 @@ and a scan costs the same whatever it scans. Queries use the real embedder.
 """
 
 import asyncio
-import itertools
 import json
-import random
 import statistics
 import time
 
@@ -20,16 +18,9 @@ import sqlite_vec
 from pulse_tui.memory.importing.importer import Importer
 from pulse_tui.memory.vectors import packed
 from pulse_tui.sdk.testing import Say, open_lab
+from tests.bench.lived_in import words
 from tests.support.chat import ask
 from tests.support.transcripts import as_lines
-
-CHANCE = random.Random(1)
-WORDS = ["".join(CHANCE.choices("bcdfghklmnprtaeiou", k=CHANCE.randint(4, 9))) for _ in range(30_000)]
-WEIGHTS = list(itertools.accumulate(1 / (rank + 10) for rank in range(len(WORDS))))
-
-
-def words(number):
-    return " ".join(CHANCE.choices(WORDS, cum_weights=WEIGHTS, k=number))
 
 
 def bare_scan(vectors, path):

@@ -1,0 +1,100 @@
+"""How long the loop stalls while a reply streams into the dashboard and patrols run. It needs tmux and Dovecot.
+
+    python -m tests.bench.stalls
+
+The dashboard runs in a terminal of its own, on a year's data, beside a task that asks to wake every 5 ms and notes
+each time that it is late. The first round warms it up.
+"""
+
+import asyncio
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import apsw
+
+from pulse_tui.cli.dashboard import open_dashboard
+from pulse_tui.sdk.testing import Say
+from tests.support.terminal import Terminal, wait_for
+from tests.support.window import window
+
+ROUNDS, BEAT = 5, 0.005
+PATROLS = ("intel.digest.tech", "mail.watch", "page", "task", "system.probe", "memory.consolidate")
+
+
+def watched_dashboard(log):
+    async def note_delays():
+        with open(log, "w", buffering=1) as file:
+            while True:
+                before = time.monotonic()
+                await asyncio.sleep(BEAT)
+                if (late := time.monotonic() - before - BEAT) > 0.02:
+                    print(time.time() - late, late, file=file)
+
+    class Watched(asyncio.DefaultEventLoopPolicy):
+        def new_event_loop(self):
+            loop = super().new_event_loop()
+            self.watcher = loop.create_task(note_delays())
+            return loop
+
+    asyncio.set_event_loop_policy(Watched())
+    open_dashboard([])
+
+
+def main():
+    from tests.bench.lived_in import live_a_year, words
+    from tests.skills.intel.news import editor, rss, stories, write_topic
+    from tests.skills.mail.samples import message, verdicts
+    from tests.skills.mail.servers import Dovecot
+    from tests.support.site import Site
+
+    def cheap(request):
+        text = request["messages"][-1]["content"]
+        return (verdicts({}) if '"subject"' in text else editor() if '"items"' in text else lambda _: {})(request)
+
+    def one_round(number):
+        """Twenty feeds of new stories, a hundred new mails, a long page that has changed, and a long reply."""
+        for feed in range(20):
+            site.pages[f"/feed/{feed}"] = rss(*stories(10, number * 1000 + feed * 10))
+        site.pages["/page"] = "".join(f"<p>{words(20)}</p>" for _ in range(1000))
+        box.deliver(*(message(f"Mail {number} {n}", words(200)) for n in range(100)), time=datetime.now(UTC))
+        reply = "\n\n".join(f"## Part {n}\n\n{words(60)}\n\n- {words(8)}\n- `{words(3)}`" for n in range(12))
+        streamed = Say(f"{reply}\n\nEnd of round {number}", pace=0.04)
+        terminal.model.script(lambda request: "Fine." if "scheduled task" in str(request["messages"][-1]) else streamed)
+        started = time.time()
+        db.execute(f"UPDATE patrols SET again_at = ? WHERE name IN {PATROLS}", (started,))
+        screen.say(f"Tell me about {words(3)}")
+        screen.wait_for(f"End of round {number}")
+        ended = "SELECT count(*) FROM patrol_runs WHERE started_at >= ? AND status IN ('done', 'quiet', 'degraded')"
+        wait_for(lambda: db.execute(ended, (started,)).get >= len(PATROLS), 180)
+        time.sleep(1)
+        return started, time.time()
+
+    with tempfile.TemporaryDirectory() as folder, Terminal(Path(folder)) as terminal, Site() as site, Dovecot() as imap:
+        box, log = imap.mailbox(), Path(folder, "delays")
+        terminal.configure(memory={}, packs={"mail": {"accounts": {"home": box.account()}}})
+        terminal.model.script(cheap, route="cheap")
+        terminal.model.script({"summary": "A chat."}, route="extract")
+        asyncio.run(live_a_year(terminal))
+        site.pages["/page"] = "<p>At first</p>"
+        write_topic(terminal.home, "tech", *(f"{site.url}/feed/{feed}" for feed in range(20)))
+        terminal.run("patrols", "add", "--watch", f"{site.url}/page", "--name", "page", code=3)
+        terminal.run("approvals", "approve", terminal.json("approvals")[0]["id"])
+        terminal.run("patrols", "add", "Look around", "--every", "1d", "--name", "task")
+        terminal.run("patrols", "list")
+        db = apsw.Connection(str(terminal.home / "pulse.db"))
+        db.set_busy_timeout(30_000)
+        with window(terminal, sys.executable, "-m", __spec__.name, log, env={"PYTHONPATH": str(Path.cwd())}) as screen:
+            screen.wait_for("While you were away")
+            _, *spans = [one_round(number) for number in range(ROUNDS + 1)]
+        delays = [tuple(map(float, line.split())) for line in log.read_text().splitlines()]
+    worst = [max((late for at, late in delays if start <= at <= end), default=0) for start, end in spans]
+    busy = sum(end - start for start, end in spans)
+    print(f"the longest stall in {busy:.0f} s of work: {max(worst) * 1000:.0f} ms (limit 100)")
+    print(f"in each round: {', '.join(f'{each * 1000:.0f}' for each in worst)} ms")
+
+
+if __name__ == "__main__":
+    watched_dashboard(sys.argv[1]) if sys.argv[1:] else main()
