@@ -28,7 +28,6 @@ CREATE VIRTUAL TABLE fact_index USING fts5(
 CREATE VIRTUAL TABLE turn_index USING fts5(
     terms, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
 );
-CREATE VIRTUAL TABLE turn_terms USING fts5vocab(turn_index, row);
 -- The vector tables are made when they are first needed: their width is the embedder's, and sqlite-vec may be absent.
 
 CREATE TABLE speakers (name TEXT PRIMARY KEY) WITHOUT ROWID;
