@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from pulse_tui.sdk import BadInput, Effect, parse_duration
 
@@ -18,6 +18,8 @@ from .store import Occurrence
 LONGEST_SEARCH = 366 * DAY
 """For free time."""
 CLASHES_WITHIN = 28 * DAY
+"""How far ahead those of a whole series are looked for."""
+MOST_CONFLICTS = 5000
 _STEP = timedelta(minutes=15)
 
 
@@ -32,7 +34,11 @@ def _busy(events: Sequence[Occurrence]) -> list[Occurrence]:
     return [each for each in events if each.entry.busy and each.entry.length]
 
 
-def overlaps(events: Sequence[Occurrence], zone: tzinfo) -> Iterator[tuple[Occurrence, Occurrence]]:
+def _span(event: Occurrence, zone: tzinfo) -> tuple[datetime, datetime]:
+    return instant(event.entry.start, zone), instant(event.entry.end, zone)
+
+
+def _overlaps(events: Sequence[Occurrence], zone: tzinfo) -> Iterator[tuple[Occurrence, Occurrence]]:
     """`events` are in order of their starts."""
     busy = _busy(events)
     for index, first in enumerate(busy):
@@ -44,33 +50,44 @@ def overlaps(events: Sequence[Occurrence], zone: tzinfo) -> Iterator[tuple[Occur
 
 
 def clashing(events: Sequence[Occurrence], zone: tzinfo) -> set[str]:
-    """The ids of those that overlap another."""
-    return {each.id for pair in overlaps(events, zone) for each in pair}
+    """The ids of those that overlap another. `events` are in order of their starts."""
+    found: set[str] = set()
+    latest: tuple[datetime, str] | None = None
+    for event in _busy(events):
+        start, end = _span(event, zone)
+        if latest and start < latest[0]:
+            found |= {latest[1], event.id}
+        if not latest or end > latest[0]:
+            latest = end, event.id
+    return found
 
 
 async def clashes(ctx: Ctx, event: Occurrence) -> list[Occurrence]:
-    """Those of a whole series are looked for in its next four weeks."""
-    start, end = (instant(each, ctx.zone) for each in (event.entry.start, event.entry.end))
-    whole = event.series.repeats and event.entry.replaces is None
-    if whole:
+    """The events of other series that it overlaps."""
+    start, end = _span(event, ctx.zone)
+    if event.series.repeats and event.entry.replaces is None:
         start = max(start, ctx.now())
         end = start + CLASHES_WITHIN
-    pairs = overlaps(await store.between(ctx, start, end), ctx.zone)
+    near = [(each, *_span(each, ctx.zone)) for each in _busy(await store.between(ctx, start, end))]
+    own = [(first, last) for each, first, last in near if each.series.id == event.series.id]
     return [
-        other
-        for pair in pairs
-        for own, other in (pair, pair[::-1])
-        if own.series.id == event.series.id != other.series.id
+        each
+        for each, first, last in near
+        if each.series.id != event.series.id and any(first < until and since < last for since, until in own)
     ]
 
 
 @pack.tool(effect=Effect.READ, title="Look for conflicts", outside_content=True)
 async def conflicts(ctx: Ctx, start: FirstDay = "", end: LastDay = "") -> list[dict[str, object]]:
     """List pairs of events that overlap. Events marked as free, as most all-day ones are, overlap nothing."""
+    events = await store.between(ctx, *parse_span(ctx, start, end))
+    pairs = list(islice(_overlaps(events, ctx.zone), MOST_CONFLICTS + 1))
+    if len(pairs) > MOST_CONFLICTS:
+        raise BadInput(f"There are more than {MOST_CONFLICTS:,} conflicts.", "Ask for a shorter span.")
     return [
         {"start": instant(second.entry.start, ctx.zone).astimezone(ctx.zone), "id": first.id}
         | {"summary": first.entry.summary, "other_id": second.id, "other_summary": second.entry.summary}
-        for first, second in overlaps(await store.between(ctx, *parse_span(ctx, start, end)), ctx.zone)
+        for first, second in pairs
     ]
 
 
@@ -84,8 +101,7 @@ async def free(
         raise BadInput("That is more than a year.", "Ask for a shorter span.")
     zone, least = ctx.zone, parse_duration(duration)
     opens, closes = parse_hours(hours) if hours else ctx.settings.hours
-    busy = [each.entry for each in _busy(await store.between(ctx, first, last))]
-    taken = [(instant(each.start, zone), instant(each.end, zone)) for each in busy]
+    taken = [_span(each, zone) for each in _busy(await store.between(ctx, first, last))]
     days = [first.astimezone(zone).date() + DAY * number for number in range(round((last - first) / DAY))]
     # Somebody who asks only about a weekend means it.
     days = days if weekends else [day for day in days if day.weekday() < 5] or days

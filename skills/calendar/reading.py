@@ -17,6 +17,8 @@ from .zones import Zones, named, portable
 
 LONGEST_OCCURRENCE = 366 * DAY
 """Of a repeating event. Its neighbours are looked for this far around every day that is shown."""
+MOST_AT_ONCE = 200
+"""Occurrences of one series that overlap each other."""
 _NO_CHANGE = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 """Attendees send these. Only the organiser's messages change an event."""
 
@@ -105,6 +107,8 @@ def _vetted(entry: Entry, home: tzinfo | None) -> Entry:
 def check_reach(entry: Entry) -> None:
     if (entry.rule or entry.added or entry.replaces) and entry.length > LONGEST_OCCURRENCE:
         raise BadInput("An event that repeats cannot last more than a year.")
+    if entry.rule and rules.most_within(entry.rule, entry.length.days) > MOST_AT_ONCE:
+        raise BadInput("It lasts far longer than the time between its repeats.")
     shift = instant(entry.start, UTC) - instant(entry.replaces or entry.start, UTC)
     if entry.onward and abs(shift) > LONGEST_OCCURRENCE:
         raise BadInput("The rest of a series cannot be moved by more than a year.")

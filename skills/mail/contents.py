@@ -26,7 +26,9 @@ def body_of(message: Message) -> str:
     # A multipart whose boundary is missing comes back as one leaf of text.
     plain = [each for each in shown if each.get_content_type() in _PLAIN or each.get_content_maintype() == "multipart"]
     html = [each for each in shown if each.get_content_type() == "text/html"]
-    forwarded = (each for part in parts if part.get_content_type() == "message/rfc822" for each in inner(part))
+    # The library does not look into a message that is attached in base64, against the standard.
+    attached = (each for each in parts if each.get("content-transfer-encoding") != "base64")
+    forwarded = (each for part in attached if part.get_content_type() == "message/rfc822" for each in inner(part))
     for texts in (map(_text, plain), map(html_to_text, map(_text, html)), map(body_of, forwarded)):
         if body := "\n\n".join(filter(None, (text.strip("\n").rstrip() for text in texts))):
             return body if len(body) <= LONGEST_BODY else f"{body[:LONGEST_BODY]}\n[The rest was not kept.]"

@@ -115,6 +115,7 @@ async def test_an_all_day_event_is_on_its_day_everywhere(lab, zone):
         (event("DTSTART:16010105T100000Z", "RRULE:FREQ=HOURLY", uid="x"), "too often"),
         (event("DTSTART:20270105T100000Z", "RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO", uid="x"), "no day fits"),
         (event("DTSTART:20270105T100000Z", "DTEND:89990105T100000Z", "RRULE:FREQ=DAILY", uid="x"), "than a year"),
+        (event("DTSTART:20270105T100000Z", "DURATION:P300D", "RRULE:FREQ=HOURLY", uid="x"), "between its repeats"),
         (event("DTSTART:20270105T100000Z", "DURATION:long", uid="x"), "not a length of time"),
         ("BEGIN:VEVENT\nSUMMARY:Talk\nDTSTART:20270105T100000Z", "cut off"),
     ],
@@ -173,6 +174,13 @@ async def test_events_that_share_a_uid_are_all_kept_and_kept_once(lab):
     await imported(lab, *days)
     assert (await imported(lab, *days[1:])).summary == "Added 0 events, 2 unchanged."
     assert await listed(lab) == ["2027-01-05", "2027-01-06", "2027-01-07"]
+
+
+async def test_the_agenda_marks_all_that_a_long_event_overlaps(lab):
+    times = {"09": 4, "10": 1, "12": 1, "13": 1}
+    events = (event(f"DTSTART:20270105T{at}0000Z", f"DURATION:PT{hours}H", uid=at) for at, hours in times.items())
+    await imported(lab, *events)
+    assert [row["note"] for row in await lab.view("Agenda")] == ["conflict", "conflict", "conflict", ""]
 
 
 async def test_a_second_rule_is_not_dropped_in_silence(lab):

@@ -67,6 +67,7 @@ def word(text, charset, label):
         (b"Subject: =?utf-8?Q?Ready?_Go?=", {"subject": "Ready? Go"}),
         ("Subject: 件名\n\n本文".encode("iso2022_jp"), {"subject": "件名", "body": "本文"}),
         (b"Subject: x\nContent-Type: text/plain; charset=unicode_escape\n\nC:\\new", {"body": "C:\\new"}),
+        (b"Subject: x\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\naGk=", {"body": ""}),
         (b"From: root (Cron Daemon)", {"from": "root", "name": "Cron Daemon"}),
         (b"From: a@b.example\nTo: " + b"(" * 5000, {"from": "a@b.example"}),
         (MIXED, {"body": "shown", "attachments": ["简历.txt", "message/rfc822"]}),
