@@ -99,11 +99,10 @@ async def test_a_preview_asks_before_a_private_address_or_a_stray_file(lab, puls
 def test_a_preview_reads_a_file_from_where_the_person_stands(terminal):
     (terminal.folder / "feed.xml").write_text(rss("Beta", "Alpha"))
     assert [each["title"] for each in terminal.json("intel", "preview", "feed.xml")] == ["Beta", "Alpha"]
-    assert "no such file" in terminal.run("intel", "preview", "feed.rs", code=1).stderr
+    assert "no such file" in terminal.run("intel", "preview", "feed.rs", code=2).stderr
 
 
-def test_a_wrong_file_is_bad_usage_and_a_dead_source_is_a_failure(terminal, site):
-    assert "no such file" in terminal.run("intel", "preview", "gone.xml", code=2).stderr
+def test_a_bad_topic_file_is_bad_usage_and_a_dead_source_is_a_failure(terminal, site):
     assert "404" in terminal.run("intel", "preview", f"{site.url}/gone", code=1).stderr
     write_topic(terminal.home, "tech", f"{site.url}/gone", schedule="whenever")
     assert "tech.yaml, line" in terminal.run("intel", "run", code=2).stderr
