@@ -16,6 +16,7 @@ from pulse_tui.sdk import Effect, Pack, Result
 from pulse_tui.store.driver import moment
 
 LARGEST = 5_000_000
+MOST_VERSIONS = 20
 
 pack = Pack()
 skill = Skill("files", "Restore an overwritten file; read on in a long result.", "", pack)
@@ -38,6 +39,8 @@ async def is_own(ctx: LiveContext, path: Path, data: bytes) -> bool:
 async def write_keeping_old(ctx: LiveContext, path: Path, data: bytes, *, marked: bool) -> None:
     if path.exists() and path.stat().st_size <= LARGEST and (old := path.read_bytes()) != data:
         await ctx.db.insert("file_versions", path=str(path), time=ctx.now(), content=old)
+        oldest = "SELECT id FROM file_versions WHERE path = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+        await ctx.db.write(f"DELETE FROM file_versions WHERE id IN ({oldest})", str(path), MOST_VERSIONS)
     replace_file(path, data)
     digest = hashlib.sha256(data).hexdigest()
     await ctx.db.write("INSERT OR REPLACE INTO written_files VALUES (?, ?, ?)", str(path), digest, marked)

@@ -84,3 +84,11 @@ async def test_a_rule_for_a_folder_holds_through_a_link_and_in_a_search(lab, pul
     assert (await submit(pulse, "read_file", path=f"{notes}/private/diary.txt")).status == status
     found = (await submit(pulse, "search_files", query="tea", path=str(notes))).result
     assert found == [f"{notes.resolve()}/list.txt:1: tea"]
+
+
+async def test_a_file_that_is_rewritten_for_ever_keeps_only_its_latest_versions(lab):
+    for number in range(25):
+        await lab.call("write_file", path="log.txt", content=str(number))
+    kept = (await lab.call("files_versions", path="log.txt")).result
+    await lab.call("files_restore", path="log.txt", version=kept[-1]["version"])
+    assert (len(kept), (lab.home / "workspace/log.txt").read_text()) == (20, "4")
