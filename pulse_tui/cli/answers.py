@@ -8,7 +8,6 @@ from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.agent import Answer
 from pulse_tui.cli.commands import WAITING
 from pulse_tui.cli.output import note, say
-from pulse_tui.core.text import visible
 from pulse_tui.memory.conversations import COMPACTED_NOTICE
 from pulse_tui.memory.transcript import Checked
 
@@ -28,9 +27,10 @@ def exit_code_of(action: Action) -> int:
 def print_answer(answer: Answer, *, plain: bool = False) -> None:
     if answer.reply and sys.stdout.isatty() and not plain:
         from rich.console import Console
-        from rich.markdown import Markdown
 
-        Console().print(Markdown(visible(answer.reply), hyperlinks=False))
+        from pulse_tui.core.prose import Prose
+
+        Console().print(Prose(answer.reply))
     elif answer.reply:
         say(answer.reply)
     for action in answer.receipts:

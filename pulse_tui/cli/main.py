@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from pulse_tui import __version__
+from pulse_tui.core.garbage import spare_imports
 
 # Each command's module, the function or group in it, and its line in the help.
 COMMANDS = {
@@ -95,6 +96,7 @@ def root(
 
 
 def main() -> None:
+    spare_imports()
     arguments = sys.argv[1:]
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
     if debug := "--debug" in options:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import apsw
 
-from pulse_tui.cli.dashboard import open_dashboard
+from pulse_tui.cli import main as command
 from pulse_tui.sdk.testing import Say
 from tests.support.terminal import Terminal, wait_for
 from tests.support.window import window
@@ -40,7 +40,7 @@ def watched_dashboard(log):
             return loop
 
     asyncio.set_event_loop_policy(Watched())
-    open_dashboard([])
+    command.main()
 
 
 def main():
@@ -97,4 +97,4 @@ def main():
 
 
 if __name__ == "__main__":
-    watched_dashboard(sys.argv[1]) if sys.argv[1:] else main()
+    watched_dashboard(sys.argv.pop()) if sys.argv[1:] else main()

@@ -1,0 +1,38 @@
+"""A reply's Markdown, for Rich to draw. HTML stays text, and a link shows where it leads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import Heading, Markdown
+
+from pulse_tui.core.text import visible
+
+# An entity could spell a character that reorders the line.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable("entity")
+_OUTLINER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+
+
+class _Heading(Heading):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield self.text
+
+
+class Prose(Markdown):
+    elements = Markdown.elements | {"heading_open": _Heading}
+
+    def __init__(self, text: str, code_theme: str = "monokai") -> None:
+        super().__init__("", code_theme, hyperlinks=False)
+        self.parsed = _PARSER.parse(visible(text))
+
+
+def blocks_of(text: str) -> Iterator[str]:
+    """Paragraphs, lists, tables and the like. Put together again, they are the whole text."""
+    lines, start = text.split("\n"), 0
+    for token in _OUTLINER.parse(text.replace("\r", " ")):
+        if token.level == 0 and token.map and token.map[0] > start:
+            yield "\n".join(lines[start : token.map[0]]) + "\n"
+            start = token.map[0]
+    yield "\n".join(lines[start:])
