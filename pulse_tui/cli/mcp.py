@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import re
 import shlex
 from pathlib import Path
@@ -12,7 +11,6 @@ import typer
 
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_rows, say
-from pulse_tui.core import config_file
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.home import Home
 from pulse_tui.kernel.pulse import Pulse
@@ -35,11 +33,7 @@ async def serve(
     ] = None,
 ) -> None:
     """Serve memory, reminders and packs over stdio. Every call passes the gate."""
-    gc.disable()  # the SDK builds many lasting objects, and searching them for garbage only slows the start
     from pulse_tui.mcp.server import Serving
-
-    gc.freeze()
-    gc.enable()
 
     if not re.fullmatch(r"[\w.-]{1,40}", client):
         raise BadInput(f"'{client}' cannot be a client's name.", "Use letters, digits and dashes.")
@@ -96,25 +90,14 @@ async def add(
         added = {name: {key: value for key, value in fields.items() if value}}
     if not added:
         raise BadInput("There is nothing to add.", "Write: pulse mcp add NAME -- COMMAND, or --url, or --from FILE")
-    taken = {pulse.servers.name_of(key) for key in pulse.config().mcpServers}
-    names = [pulse.servers.name_of(key) for key in added]
-    for each in names:
-        if each in taken:
-            raise BadInput(f"There is already a server '{each}'.", f"Remove it first: pulse mcp remove {each}")
-        taken.add(each)
-    config_file.change(pulse.config.path, {("mcpServers", key): each for key, each in added.items()})
-    say(f"Added {', '.join(names)}. `pulse mcp tools NAME` starts one and lists its tools.")
+    say(f"Added {', '.join(pulse.servers.add(added))}. `pulse mcp tools NAME` starts one and lists its tools.")
 
 
 @app.command()
 @with_pulse
 async def remove(pulse: Pulse, name: str) -> None:
     """Remove a server from the configuration."""
-    keys = list(pulse.config().mcpServers)
-    written = {pulse.servers.name_of(key): key for key in keys} | {key: key for key in keys}
-    if name not in written:
-        raise BadInput(f"There is no server '{name}'.", did_you_mean(name, written))
-    config_file.change(pulse.config.path, {("mcpServers", written[name]): None})
+    pulse.servers.remove(name)
     say(f"Removed {name}.")
 
 

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
 
-MAX_BYTES = 1_000_000
-MAX_VALUES = 50_000
+LARGEST = 1_000_000
+MOST_VALUES = 50_000
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 SECRET_NAME = re.compile(
     r"(^|[_-])(api[_-]?)?(key|token|secret|password|passwd|credentials?|authorization)$", re.IGNORECASE
@@ -45,7 +45,7 @@ class Document:
     @classmethod
     def read(cls, path: Path, *, variables: bool = False) -> Document:
         try:
-            if path.stat().st_size > MAX_BYTES:
+            if path.stat().st_size > LARGEST:
                 raise BadInput(f"{path} is over 1 MB, which is too large for a settings file.")
             text = decode(path.read_bytes())
         except OSError as error:
@@ -71,8 +71,8 @@ class Document:
 
     def _build(self, node: yaml.Node, place: Place, variables: bool) -> Any:
         self.lines.setdefault(place, node.start_mark.line + 1)
-        if len(self.lines) > MAX_VALUES:
-            raise BadInput(f"{self.name} holds more than {MAX_VALUES:,} values.")
+        if len(self.lines) > MOST_VALUES:
+            raise BadInput(f"{self.name} holds more than {MOST_VALUES:,} values.")
         if isinstance(node, yaml.SequenceNode):
             return [self._build(item, (*place, index), variables) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):

@@ -19,7 +19,7 @@ from typing import Any, TypeAlias, cast
 import aiosqlite
 import apsw
 
-from pulse_tui.core.errors import FREE_SPACE, PulseError
+from pulse_tui.core.errors import FREE_SPACE, BadInput, PulseError
 from pulse_tui.core.text import well_formed
 
 Row: TypeAlias = dict[str, Any]
@@ -78,7 +78,7 @@ class _Connection:
         except _FILE_FAULTS as error:
             raise explained(error, self._path) from error
         except OverflowError as error:
-            raise PulseError("That number is too large.") from error
+            raise BadInput("That number is too large.") from error
         return _Fetched(rows)
 
     def executemany(self, sql: str, rows: Iterable[Sequence[object]]) -> None:

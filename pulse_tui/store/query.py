@@ -13,7 +13,7 @@ import apsw
 from pulse_tui.core.errors import BadInput
 
 VIEWS = ("messages", "llm_logs", "tool_logs", "memory", "events")
-SECONDS = 30
+LONGEST_SECONDS = 30
 _READING = (apsw.SQLITE_SELECT, apsw.SQLITE_READ, apsw.SQLITE_FUNCTION, apsw.SQLITE_RECURSIVE)
 
 
@@ -26,7 +26,7 @@ class Table:
 def run_query(path: Path, sql: str, limit: int) -> Table:
     """The documented views are temporary ones, which hide the tables of the same name and can outlast them."""
     db = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
-    deadline, columns = time.monotonic() + SECONDS, []
+    deadline, columns = time.monotonic() + LONGEST_SECONDS, []
 
     def note_columns(cursor: apsw.Cursor, *_: object) -> bool:
         columns.append([name for name, _ in cursor.get_description()])
@@ -45,7 +45,7 @@ def run_query(path: Path, sql: str, limit: int) -> Table:
     except apsw.AuthError as error:
         raise BadInput("Only SELECT is allowed here.") from error
     except apsw.InterruptError as error:
-        raise BadInput(f"The query was stopped after {SECONDS} seconds.") from error
+        raise BadInput(f"The query was stopped after {LONGEST_SECONDS} seconds.") from error
     except apsw.Error as error:
         raise BadInput(f"The query failed: {error}.", f"The views are {', '.join(VIEWS)}.") from error
     finally:

@@ -70,12 +70,8 @@ async def _locate(ctx: LiveContext, place: str) -> tuple[Any, str]:
 
     best, others = max(towns, key=fit), "; ".join(map(_name, towns[1:6]))
     unsure = any(regions) and others and not fit(best)
-    return (
-        best,
-        f"No region is called '{', '.join(regions)}', so this may be the wrong town. Others: {others}"
-        if unsure
-        else "",
-    )
+    doubt = f"No region is called '{', '.join(regions)}', so this may be the wrong town. Others: {others}"
+    return best, doubt if unsure else ""
 
 
 def _name(town: Any) -> str:

@@ -94,10 +94,7 @@ class Diary:
         replies = f"""SELECT max(tokens) AS tokens FROM imported WHERE (conversation, reply) IN
                       (SELECT conversation, reply FROM imported WHERE {_DURING})
                       GROUP BY conversation, reply HAVING min(time) >= ?1"""
-        (own,) = await db.all(
-            f"SELECT {_SPENT} FROM requests WHERE {_DURING}",
-            *span,
-        )
+        (own,) = await db.all(f"SELECT {_SPENT} FROM requests WHERE {_DURING}", *span)
         done = await db.column(
             "SELECT tool FROM actions WHERE status = 'done' AND ended_at >= ? AND ended_at < ?", *span
         )

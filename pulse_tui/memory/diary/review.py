@@ -30,10 +30,8 @@ class Review:
 
 async def review(memory: Memory, last: date, days: int, zone: tzinfo) -> Review:
     first = last - timedelta(days - 1)
-    period, lasting = (
-        Period.of_days(first, last, zone),
-        "layer IN ('archival', 'core') AND status NOT IN ('inbox', 'rejected')",
-    )
+    period = Period.of_days(first, last, zone)
+    lasting = "layer IN ('archival', 'core') AND status NOT IN ('inbox', 'rejected')"
     learned, closed = [
         await memory.facts.select(
             f"WHERE {lasting} AND NOT outside AND {column} >= ? AND {column} < ?", period.start, period.end

@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,10 +15,12 @@ from typing import TYPE_CHECKING
 from pulse_tui.actions.execution import Failed
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.schema_tool import SchemaTool
+from pulse_tui.core import config_file
 from pulse_tui.core.config import McpServer
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
 from pulse_tui.core.home import Home, require_person
+from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import one_line
 from pulse_tui.sdk import Effect, Intent, Pack, Result
@@ -61,6 +63,23 @@ class Servers:
             if not server.disabled and {written, name}.isdisjoint(config.disabled_skills):
                 found.setdefault(name, server)
         return found
+
+    def add(self, servers: Mapping[str, JsonObject]) -> list[str]:
+        """Write them into the configuration. Returns the names that they go by."""
+        taken, names = {self.name_of(key) for key in self._config().mcpServers}, list(map(self.name_of, servers))
+        for name in names:
+            if name in taken:
+                raise BadInput(f"There is already a server '{name}'.", f"Remove it first: pulse mcp remove {name}")
+            taken.add(name)
+        config_file.change(self._config.path, {("mcpServers", key): each for key, each in servers.items()})
+        return names
+
+    def remove(self, name: str) -> None:
+        keys = list(self._config().mcpServers)
+        written = {self.name_of(key): key for key in keys} | {key: key for key in keys}
+        if name not in written:
+            raise BadInput(f"There is no server '{name}'.", did_you_mean(name, written))
+        config_file.change(self._config.path, {("mcpServers", written[name]): None})
 
     def descriptions(self) -> dict[str, str]:
         return {name: each.description or "Tools of an MCP server." for name, each in self.configured().items()}
