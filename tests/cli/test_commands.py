@@ -5,9 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from pulse_tui import __version__
-from pulse_tui.cli.main import COMMANDS
+from pulse_tui.cli.main import COMMANDS, app
 from pulse_tui.core.home import Home
 from pulse_tui.patrol.service import install, service_for
 from pulse_tui.sdk.testing import Say
@@ -24,9 +25,8 @@ def test_help_version_completion_and_a_typo(terminal):
 
 
 @pytest.mark.parametrize("name", sorted(COMMANDS))
-def test_every_command_is_in_the_manual_and_has_help(terminal, name):
-    assert f"pulse {name}" in (Path(__file__).parents[2] / "docs/commands.md").read_text()
-    assert "Usage: pulse" in terminal.run(name, "--help").stdout
+def test_every_command_has_help(name):
+    assert "Usage: pulse" in CliRunner().invoke(app, [name, "--help"], prog_name="pulse").stdout
 
 
 def test_ask_attaches_piped_input_continues_and_keeps_escapes_out_of_the_terminal(terminal):

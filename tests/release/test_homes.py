@@ -1,0 +1,79 @@
+"""Each archive here is a home as a release wrote it. It is never made again, and must open whole for ever."""
+
+import json
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import apsw
+import pytest
+
+from pulse_tui.core.home import Home
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.sdk.testing import Lab, ManualClock
+from pulse_tui.store.backups import damage_of
+from pulse_tui.store.driver import load_vectors
+from tests.release.filling import done
+from tests.support.chat import last_told
+
+pytestmark = pytest.mark.parametrize(
+    "archive", sorted(Path(__file__).parent.glob("home-*.tar.xz")), ids=lambda it: it.name
+)
+SHAPES = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE '%vectors%'"
+
+
+@pytest.fixture
+def home(archive, tmp_path):
+    with tarfile.open(archive) as packed:
+        packed.extractall(tmp_path / "old", filter="data")
+    return Home(tmp_path / "old")
+
+
+def rows_in(file, columns=None):
+    """By table, its columns and its rows. Given the result for an older file, it reads only the columns that it had."""
+    with closing(apsw.Connection(str(file))) as db:
+        load_vectors(db)
+        if columns is None:
+            tables = db.execute("SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
+            names = "SELECT group_concat('\"' || name || '\"') FROM pragma_table_info(?)"
+            columns = {table: db.execute(names, (table,)).get for (table,) in tables.fetchall()}
+            del columns["schema_versions"]
+        return columns, {table: set(db.execute(f"SELECT {names} FROM {table}")) for table, names in columns.items()}
+
+
+async def test_every_row_survives_and_the_tables_come_out_as_a_new_home_has_them(home, pulse):
+    columns, before = rows_in(home.database)
+    async with Pulse.open(home) as opened:
+        for each in (opened, pulse):
+            assert (await each.shelf.load_all())[1] == {}
+        old, new = [{row["name"]: row["sql"] for row in await each.db.all(SHAPES)} for each in (opened, pulse)]
+    assert old == new, "a released migration was edited; add a new one instead"
+    _, after = rows_in(home.database, columns)
+    assert {table: rows - after[table] for table, rows in before.items() if rows - after[table]} == {}
+    assert damage_of(home.database) == ""
+
+
+async def test_all_that_was_stored_still_works(home, lab):
+    async with Pulse.open(home, clock := ManualClock()) as pulse:
+        old = Lab(pulse, clock, lab.model)
+        assert (await pulse.memory.search.vectors.behind(), pulse.config.problem) == (0, None)
+        stored = await pulse.db.value("SELECT vec_to_json(vec_int8(vector)) FROM fact_vectors WHERE rowid = 1")
+        assert (await pulse.memory.search.vectors.nearest("fact", json.loads(stored), 1))[1] > 0.99
+        old.configure(memory={"embedder": "none"}, **lab.model.config)
+        assert [hit.text for hit in (await pulse.memory.search.find("里斯本", 1)).hits] == ["I live in Lisbon, 里斯本"]
+        assert [fact.text for fact in await pulse.memory.facts.lineage(1)] == ["Lives in Lisbon", "Lives in Porto"]
+        assert "[CORE] Tell me when you disagree" in await pulse.memory.soul.text()
+        forgotten = await old.call("memory_save", text="The safe is behind the clock", kind="inferred")
+        assert "Not saved" in forgotten.summary
+        assert (await done(old, "diary_card", day="yesterday"))["story"]["narrative"] == "A day of tests."
+
+        (waiting,) = await pulse.approvals.pending()
+        (answer,) = await pulse.agent.continue_after(await pulse.approvals.approve(waiting.id, "test"))
+        assert (answer.run.status, "waited" in last_told(lab)) == ("done", True)
+        await old.pass_time("2h")
+        assert "Reminder: Water the plants" in await old.notifications()
+
+        assert [each["subject"] for each in await done(old, "mail_search", query="Miete")] == ["Rent"]
+        assert {"Standup", "Dentist"} <= {each["summary"] for each in await done(old, "calendar_list")}
+        assert [each["title"] for each in await done(old, "intel_search", query="Story 2")] == ["Story 2"]
+        assert "matched" in [each["stage"] for each in await done(old, "job_list")]
