@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import os
+import signal
+from contextlib import suppress
 from pathlib import Path
 
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.terminal import take_terminal
 from pulse_tui.kernel.pulse import Pulse
+
+
+def _take_whole_terminal() -> None:
+    take_terminal()
+    for name in ("COLUMNS", "LINES"):  # Textual would believe inherited ones over the terminal's own size
+        os.environ.pop(name, None)
 
 
 def demo() -> None:
@@ -18,14 +27,18 @@ def demo() -> None:
 
     async def show() -> None:
         async with samples.demo() as pulse:
-            await Dashboard(pulse, sample=True).run_async()
+            dashboard = Dashboard(pulse, sample=True)
+            with suppress(NotImplementedError, AttributeError):  # Windows
+                for number in (signal.SIGTERM, signal.SIGHUP):  # so that the throwaway home is still removed
+                    asyncio.get_running_loop().add_signal_handler(number, dashboard.exit)
+            await dashboard.run_async()
 
-    take_terminal()
+    _take_whole_terminal()
     asyncio.run(show())
 
 
 def open_dashboard(folders: list[str]) -> None:
-    take_terminal()
+    _take_whole_terminal()
     _run(folders=[Path(allowed_folder(Path(folder))) for folder in folders])
 
 
