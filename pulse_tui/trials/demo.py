@@ -1,67 +1,85 @@
-"""A throwaway home in which the real packs have worked on sample mail, a feed and a coding session."""
+"""A throwaway home in which the real packs have worked on sample mail, a feed, a job board and coding sessions."""
 
 from __future__ import annotations
 
 import json
+import os
 import tempfile
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from datetime import datetime, timedelta
-from email.utils import format_datetime
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from string import Template
 
-from starlette.staticfiles import StaticFiles
+from starlette.applications import Starlette
+from starlette.responses import FileResponse
+from starlette.routing import Route
 
+from pulse_tui.core.clock import Clock
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.home import Home
 from pulse_tui.core.listening import listening
+from pulse_tui.core.presets import PRESETS
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.importing.importer import Importer
 from pulse_tui.sdk.tool import Call
+from pulse_tui.trials.sample import write_samples
 
-GREETING = """This is sample data in a throwaway home, and everything in it is really running.
-An approval is waiting: ctrl+g. The Desk (F5) has mail, a calendar and a digest; Memory (F3) has facts and a diary."""
-
-
-def _write_samples(folder: Path, now: datetime) -> None:
-    """Dated around the present, so that they show up as recent and upcoming."""
-    yesterday = now - timedelta(days=1)
-    dates = {
-        "mail_date": format_datetime(yesterday),
-        "yesterday": f"{yesterday:%F}",
-        "soon": f"{now + timedelta(days=3):%Y%m%d}",
-    }
-    folder.mkdir()
-    for file in Path(__file__).with_name("sample").iterdir():
-        (folder / file.name).write_text(Template(file.read_text("utf-8")).substitute(dates), "utf-8")
+_BELIEFS = ("[CORE] Never book anything before 09:00 without asking.", "Give temperatures in Celsius.")
 
 
 @asynccontextmanager
-async def demo() -> AsyncIterator[Pulse]:
-    with tempfile.TemporaryDirectory(prefix="pulse-demo-") as folder:
+async def demo(clock: Clock | None = None, zone: str | None = None) -> AsyncIterator[Pulse]:
+    with tempfile.TemporaryDirectory(prefix="pulse-demo-") as folder, _without_keys():
         (home := Home(Path(folder).resolve())).create()
-        home.config.write_text(json.dumps({"memory": {"embedder": "none"}, "notifications": {"desktop": False}}))
-        async with Pulse.open(home) as pulse:
-            _write_samples(samples := home.workspace / "samples", pulse.clock.now())
-            async with listening(StaticFiles(directory=samples), "127.0.0.1", 0) as port:
-                await _fill(pulse, samples, f"http://127.0.0.1:{port}")
+        samples = home.workspace / "samples"
+        async with listening(_site(samples), "127.0.0.1", 0) as port:
+            site = f"http://127.0.0.1:{port}"
+            job = {"greenhouse": ["sample"], "apis": {"greenhouse": site}}
+            quiet = {"memory": {"embedder": "none"}, "notifications": {"desktop": False}}
+            home.config.write_text(json.dumps(quiet | {"timezone": zone, "packs": {"job": job}}))
+            async with Pulse.open(home, clock) as pulse:
+                write_samples(samples, pulse.clock.now().astimezone(pulse.config().zone))
+                await _fill(pulse, samples, site)
                 yield pulse
 
 
+@contextmanager
+def _without_keys() -> Iterator[None]:
+    """A key in the person's shell would otherwise become the demo's model, and spend their money."""
+    variables = [preset.key_variable for preset in PRESETS.values()]
+    hidden = {name: os.environ.pop(name) for name in variables if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _site(samples: Path) -> Starlette:
+    feed = Route("/feed.xml", lambda _: FileResponse(samples / "feed.xml"))
+    board = Route("/v1/boards/sample/jobs", lambda _: FileResponse(samples / "jobs.json"))
+    return Starlette(routes=[feed, board])
+
+
 async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
-    await Importer(pulse.db, str, pulse.config().zone).read([samples / "session.jsonl"])
-    calls = [
-        Call("mail_import", {"file": str(samples / "inbox.mbox")}),
-        Call("intel_follow", {"topic": "gardening", "sources": [f"{site}/feed.xml"]}),
-        Call("intel_run", {}),
-        Call("remind", {"text": "Stretch your legs", "when": "in 2 minutes"}),
-        Call("memory_save", {"text": "Prefers trains to planes"}),
-        Call("memory_save", {"text": "Likes to work before 9", "kind": "inferred", "category": "schedule"}),
-        Call("run_command", {"command": "wc -l samples/*"}),
-    ]
-    for call in calls:
-        if (action := await pulse.gate.submit(call, Caller("cli", typed=True))).status == "failed":
+    async def call(tool: str, **arguments: object) -> None:
+        action = await pulse.gate.submit(Call(tool, arguments), Caller("cli", typed=True))
+        if action.status == "failed":
             raise PulseError(f"The demo could not be set up: {action.summary}")
-    await pulse.outbox.add(GREETING, "demo")
+
+    await Importer(pulse.db, str, pulse.config().zone).read([samples / "sessions"])
+    await call("mail_import", file=str(samples / "inbox.mbox"))
+    await call("calendar_add", summary="Seed swap", start="tomorrow 18:00", location="Village hall")
+    await call("calendar_add", summary="Swimming", start="in 2 days at 7:30", repeat="weekly")
+    await call("intel_follow", topic="gardening", sources=[f"{site}/feed.xml"])
+    await pulse.scheduler.run_now("intel.digest.gardening")
+    await call("job_want", roles=["engineer"])
+    await call("job_scan")
+    await call("job_move", id=1, stage="applied")
+    await call("job_move", id=2, stage="interview", at="in 5 days at 14:00")
+    await call("remind", text="Stretch your legs", when="in 2 minutes")
+    for belief in _BELIEFS:
+        await pulse.memory.soul.set("soul", belief)
+    for fact in ("Has plot 14 at the allotments", "喜欢喝龙井茶，不加糖", "Prefers trains to planes"):
+        await call("memory_save", text=fact)
+    await call("memory_save", text="Likes to work before 9", kind="inferred", category="schedule")
+    await call("run_command", command="wc -l samples/*.mbox")

@@ -3,84 +3,54 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.containers import Vertical
-from textual.widgets import Input, OptionList, Sparkline, Static
+from textual.widgets import Input, Sparkline, Static
 
 from pulse_tui.actions.describing import fields_of
-from pulse_tui.agent.trace import trace
 from pulse_tui.core.clock import start_of_day
 from pulse_tui.core.events import Event
-from pulse_tui.core.text import dollars, excerpt
+from pulse_tui.core.text import dollars
 from pulse_tui.llm.ledger import Spend
-from pulse_tui.tui.dialogs import Reader, field_table
-from pulse_tui.tui.pane import DIM, Pane, colour_of, literal
-from pulse_tui.tui.rows import Rows
-
-if TYPE_CHECKING:
-    from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.tui.list_pane import ListPane
+from pulse_tui.tui.pane import Pane
+from pulse_tui.tui.rows import Row, Rows
+from pulse_tui.tui.search_box import SearchBox
+from pulse_tui.tui.text import DIM, colour_of, literal
+from pulse_tui.tui.trace import trace_fields
 
 DAYS = 14
 MOST_SHOWN = 200
 
 
-async def traced(pulse: Pulse, run: int) -> list[tuple[str, str]]:
-    zone = pulse.config().zone
-    return [
-        (
-            f"{step.time.astimezone(zone):%T} {step.kind}",
-            f"[{step.status}] " * bool(step.status) + excerpt(step.detail, 2000),
-        )
-        for step in await trace(pulse.db, run)
-    ]
-
-
-class ActivityView(Pane):
+class ActivityView(ListPane[int]):
     watches = frozenset({"*"})
-    hints = (("enter", "trace"), ("/", "filter"), ("esc", "chat"), ("f1", "help"))
-    BINDINGS = [Binding("slash", "filter", show=False)]
+    hints = {"enter": "trace", "/": "filter", "f1": "help"}
+    BINDINGS = [("slash", "filter", "")]
 
     def __init__(self) -> None:
-        super().__init__(id="activity")
-        self._rows = Rows[int](empty="No event matches. Everything that Pulse does appears here.", title="Events")
-        self._filter = Input(placeholder="Filter, such as: action failed, or run=3", compact=True)
-        self._spend, self._chart = Vertical(id="spend", classes="framed"), Sparkline([], summary_function=max)
-        self._axis = Static()
+        empty = "No event matches. Everything that Pulse does appears here."
+        super().__init__(Rows("Time", "Event", "Details", empty=empty, title="Events"), id="activity")
+        self._filter = SearchBox("Filter, such as: action failed, or run=3", {"enter": "to the list", "f1": "help"})
         self._events: dict[int, Event] = {}
 
     def compose(self) -> ComposeResult:
-        yield self._rows
         yield self._filter
-        with self._spend:
-            yield self._chart
-            yield self._axis
+        yield self.rows
+        yield Spending(classes="framed")
 
     async def reload(self) -> None:
-        zone, events = (
-            self.pulse.config().zone,
-            await self.pulse.events.matching(self._filter.value.split(), MOST_SHOWN),
-        )
+        events = await self.pulse.events.matching(self._filter.value.split(), MOST_SHOWN)
         self._events = {event.id: event for event in events}
-        rows = {
-            each.id: (
-                literal(f"{each.time.astimezone(zone):%d %b %T}", DIM),
-                literal(each.kind, colour if (colour := colour_of(each.kind.partition(".")[2])) != DIM else ""),
-                each.details,
-            )
-            for each in events
-        }
-        self._rows.show(rows, follow=True)
-        first = start_of_day(self.pulse.clock.now(), zone) - timedelta(days=DAYS - 1)
-        by_day = await self.pulse.ledger.breakdown("day", first, zone)
-        self._chart.data = days = [by_day.get(f"{first + timedelta(days=n):%F}", Spend()).usd for n in range(DAYS)]
-        self._spend.border_title = f"Spend by day: {dollars(sum(days))} in {DAYS} days"
-        self._axis.update(
-            literal(f"{first:%d %b} to today; highest {dollars(max(days))}, today {dollars(days[-1])}", DIM)
-        )
+        self.rows.show({event.id: self._row(event) for event in events}, follow=True)
+
+    def _row(self, event: Event) -> Row:
+        times, outcome = self.times, event.kind.partition(".")[2]
+        local = event.time.astimezone(times.zone)
+        is_today = local >= start_of_day(times.now, times.zone)
+        when = literal(f"{local:%T}" if is_today else times.short(local), DIM)
+        return when, literal(event.kind, colour_of(outcome, "")), event.details
 
     def action_filter(self) -> None:
         self._filter.focus()
@@ -91,18 +61,35 @@ class ActivityView(Pane):
 
     @on(Input.Submitted)
     def _back_to_list(self) -> None:
-        self._rows.options.focus()
+        self.take_focus()
 
-    @on(OptionList.OptionSelected)
-    def _opened(self) -> None:
-        if event := self._events.get(self._rows.selected or 0):
-            self.attempt(self._trace(event))
-
-    async def _trace(self, event: Event) -> None:
-        title, fields = event.kind, [(name, str(value)) for name, value in event.data.items()]
+    async def open(self, key: int) -> None:
+        event = self._events[key]
         if isinstance(run := event.data.get("run"), int):
-            title, fields = f"Run {run}", await traced(self.pulse, run)
+            await self.read(f"Run {run}", await trace_fields(self.pulse, run))
         elif event.subject == "action":
             action = await self.pulse.actions.get(event.data["action"])
-            fields = [*fields_of(action, self.pulse.clock.now()), (action.status.capitalize(), action.summary)]
-        await self.app.push_screen(Reader(title, field_table(fields)))
+            outcome = (action.status.capitalize(), action.summary)
+            await self.read(event.kind, [*fields_of(action, self.times.now), outcome])
+        else:
+            data = [(name.capitalize(), str(value)) for name, value in event.data.items()]
+            await self.read(event.kind, [("Time", self.times.whole(event.time)), *data])
+
+
+class Spending(Pane):
+    watches = frozenset({"model", "clock"})
+
+    def compose(self) -> ComposeResult:
+        yield Sparkline([], summary_function=max)
+        yield Static()
+
+    async def reload(self) -> None:
+        zone = self.times.zone
+        first = start_of_day(self.times.now, zone) - timedelta(days=DAYS - 1)
+        by_day = await self.pulse.ledger.breakdown("day", first, zone)
+        days = [by_day.get(f"{first + timedelta(days=n):%F}", Spend()).usd for n in range(DAYS)]
+        chart, caption = self.query_one(Sparkline), self.query_one(Static)
+        chart.data, chart.display = days, any(days)
+        self.border_title = f"Spend by day: {dollars(sum(days))} in {DAYS} days"
+        figures = f"{first:%d %b} to today; highest {dollars(max(days))}, today {dollars(days[-1])}"
+        caption.update(literal(figures if any(days) else "Paid model requests are charted here.", DIM))

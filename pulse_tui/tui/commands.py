@@ -10,29 +10,22 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.agent.runs import Run
-from pulse_tui.core.cells import cell
+from pulse_tui.core import config_file
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import one_line
 from pulse_tui.patrol.away import parting_warning
-from pulse_tui.tui.dialogs import Confirm, Picker, Reader, among, field_table
-from pulse_tui.tui.first_steps import first_steps
-from pulse_tui.tui.setup import Setup, use_model
+from pulse_tui.tui.dialogs import Confirm, Picker, Reader, among
+from pulse_tui.tui.help import help_fields
+from pulse_tui.tui.rows import Row
+from pulse_tui.tui.setup.model import Download, choose_model
+from pulse_tui.tui.setup.steps import optional_steps
+from pulse_tui.tui.text import DIM, literal
 
 if TYPE_CHECKING:
     from pulse_tui.tui.app import Dashboard
 
 Runner = Callable[["Dashboard", str], Awaitable[None]]
-_TYPING = (
-    ("enter", "Send. What you type during a reply is queued."),
-    ("ctrl+j", "New line; so does a \\ before Enter."),
-    ("up, down", "Earlier messages."),
-    ("@path", "Attach a file."),
-    ("esc", "Interrupt the reply."),
-    ("page up", "Scroll the conversation. Click a receipt, or Tab to it, to open it."),
-    ("f2 to f7", "Chat, Memory, Patrols, Desk, Activity, Skills."),
-    ("ctrl+p", "The command palette."),
-)
 
 
 @dataclass(frozen=True)
@@ -41,6 +34,10 @@ class Command:
     key: str
     help: str
     run: Runner
+
+    @property
+    def described(self) -> str:
+        return f"{self.help} ({self.key})" if self.key else self.help
 
 
 COMMANDS: dict[str, Command] = {}
@@ -72,27 +69,27 @@ def slash_command(text: str) -> tuple[Command, str] | None:
 async def _new(app: Dashboard, _: str) -> None:
     """Start a new conversation."""
     await app.chat.open(None)
-    app.action_go("chat")
+    app.go("chat")
 
 
 @command("open", "ctrl+o")
 async def _open(app: Dashboard, _: str) -> None:
     """Search for an earlier conversation."""
 
-    async def search(text: str) -> dict[int, tuple[str, str]]:
-        found, zone = await app.pulse.conversations.latest(100, text), app.pulse.config().zone
-        return {each.id: (cell(each.updated_at, zone), one_line(each.title)) for each in found}
+    async def search(text: str) -> dict[int, Row]:
+        found = await app.pulse.conversations.latest(100, text)
+        return {each.id: (literal(app.times.short(each.updated_at), DIM), one_line(each.title)) for each in found}
 
-    if chosen := await app.push_screen_wait(Picker("Conversations", search, "No conversation matches.")):
+    if chosen := await app.ask(Picker("Conversations", search, "No conversation matches.")):
         await app.chat.open(chosen)
-        app.action_go("chat")
+        app.go("chat")
 
 
 @command("approvals", "ctrl+g")
 async def _approvals(app: Dashboard, _: str) -> None:
     """Go to what is waiting for you, or back."""
     was_there = app.chat.approvals.has_focus_within
-    app.action_go("chat")
+    app.go("chat")
     if not was_there:
         app.chat.focus_approvals()
 
@@ -113,24 +110,51 @@ async def _copy(app: Dashboard, _: str) -> None:
 @command("model")
 async def _model(app: Dashboard, name: str) -> None:
     """Switch model: from a list, or /model provider/name."""
+    _refuse_in_demo(app)
+    choice = app.pulse.model_choice
     if not name:
-        rows = {each: (each,) for each in await app.pulse.model_choice.candidates()}
-        chosen = await app.push_screen_wait(Picker("Model", among(rows), "None is ready. /setup adds one."))
-        name = chosen or ""
-    if name:
-        await use_model(app, name)
+        rows = {each: (each,) for each in await choice.candidates()}
+        name = await app.ask(Picker("Model", among(rows), "None is ready. /setup adds one.")) or ""
+    if choice.download_for(name):
+        await app.ask(Download(app, name))
+    elif name:
+        await choice.use(name)
+        app.tell(f"Now using {name}.")
+    await app.reload({"model"})
 
 
 @command("setup")
 async def _setup(app: Dashboard, _: str) -> None:
-    """Add a key, Ollama or a downloaded model."""
-    await app.push_screen(Setup(app))
+    """Add a key, Ollama, a server or a downloaded model."""
+    _refuse_in_demo(app)
+    if said := await choose_model(app, "Choose a model"):
+        app.tell(said)
 
 
 @command("start")
 async def _start(app: Dashboard, _: str) -> None:
-    """Set the time zone and budget; add transcripts, news, mail or the daemon."""
-    await first_steps(app)
+    """Add transcripts, news, mail or the daemon; set the time zone and budget."""
+    _refuse_in_demo(app)
+    await optional_steps(app, "First steps")
+
+
+def _refuse_in_demo(app: Dashboard) -> None:
+    """A key in the keyring, or an installed daemon, would outlive the demo's home."""
+    if app.sample:
+        raise BadInput("The demo keeps nothing.", "Quit with ctrl+q, and run `pulse` to set up your own.")
+
+
+@command("theme")
+async def _theme(app: Dashboard, name: str) -> None:
+    """Change the colours: from a list, or /theme NAME."""
+    names = sorted(app.available_themes, key=lambda each: (not each.startswith("pulse"), each))
+    rows = {each: (each,) for each in names}
+    if not (name := name or await app.ask(Picker("Theme", among(rows), "No theme matches.")) or ""):
+        return
+    if name not in names:
+        raise BadInput(f"There is no theme '{name}'.", did_you_mean(name, names))
+    app.theme = name
+    config_file.change(app.pulse.config.path, {("theme",): name})
 
 
 @command("dir")
@@ -189,16 +213,16 @@ async def _rate(app: Dashboard, rule: str, *, good: bool) -> None:
 @command("notifications")
 async def _notifications(app: Dashboard, _: str) -> None:
     """Read what reminders and patrols have told you."""
-    fields = [(cell(each.time, app.pulse.config().zone), each.text) for each in await app.pulse.outbox.latest(200)]
-    await app.push_screen(Reader("Notifications", field_table(fields) if fields else "There are none yet."))
+    fields = [(app.times.whole(each.time), each.text) for each in await app.pulse.outbox.latest(200)]
+    await app.push_screen(Reader("Notifications", fields or "There are none yet."))
 
 
 @command("permissions")
 async def _permissions(app: Dashboard, _: str) -> None:
     """List and revoke standing permissions."""
     rows = {each.id: (one_line(each.scope),) for each in await app.pulse.permissions.all()}
-    chosen = await app.push_screen_wait(Picker("Standing permissions", among(rows), "There are none."))
-    if chosen and await app.push_screen_wait(Confirm("Revoke this permission?", rows[chosen][0], "revoke")):
+    chosen = await app.ask(Picker("Standing permissions", among(rows), "There are none."))
+    if chosen and await app.ask(Confirm("Revoke this permission?", rows[chosen][0], "revoke")):
         await app.pulse.permissions.revoke(chosen)
 
 
@@ -219,14 +243,13 @@ async def _raise(app: Dashboard, _: str) -> None:
 @command("help", "f1")
 async def _help(app: Dashboard, _: str) -> None:
     """List the keys and commands."""
-    commands = [(f"/{each.name} {each.key}", each.help) for each in COMMANDS.values()]
-    await app.push_screen(Reader("Help", field_table([*_TYPING, ("", ""), *commands])))
+    commands = {f"/{each.name}": each.described for each in COMMANDS.values()}
+    await app.push_screen(Reader("Help", help_fields(app.hints, commands), {"↓": "scroll", "esc": "close"}))
 
 
 @command("quit", "ctrl+q")
 async def _quit(app: Dashboard, _: str) -> None:
     """Leave Pulse."""
     warning = await parting_warning(app.pulse.patrols, app.pulse.presence, app.pulse.clock.now())
-    confirmed = await app.push_screen_wait(Confirm("Quit?", warning, "quit")) if warning and not app.sample else True
-    if confirmed:
+    if app.sample or not warning or await app.ask(Confirm("Quit?", warning, "quit")):
         app.exit()

@@ -2,101 +2,101 @@
 
 from __future__ import annotations
 
-from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.widgets import OptionList
 
-from pulse_tui.core.cells import cell
 from pulse_tui.core.text import one_line
-from pulse_tui.tui.activity import traced
-from pulse_tui.tui.chat.upcoming import soon
-from pulse_tui.tui.dialogs import Confirm, Reader, field_table
-from pulse_tui.tui.pane import Pane, literal, state_word
-from pulse_tui.tui.rows import Rows
+from pulse_tui.patrol.records import Patrol
+from pulse_tui.tui.dialogs import Confirm
+from pulse_tui.tui.list_pane import DetailPane
+from pulse_tui.tui.rows import Row, Rows
+from pulse_tui.tui.text import DIM, Fields, literal, state_word
+from pulse_tui.tui.trace import trace_fields
+
+MOST_RUNS = 100
 
 
-class PatrolsView(Pane):
+class PatrolsView(DetailPane[str]):
     watches = frozenset({"patrol", "patrols", "clock"})
-    hints = (("e", "on/off"), ("r", "run"), ("x", "reset"), ("tab", "runs"), ("f1", "help"))
+    hints = {
+        "e": "on/off",
+        "r": "run",
+        "enter": "output",
+        "del": "remove",
+        "x": "reset after failures",
+        "tab": "to its runs",
+        "f1": "help",
+    }
     BINDINGS = [
-        Binding(key, f"do('{verb}')", show=False)
-        for key, verb in (("e", "switch"), ("r", "run"), ("x", "reset"), ("delete", "remove"))
+        ("e", "selected('switch')", ""),
+        ("r", "selected('run_now')", ""),
+        ("x", "selected('reset')", ""),
+        ("delete", "selected('delete')", ""),
     ]
 
     def __init__(self) -> None:
-        super().__init__(id="patrols")
         empty = "Nothing is scheduled. Press F2 and ask for a reminder or a watcher."
-        self._patrols = Rows[str]("Name", "State", "Next", "What", "Schedule", empty=empty, title="Patrols")
-        self._runs = Rows[int](
-            "Started", "Outcome", "Missed", "Output", empty="It has not run yet. r runs it now.", title="Runs"
-        )
-        self._schedules: dict[str, str] = {}
+        super().__init__(Rows("Name", "State", "Next", "Schedule", "What", empty=empty, title="Patrols"), id="patrols")
+        empty = "It has not run yet. r runs it now."
+        self._runs = Rows[int]("Started", "Outcome", "Missed", "Output", empty=empty, title="Runs")
+        self._runs.add_class("runs")
+        self._patrols: dict[str, Patrol] = {}
+        self.detail.can_focus = False
 
     def compose(self) -> ComposeResult:
-        yield self._patrols
+        yield from super().compose()
         yield self._runs
 
     async def reload(self) -> None:
-        now, zone, patrols = self.pulse.clock.now(), self.pulse.config().zone, await self.pulse.patrols.all()
-        self._schedules = {each.name: f"{one_line(each.text)[:30]} · {each.schedule}" for each in patrols}
-        self._patrols.show(
-            {
-                each.name: (
-                    each.name,
-                    state_word(each.state),
-                    soon(each.next_run, now, zone),
-                    one_line(each.text),
-                    str(each.schedule),
-                )
-                for each in patrols
-            }
-        )
-        await self._show_runs()
+        self._patrols = {each.name: each for each in await self.pulse.patrols.all()}
+        self.rows.show({name: self._row(each) for name, each in self._patrols.items()})
+        await self.show_detail()
 
-    async def _show_runs(self) -> None:
-        runs = await self.pulse.patrol_history.latest(100, self._patrols.selected) if self._patrols.selected else []
-        zone = self.pulse.config().zone
+    def _row(self, patrol: Patrol) -> Row:
+        due, schedule = self.times.due(patrol.next_run), literal(patrol.schedule, DIM)
+        return patrol.name, state_word(patrol.state), due, schedule, one_line(patrol.text)
+
+    async def fields(self, key: str) -> Fields:
+        patrol = self._patrols[key]
+        self.detail.border_title = literal(key)
+        due = f"; next {self.times.whole(patrol.next_run)}" if patrol.next_run else ""
+        problem = [("Needs you", patrol.handover)] if patrol.handover else []
+        return [*problem, ("When", f"{patrol.schedule}{due}"), ("What", patrol.text)]
+
+    async def show_detail(self) -> None:
+        await super().show_detail()
+        name = self.rows.selected
+        runs = await self.pulse.patrol_history.latest(MOST_RUNS, name) if name else []
         rows = {
-            each.id: (
-                cell(each.started_at, zone),
-                state_word(each.status),
-                str(each.missed or ""),
-                one_line(each.output),
+            run.id: (
+                literal(self.times.short(run.started_at), DIM),
+                state_word(run.status),
+                str(run.missed or ""),
+                one_line(run.output),
             )
-            for each in runs
+            for run in runs
         }
-        self._runs.show(rows, follow=True)
-        # In a narrow terminal their columns are out of sight.
-        self._patrols.border_subtitle = literal(self._schedules.get(self._patrols.selected or "", ""))
+        if name == self.rows.selected:
+            self._runs.show(rows, follow=True)
 
-    @on(OptionList.OptionHighlighted)
-    async def _moved(self, event: OptionList.OptionHighlighted) -> None:
-        if event.option_list is self._patrols.options:
-            await self._show_runs()
+    async def open(self, key: str) -> None:
+        if self._runs.selected is None:
+            await self.read(key, await self.fields(key))
+            return
+        run = await self.pulse.patrol_history.get(self._runs.selected)
+        due = self.times.whole(run.due) if run.due else ""
+        fields = [field for field in (("Outcome", run.status), ("Due", due), ("Output", run.output)) if field[1]]
+        await self.read(run.patrol, [*fields, *(await trace_fields(self.pulse, run.run) if run.run else [])])
 
-    @on(OptionList.OptionSelected)
-    def _opened(self) -> None:
-        if self._runs.selected:
-            self.attempt(self._read(self._runs.selected))
+    async def switch(self, name: str) -> None:
+        await self.pulse.patrols.switch(name, not (await self.pulse.patrols.get(name)).enabled)
 
-    async def _read(self, row: int) -> None:
-        run = await self.pulse.patrol_history.get(row)
-        fields = [("Outcome", run.status), ("Due", cell(run.due, self.pulse.config().zone)), ("Output", run.output)]
-        steps = await traced(self.pulse, run.run) if run.run else []
-        await self.app.push_screen(Reader(run.patrol, field_table([*fields, *steps])))
+    async def run_now(self, name: str) -> None:
+        await self.pulse.scheduler.run_now(name)
 
-    def action_do(self, verb: str) -> None:
-        if self._patrols.selected:
-            self.attempt(self._do(verb, self._patrols.selected))
+    async def reset(self, name: str) -> None:
+        await self.pulse.patrols.reset(name)
+        self.dashboard.tell(f"{name} is reset.")
 
-    async def _do(self, verb: str, name: str) -> None:
-        patrols = self.pulse.patrols
-        if verb == "switch":
-            await patrols.switch(name, not (await patrols.get(name)).enabled)
-        elif verb == "run":
-            await self.pulse.scheduler.run_now(name)
-        elif verb == "reset":
-            await patrols.reset(name)
-        elif await self.app.push_screen_wait(Confirm(f"Remove {name}?", (await patrols.get(name)).text, "remove")):
-            await patrols.remove(name)
+    async def delete(self, name: str) -> None:
+        if await self.dashboard.ask(Confirm(f"Remove {name}?", self._patrols[name].text, "remove")):
+            await self.pulse.patrols.remove(name)

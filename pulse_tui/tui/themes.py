@@ -1,6 +1,17 @@
 """One accent colour, amber for waiting and red for failure."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from textual.theme import Theme
+
+if TYPE_CHECKING:
+    from pulse_tui.tui.app import Dashboard
+
+
+_MUTED = ("text-muted", "text-disabled", "foreground-muted")
+"""Textual's own shades for these are too faint to read."""
 
 DARK = Theme(
     "pulse-dark",
@@ -11,19 +22,30 @@ DARK = Theme(
     error="#e5646c",
     foreground="#d8dee4",
     background="#14171c",
-    surface="#1b1f26",
+    surface="#1f242c",
     panel="#2b313b",
+    variables=dict.fromkeys(_MUTED, "#9ba4ae") | {"input-selection-background": "#2c505a"},
 )
 LIGHT = Theme(
     "pulse-light",
-    primary="#16708a",
-    accent="#16708a",
-    success="#2f7a3f",
-    warning="#a86a00",
-    error="#c02f3a",
+    primary="#1887a6",
+    accent="#1887a6",
+    success="#2f8f45",
+    warning="#c77700",
+    error="#e0303d",
     foreground="#22272e",
     background="#fbfbf9",
-    surface="#f0f0ec",
+    surface="#ecece7",
     panel="#d9dad4",
     dark=False,
+    variables=dict.fromkeys(_MUTED, "#555d66") | {"input-selection-background": "#b9dae2"},
 )
+
+
+def install(app: Dashboard) -> None:
+    for theme in (DARK, LIGHT):
+        app.register_theme(theme)
+    wanted = app.pulse.config().theme
+    app.theme = wanted if wanted in app.available_themes else DARK.name
+    if app.theme != wanted:
+        app.tell(f"There is no theme '{wanted}'. /theme lists them.", warn=True)

@@ -1,9 +1,15 @@
-"""The dashboard, driven by keys."""
+"""The dashboard, driven by keys and clicks."""
 
 import asyncio
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
+from textual import events
+from textual.geometry import Offset
+
 from pulse_tui.tui.app import Dashboard
+
+TRIES, PAUSE = 1200, 0.05
 
 
 class Screen:
@@ -11,25 +17,49 @@ class Screen:
         self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
 
     @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self.strips)
 
     async def until(self, condition):
-        for _ in range(600):
+        for _ in range(TRIES):
             if await result if asyncio.iscoroutine(result := condition()) else result:
                 return
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(PAUSE)
         raise AssertionError(f"It never happened. The screen:\n{self.text}")
 
     async def shows(self, text):
         await self.until(lambda: text in self.text)
 
+    async def lacks(self, text):
+        await self.until(lambda: text not in self.text)
+
     async def say(self, text):
         self.app.chat.composer.put(text)
         await self.press("enter")
 
+    async def fill(self, *texts):
+        """Paste into each of a form's fields in turn, and submit it."""
+        for box, text in zip(self.app.screen.query("Input"), texts, strict=False):
+            box.value = ""
+            box.post_message(events.Paste(text))
+        await self.pilot.pause()
+        await self.press("enter")
+
+    async def click(self, text, times=1):
+        """Click on the lowest place where the screen shows this."""
+        await self.shows(text)
+        await self.pilot.pause()  # it may be about to move
+        row, line = [(row, line) for row, line in enumerate(self.text.splitlines()) if text in line][-1]
+        place = Offset(cell_len(line[: line.index(text)]), row)
+        widget, region = self.app.get_widget_at(*place)
+        await self.pilot.click(widget, place - region.offset, times=times)
+
 
 @asynccontextmanager
-async def dashboard(pulse, size=(120, 36)):
-    async with Dashboard(pulse).run_test(size=size, notifications=True) as pilot:
+async def dashboard(pulse, size=(120, 36), **options):
+    async with Dashboard(pulse, **options).run_test(size=size, notifications=True) as pilot:
         yield Screen(pilot)

@@ -4,7 +4,7 @@ import threading
 import pytest
 from textual import events
 
-from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.sdk.testing import Say
 from pulse_tui.tui.chat.approvals import HOLD_SECONDS
 from tests.support.chat import UNSUPPORTED, ask, submit
 from tests.support.screen import dashboard
@@ -146,40 +146,16 @@ async def test_it_opens_with_what_happened_and_the_screens_answer_their_keys(lab
         await screen.until(pulse.patrols.paused)
         await screen.press("f4")
         await screen.shows("system.probe")
-        while screen.app.query_one("#patrols Rows").selected != "system.probe":
-            await screen.press("down")
+        await screen.click("system.probe")
         await screen.press("e", "r")
         await screen.shows("quiet")
         assert (await pulse.patrols.get("system.probe")).enabled
         await screen.press("f6", "/", *"model", "enter")
         await screen.until(lambda: "patrol." not in screen.text and "model.done" in screen.text)
         await screen.press("enter")
-        await screen.shows("user      traced words")
+        await screen.shows("user       traced words")
         await screen.press("escape", "f5")
         await screen.shows("←→ view")
-
-
-async def test_the_first_screen_offers_three_ways_and_finds_ollama(site):
-    site.pages["/v1/models"] = {"data": [{"id": "qwen3:8b"}]}
-    async with (
-        open_lab(with_model=False, providers={"ollama": {"base_url": f"{site.url}/v1"}}) as lab,
-        dashboard(lab.pulse) as screen,
-    ):
-        await screen.shows("running, 1 model")
-        assert "2.5 GB" in screen.text
-        await screen.press("down", "enter")
-        await screen.shows("ollama/qwen3:8b")
-        await screen.press("enter")
-        await screen.until(lambda: "Welcome" not in screen.text and "Now using" in screen.text)
-        assert lab.pulse.models.names("chat") == ("ollama/qwen3:8b",)
-        await screen.shows("Daily budget")
-        await screen.press("tab", "1", "ctrl+s")
-        await screen.shows("Follow a news topic")
-        await screen.press("down", "enter")
-        await screen.shows("one to a line")
-        await screen.press(*"python", "ctrl+s")
-        await screen.shows("Anything else?")
-        assert (lab.pulse.config().budget.daily_usd, (lab.home / "packs/intel/python.yaml").exists()) == (12, True)
 
 
 @pytest.mark.parametrize(("opener", "title", "key"), [("ctrl+o", "Conversations", "enter"), ("f1", "Help", "escape")])
@@ -219,6 +195,7 @@ async def test_a_narrow_patrols_screen_says_what_a_reminder_is_for_and_when(lab,
     async with dashboard(pulse, (60, 20)) as screen:
         await screen.press("f4")
         await screen.shows("Take the bins out")
+        screen.app.query_one("#patrols").rows.select("reminder-1")
         await screen.shows("cron 0 19 * * tue")
 
 

@@ -37,7 +37,7 @@ async def test_the_inbox_the_soul_and_the_diary(pulse):
         await screen.press("f3")
         await screen.shows("[MUTABLE] Be brief")
         await screen.press("down", "u")
-        await screen.shows("rolled_back")
+        await screen.shows("rolled back")
         await screen.press("f3")
         await screen.shows("of which you typed 1")
         await screen.press("w")

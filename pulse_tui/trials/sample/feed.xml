@@ -6,19 +6,19 @@
     <item>
       <title>A compost heap that stays warm in winter</title>
       <link>https://garden.example/compost</link>
-      <pubDate>$mail_date</pubDate>
+      <pubDate>$hours_ago_3</pubDate>
       <description>Size matters more than the recipe: a cubic metre holds its heat.</description>
     </item>
     <item>
       <title>Why your tomatoes split</title>
       <link>https://garden.example/tomatoes</link>
-      <pubDate>$mail_date</pubDate>
+      <pubDate>$hours_ago_7</pubDate>
       <description>Uneven watering is the usual cause, and mulch is the cheap cure.</description>
     </item>
     <item>
       <title>The case against digging</title>
       <link>https://garden.example/no-dig</link>
-      <pubDate>$mail_date</pubDate>
+      <pubDate>$hours_ago_26</pubDate>
       <description>Undisturbed beds grow fewer weeds.</description>
     </item>
   </channel>

@@ -18,23 +18,29 @@ from pulse_tui.actions.permissions import Permission
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.core.durations import rough
 from pulse_tui.core.errors import BadInput
-from pulse_tui.tui.dialogs import Confirm, Editor, Question, Reader, field_table
-from pulse_tui.tui.pane import DIM, Pane, literal
+from pulse_tui.tui.dialogs import Confirm, Reader
+from pulse_tui.tui.forms import Editor, Question
+from pulse_tui.tui.pane import Pane
 from pulse_tui.tui.rows import Rows
+from pulse_tui.tui.text import DIM, Fields, field_table, literal
 
 BY = "dashboard"
 HOLD_SECONDS = 0.5
-"""A key acts only if no other follows this soon. One that does was the start of a word."""
+"""A key acts only if no other comes this close to it. One that does is part of a word."""
 
 
 class BatchItem(Reader):
     """One action of a batch, shown whole. It ends with True to approve, False to deny, or None."""
 
-    def __init__(self, title: str, fields: list[tuple[str, str]]) -> None:
-        super().__init__(title, field_table(fields), "y approve  n deny  space skip  esc stop")
+    def __init__(self, title: str, fields: Fields) -> None:
+        super().__init__(title, fields, {"y": "approve", "n": "deny", "space": "skip", "esc": "stop"})
         self.skipped = self.armed = False
 
     def on_mount(self) -> None:
+        self._arm_soon()
+
+    def _arm_soon(self) -> None:
+        self.armed = False
         self._arming = self.set_timer(HOLD_SECONDS, partial(setattr, self, "armed", True))
 
     def on_key(self, event: events.Key) -> None:
@@ -44,8 +50,7 @@ class BatchItem(Reader):
         scroll = self.query_one(VerticalScroll)
         if not self.armed or event.key not in ("y", "n", "space"):  # a key held down, or words, must decide nothing
             self._arming.stop()
-            self.armed = False
-            self.on_mount()
+            self._arm_soon()
         elif event.key == "y" and scroll.scroll_y < scroll.max_scroll_y:
             scroll.scroll_page_down(animate=False)
         else:
@@ -55,7 +60,15 @@ class BatchItem(Reader):
 
 class ApprovalsPane(Pane):
     watches = frozenset({"action", "clock"})
-    hints = (("a", "approve"), ("e", "edit"), ("d", "deny"), ("s", "always…"), ("esc", "back"))
+    hints = {
+        "a": "approve",
+        "e": "edit",
+        "d": "deny",
+        "s": "always…",
+        "b": "batch",
+        "enter": "read whole",
+        "esc": "back",
+    }
 
     class Left(Message):
         """The focus should go back to the chat, with whatever was typed here."""
@@ -70,13 +83,20 @@ class ApprovalsPane(Pane):
             empty="Nothing is waiting. Commands and messages to others wait here; ctrl+g decides them."
         )
         self.pending: dict[int, Action] = {}
-        self._detail = Static()
-        self._scroll = VerticalScroll(self._detail, can_focus=False)
+        self._fields = Static()
+        self.detail = VerticalScroll(self._fields, can_focus=False)
         self._held: tuple[str, Timer] | None = None
 
     def compose(self) -> ComposeResult:
         yield self.rows
-        yield self._scroll
+        yield self.detail
+
+    @property
+    def _selected(self) -> Action | None:
+        return self.pending.get(self.rows.selected or 0)
+
+    def _described(self, action: Action) -> Fields:
+        return fields_of(action, self.pulse.clock.now())
 
     async def reload(self) -> None:
         before, now = self.rows.selected, self.pulse.clock.now()
@@ -85,29 +105,37 @@ class ApprovalsPane(Pane):
             {each.id: (literal(rough(now - each.created_at), DIM), each.title) for each in self.pending.values()}
         )
         self.border_title = f"Approvals ({len(self.pending)})" if self.pending else "Approvals"
-        self.border_subtitle = "ctrl+g to decide" if self.pending else ""
-        if len({each.tool for each in self.pending.values()}) < len(self.pending):
-            self.border_subtitle = "ctrl+g to decide, then b: batch"
+        self._show_next_key()
         self.set_class(bool(self.pending), "waiting")
         self._show_detail()
         if before is not None and before not in self.pending and self.has_focus_within:
             self.post_message(self.Left())  # the next key must not decide a row that slid under it
 
+    @on(events.DescendantFocus)
+    @on(events.DescendantBlur)
+    def _show_next_key(self) -> None:
+        if not self.rows.options.has_focus:
+            self.border_subtitle = "ctrl+g to decide" if self.pending else ""
+        else:
+            has_batch = len({each.tool for each in self.pending.values()}) < len(self.pending)
+            self.border_subtitle = "b steps through a batch" if has_batch else ""
+
     @on(OptionList.OptionHighlighted)
     def _show_detail(self) -> None:
-        action = self.pending.get(self.rows.selected or 0)
-        self._detail.update(field_table(fields_of(action, self.pulse.clock.now())) if action else "")
+        self._fields.update(field_table(self._described(self._selected)) if self._selected else "")
 
     @on(OptionList.OptionSelected)
     def _read_whole(self) -> None:
-        if action := self.pending.get(self.rows.selected or 0):
-            self.app.push_screen(
-                Reader(f"Approval {action.id}", field_table(fields_of(action, self.pulse.clock.now())))
-            )
+        if action := self._selected:
+            self.app.push_screen(Reader(f"Approval {action.id}", self._described(action)))
+
+    def on_click(self) -> None:
+        if self.pending:
+            self.rows.options.focus()
 
     def on_key(self, event: events.Key) -> None:
         held, typed = self._release(), event.character if event.is_printable else None
-        action = self.pending.get(self.rows.selected or 0)
+        action = self._selected
         if action and not held and typed in ("a", "e", "d", "s", "b"):
             self._held = (typed, self.set_timer(HOLD_SECONDS, partial(self._act, action)))
         elif typed or held or event.key == "escape":
@@ -131,10 +159,9 @@ class ApprovalsPane(Pane):
             self.attempt(steps[key](action))
 
     async def _approve(self, action: Action) -> None:
-        whole = Confirm(f"Approve {action.id}?", field_table(fields_of(action, self.pulse.clock.now())), "approve")
-        # If part of it is out of sight, it is shown whole first.
-        confirmed = await self.app.push_screen_wait(whole) if self._scroll.max_scroll_y else True
-        if confirmed:
+        whole = Confirm(f"Approve {action.id}?", self._described(action), "approve")
+        is_in_sight = not self.detail.max_scroll_y
+        if is_in_sight or await self.dashboard.ask(whole):
             await self._decided(self.pulse.approvals.approve(action.id, BY))
 
     async def _batch(self, first: Action) -> None:
@@ -143,25 +170,21 @@ class ApprovalsPane(Pane):
         for number, action in enumerate(batch, 1):
             if action.id not in self.pending:
                 continue
-            item = BatchItem(f"{number} of {len(batch)}: {action.title}", fields_of(action, self.pulse.clock.now()))
-            if (approved := await self.app.push_screen_wait(item)) is not None:
+            item = BatchItem(f"{number} of {len(batch)}: {action.title}", self._described(action))
+            if (approved := await self.dashboard.ask(item)) is not None:
                 self.attempt(self._decided((approvals.approve if approved else approvals.deny)(action.id, BY)))
             elif not item.skipped:
                 break
 
     async def _always(self, action: Action) -> None:
         permission = Permission.like(action)
-        fields = [
-            ("Always", permission.scope),
-            ("Revoke", "with /permissions"),
-            *fields_of(action, self.pulse.clock.now()),
-        ]
-        if await self.app.push_screen_wait(Confirm("Allow this from now on?", field_table(fields), "allow and run")):
+        fields = [("Always", permission.scope), ("Revoke", "with /permissions"), *self._described(action)]
+        if await self.dashboard.ask(Confirm("Allow this from now on?", fields, "allow and run")):
             await self._decided(self.pulse.approvals.approve(action.id, BY, permission))
 
     async def _deny(self, action: Action) -> None:
-        question = Question(f"Deny {action.id}", f"{action.title}\nA note for the assistant, if you like:")
-        if (note := await self.app.push_screen_wait(question)) is not None:
+        question = Question(f"Deny {action.id}", f"{action.title}\nA note for the assistant is optional.", "Note")
+        if (note := await self.dashboard.ask(question)) is not None:
             await self._decided(self.pulse.approvals.deny(action.id, BY, note))
 
     async def _edit(self, action: Action) -> None:
@@ -178,17 +201,17 @@ class ApprovalsPane(Pane):
             name: value if name in plain else json.dumps(value, ensure_ascii=False)
             for name, value in action.arguments.items()
         }
-        await self.app.push_screen_wait(Editor(f"Edit {action.tool}; it then waits for approval again", texts, save))
+        await self.dashboard.ask(Editor(f"Edit {action.tool}; it then waits for approval again", texts, save))
 
     async def _decided(self, deciding: Awaitable[Action]) -> None:
         self.post_message(self.Left())
-        action = await deciding
-        if (
-            action.status is not Status.DONE
-            or action.caller.conversation != self.dashboard.chat.transcript.conversation
-        ):
+        action, transcript = await deciding, self.dashboard.chat.transcript
+        has_receipt_here = transcript.conversation and action.caller.conversation == transcript.conversation
+        if action.status is Status.DONE and not has_receipt_here:
+            await transcript.show_receipt(action)
+        elif action.status is not Status.DONE:
             why = action.reason if action.status is Status.PENDING else action.summary
-            self.dashboard.tell(f"{action.status}: {why}", warn=action.status not in (Status.DONE, Status.DENIED))
+            self.dashboard.tell(f"{action.status.capitalize()}: {why}", warn=action.status is not Status.DENIED)
         for answer in await self.pulse.agent.continue_after(action):
-            if answer.run.conversation != self.dashboard.chat.transcript.conversation:
+            if answer.run.conversation != transcript.conversation:
                 await self.pulse.unattended.pass_on(answer)

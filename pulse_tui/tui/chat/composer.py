@@ -2,11 +2,41 @@
 
 from __future__ import annotations
 
-from textual import events
-from textual.message import Message
-from textual.widgets import TextArea
+import re
 
-from pulse_tui.tui.commands import completions
+from textual import events
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static, TextArea
+
+from pulse_tui.tui.commands import Command, completions
+from pulse_tui.tui.text import ACCENT, DIM
+
+
+class Matches(Static):
+    """The slash commands that start with what has been typed."""
+
+    ALLOW_SELECT = False
+
+    class Chosen(Message):
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._commands: list[Command] = []
+        self.display = False
+
+    def show(self, typed: str) -> None:
+        self._commands = completions(typed)[: max(3, self.app.size.height // 3)]
+        self.display = bool(self._commands)
+        lines = (Content.assemble((f"/{each.name:14}", ACCENT), (each.help, DIM)) for each in self._commands)
+        self.update(Content("\n").join(lines))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.y < len(self._commands):
+            self.post_message(self.Chosen(f"/{self._commands[event.y].name} "))
 
 
 class Composer(TextArea):
@@ -47,6 +77,11 @@ class Composer(TextArea):
     def put(self, text: str) -> None:
         self.load_text(text)
         self.move_cursor(self.document.end)
+
+    def give_back(self, text: str) -> None:
+        """What could not be sent is not lost. A bare command is not worth keeping, and would be in the way."""
+        if not re.fullmatch(r"/[a-z]+", text):
+            self.put("\n".join(filter(None, (text, self.text))))
 
     def _send(self) -> None:
         if text := self.text.strip():

@@ -14,8 +14,7 @@ from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
 from pulse_tui.core.text import count, excerpt, one_line, visible
 from pulse_tui.memory.transcript import Checked, Entry
-from pulse_tui.tui.dialogs import field_table
-from pulse_tui.tui.pane import BAD, DIM, WAITING, colour_of, literal
+from pulse_tui.tui.text import BAD, DIM, WAITING, Fields, colour_of, field_table, literal
 
 _SIGNS = {Status.DONE: "✓", Status.FAILED: "✗", Status.UNKNOWN: "?", Status.DENIED: "–", Status.EXPIRED: "–"}
 _MARKS = {
@@ -33,8 +32,8 @@ def markdown(text: str = "") -> Markdown:
 
 
 class Line(HorizontalGroup):
-    def __init__(self, who: str, *body: Widget) -> None:
-        super().__init__(Static(who, classes="who"), VerticalGroup(*body), classes=who or "aside")
+    def __init__(self, who: str, *body: Widget, kind: str = "") -> None:
+        super().__init__(Static(who, classes="who"), VerticalGroup(*body), classes=kind or who or "aside")
 
 
 class Opening(VerticalGroup, can_focus=True):
@@ -42,7 +41,7 @@ class Opening(VerticalGroup, can_focus=True):
 
     BINDINGS = [Binding("enter,space", "open_or_close", show=False)]
 
-    def __init__(self, line: Content, fields: list[tuple[str, str]]) -> None:
+    def __init__(self, line: Content, fields: Fields) -> None:
         super().__init__()
         self._line, self._fields = line, fields
 
@@ -78,9 +77,12 @@ def said(entry: Entry) -> Line:
     return Line("you", *body)
 
 
-def receipt(entry: Entry, action: Action | None) -> Line:
-    if action is None:
-        return Line("", Opening(literal(f"✗ not run  {one_line(entry.text)}", BAD), [("", entry.text)]))
+def refusal(entry: Entry) -> Line:
+    """A call that never became an action."""
+    return Line("", Opening(literal(f"✗ not run  {one_line(entry.text)}", BAD), [("", entry.text)]))
+
+
+def receipt(action: Action) -> Line:
     state = f"waiting for approval {action.id}" if action.status is Status.PENDING else action.status
     head = literal(f"{_SIGNS.get(action.status, '…')} {state}", colour_of(action.status))
     line = Content("  ").join([head, literal(action.tool, DIM), literal(one_line(action.summary, 400))])
@@ -91,3 +93,7 @@ def receipt(entry: Entry, action: Action | None) -> Line:
 
 def notice(text: str, colour: str = "") -> Static:
     return Static(literal(text, colour), classes="notice")
+
+
+def notification(stamp: str, text: str) -> Line:
+    return Line(stamp, Static(literal(text)), kind="notification")

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
+from textual import events, on
 from textual.containers import VerticalScroll
+from textual.geometry import Offset
 from textual.widget import Widget
 from textual.widgets import Markdown
 
+from pulse_tui.actions.records import Action
 from pulse_tui.agent.runs import Run, RunStatus
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import visible
 from pulse_tui.memory.transcript import Checked, Entry
 from pulse_tui.tui.chat import entries
-from pulse_tui.tui.pane import BAD, DIM, WAITING
+from pulse_tui.tui.text import BAD, DIM, WAITING
 
 if TYPE_CHECKING:
     from pulse_tui.kernel.pulse import Pulse
@@ -30,7 +34,13 @@ WELCOME = """Ask for something in plain words, such as:
   Remember that I am vegetarian
   Summarise @notes.txt
 
-Anything risky waits in Approvals until you decide. F1 lists the keys."""
+Anything risky waits in Approvals until you decide.
+/start adds mail, news and your past transcripts."""
+DEMO_WELCOME = """The real packs have worked on sample data, with no model.
+
+  ctrl+g  decide the approval that is waiting
+  f3      memories, an inbox and a diary
+  f5      a calendar, a news digest, jobs and mail"""
 _RUN_NOTES = {
     RunStatus.RUNNING: ("working… esc interrupts", DIM),
     RunStatus.STOPPED: ("Stopped. ctrl+r goes on.", DIM),
@@ -41,27 +51,60 @@ Wanted = dict[Hashable, Callable[[], Widget]]
 """What should be on screen, in order. A key changes when its widget must be made again."""
 
 
-class TranscriptView(VerticalScroll):
-    def __init__(self, pulse: Pulse) -> None:
+@dataclass(frozen=True, eq=False)
+class _Notice:
+    """It is on this screen only, and no part of the conversation."""
+
+    time: datetime
+    make: Callable[[], Widget]
+
+
+class TranscriptView(VerticalScroll, can_focus=False):
+    def __init__(self, pulse: Pulse, welcome: str) -> None:
         super().__init__(classes="framed")
+        self._welcome = welcome
         self.conversation: int | None = None
         self._pulse, self._window, self._lock = pulse, WINDOW, asyncio.Lock()
         self._shown: dict[Hashable, Widget] = {}
-        self._notices: list[tuple[datetime, str, str]] = []
+        self._notices: list[_Notice] = []
         self._draft: Markdown | None = None
         self._drafts, self._streaming, self._unwritten, self._flush_due = 0, False, "", False
+
+    @property
+    def scroll_offset(self) -> Offset:
+        """Textual scrolls an anchored view to before its start, which would push a short conversation down."""
+        return super().scroll_offset.clamped
 
     async def open(self, conversation: int | None) -> None:
         self.conversation, self._window, self._notices, self._streaming = conversation, WINDOW, [], False
         await self.sync()
         self.anchor()
 
-    async def announce(self, text: str, colour: str = "") -> None:
-        self._notices = [*self._notices[-WINDOW:], (self._pulse.clock.now(), text, colour)]
+    async def announce(self, text: str) -> None:
+        self._add_notice(partial(entries.notice, text))
         await self.sync()
 
+    async def show_notifications(self, stamped: Iterable[tuple[str, str]]) -> None:
+        for stamp, text in stamped:
+            self._add_notice(partial(entries.notification, stamp, text))
+        await self.sync()
+
+    async def show_receipt(self, action: Action) -> None:
+        """For an action that this conversation did not ask for."""
+        self._add_notice(lambda: entries.receipt(action).add_class("notice"))
+        await self.sync()
+        self.anchor()
+
+    def _add_notice(self, make: Callable[[], Widget]) -> None:
+        self._notices = [*self._notices[-WINDOW:], _Notice(self._pulse.clock.now(), make)]
+
+    @on(events.Click)
+    async def _clicked(self, event: events.Click) -> None:
+        if event.widget is self._shown.get("earlier"):
+            await self.page_up()
+
     async def page_up(self) -> None:
-        if self.scroll_y == 0 and "earlier" in self._shown:
+        if self.scroll_y <= 0 and "earlier" in self._shown:
             self._window += WINDOW
             await self.sync()
         self.release_anchor()
@@ -107,12 +150,12 @@ class TranscriptView(VerticalScroll):
     async def _wanted(self, stored: list[Entry]) -> Wanted:
         wanted: Wanted = {}
         if len(stored) == self._window:
-            wanted["earlier"] = partial(entries.notice, "Page Up shows earlier messages.", DIM)
+            wanted["earlier"] = partial(entries.notice, "Page Up, or a click here, shows earlier messages.", DIM)
         notices = list(self._notices)
         for entry in (each for each in stored if each.position is not None):
-            while notices and notices[0][0] < entry.time and entry.role is Role.USER:
-                wanted[notices[0]] = partial(entries.notice, *notices[0][1:])
-                notices.pop(0)
+            while notices and notices[0].time < entry.time and entry.role is Role.USER:
+                earlier = notices.pop(0)
+                wanted[earlier] = earlier.make
             wanted |= await self._for_entry(entry)
         if self._streaming:
             wanted["draft", self._drafts] = self._new_draft
@@ -121,15 +164,17 @@ class TranscriptView(VerticalScroll):
             wanted[run.id, run.status] = partial(entries.notice, text.format(error=run.error), colour)
         for entry in (each for each in stored if each.position is None):
             wanted |= await self._for_entry(entry)
-        wanted |= {notice: partial(entries.notice, *notice[1:]) for notice in notices}
-        return wanted if stored else {"welcome": partial(entries.notice, WELCOME, DIM), **wanted}
+        wanted |= {notice: notice.make for notice in notices}
+        return wanted if stored else {"welcome": partial(entries.notice, self._welcome, DIM), **wanted}
 
     async def _for_entry(self, entry: Entry) -> Wanted:
         if entry.role is Role.USER:
             return {(entry.id, entry.position): partial(entries.said, entry)}
         if entry.role is Role.TOOL:
-            action = await self._pulse.actions.settled(entry.action) if entry.action else None
-            return {(entry.id, action and (action.id, action.status)): partial(entries.receipt, entry, action)}
+            if not entry.action:
+                return {entry.id: partial(entries.refusal, entry)}
+            action = await self._pulse.actions.settled(entry.action)
+            return {(entry.id, action.id, action.status): partial(entries.receipt, action)}
         if entry.role is Role.ASSISTANT and entry.text and entry.checked is not Checked.WITHDRAWN:
             return {entry.id: partial(entries.Reply, entry)}
         return {}

@@ -7,52 +7,52 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
-from textual.widgets import Markdown, Static, TextArea
+from textual.widgets import Markdown, TextArea
 
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Role
 from pulse_tui.memory.transcript import Entry
-from pulse_tui.tui.bars import Tab, Tabs
 from pulse_tui.tui.chat.approvals import ApprovalsPane
-from pulse_tui.tui.chat.composer import Composer
-from pulse_tui.tui.chat.transcript import TranscriptView
+from pulse_tui.tui.chat.composer import Composer, Matches
+from pulse_tui.tui.chat.transcript import DEMO_WELCOME, WELCOME, TranscriptView
 from pulse_tui.tui.chat.upcoming import UpcomingPane
-from pulse_tui.tui.commands import completions, slash_command
-from pulse_tui.tui.pane import DIM, WAITING, Pane, literal
+from pulse_tui.tui.commands import slash_command
+from pulse_tui.tui.pane import Pane
+from pulse_tui.tui.tabs import Tab, Tabs
+from pulse_tui.tui.text import literal
 
 if TYPE_CHECKING:
     from pulse_tui.kernel.pulse import Pulse
 
+PARTS = ("chat", "approvals", "next")
 _CAN_GO_ON = (RunStatus.FAILED, RunStatus.STOPPED, RunStatus.INTERRUPTED)
 
 
 class ChatView(Pane):
     watches = frozenset({"message", "reply", "run", "action", "memory"})
-    hints = (
-        ("enter", "send"),
-        ("ctrl+g", "approvals"),
-        ("ctrl+o", "conversations"),
-        ("ctrl+p", "commands"),
-        ("f1", "help"),
-    )
+    hints = {"enter": "send", "ctrl+g": "approvals", "ctrl+o": "conversations", "ctrl+p": "commands", "f1": "help"}
     BINDINGS = [
-        Binding("escape", "interrupt", show=False),
-        Binding("pageup", "page(-1)", show=False, priority=True),
-        Binding("pagedown", "page(1)", show=False, priority=True),
+        Binding("escape", "interrupt"),
+        Binding("pageup", "page(-1)", priority=True),
+        Binding("pagedown", "page(1)", priority=True),
     ]
 
-    def __init__(self, pulse: Pulse, folders: Sequence[Path]) -> None:
+    def __init__(self, pulse: Pulse, folders: Sequence[Path], *, sample: bool) -> None:
         super().__init__(id="chat")
         self.folders = list(folders)
-        self.transcript, self.composer, self.approvals = TranscriptView(pulse), Composer(), ApprovalsPane()
-        self._tabs, self._matches = Tabs("chat", "approvals", "next", id="side-tabs"), Static(id="matches")
+        self.transcript = TranscriptView(pulse, DEMO_WELCOME if sample else WELCOME)
+        self.composer, self.approvals = Composer(), ApprovalsPane()
+        self._tabs, self._matches = Tabs(*map(str.capitalize, PARTS)), Matches()
         self._storing = asyncio.Lock()
+
+    @property
+    def shows_transcript(self) -> bool:
+        return self.display and self.transcript.display
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -60,24 +60,21 @@ class ChatView(Pane):
             yield self.transcript
             with Vertical(id="rail"):
                 yield self.approvals
-                yield UpcomingPane(id="next")
+                yield UpcomingPane()
         yield self._matches
         yield self.composer
 
     async def on_mount(self) -> None:
         self.bring_up("chat")
-        self._complete()
         self.composer.earlier = await self.pulse.transcript.typed_lately(200)
 
     async def reload(self) -> None:
         await self.transcript.sync()
-        chat = (
-            await self.pulse.conversations.get(self.transcript.conversation) if self.transcript.conversation else None
-        )
+        here = self.transcript.conversation
+        chat = await self.pulse.conversations.get(here) if here else None
         self.transcript.border_title = literal(chat.title if chat else "Chat")
         self.transcript.border_subtitle = "has read outside content" if chat and chat.outside else ""
-        waiting = len(await self.pulse.approvals.pending())
-        self._tabs.tabs["approvals"].update(literal(f"Approvals ({waiting})", WAITING) if waiting else "Approvals")
+        self._tabs.tabs[PARTS.index("approvals")].show_waiting(len(await self.pulse.approvals.pending()))
 
     def take_focus(self) -> None:
         self.bring_up("chat")
@@ -86,7 +83,7 @@ class ChatView(Pane):
 
     def bring_up(self, part: str) -> None:
         """In a narrow terminal only one of the three parts is in sight."""
-        self._tabs.select(part)
+        self._tabs.select(PARTS.index(part))
         self.set_classes(f"shows-{part}")
 
     def focus_approvals(self) -> None:
@@ -110,21 +107,21 @@ class ChatView(Pane):
             if command := slash_command(text):
                 await command[0].run(self.dashboard, command[1])
                 return
+            if not self.pulse.models.available:
+                remedy = "The demo has none: quit, and run `pulse`." if self.dashboard.sample else "/setup adds one."
+                raise BadInput("Chat needs a model.", remedy)
             async with self._storing:  # the first message makes the conversation that the second must join
                 run = await self.pulse.agent.say(text, self.transcript.conversation, folders=self.folders)
                 self.transcript.conversation = run.conversation
         except Exception:
-            self.composer.put("\n".join(filter(None, (text, self.composer.text))))  # nothing typed is lost
+            self.composer.give_back(text)
             raise
         self.transcript.anchor()
         await self.pulse.agent.finish(run.id)
 
     async def last(self, role: Role) -> Entry:
-        turns = (
-            await self.pulse.transcript.history(50, self.transcript.conversation)
-            if self.transcript.conversation
-            else []
-        )
+        here = self.transcript.conversation
+        turns = await self.pulse.transcript.history(50, here) if here else []
         if found := next((entry for entry in reversed(turns) if entry.role is role), None):
             return found
         raise BadInput("There is no such message in this conversation yet.")
@@ -144,7 +141,7 @@ class ChatView(Pane):
 
     async def action_page(self, direction: int) -> None:
         if self.approvals.has_focus_within:
-            self.approvals.query("VerticalScroll").last().scroll_relative(y=direction * 5, animate=False)
+            self.approvals.detail.scroll_relative(y=direction * 5, animate=False)
         elif direction < 0:
             await self.transcript.page_up()
         else:
@@ -157,10 +154,16 @@ class ChatView(Pane):
 
     @on(TextArea.Changed)
     def _complete(self) -> None:
-        matches = completions(self.composer.text)[: max(3, self.app.size.height // 3)]
-        self._matches.display = bool(matches)
-        lines = (Content.assemble((f"/{each.name:14}", "$text-primary"), (each.help, DIM)) for each in matches)
-        self._matches.update(Content("\n").join(lines))
+        self._matches.show(self.composer.text)
+
+    @on(Matches.Chosen)
+    def _completed(self, event: Matches.Chosen) -> None:
+        self.composer.put(event.text)
+
+    def on_key(self, event: events.Key) -> None:
+        """After a click on a receipt, typing still goes to the input. Space opens the receipt."""
+        if event.is_printable and event.key != "space" and not self.composer.has_focus:
+            self._back_to_typing(ApprovalsPane.Left(event.character or ""))
 
     @on(ApprovalsPane.Left)
     def _back_to_typing(self, event: ApprovalsPane.Left) -> None:
@@ -170,7 +173,11 @@ class ChatView(Pane):
     @on(Tab.Chosen)
     def _side_tab(self, event: Tab.Chosen) -> None:
         event.stop()
-        self.focus_approvals() if event.target == "approvals" else self.bring_up(event.target)
+        if PARTS[event.at] == "approvals":
+            self.focus_approvals()
+        else:
+            self.take_focus()
+            self.bring_up(PARTS[event.at])
 
     @on(Markdown.LinkClicked)
     def _copy_link(self, event: Markdown.LinkClicked) -> None:

@@ -2,52 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from datetime import date, timedelta
 
-from textual.widget import Widget
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 from textual.widgets import Static
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.text import count
 from pulse_tui.memory.diary.review import calendar_lines, card_fields, review, review_fields
-from pulse_tui.tui.dialogs import Reader, field_table
-from pulse_tui.tui.memory.shelf import Fields, Shelf
-from pulse_tui.tui.pane import literal
+from pulse_tui.tui.memory.part import ONWARD, Part
+from pulse_tui.tui.text import ACCENT, DIM, Fields, literal
+
+LISTED = timedelta(days=730)
+MOST_WEEKS = 53
 
 
-class DiaryPane(Shelf[date]):
-    hints = (("d", "day review"), ("w", "week review"), ("s", "write story"), ("f3", "next part"))
+class Calendar(Static):
+    """As many weeks as fit."""
 
     def __init__(self) -> None:
-        super().__init__(
-            "diary", "Days on which you talked to Pulse appear here. `pulse import` adds your other AI tools."
-        )
-        self._calendar = Static(id="calendar")
+        super().__init__(classes="framed")
+        self.border_title = "Turns by day"
+        self._activity: dict[date, int] = {}
 
-    def compose(self) -> Iterator[Widget]:
+    def show(self, activity: dict[date, int]) -> None:
+        self._activity = activity
+        self.set_class(not activity, "unused")
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        if self._activity:
+            weeks = min(MOST_WEEKS, max(1, (self.size.width - len("Mon ") - 1) // 2))
+            lines = calendar_lines(self._activity, max(self._activity), weeks)
+            self.update(literal("\n".join(lines), DIM).highlight_regex("[░▒▓█]", style=ACCENT))
+
+
+class DiaryPart(Part[date]):
+    hints = {"d": "day review", "w": "week review", "s": "write story", **ONWARD}
+    BINDINGS = [
+        ("d", "selected('review_day')", ""),
+        ("w", "selected('review_week')", ""),
+        ("s", "selected('write_story')", ""),
+    ]
+
+    def __init__(self) -> None:
+        empty = "Days on which you talked to Pulse appear here. /start imports your other AI tools' transcripts."
+        super().__init__("Diary", "Days", empty)
+        self._calendar = Calendar()
+
+    def compose(self) -> ComposeResult:
         yield self._calendar
-        yield from super().compose()
+        yield Horizontal(self.rows, self.detail)
 
     async def reload(self) -> None:
         diary = self.pulse.memory.diary
         last = await diary.latest_day()
-        activity, weeks = (
-            await diary.activity(last - timedelta(days=730), last),
-            min(53, (self.app.size.width - 9) // 2),
-        )
-        self._calendar.update(literal("\n".join(calendar_lines(activity, last, weeks)), "$text-primary"))
-        self.rows.show({day: (f"{day:%a %F}", count(activity[day], "turn")) for day in sorted(activity, reverse=True)})
+        activity = await diary.activity(last - LISTED, last)
+        self._calendar.show(activity)
+        days = sorted(activity, reverse=True)
+        self.rows.show({day: (f"{day:%a %F}", literal(count(activity[day], "turn"), DIM)) for day in days})
         await self.show_detail()
 
     async def fields(self, key: date) -> Fields:
         return card_fields(await self.pulse.memory.diary.card(key))
 
-    async def press(self, letter: str, key: date | None) -> None:
-        memory, zone = self.pulse.memory, self.pulse.config().zone
-        if key and letter == "s":
-            self.dashboard.tell(f"Writing about {key}…")
-            await memory.narrator.write(key, Caller("diary"))
-        elif key:
-            found = await review(memory, key, 7 if letter == "w" else 1, zone)
-            await self.app.push_screen(Reader("Review", field_table(review_fields(found, zone))))
+    async def review_day(self, day: date) -> None:
+        await self._review(day, 1)
+
+    async def review_week(self, day: date) -> None:
+        await self._review(day, 7)
+
+    async def _review(self, last: date, days: int) -> None:
+        zone = self.times.zone
+        await self.read("Review", review_fields(await review(self.pulse.memory, last, days, zone), zone))
+
+    async def write_story(self, day: date) -> None:
+        self.dashboard.tell(f"Writing about {day}…")
+        await self.pulse.memory.narrator.write(day, Caller("diary"))

@@ -2,67 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 from pulse_tui.core.text import one_line
+from pulse_tui.memory.diary.patterns import Pattern
 from pulse_tui.memory.diary.review import pattern_fields
-from pulse_tui.memory.facts import Standing
-from pulse_tui.tui.memory.shelf import Fields, Shelf
-from pulse_tui.tui.memory.soul import change_fields
-from pulse_tui.tui.pane import DIM, literal
+from pulse_tui.memory.facts import Fact
+from pulse_tui.memory.inbox import Inbox, Suggestion, text_of
+from pulse_tui.memory.soul import Change
+from pulse_tui.tui.memory.part import ONWARD, Part
+from pulse_tui.tui.text import DIM, Fields, literal
 
-Waiting = tuple[str, int]
+Key = tuple[str, int]
+"""A suggestion's kind and id."""
+_KINDS = {Fact: "memory", Change: "change", Pattern: "pattern"}
 
 
-class InboxPane(Shelf[Waiting]):
-    hints = (("k", "keep"), ("e", "edit"), ("r", "reject"), ("f3", "next part"))
+class InboxPart(Part[Key]):
+    hints = {"k": "keep", "e": "reword", "r": "reject", **ONWARD}
+    BINDINGS = [("k", "selected('keep')", ""), ("e", "selected('reword')", ""), ("r", "selected('reject')", "")]
 
     def __init__(self) -> None:
-        super().__init__(
-            "inbox", "Nothing waits. What Pulse infers, or reads somewhere, waits here until you keep it (k)."
-        )
-        self._texts: dict[Waiting, str] = {}
+        empty = "Nothing waits. What Pulse infers, or reads somewhere, waits here until you keep it (k)."
+        super().__init__("Inbox", "Suggestions", empty)
+        self._waiting: dict[Key, Suggestion] = {}
+
+    @property
+    def inbox(self) -> Inbox:
+        return Inbox(self.pulse.memory)
 
     async def reload(self) -> None:
-        memory = self.pulse.memory
-        self._texts = {("memory", each.id): each.text for each in await memory.facts.with_status(Standing.INBOX)}
-        self._texts |= {
-            ("change", each.id): each.after or each.diff for each in await memory.soul.changes(status="queued")
-        }
-        self._texts |= {("pattern", each.id): each.text for each in await memory.patterns.all()}
-        self.rows.show({key: (literal(key[0], DIM), one_line(text)) for key, text in self._texts.items()})
+        self._waiting = {(_KINDS[type(each)], each.id): each for each in await self.inbox.all()}
+        self.rows.show({key: (literal(key[0], DIM), one_line(text_of(each))) for key, each in self._waiting.items()})
         await self.show_detail()
 
-    async def fields(self, key: Waiting) -> Fields:
-        memory, zone, (kind, number) = self.pulse.memory, self.pulse.config().zone, key
-        if kind == "change":
-            return [
-                field
-                for each in await memory.soul.changes()
-                if each.id == number
-                for field in change_fields(each, zone)
-            ]
-        if kind == "pattern":
-            return [
-                field
-                for each in await memory.patterns.all()
-                if each.id == number
-                for field in pattern_fields(each, zone)
-            ]
-        return await self.fact_fields(number)
+    async def fields(self, key: Key) -> Fields:
+        match suggestion := self._waiting[key]:
+            case Change():
+                return self.change_fields(suggestion)
+            case Pattern():
+                return pattern_fields(suggestion, self.times.zone)
+            case _:
+                return await self.fact_fields(suggestion.id)
 
-    async def press(self, letter: str, key: Waiting | None) -> None:
-        if key is None:
-            return
-        memory, (kind, number) = self.pulse.memory, key
-        verbs: dict[str, tuple[Callable[..., Awaitable[object]], ...]] = {
-            "memory": (memory.keep, memory.edit, memory.put_away),
-            "change": (memory.soul.accept, memory.soul.accept, memory.soul.reject),
-            "pattern": (memory.patterns.confirm, memory.patterns.confirm, memory.patterns.reject),
-        }
-        keep, reword, reject = verbs[kind]
-        if letter == "e":
-            await self.edit("Keep it in your own words", self._texts[key], partial(reword, number))
-        else:
-            await (keep if letter == "k" else reject)(number)
+    async def keep(self, key: Key) -> None:
+        await self.inbox.keep(self._waiting[key])
+
+    async def reword(self, key: Key) -> None:
+        suggestion = self._waiting[key]
+        await self.write("Keep it in your own words", text_of(suggestion), partial(self.inbox.keep, suggestion))
+
+    async def reject(self, key: Key) -> None:
+        await self.inbox.reject(self._waiting[key])

@@ -6,15 +6,12 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import ContentSwitcher
 
-from pulse_tui.memory.facts import Standing
-from pulse_tui.tui.bars import Tab, Tabs
-from pulse_tui.tui.memory.diary import DiaryPane
-from pulse_tui.tui.memory.found import SearchPane
-from pulse_tui.tui.memory.inbox import InboxPane
-from pulse_tui.tui.memory.soul import SoulPane
-from pulse_tui.tui.pane import WAITING, Pane, literal
-
-PARTS = ("search", "inbox", "soul", "diary")
+from pulse_tui.tui.memory.diary import DiaryPart
+from pulse_tui.tui.memory.inbox import InboxPart
+from pulse_tui.tui.memory.search import SearchPart
+from pulse_tui.tui.memory.soul import SoulPart
+from pulse_tui.tui.pane import Pane
+from pulse_tui.tui.tabs import Tab, Tabs
 
 
 class MemoryView(Pane):
@@ -22,31 +19,32 @@ class MemoryView(Pane):
 
     def __init__(self) -> None:
         super().__init__(id="memory")
-        self._tabs, self._part = Tabs(*PARTS, id="memory-tabs"), PARTS[0]
-        self._parts = ContentSwitcher(SearchPane(), InboxPane(), SoulPane(), DiaryPane(), initial="memory-search")
+        self._inbox, self._at = InboxPart(), 0
+        self._parts = (SearchPart(), self._inbox, SoulPart(), DiaryPart())
+        self._tabs = Tabs(*(part.tab for part in self._parts))
+        self._switcher = ContentSwitcher(*self._parts, initial=self._parts[0].id)
 
     def compose(self) -> ComposeResult:
         yield self._tabs
-        yield self._parts
+        yield self._switcher
 
     async def reload(self) -> None:
-        memory = self.pulse.memory
-        waiting = len(await memory.facts.with_status(Standing.INBOX)) + len(await memory.patterns.all())
-        waiting += len(await memory.soul.changes(status="queued"))
-        self._tabs.tabs["inbox"].update(literal(f"Inbox ({waiting})", WAITING) if waiting else "Inbox")
+        self._tabs.tabs[self._parts.index(self._inbox)].show_waiting(len(await self._inbox.inbox.all()))
 
     def take_focus(self) -> None:
-        self._tabs.select(self._part)
-        self._parts.current = f"memory-{self._part}"
-        self._parts.get_child_by_id(f"memory-{self._part}", Pane).take_focus()
+        self._tabs.select(self._at)
+        self._switcher.current = self._parts[self._at].id
+        self._parts[self._at].take_focus()
 
-    def turn(self, part: str = "") -> None:
-        """Go to a part: by default, the next."""
-        self._part = part or PARTS[(PARTS.index(self._part) + 1) % len(PARTS)]
-        self.take_focus()
-        self.attempt(self.dashboard.reload())
+    def turn(self) -> None:
+        self._turn_to((self._at + 1) % len(self._parts))
 
     @on(Tab.Chosen)
     def _clicked(self, event: Tab.Chosen) -> None:
         event.stop()
-        self.turn(event.target)
+        self._turn_to(event.at)
+
+    def _turn_to(self, at: int) -> None:
+        self._at = at
+        self.take_focus()
+        self.attempt(self.dashboard.reload())

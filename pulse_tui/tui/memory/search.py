@@ -1,0 +1,126 @@
+"""Searching memory as the person types, and correcting what is found."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Input
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.text import excerpt, file_size, one_line
+from pulse_tui.memory.facts import Standing
+from pulse_tui.tui.dialogs import Confirm
+from pulse_tui.tui.memory.part import ONWARD, Part
+from pulse_tui.tui.rows import Row
+from pulse_tui.tui.search_box import SearchBox
+from pulse_tui.tui.text import DIM, WAITING, Fields, literal
+
+Key = tuple[str, int]
+"""'fact' or 'turn', and its id."""
+MOST_HITS, MOST_LISTED = 40, 200
+_NOTHING_STORED = 'Nothing here. Tell Pulse "remember that…" in Chat (F2), or import transcripts with /start.'
+
+
+class SearchPart(Part[Key]):
+    hints = {"e": "edit", "a": "archive", "x": "forget", "/": "search", **ONWARD}
+    BINDINGS = [
+        ("e", "selected('edit')", ""),
+        ("a", "selected('archive')", ""),
+        ("x", "selected('forget')", ""),
+        ("slash", "search", ""),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("Search", "Memories", _NOTHING_STORED)
+        self._box = SearchBox("Search memories and conversations", {"enter": "by meaning", "↓": "list", **ONWARD})
+
+    def compose(self) -> ComposeResult:
+        yield self._box
+        yield from super().compose()
+
+    def take_focus(self) -> None:
+        self._box.focus()
+
+    def action_search(self) -> None:
+        self.take_focus()
+
+    async def reload(self, *, wait: bool = False) -> None:
+        query = self._box.value
+        rows, notice = await self._found(query, wait=wait) if query.strip() else (await self._latest(), "")
+        if query == self._box.value:  # else a newer search has overtaken this one
+            self.rows.border_subtitle = literal(notice)
+            self.rows.empty = "Nothing matches." if query.strip() else _NOTHING_STORED
+            self.rows.show(rows, follow=True)
+            await self.show_detail()
+
+    async def _found(self, query: str, *, wait: bool) -> tuple[dict[Key, Row], str]:
+        found, zone = await self.pulse.memory.search.find(query, MOST_HITS, wait=wait), self.times.zone
+        rows: dict[Key, Row] = {}
+        for hit in found.hits:
+            day = f"{hit.time.astimezone(zone):%F}"
+            rows[hit.kind, hit.id] = literal(day, DIM), literal(hit.layer, DIM), one_line(hit.text)
+        return rows, found.notice
+
+    async def _latest(self) -> dict[Key, Row]:
+        rows: dict[Key, Row] = {}
+        for fact in await self.pulse.memory.facts.with_status(Standing.ACTIVE, MOST_LISTED):
+            kind = literal("conflict?", WAITING) if fact.conflicts_with else literal(fact.layer, DIM)
+            rows["fact", fact.id] = kind, one_line(fact.text)
+        return rows
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        self.attempt(self.reload())
+
+    @on(Input.Submitted)
+    def _submitted(self) -> None:
+        self.pulse.embedder.on_download = self._downloading
+        self.rows.options.focus()
+        self.attempt(self.reload(wait=True))
+
+    def _downloading(self, done: int, total: int) -> None:
+        self.rows.border_subtitle = f"Downloading the embedder: {done * 100 // total}% of {file_size(total)}"
+
+    async def fields(self, key: Key) -> Fields:
+        kind, number = key
+        if kind == "fact":
+            return await self.fact_fields(number)
+        fields = []
+        for turn in await self.pulse.transcript.around(number, 1):
+            fields.append(
+                (turn.speaker or turn.role.capitalize(), excerpt(turn.text, 3000 if turn.id == number else 300))
+            )
+            if turn.id == number:
+                fields.insert(0, ("Said", f"{self.times.whole(turn.time)}, in conversation {turn.conversation}"))
+        return fields
+
+    async def edit(self, key: Key) -> None:
+        fact = await self.pulse.memory.facts.get(_fact_id(key))
+        await self.write("Edit; the old text stays as history", fact.text, partial(self.pulse.memory.edit, fact.id))
+
+    async def archive(self, key: Key) -> None:
+        fact = await self.pulse.memory.put_away(_fact_id(key))
+        if fact.status is Standing.ARCHIVED:
+            self.dashboard.tell(f"Archived. `pulse memory keep {key[1]}` brings it back.")
+        else:
+            self.dashboard.tell("Removed from core memory. u, in Soul, undoes that.")
+
+    async def forget(self, key: Key) -> None:
+        memory, (kind, number) = self.pulse.memory, key
+        if kind == "fact":
+            title, plan = "Forget this for good?", await memory.forgetting.plan(number)
+        elif turns := await self.pulse.transcript.around(number, 0):
+            title = "Forget this whole conversation?"
+            plan = await memory.forgetting.plan(conversation=turns[0].conversation)
+        else:  # it was erased meanwhile
+            return
+        if await self.dashboard.ask(Confirm(title, plan.preview, "erase")):
+            self.dashboard.tell(str(await memory.forget(plan)))
+
+
+def _fact_id(key: Key) -> int:
+    if key[0] != "fact":
+        raise BadInput("A turn cannot be changed.", "x forgets its conversation.")
+    return key[1]

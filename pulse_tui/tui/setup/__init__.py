@@ -1,0 +1,1 @@
+"""Setting Pulse up without an editor."""

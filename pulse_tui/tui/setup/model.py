@@ -1,0 +1,107 @@
+"""The ways to get a model. Each tries the model before it is called done."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widgets import ProgressBar
+
+from pulse_tui.core.presets import PRESETS
+from pulse_tui.core.text import count, file_size
+from pulse_tui.llm.choosing import LOCAL_MODEL
+from pulse_tui.trials.first_steps import FirstSteps
+from pulse_tui.tui.dialogs import Menu, Picker, among
+from pulse_tui.tui.forms import Field, Form, Working
+from pulse_tui.tui.text import DIM, literal
+
+if TYPE_CHECKING:
+    from pulse_tui.tui.app import Dashboard
+
+_NEEDS_A_MODEL = "Pulse needs a model to talk. Reminders, watchers and memory work without one."
+_WHERE_KEYS_GO = "A key goes to your system keyring or, without one, to a file that only you can read."
+
+
+async def choose_model(app: Dashboard, title: str) -> str | None:
+    """A line on what was done, which is empty if the person chose to change nothing; None if they left."""
+    choice, way = app.pulse.model_choice, None
+    while True:
+        ollama, file = await choice.ollama_models(), choice.download_for(LOCAL_MODEL)
+        ways = {
+            _by_key: ("Enter an API key", "Anthropic, OpenAI and others"),
+            _from_ollama: ("Use Ollama", f"running, {count(len(ollama), 'model')}" if ollama else "not running"),
+            _built_in: ("Download a model", f"{file_size(file.size)}, free and private" if file else "already here"),
+            _own_server: ("Use another server", "LM Studio, vLLM, llama.cpp"),
+            _as_it_is: ("Keep this model" if app.pulse.models.available else "Go on without one", ""),
+        }
+        rows = {each: (name, literal(detail, DIM)) for each, (name, detail) in ways.items()}
+        if (way := await app.ask(Menu(title, _NEEDS_A_MODEL, rows, leave="not now", at=way))) is None:
+            return None
+        if (said := await way(app)) is not None:
+            await app.reload({"model"})
+            return said
+
+
+async def _as_it_is(app: Dashboard) -> str | None:
+    return ""
+
+
+async def _by_key(app: Dashboard) -> str | None:
+    rows = {name: (each.label, literal(each.chat, DIM)) for name, each in PRESETS.items() if each.key_variable}
+    if not (provider := await app.ask(Menu("Whose key?", "", rows, leave="back"))):
+        return None
+
+    async def use(key: str) -> str:
+        return f"The key works. It is kept in {await app.pulse.model_choice.use_key(provider, key)}."
+
+    title = f"Your {PRESETS[provider].label} key"
+    return await app.ask(Form(title, _WHERE_KEYS_GO, [Field("Key", secret=True)], use, "Trying the key…"))
+
+
+async def _from_ollama(app: Dashboard) -> str | None:
+    rows = {name: (name,) for name in await app.pulse.model_choice.ollama_models()}
+    empty = "Nothing matches." if rows else "Ollama is not running, or has no model. Try: ollama pull qwen3:8b"
+    if not (name := await app.ask(Picker("Ollama's models", among(rows), empty))):
+        return None
+    return await app.ask(Working(name, partial(FirstSteps(app.pulse).use_model, name), "Trying it…"))
+
+
+async def _built_in(app: Dashboard) -> str | None:
+    return await app.ask(Download(app, LOCAL_MODEL))
+
+
+async def _own_server(app: Dashboard) -> str | None:
+    fields = [
+        Field("Address", example="http://127.0.0.1:1234/v1"),
+        Field("Model", example="as the server names it"),
+        Field("Key", example="if it wants one", optional=True, secret=True),
+    ]
+    intro = f"Any server with OpenAI's chat API. {_WHERE_KEYS_GO}"
+    return await app.ask(Form("Another server", intro, fields, FirstSteps(app.pulse).use_server, "Trying it…"))
+
+
+class Download(Working[str]):
+    """Fetch a built-in model, switch to it and try it. A download that is stopped resumes the next time."""
+
+    def __init__(self, app: Dashboard, name: str) -> None:
+        super().__init__(name, partial(self._use, app, name), "Connecting…")
+        self._bar, self._shown = ProgressBar(), ""
+
+    def body(self) -> ComposeResult:
+        yield self._bar
+        yield from super().body()
+
+    async def _use(self, app: Dashboard, name: str) -> str:
+        try:
+            await app.pulse.model_choice.use(name, self._advance)
+        finally:
+            self._bar.display = False
+        self.report("Loading it and trying it…")
+        return await FirstSteps(app.pulse).try_model(name)
+
+    def _advance(self, done: int, total: int) -> None:
+        if (text := f"{file_size(done)} of {file_size(total)}. If you stop, it resumes later.") != self._shown:
+            self._shown = text
+            self._bar.update(total=total, progress=done)
+            self.report(text)

@@ -1,0 +1,118 @@
+"""Setup in order: a model, the time zone and budget, and then optional things to start with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.memory.importing.importer import usual_places
+from pulse_tui.patrol import service
+from pulse_tui.trials.first_steps import FirstSteps
+from pulse_tui.tui.dialogs import Menu
+from pulse_tui.tui.forms import Field, Form
+from pulse_tui.tui.setup.model import choose_model
+from pulse_tui.tui.text import DIM, GOOD, literal
+
+if TYPE_CHECKING:
+    from pulse_tui.kernel.pulse import Pulse
+    from pulse_tui.tui.app import Dashboard
+
+_FINISH = "Finish"
+
+
+class _Step(NamedTuple):
+    about: str
+    form: Callable[[Pulse], Form[str]]
+
+
+async def set_up(app: Dashboard) -> None:
+    if (said := await choose_model(app, "Welcome to Pulse · 1 of 3")) is not None:
+        await app.ask(_basics(app.pulse, "Is this right? · 2 of 3", said))
+        await optional_steps(app, "Anything else? · 3 of 3")
+
+
+async def optional_steps(app: Dashboard, title: str) -> None:
+    done: set[str] = set()
+    intro = "Each is optional, and /start brings this list back."
+    step: str | None = None
+    while True:
+        notes = {
+            name: literal("✓ done", GOOD) if name in done else literal(it.about, DIM) for name, it in _STEPS.items()
+        }
+        rows = {name: (name, notes.get(name, "")) for name in (*_STEPS, _FINISH)}
+        menu = Menu(title, intro, rows, leave="finish", at=step)
+        if (step := await app.ask(menu)) is None or step == _FINISH:
+            break
+        try:
+            if said := await app.ask(_STEPS[step].form(app.pulse)):
+                intro = said
+                done.add(step)
+        except BadInput as error:  # a step that this system cannot take
+            intro = str(error)
+    await app.reload()
+
+
+def _basics(pulse: Pulse, title: str = "Time zone and budget", news: str = "") -> Form[str]:
+    config = pulse.config()
+    fields = [Field("Time zone", str(config.zone)), Field("Daily budget", f"${config.budget.daily_usd:g}")]
+    intro = "Reminders keep to this zone. Paid requests stop for the day when the budget is spent."
+    return Form(title, f"✓ {news}\n\n{intro}" if news else intro, fields, FirstSteps(pulse).set_basics)
+
+
+def _transcripts(pulse: Pulse) -> Form[str]:
+    found = usual_places()
+
+    def progress(done: int, total: int) -> None:
+        form.report(f"Reading: {done * 100 // max(total, 1)}%")
+
+    async def read(path: str) -> str:
+        places = [Path(path.strip("'\"")).expanduser().resolve()] if path else found
+        return await FirstSteps(pulse).import_transcripts(places, progress, keep_up=not path)
+
+    if found:
+        listed = "".join(f"\n  {_from_home(place)}" for place in found)
+        intro = f"Enter imports these and keeps up with them:{listed}\nOr name a ChatGPT or Claude.ai export."
+    else:
+        intro = "No Claude Code or Codex sessions were found. Name their folder, or a ChatGPT or Claude.ai export."
+    fields = [Field("File or folder", example="~/Downloads/export.zip", optional=bool(found))]
+    form = Form("Import transcripts", intro, fields, read, "Reading…")
+    return form
+
+
+def _topic(pulse: Pulse) -> Form[str]:
+    intro = "You get a digest each morning. The topics python and local-llm come with their own sources."
+    fields = [Field("Topic", example="python"), Field("Sources", example="sites or feeds, with commas", optional=True)]
+    return Form("Follow a topic", intro, fields, FirstSteps(pulse).follow_topic)
+
+
+def _mailbox(pulse: Pulse) -> Form[str]:
+    intro = "Pulse logs in and sorts recent mail; it stays unread. The password goes to your keyring or a private file."
+    known = "blank for Gmail, iCloud, QQ, 163"
+    fields = [
+        Field("Address", example="you@example.org"),
+        Field("Password", example="an app password", secret=True),
+        Field("IMAP server", example=known, optional=True),
+        Field("SMTP server", example=known, optional=True),
+    ]
+    return Form("Add a mailbox", intro, fields, FirstSteps(pulse).add_mailbox, "Logging in and fetching mail…")
+
+
+def _daemon(pulse: Pulse) -> Form[str]:
+    file = _from_home(service.service_for(pulse.home).file)
+    intro = f"This writes and starts {file}, so that reminders and patrols go on while the dashboard is closed."
+    return Form("Install the daemon", intro, [], FirstSteps(pulse).install_daemon, "Starting it…")
+
+
+def _from_home(path: Path) -> Path:
+    return "~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path
+
+
+_STEPS = {
+    "Import transcripts": _Step("Claude Code, Codex, ChatGPT", _transcripts),
+    "Follow a topic": _Step("a daily digest of news", _topic),
+    "Add a mailbox": _Step("sorted, with dates noted", _mailbox),
+    "Install the daemon": _Step("runs while this is closed", _daemon),
+    "Time zone and budget": _Step("", _basics),
+}

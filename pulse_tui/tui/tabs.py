@@ -1,0 +1,55 @@
+"""A row of tabs. They take no focus, so typing never lands on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from textual.containers import HorizontalScroll
+from textual.message import Message
+from textual.widgets import Static
+
+from pulse_tui.tui.text import WAITING, literal
+
+
+class Tab(Static):
+    ALLOW_SELECT = False
+
+    class Chosen(Message):
+        def __init__(self, title: str, at: int) -> None:
+            super().__init__()
+            self.title, self.at = title, at
+
+    def __init__(self, title: str, at: int) -> None:
+        super().__init__(literal(title))
+        self.title, self._at = title, at
+
+    def show_waiting(self, number: int) -> None:
+        self.update(literal(f"{self.title} ({number})", WAITING) if number else literal(self.title))
+
+    def on_click(self) -> None:
+        self.post_message(self.Chosen(self.title, self._at))
+
+
+class Tabs(HorizontalScroll, can_focus=False):
+    def __init__(self, *titles: str, classes: str = "subtabs") -> None:
+        self.tabs = [Tab(title, at) for at, title in enumerate(titles)]
+        super().__init__(*self.tabs, classes=classes)
+
+    async def replace(self, titles: Iterable[str]) -> None:
+        if (titles := list(titles)) != [tab.title for tab in self.tabs]:
+            self.tabs = [Tab(title, at) for at, title in enumerate(titles)]
+            await self.remove_children()
+            await self.mount_all(self.tabs)
+
+    def tighten_to(self, room: int) -> int:
+        """Close the tabs up if they do not fit. Returns the width that they then take."""
+        titles = sum(cell_len(tab.title) for tab in self.tabs)
+        self.set_class(is_tight := titles + 2 * len(self.tabs) > room, "tight")
+        return titles + len(self.tabs) * (1 if is_tight else 2)
+
+    def select(self, chosen: int) -> None:
+        for at, tab in enumerate(self.tabs):
+            tab.set_class(at == chosen, "chosen")
+        if self.max_scroll_x:
+            self.scroll_to_center(self.tabs[chosen], animate=False, origin_visible=False)

@@ -1,0 +1,83 @@
+"""Keeping the dashboard current: the event log, notifications, and what happened while it was closed."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pulse_tui.core.errors import describe
+from pulse_tui.core.events import Event
+from pulse_tui.memory.conversations import COMPACTED_NOTICE
+from pulse_tui.patrol import away
+from pulse_tui.patrol.delivery import is_quiet
+
+if TYPE_CHECKING:
+    from pulse_tui.tui.app import Dashboard
+
+CLOCK_SECONDS = 30
+BETWEEN_BATCHES = 0.03
+MOST_NOTIFICATIONS = 20
+
+
+class Updates:
+    def __init__(self, app: Dashboard) -> None:
+        self._app, self._pulse, self._transcript = app, app.pulse, app.chat.transcript
+        self._tending = asyncio.Lock()
+
+    async def follow(self, resident_settled: asyncio.Event) -> None:
+        app, last = self._app, await self._pulse.events.last_id()
+        await app.reload()
+        await resident_settled.wait()
+        await self._welcome()
+        app.set_interval(CLOCK_SECONDS, lambda: app.attempt(app.reload({"clock"})))
+        async for batch in self._pulse.events.follow(last):
+            try:
+                await self._catch_up(batch)
+            except Exception as error:  # one bad moment must not leave the screen frozen
+                app.tell(describe(error), warn=True)
+            await asyncio.sleep(BETWEEN_BATCHES)
+
+    async def _welcome(self) -> None:
+        summary = str(await away.while_away(self._pulse.db))
+        interrupted = await self._pulse.agent.runs.interrupted()
+        if interrupted and not self._transcript.conversation:
+            await self._app.chat.open(interrupted[-1].conversation)
+        if summary:
+            await self._transcript.announce(summary)
+        await away.mark_seen(self._pulse.db)
+        await self._show_notifications(aloud=False)
+        await self._app.reload()
+
+    async def _catch_up(self, batch: Sequence[Event]) -> None:
+        here, subjects = self._transcript.conversation, {event.subject for event in batch}
+        if any(each.kind == "message.compacted" and each.data["conversation"] == here for each in batch):
+            await self._transcript.announce(COMPACTED_NOTICE)
+        if any(each.kind == "memory.forgotten" for each in batch):
+            await self._app.chat.forget()
+        await self._app.reload(subjects)
+        if "message" in subjects and not self._tending.locked():
+            self._app.attempt(self._tend())
+        if "notification" in subjects:
+            await self._show_notifications(aloud=True)
+
+    async def _tend(self) -> None:
+        """Beside a daemon too, so that this process's embedder is warm for the next message."""
+        async with self._tending:
+            await self._pulse.memory.search.tend()
+
+    async def _show_notifications(self, *, aloud: bool) -> None:
+        pulse, app = self._pulse, self._app
+        unseen = await pulse.outbox.latest(0, unseen=True)
+        if earlier := unseen[MOST_NOTIFICATIONS:]:
+            await self._transcript.announce(f"{len(earlier)} earlier notifications are in /notifications.")
+        latest = reversed(unseen[:MOST_NOTIFICATIONS])
+        await self._transcript.show_notifications((app.times.stamp(each.time), each.text) for each in latest)
+        if not self._transcript.conversation and (aloud or not app.sample):  # the demo opens on its welcome
+            self._transcript.anchor()
+        loud = [each for each in unseen if each.urgent or not is_quiet(pulse.config(), pulse.clock.now())]
+        if aloud and loud:
+            app.bell()
+            if not app.chat.shows_transcript:
+                app.tell(loud[0].text)
+        await pulse.outbox.mark_seen(unseen)

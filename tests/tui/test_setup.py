@@ -1,0 +1,173 @@
+import os
+import stat
+import threading
+from pathlib import Path
+
+import pytest
+
+from pulse_tui.core import config_file
+from pulse_tui.core.errors import PulseError
+from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.trials.demo import demo
+from pulse_tui.trials.first_steps import FirstSteps
+from pulse_tui.trials.sample import write_samples
+from tests.skills.mail.servers import PASSWORD, Dovecot
+from tests.support.screen import dashboard
+
+COMMENT = "# Written by hand.\n"
+
+
+@pytest.fixture
+async def new(site):
+    """A home with no model, in which Ollama's address is the test's own site."""
+    async with open_lab(with_model=False) as lab:
+        settings = "timezone: UTC  # at home\nmemory: {embedder: none}\n"
+        ollama = f"providers:\n  ollama:\n    base_url: {site.url}/v1\n"
+        lab.pulse.home.config.write_text(COMMENT + settings + ollama)
+        yield lab
+
+
+def written(lab):
+    return lab.pulse.home.config.read_text()
+
+
+async def test_a_new_person_is_walked_from_a_key_to_a_topic(new):
+    config_file.change(new.pulse.home.config, {("providers", "deepseek", "base_url"): new.model.url})
+    new.model.script(Say("bad key", status=401), "Hello.", route="deepseek-chat")
+    async with dashboard(new.pulse, (60, 20)) as screen:
+        await screen.click("Enter an API key")
+        await screen.click("DeepSeek")
+        await screen.shows("Your DeepSeek key")
+        await screen.fill("sk-mistyped")
+        await screen.shows("refused the key")
+        assert not new.pulse.models.available
+        await screen.fill("sk-the-right-one")
+        await screen.shows("✓ The key works.")
+        await screen.fill("asia/shanghai", "$0.5")
+        await screen.click("Follow a topic")
+        await screen.shows("Sources")
+        await screen.fill("python")
+        await screen.shows("✓ done")
+        await screen.click("Finish")
+        await screen.shows("$0 of $0.50")
+    config = new.pulse.config()
+    assert (config.models.chat, config.timezone) == (("deepseek/deepseek-chat",), "Asia/Shanghai")
+    assert (new.home / "packs/intel/python.yaml").exists()
+    assert (written(new).startswith(COMMENT), "# at home" in written(new), "sk-" in written(new)) == (True, True, False)
+
+
+async def test_ollamas_model_is_tried_before_it_is_used(new, site):
+    site.pages["/v1/models"] = {"data": [{"id": "qwen3:8b"}]}
+    new.model.script(Say("no such model", status=404), "Hello.", route="qwen3:8b")
+    async with dashboard(new.pulse) as screen:
+        await screen.shows("running, 1 model")
+        await screen.click("Use Ollama")
+        await screen.shows("ollama/qwen3:8b")
+        config_file.change(new.pulse.home.config, {("providers", "ollama", "base_url"): new.model.url})
+        await screen.press("enter")
+        await screen.shows("no such model")
+        assert not new.pulse.models.available
+    await FirstSteps(new.pulse).use_model("ollama/qwen3:8b")
+    assert new.pulse.models.names("chat") == ("ollama/qwen3:8b",)
+
+
+async def test_esc_stops_a_trial_and_puts_the_settings_back(new):
+    new.model.script(Say("Hel", hold=(hold := threading.Event())), route="slow")
+    before = written(new)
+    async with dashboard(new.pulse) as screen:
+        await screen.click("Use another server")
+        await screen.shows("Address")
+        await screen.fill(new.model.url, "slow")
+        await screen.until(lambda: new.model.sent("slow"))
+        await screen.press("escape")
+        await screen.until(lambda: written(new) == before)
+        await screen.shows("Welcome to Pulse")
+        await screen.press("escape")
+        await screen.say("hello")
+        await screen.shows("Chat needs a model. /setup adds one.")
+        assert screen.app.chat.composer.text == "hello"
+    hold.set()
+
+
+async def test_another_server_keeps_its_key_out_of_the_file(new):
+    await FirstSteps(new.pulse).use_server(f"{new.model.url}/", "chat", "sk-private")
+    assert (new.pulse.models.names("chat"), "sk-private" in written(new)) == (("server/chat",), False)
+    assert new.pulse.secrets.resolve(new.pulse.config().providers["server"].api_key, "") == "sk-private"
+
+
+@pytest.mark.parametrize(
+    ("step", "answers", "complaint"),
+    [
+        ("use_server", ("localhost:1234", "m", ""), "^'localhost:1234' must start with http"),
+        ("set_basics", ("Berlin", "2"), "^'Berlin' is not a time zone. Did you mean 'Europe/Berlin'"),
+        ("set_basics", ("Europe/Berlin", "-1"), "^'-1' is not a budget"),
+        ("follow_topic", ("knitting", ""), "^The topic knitting needs a source. Give a feed's"),
+        ("follow_topic", ("knitting", "wool"), "'wool' is not a web address"),
+        ("add_mailbox", ("me", "pw", "", ""), "^'me' is not a mail address"),
+        ("add_mailbox", ("me@home.example", "pw", "", ""), "^Pulse does not know that provider"),
+        ("add_mailbox", ("me@home.example", "pw", "host:port", ""), "^'host:port' is not a server"),
+        ("add_mailbox", ("me@home.example", "pw", "", "127.0.0.1"), "^Give the IMAP server too"),
+    ],
+)
+async def test_a_wrong_answer_is_named_and_changes_nothing(new, step, answers, complaint):
+    before = written(new)
+    with pytest.raises(PulseError, match=complaint):
+        await getattr(FirstSteps(new.pulse), step)(*answers)
+    assert (written(new), new.pulse.secrets.names()) == (before, [])
+
+
+async def test_sources_are_parted_by_commas_or_spaces(new):
+    sources = "a.example, search: warm socks, https://b.example/?x=1,2 https://c.example/?to=https://d.example"
+    assert "4 sources" in await FirstSteps(new.pulse).follow_topic("wool", sources)
+
+
+async def test_a_mailbox_is_kept_only_once_its_login_works(new, monkeypatch):
+    steps, before = FirstSteps(new.pulse), written(new)
+    with Dovecot() as dovecot:
+        monkeypatch.setenv("SSL_CERT_FILE", str(dovecot.folder / "ca.pem"))
+        server = f"127.0.0.1:{dovecot.port}"
+        with pytest.raises(PulseError, match=r"Check its user and password\.$"):
+            await steps.add_mailbox("me@home.example", "mistyped", server, "")
+        assert written(new) == before
+        assert "0 new messages" in await steps.add_mailbox("me@home.example", PASSWORD, server, "")
+        working = written(new)
+        for address in ("me@home.example", "other@home.example"):
+            with pytest.raises(PulseError, match="Check its user and password"):
+                await steps.add_mailbox(address, "mistyped", server, "")
+        assert (await new.call("mail_sync", retry=True)).status == "done"
+    assert (written(new), PASSWORD in working, working.startswith(COMMENT)) == (working, False, True)
+    assert (await new.pulse.patrols.get("mail.watch")).enabled
+
+
+async def test_transcripts_that_are_found_are_imported_and_the_daemon_is_installed(lab, pulse, tmp_path, monkeypatch):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    write_samples(tmp_path / "samples", lab.clock.now())
+    (Path.home() / ".claude").mkdir()
+    (tmp_path / "samples/sessions").rename(Path.home() / ".claude/projects")
+    for name in ("systemctl", "launchctl"):  # stand-ins, so that no real service is touched
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "$@" >> "{tmp_path}/calls"\n[ "$1" != print ]\n')
+        (tmp_path / name).chmod(stat.S_IRWXU)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    async with dashboard(pulse) as screen:
+        await screen.say("/start")
+        await screen.click("Import transcripts")
+        await screen.shows("~/.claude/projects")
+        await screen.fill("~/nowhere")
+        await screen.shows("does not")
+        await screen.fill("")
+        await screen.shows("Imported 52 turns.")
+        await screen.click("Install the daemon")
+        await screen.click("enter ok")
+        await screen.shows("The daemon takes over")
+    assert (await pulse.patrols.get("memory.transcripts")).enabled
+    assert "pulse" in (tmp_path / "calls").read_text()
+
+
+async def test_the_demo_uses_no_key_of_the_shell_and_sets_nothing_up(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-of-the-shell")
+    async with demo() as pulse, dashboard(pulse, sample=True) as screen:
+        assert not pulse.models.available
+        await screen.say("/start")
+        await screen.shows("The demo keeps nothing.")
+    assert os.environ["ANTHROPIC_API_KEY"] == "sk-of-the-shell"

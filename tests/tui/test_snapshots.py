@@ -1,0 +1,72 @@
+"""What each screen looks like. album.py says how to accept a change."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from pulse_tui.sdk.testing import ManualClock, Say, open_lab
+from pulse_tui.trials.demo import demo
+from tests.support.screen import dashboard
+from tests.tui.album import Album
+
+# In a year that is over, since some times leave out the year while it is the present one.
+NOON = datetime(2025, 6, 11, 12, tzinfo=UTC)
+
+
+@pytest.fixture(autouse=True)
+def in_colour(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.mark.parametrize(("columns", "rows", "theme"), [(60, 20, "dark"), (80, 24, "light"), (120, 36, "dark")])
+async def test_the_demo(columns, rows, theme):
+    async with demo(ManualClock(NOON), "UTC") as pulse, dashboard(pulse, (columns, rows), sample=True) as screen:
+        screen.app.theme = f"pulse-{theme}"
+        album = Album(screen, f"demo-{columns}x{rows}")
+        await album.after("", "chat")
+        await album.after("f4 down down down", "patrols")
+        await album.after("f5", "agenda")
+        await album.after("right right right right right", "mail")
+        await album.after("f3", "memories")
+        await album.after("f3 f3 f3", "diary")
+        if columns == 80:
+            await album.after("f6", "activity")
+            await album.after("f7", "skills")
+            await album.after("f1", "help")
+            await album.after("escape ctrl+p", "palette")
+            await album.after("escape ctrl+g", "approvals")
+            await album.after("s", "a standing permission")
+
+
+async def test_a_new_home(site):
+    async with open_lab(with_model=False, providers={"ollama": {"base_url": site.url}}) as lab:
+        lab.clock.time = NOON
+        async with dashboard(lab.pulse, (60, 20)) as screen:
+            album = Album(screen, "new-home")
+            await album.after("", "welcome")
+            await album.after("end enter", "time zone and budget")
+            await album.after("x enter", "a wrong time zone")
+            await album.after("escape", "optional steps")
+            await album.after("down down enter enter", "a mailbox with no address")
+            await album.after("escape escape", "chat")
+            await album.after("f3", "no memories")
+            await album.after("f3 f3 f3", "no diary")
+            await album.after("f5", "no events")
+
+
+async def test_a_conversation_in_chinese(lab, pulse):
+    lab.clock.time = NOON
+    lab.configure(theme="pulse-light")
+    points = ("记得带上医保卡，以及上一次检查时医生给你的那张写着注意事项的单子", "`提前十分钟`到")
+    reply = "好的，**明天九点**提醒你。\n\n- " + "\n- ".join(points)
+    await pulse.declare_patrols()  # before the reminder, whose number follows theirs
+    lab.model.script(
+        Say.call("remind", text="给牙医打电话，确认下周的预约时间和需要准备的材料", when="tomorrow 9am"), reply
+    )
+    async with dashboard(pulse, (60, 20)) as screen:
+        album = Album(screen, "chinese")
+        await screen.say("明天九点提醒我给牙医打电话")
+        await screen.shows("checked")
+        await album.after("", "chat")
+        await album.after("ctrl+o", "conversations")
+        await album.after("escape f4 down down", "patrols")
