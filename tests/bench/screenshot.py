@@ -1,15 +1,18 @@
-"""Draw the README's picture: the real dashboard, with a scripted model.
+"""Draw the pictures in docs/ from the real dashboard: the chat with a scripted model, the others from the demo.
 
-python -m tests.bench.screenshot docs/dashboard.png [COLUMNS ROWS]
+python -m tests.bench.screenshot [FOLDER]
 """
 
 import asyncio
+import io
 import sys
 from pathlib import Path
 
 import resvg_py
+from PIL import Image
 
-from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.sdk.testing import ManualClock, Say, open_lab
+from pulse_tui.trials.demo import demo
 from tests.support.screen import dashboard
 
 TALK = {
@@ -26,18 +29,37 @@ TALK = {
 }
 
 
-async def main(target, size):
+async def save(screen, file):
+    await asyncio.sleep(1)
+    drawing = screen.app.export_screenshot(title="pulse").replace("Fira Code", "DejaVu Sans Mono")
+    picture = Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=drawing))))
+    picture.quantize(128, Image.Quantize.FASTOCTREE).save(file, optimize=True)
+
+
+async def chat(folder):
     async with open_lab(models={"chat": "test/demo", "judge": "test/judge"}) as lab:
         await lab.call("remind", text="Stand up and stretch", when="in 40 minutes", every="2h")
-        async with dashboard(lab.pulse, size) as screen:
+        async with dashboard(lab.pulse, (110, 26)) as screen:
             for number, (message, replies) in enumerate(TALK.items(), 1):
                 lab.model.script(*replies, route="demo")
                 await screen.say(message)
                 await screen.until(lambda number=number: len(lab.model.sent("judge")) == number)
-                await asyncio.sleep(1)
-            drawing = screen.app.export_screenshot(title="pulse").replace("Fira Code", "DejaVu Sans Mono")
-    Path(target).write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=drawing)))
+                await screen.lacks("working…")
+            await save(screen, folder / "dashboard.png")
+
+
+async def samples(folder):
+    async with demo(ManualClock(), "UTC") as pulse, dashboard(pulse, (100, 26), sample=True) as screen:
+        await screen.press("f4")
+        await screen.click("intel.digest")
+        await screen.shows("Published")
+        await save(screen, folder / "dashboard-patrols.png")
+        screen.app.theme = "pulse-light"
+        await screen.press("f3", "f3", "f3", "f3")
+        await screen.shows("rain-gauge")
+        await save(screen, folder / "dashboard-diary.png")
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1], tuple(map(int, sys.argv[2:])) or (110, 26)))
+    for draw in (chat, samples):
+        asyncio.run(draw(Path(sys.argv[1] if sys.argv[1:] else "docs")))
