@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rich.terminal_theme import TerminalTheme
+from textual.color import Color
 from textual.theme import Theme
 
 if TYPE_CHECKING:
@@ -28,8 +30,8 @@ DARK = Theme(
 )
 LIGHT = Theme(
     "pulse-light",
-    primary="#1887a6",
-    accent="#1887a6",
+    primary="#147792",
+    accent="#147792",
     success="#2f8f45",
     warning="#c77700",
     error="#e0303d",
@@ -42,9 +44,19 @@ LIGHT = Theme(
 )
 
 
+def _ansi(theme: Theme) -> TerminalTheme:
+    """Diffs are drawn in the terminal's red and green, for which Textual's own shades are too faint."""
+    colours = theme.to_color_system().generate()
+    back, text, red, green = (
+        Color.parse(colours[name]).rgb for name in ("background", "foreground", "text-error", "text-success")
+    )
+    return TerminalTheme(back, text, [text, red, green, text, text, text, text, text])
+
+
 def install(app: Dashboard) -> None:
     for theme in (DARK, LIGHT):
         app.register_theme(theme)
+    app.ansi_theme_dark, app.ansi_theme_light = _ansi(DARK), _ansi(LIGHT)
     wanted = app.pulse.config().theme
     app.theme = wanted if wanted in app.available_themes else DARK.name
     if app.theme != wanted:

@@ -37,6 +37,11 @@ class Screen:
     async def lacks(self, text):
         await self.until(lambda: text not in self.text)
 
+    async def reach(self, keys, text):
+        """Press the keys and wait for the text, so that the next keys find what they are meant for."""
+        await self.press(*keys.split())
+        await self.shows(text)
+
     async def say(self, text):
         self.app.chat.composer.put(text)
         await self.press("enter")

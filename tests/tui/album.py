@@ -37,7 +37,7 @@ class Album:
         difference = "\n".join(unified_diff(wanted, shown, title, "now", lineterm=""))
         assert not difference, f"UPDATE_SNAPSHOTS=1 accepts this change:\n{difference}"
         assert {cell_len(strip.text) for strip in self._screen.strips} == {self._screen.app.size.width}
-        assert not (faint := self._faint_words()), f"Too faint in {title}: {faint}"
+        assert not (faint := faint_words(self._foreground())), f"Too faint in {title}: {faint}"
 
     async def _redraw(self, title):
         while self._pictures.get(title) != self._picture():
@@ -55,9 +55,10 @@ class Album:
         lines = "\n".join(strip.text.rstrip() for strip in self._foreground())
         return lines.strip("\n") + "\n"
 
-    def _faint_words(self):
-        words = (each for strip in self._foreground() for each in strip if re.search(r"\w", each.text))
-        return [(each.text, ratio) for each in words if (ratio := _contrast(each.style)) < LEAST_CONTRAST]
+
+def faint_words(strips):
+    words = (each for strip in strips for each in strip if re.search(r"\w", each.text))
+    return [(each.text, ratio) for each in words if (ratio := _contrast(each.style)) < LEAST_CONTRAST]
 
 
 def _contrast(style):

@@ -214,3 +214,25 @@ async def test_the_skills_screen_shows_a_skill_before_adding_it_and_switches_it(
         await screen.until(lambda: "Tie knots." in screen.text and "Over" not in screen.text)
         await screen.press("end", "e")
         await screen.until(lambda: pulse.config().disabled_skills == ("knots",))
+
+
+async def test_an_approval_too_long_for_its_pane_is_shown_to_its_last_line_before_it_runs(lab, pulse):
+    await submit(pulse, "run_command", command="\n".join(f"echo {number}" for number in range(40)))
+    async with dashboard(pulse, (60, 20)) as screen:
+        await screen.shows("Approvals (1)")
+        await screen.press("ctrl+g")
+        await screen.click("a approve")
+        await screen.shows("y approve")
+        await screen.press("end")
+        await screen.shows("Expires")
+        assert len(await lab.pending()) == 1
+
+
+async def test_a_table_is_fitted_again_when_the_terminal_is_resized(pulse):
+    async with dashboard(pulse, (60, 20)) as screen:
+        await screen.press("f4")
+        await screen.shows("memory.cons…")
+        assert "Schedule" not in screen.text
+        await screen.pilot.resize_terminal(120, 36)
+        await screen.shows("Schedule")
+        await screen.shows("resident")

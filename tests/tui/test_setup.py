@@ -7,6 +7,7 @@ import pytest
 
 from pulse_tui.core import config_file
 from pulse_tui.core.errors import PulseError
+from pulse_tui.llm import local
 from pulse_tui.sdk.testing import Say, open_lab
 from pulse_tui.trials.demo import demo
 from pulse_tui.trials.first_steps import FirstSteps
@@ -87,6 +88,21 @@ async def test_esc_stops_a_trial_and_puts_the_settings_back(new):
         await screen.shows("Chat needs a model. /setup adds one.")
         assert screen.app.chat.composer.text == "hello"
     hold.set()
+
+
+async def test_a_download_that_fails_or_is_no_model_says_so(new, site, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", site.url)
+    monkeypatch.setattr(local, "require_engine", lambda: None)
+    (file,) = local.CATALOGUE.values()
+    async with dashboard(new.pulse, (120, 36)) as screen:
+        await screen.click("Download a model")
+        await screen.shows("Could not download")
+        assert not new.pulse.models.available
+        site.pages[file.url.removeprefix(site.url)] = "no weights"
+        await screen.press("escape")
+        await screen.click("Download a model")
+        await screen.shows("could not load")
+    assert file.path.read_text() == "no weights"
 
 
 async def test_another_server_keeps_its_key_out_of_the_file(new):

@@ -7,7 +7,7 @@ import pytest
 from pulse_tui.sdk.testing import ManualClock, Say, open_lab
 from pulse_tui.trials.demo import demo
 from tests.support.screen import dashboard
-from tests.tui.album import Album
+from tests.tui.album import Album, faint_words
 
 # In a year that is over, since some times leave out the year while it is the present one.
 NOON = datetime(2025, 6, 11, 12, tzinfo=UTC)
@@ -24,7 +24,9 @@ async def test_the_demo(columns, rows, theme):
         screen.app.theme = f"pulse-{theme}"
         album = Album(screen, f"demo-{columns}x{rows}")
         await album.after("", "chat")
-        await album.after("f4 down down down", "patrols")
+        await screen.reach("f4", "memory.diary")
+        await screen.shows("It has not run yet")
+        await album.after("down down down", "patrols")
         await album.after("f5", "agenda")
         await album.after("right right right right right", "mail")
         await album.after("f3", "memories")
@@ -33,8 +35,12 @@ async def test_the_demo(columns, rows, theme):
             await album.after("f6", "activity")
             await album.after("f7", "skills")
             await album.after("f1", "help")
-            await album.after("escape ctrl+p", "palette")
-            await album.after("escape ctrl+g", "approvals")
+            await screen.press("escape")
+            await screen.lacks("ANYWHERE")
+            await album.after("ctrl+p", "palette")
+            await screen.press("escape")
+            await screen.lacks("Search for commands")
+            await album.after("ctrl+g", "approvals")
             await album.after("s", "a standing permission")
 
 
@@ -47,8 +53,10 @@ async def test_a_new_home(site):
             await album.after("end enter", "time zone and budget")
             await album.after("x enter", "a wrong time zone")
             await album.after("escape", "optional steps")
-            await album.after("down down enter enter", "a mailbox with no address")
-            await album.after("escape escape", "chat")
+            await screen.reach("down down enter", "IMAP server")
+            await album.after("enter", "a mailbox with no address")
+            await screen.reach("escape", "Anything else?")
+            await album.after("escape", "chat")
             await album.after("f3", "no memories")
             await album.after("f3 f3 f3", "no diary")
             await album.after("f5", "no events")
@@ -69,4 +77,21 @@ async def test_a_conversation_in_chinese(lab, pulse):
         await screen.shows("checked")
         await album.after("", "chat")
         await album.after("ctrl+o", "conversations")
-        await album.after("escape f4 down down", "patrols")
+        await screen.press("escape")
+        await screen.lacks("Type to search")
+        await screen.reach("f4", "reminder-")
+        await album.after("down down", "patrols")
+
+
+@pytest.mark.parametrize("theme", ["pulse-dark", "pulse-light"])
+async def test_diffs_tables_code_and_failures_are_readable(lab, pulse, tmp_path, theme):
+    lab.configure(theme=theme)
+    (file := tmp_path / "notes.txt").write_text("old\n")
+    text = "# Plan\n\n| Day |\n|---|\n| Monday |\n\n```python\nprint('x')\n```"
+    lab.model.script(Say(text, [("write_file", {"path": str(file), "content": "new\n"})]), Say(status=401))
+    async with dashboard(pulse, (120, 40)) as screen:
+        await screen.say("plan it")
+        await screen.shows("+new")
+        await screen.say("and then?")
+        await screen.shows("Failed:")
+        assert faint_words(screen.strips) == []
