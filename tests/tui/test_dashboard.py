@@ -1,4 +1,6 @@
 import asyncio
+import inspect
+import re
 import threading
 
 import pytest
@@ -6,6 +8,7 @@ from textual import events
 
 from pulse_tui.sdk.testing import Say
 from pulse_tui.tui.chat.approvals import HOLD_SECONDS
+from pulse_tui.tui.list_pane import ListPane
 from tests.support.chat import UNSUPPORTED, ask, submit
 from tests.support.screen import dashboard
 
@@ -236,3 +239,12 @@ async def test_a_table_is_fitted_again_when_the_terminal_is_resized(pulse):
         await screen.pilot.resize_terminal(120, 36)
         await screen.shows("Schedule")
         await screen.shows("resident")
+
+
+async def test_every_key_that_a_list_offers_is_bound_to_a_method_of_its_own(pulse):
+    async with dashboard(pulse) as screen:
+        for pane in screen.app.query(ListPane):
+            bound = {key: each[0].action for key, each in pane._bindings.key_to_bindings.items()}
+            assert {key for key in pane.hints if key.isalpha() and len(key) == 1} <= set(bound)
+            for method in re.findall(r"selected\('(\w+)'\)", " ".join(bound.values())):
+                assert inspect.iscoroutinefunction(vars(type(pane))[method])

@@ -54,3 +54,16 @@ async def test_chat_shows_what_was_recalled_and_keeps_a_suggestion_on_one_key(la
         await screen.press("ctrl+t")
         await screen.shows("Kept: Loves music")
     assert await pulse.memory.facts.with_status(Standing.INBOX) == []
+
+
+async def test_a_suggestion_is_reworded_or_rejected(pulse):
+    for text in ("Likes rain", "Likes fog"):
+        await pulse.memory.facts.suggest(Draft(text, "a guess"))
+    async with dashboard(pulse) as screen:
+        await screen.reach("f3 f3", "memory  Likes fog")
+        await screen.click("memory  Likes fog")
+        await screen.reach("r", "Inbox (1)")
+        await screen.lacks("fog")
+        await screen.reach("e", "ctrl+s save")
+        await screen.reach("end s ctrl+s", "Nothing waits")
+    assert [fact.text for fact in await pulse.memory.facts.with_status(Standing.ACTIVE)] == ["Likes rains"]
