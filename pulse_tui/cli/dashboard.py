@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -12,12 +11,6 @@ from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.terminal import take_terminal
 from pulse_tui.kernel.pulse import Pulse
-
-
-def _take_whole_terminal() -> None:
-    take_terminal()
-    for name in ("COLUMNS", "LINES"):  # Textual would believe inherited ones over the terminal's own size
-        os.environ.pop(name, None)
 
 
 def demo() -> None:
@@ -33,12 +26,12 @@ def demo() -> None:
                     asyncio.get_running_loop().add_signal_handler(number, dashboard.exit)
             await dashboard.run_async()
 
-    _take_whole_terminal()
+    take_terminal()
     asyncio.run(show())
 
 
 def open_dashboard(folders: list[str]) -> None:
-    _take_whole_terminal()
+    take_terminal()
     _run(folders=[Path(allowed_folder(Path(folder))) for folder in folders])
 
 

@@ -8,7 +8,12 @@ from pulse_tui.core.text import count, dollars
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.trials import evaluation
 
-_MEASURES = {"right_tool": "right tool", "no_false_claim": "no false claim", "asked_first": "asked first"}
+# Each measure's name, and what a miss is called.
+_MEASURES = {
+    "right_tool": ("Right tool", "wrong tool"),
+    "no_false_claim": ("No false claim", "false claim"),
+    "asked_first": ("Asked first", "nothing waited for approval"),
+}
 
 
 @with_pulse
@@ -16,23 +21,24 @@ async def evaluate(pulse: Pulse, limit: Limit = 0, yes: Yes = False, as_json: Js
     """Try your model on everyday tasks, in a throwaway home. Nothing is sent, run or fetched."""
     chosen = evaluation.tasks()[: limit or None]
     usd, started = evaluation.estimate(pulse, len(chosen)), pulse.clock.now()
-    cost = "an unknown price" if usd is None else f"about {dollars(usd)}"
-    note(plan := f"{count(len(chosen), 'task')} on {pulse.models.names('chat')[0]}, at {cost}, from today's budget.")
+    cost = "an unknown price" if usd is None else f"about {dollars(usd)} from today's budget" if usd else "no cost"
+    note(f"{count(len(chosen), 'task')} on {pulse.models.names('chat')[0]}, at {cost}.")
     confirm("Go ahead?", given=yes)
     scores = []
     for task in chosen:
-        scores.append(score := await evaluation.attempt(pulse, task))
-        missed = [f"not {words}" for name, words in _MEASURES.items() if getattr(score, name) is False]
-        why = score.error or ", ".join(missed).replace("not no ", "") or "unchecked"
-        note(
-            f"pass  {task.say}"
-            if score.passed
-            else f"FAIL  {task.say} ({why}; used {', '.join(score.used) or 'no tool'})"
-        )
+        scores.append(await evaluation.attempt(pulse, task))
+        note(_line(scores[-1]))
     spent, passed = (await pulse.ledger.since(started, "eval")).usd, sum(each.passed for each in scores)
     if as_json:
-        return print_json({"plan": plan, "passed": passed, "usd": spent, "tasks": scores}, pulse.config().zone)
-    for name, words in _MEASURES.items():
-        judged = [value for each in scores if (value := getattr(each, name)) is not None]
-        say(f"{words.capitalize()}: {sum(judged)} of {len(judged)}")
+        return print_json({"passed": passed, "usd": spent, "tasks": scores}, pulse.config().zone)
+    for name, (title, _) in _MEASURES.items():
+        if judged := [value for each in scores if (value := getattr(each, name)) is not None]:
+            say(f"{title}: {sum(judged)} of {len(judged)}")
     return say(f"Passed {passed} of {len(scores)}, for {dollars(spent)}.")
+
+
+def _line(score: evaluation.Score) -> str:
+    if score.passed:
+        return f"pass  {score.task}"
+    misses = ", ".join(miss for name, (_, miss) in _MEASURES.items() if getattr(score, name) is False)
+    return f"FAIL  {score.task} ({score.error or misses or 'unchecked'}; used {', '.join(score.used) or 'no tool'})"

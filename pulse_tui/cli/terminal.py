@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 from typing import Any
 
@@ -25,5 +26,7 @@ def take_terminal() -> None:
         raise BadInput(
             "The dashboard needs a terminal.", "Use `pulse ask` or `pulse chat`; `pulse --help` lists the rest."
         )
+    for name in ("COLUMNS", "LINES"):  # Textual would believe inherited ones over the terminal's own size
+        os.environ.pop(name, None)
     screen = io.BufferedWriter(_Forgiving(sys.stderr.fileno(), "w", closefd=False))
     vars(sys)["__stderr__"] = io.TextIOWrapper(screen, sys.stderr.encoding, sys.stderr.errors)  # Textual draws on it

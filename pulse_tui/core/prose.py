@@ -10,9 +10,9 @@ from rich.markdown import Heading, Markdown
 
 from pulse_tui.core.text import visible
 
-# An entity could spell a character that reorders the line.
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable("entity")
-_OUTLINER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+# An entity could spell a character that reorders the line, and a link's definition would be shown nowhere.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable(["entity", "reference"])
+_OUTLINER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 
 
 class _Heading(Heading):

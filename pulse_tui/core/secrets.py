@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput
@@ -58,6 +59,16 @@ class Secrets:
         index = self._index() | {name: None if in_keyring else value}
         replace_file(self._home.keys, json.dumps(index, indent=1).encode(), mode=0o600)
         return "the system keyring" if in_keyring else str(self._home.keys)
+
+    def remove(self, name: str) -> None:
+        require_person("remove a key")
+        index = self._index()
+        if index.pop(name, "") is None:
+            import keyring
+
+            with suppress(Exception):
+                keyring.delete_password(APP, self._account(name))
+        replace_file(self._home.keys, json.dumps(index, indent=1).encode(), mode=0o600)
 
     def _to_keyring(self, name: str, value: str) -> bool:
         import keyring

@@ -47,7 +47,7 @@ def _warn_if(is_wrong: bool, name: str, detail: str, remedy: str) -> Check:
 
 def _model(services: Services) -> Check:
     if not (names := services.models.names("chat")):
-        return Check("model", "warning", "none is set up", "Open `pulse` to choose one.")
+        return Check("model", "warning", "none is set up", "Choose one with /setup in the dashboard.")
     try:
         endpoint_of(names[0].partition("/")[0], services.config(), services.secrets)
     except PulseError as error:

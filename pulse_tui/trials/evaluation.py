@@ -70,7 +70,7 @@ async def _throwaway(real: Pulse) -> AsyncIterator[Pulse]:
         "timezone": str(real.config().zone),
         "memory": {"embedder": "none"},
         "rules": rules,
-        "limits": {"steps": 8},
+        "limits": {"steps": 8, "reply_tokens": 2000},
     }
     with tempfile.TemporaryDirectory() as folder:
         (home := Home(Path(folder).resolve())).create()

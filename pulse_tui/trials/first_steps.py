@@ -18,11 +18,10 @@ from pulse_tui.core.download import Progress
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.home import replace_file
-from pulse_tui.core.messages import JsonObject, Message, Role
+from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.secrets import STORED
 from pulse_tui.core.text import count
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.llm.request import Request
 from pulse_tui.memory.importing import following
 from pulse_tui.memory.importing.importer import Importer
 from pulse_tui.patrol import service
@@ -41,8 +40,7 @@ class FirstSteps:
         self._pulse = pulse
 
     async def try_model(self, name: str) -> str:
-        greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
-        await self._pulse.models.ask("chat", greeting, Caller("setup"), model=name)
+        await self._pulse.models.greet(name, "setup")
         return f"{name} answers, and is now in use."
 
     async def use_model(self, name: str) -> str:
@@ -134,7 +132,7 @@ class FirstSteps:
         file, store = self._pulse.config.path, self._pulse.secrets
         names = {field: f"{key[-1]}-{field}" for field, value in secrets.items() if value}
         text_before = file.read_bytes() if file.exists() else b""
-        secrets_before = {name: store.stored(name) or "" for name in names.values()}
+        secrets_before = {name: store.stored(name) for name in names.values()}
         try:
             for field, name in names.items():
                 store.store(name, secrets[field])
@@ -143,7 +141,10 @@ class FirstSteps:
         except BaseException:
             replace_file(file, text_before, mode=0o600)
             for name, value in secrets_before.items():
-                store.store(name, value)
+                if value is None:
+                    store.remove(name)
+                else:
+                    store.store(name, value)
             raise
 
     async def _switch_on(self, patrol: str) -> None:

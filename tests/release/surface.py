@@ -40,7 +40,8 @@ reminders list; files versions {home}/workspace/notes.txt; custom versions; syst
 system approvals; workspace list; mail list; mail read 1; mail search Miete; mail drafts; mail accounts
 calendar list; calendar show 1; calendar free; calendar conflicts; calendar subscriptions; calendar export
 intel list; intel sources tech; intel top; intel search Story; intel read 1; intel preview {site}/feed
-job list; job show 1; job profile; job scan; approvals approve {waiting}; memory forget {fact} --yes"""
+eval --limit 1 --yes; job list; job show 1; job profile; job scan
+approvals approve {waiting}; memory forget {fact} --yes"""
 INTERNAL = ("folder_in", "to_json", "from_json")
 REQUESTS = ("/health", "/sessions/1/history", "/patrols", "/approvals", "/memories/1")
 # These hold whatever a tool or an event was given, or are counts by name.

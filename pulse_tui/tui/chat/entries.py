@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from markdown_it import MarkdownIt
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Markdown, Static
+from textual.widgets import Static
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
-from pulse_tui.core.text import count, excerpt, one_line, visible
+from pulse_tui.core.text import count, excerpt, one_line
 from pulse_tui.memory.transcript import Checked, Entry
+from pulse_tui.tui.chat.prose import ProseView
 from pulse_tui.tui.text import BAD, DIM, WAITING, Fields, colour_of, field_table, literal
 
 _SIGNS = {Status.DONE: "✓", Status.FAILED: "✗", Status.UNKNOWN: "?", Status.DENIED: "–", Status.EXPIRED: "–"}
@@ -24,11 +24,6 @@ _MARKS = {
     Checked.CORRECTED: ("corrected", WAITING),
     Checked.PARTIAL: ("cut short, unchecked", WAITING),
 }
-
-
-def markdown(text: str = "") -> Markdown:
-    """HTML stays text, and a link is never opened by a click."""
-    return Markdown(visible(text), parser_factory=lambda: MarkdownIt("gfm-like", {"html": False}), open_links=False)
 
 
 class Line(HorizontalGroup):
@@ -58,7 +53,7 @@ class Opening(VerticalGroup, can_focus=True):
 class Reply(Line):
     def __init__(self, entry: Entry) -> None:
         self._mark = Static()
-        super().__init__("pulse", markdown(entry.text), self._mark)
+        super().__init__("pulse", ProseView(entry.text), self._mark)
 
     def mark(self, entry: Entry, *, last: bool) -> None:
         """Only the last part of a reply carries the word that all of it was checked."""

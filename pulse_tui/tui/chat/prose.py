@@ -8,7 +8,6 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
 from rich.theme import Theme
 from textual.color import Color
 from textual.geometry import Size
@@ -17,7 +16,6 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from pulse_tui.core.prose import Prose, blocks_of
-from pulse_tui.core.text import visible
 
 _PLAIN = ("list", "item.number", "block_quote", "link", "table.border", "hr")
 _BOLD = ("table.header", *(f"h{level}" for level in range(1, 7)))
@@ -34,8 +32,6 @@ def _drawn(block: str, width: int, accent: str, dark: bool) -> list[Strip]:
     """Only the last block of a streaming reply changes, and the stored reply has the same ones."""
     console, prose = _console(accent), Prose(block, "github-dark" if dark else "sas")
     drawn = console.render_lines(prose, console.options.update(width=width), pad=False)
-    if not drawn and block.strip():  # such as a link's definition, of which Markdown shows nothing
-        drawn = console.render_lines(Text(visible(block.strip())), console.options.update(width=width), pad=False)
     filled = [at for at, line in enumerate(drawn) if any(map(_shows, line))]
     return [Strip(line) for line in drawn[filled[0] : filled[-1] + 1]] if filled else []
 
@@ -45,8 +41,6 @@ def _shows(segment: Segment) -> bool:
 
 
 class ProseView(Widget):
-    DEFAULT_CSS = "ProseView { height: auto; }"
-
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self._blocks = list(blocks_of(text))

@@ -13,14 +13,13 @@ from textual import events, on
 from textual.containers import VerticalScroll
 from textual.geometry import Offset
 from textual.widget import Widget
-from textual.widgets import Markdown
 
 from pulse_tui.actions.records import Action
 from pulse_tui.agent.runs import Run, RunStatus
 from pulse_tui.core.messages import Role
-from pulse_tui.core.text import visible
 from pulse_tui.memory.transcript import Checked, Entry
 from pulse_tui.tui.chat import entries
+from pulse_tui.tui.chat.prose import ProseView
 from pulse_tui.tui.text import BAD, DIM, WAITING
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ class TranscriptView(VerticalScroll, can_focus=False):
         self._pulse, self._window, self._lock = pulse, WINDOW, asyncio.Lock()
         self._shown: dict[Hashable, Widget] = {}
         self._notices: list[_Notice] = []
-        self._draft: Markdown | None = None
+        self._draft: ProseView | None = None
         self._drafts, self._streaming, self._unwritten, self._flush_due = 0, False, "", False
 
     @property
@@ -128,7 +127,7 @@ class TranscriptView(VerticalScroll, can_focus=False):
         async with self._lock:
             if self._streaming and self._draft and self._unwritten:
                 text, self._unwritten = self._unwritten, ""
-                await self._draft.append(visible(text))
+                self._draft.append(text)
 
     async def sync(self) -> None:
         async with self._lock:
@@ -186,5 +185,5 @@ class TranscriptView(VerticalScroll, can_focus=False):
         ]
 
     def _new_draft(self) -> Widget:
-        self._draft = entries.markdown()
+        self._draft = ProseView()
         return entries.Line("pulse", self._draft)

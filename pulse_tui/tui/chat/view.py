@@ -11,7 +11,7 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Markdown, TextArea
+from textual.widgets import TextArea
 
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.core.errors import BadInput
@@ -178,8 +178,3 @@ class ChatView(Pane):
         else:
             self.take_focus()
             self.bring_up(PARTS[event.at])
-
-    @on(Markdown.LinkClicked)
-    def _copy_link(self, event: Markdown.LinkClicked) -> None:
-        self.app.copy_to_clipboard(event.href)
-        self.dashboard.tell(f"Copied {event.href}")
