@@ -27,13 +27,14 @@ def _console(accent: str) -> Console:
     return Console(theme=Theme({f"markdown.{name}": style for name, style in styles.items()}), color_system="truecolor")
 
 
-@functools.lru_cache(maxsize=2048)
-def _drawn(block: str, width: int, accent: str, dark: bool) -> list[Strip]:
-    """Only the last block of a streaming reply changes, and the stored reply has the same ones."""
+@functools.lru_cache(maxsize=256)
+def _drawn(block: str, width: int, accent: str, dark: bool) -> list[list[Segment]]:
+    """Only the last block of a streaming reply changes, and the stored reply has the same ones. They are not kept as
+    strips, each of which has seven caches for the garbage collector to search."""
     console, prose = _console(accent), Prose(block, "github-dark" if dark else "sas")
     drawn = console.render_lines(prose, console.options.update(width=width), pad=False)
     filled = [at for at, line in enumerate(drawn) if any(map(_shows, line))]
-    return [Strip(line) for line in drawn[filled[0] : filled[-1] + 1]] if filled else []
+    return drawn[filled[0] : filled[-1] + 1] if filled else []
 
 
 def _shows(segment: Segment) -> bool:
@@ -44,7 +45,7 @@ class ProseView(Widget):
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self._blocks = list(blocks_of(text))
-        self._lines: list[Strip] = []
+        self._lines: list[list[Segment]] = []
         self._drawn_for: object = None
 
     def append(self, text: str) -> None:
@@ -54,11 +55,11 @@ class ProseView(Widget):
         self.clear_cached_dimensions()
         self.refresh(layout=True)
 
-    def _lines_for(self, width: int) -> list[Strip]:
+    def _lines_for(self, width: int) -> list[list[Segment]]:
         look = (max(width, 8), Color.parse(self.app.theme_variables["text-accent"]).hex6, self.app.current_theme.dark)
         if look != self._drawn_for:
             blocks = filter(None, (_drawn(block, *look) for block in self._blocks))
-            self._drawn_for, self._lines = look, [line for lines in blocks for line in (Strip([]), *lines)][1:]
+            self._drawn_for, self._lines = look, [line for lines in blocks for line in ([], *lines)][1:]
         return self._lines
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -66,13 +67,14 @@ class ProseView(Widget):
 
     def render_line(self, y: int) -> Strip:
         width, lines = self.size.width, self._lines_for(self.size.width)
-        line = (lines[y] if y < len(lines) else Strip([])).extend_cell_length(width).apply_style(self.rich_style)
+        padded = Segment.adjust_line_length(lines[y] if y < len(lines) else [], width)
+        line = Strip(Segment.apply_style(padded, self.rich_style), width)
         if span := self.text_selection and self.text_selection.get_span(y):
             line = _highlighted(line, *span, self.screen.get_component_rich_style("screen--selection"))
         return line.apply_offsets(0, y)
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
-        return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
+        return selection.extract("\n".join(Strip(line).text.rstrip() for line in self._lines)), "\n"
 
     def selection_updated(self, selection: Selection | None) -> None:
         self.refresh()
