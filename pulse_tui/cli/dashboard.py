@@ -6,11 +6,16 @@ import asyncio
 import signal
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.terminal import take_terminal
+from pulse_tui.core.garbage import search_all_when_quiet
 from pulse_tui.kernel.pulse import Pulse
+
+if TYPE_CHECKING:
+    from pulse_tui.tui.app import Dashboard
 
 
 def demo() -> None:
@@ -24,7 +29,7 @@ def demo() -> None:
             with suppress(NotImplementedError, AttributeError):  # Windows
                 for number in (signal.SIGTERM, signal.SIGHUP):  # so that the throwaway home is still removed
                     asyncio.get_running_loop().add_signal_handler(number, dashboard.exit)
-            await dashboard.run_async()
+            await _show(dashboard)
 
     take_terminal()
     asyncio.run(show())
@@ -39,6 +44,13 @@ def open_dashboard(folders: list[str]) -> None:
 async def _run(pulse: Pulse, folders: list[Path]) -> int | None:
     from pulse_tui.tui.app import Dashboard
 
-    dashboard = Dashboard(pulse, folders)
-    await dashboard.run_async()
+    return await _show(Dashboard(pulse, folders))
+
+
+async def _show(dashboard: Dashboard) -> int | None:
+    searching = asyncio.create_task(search_all_when_quiet())
+    try:
+        await dashboard.run_async()
+    finally:
+        searching.cancel()
     return dashboard.return_code

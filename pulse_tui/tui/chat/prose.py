@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.theme import Theme
 from textual.color import Color
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
@@ -64,6 +64,12 @@ class ProseView(Widget):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines_for(width))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual would keep every line that was ever in view, even after the widget has gone."""
+        lines = super().render_lines(crop)
+        self._styles_cache.clear()
+        return lines
 
     def render_line(self, y: int) -> Strip:
         width, lines = self.size.width, self._lines_for(self.size.width)

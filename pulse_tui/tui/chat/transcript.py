@@ -141,6 +141,7 @@ class TranscriptView(VerticalScroll, can_focus=False):
                         await self.mount(self._shown[key], before=index if index < len(self.children) else None)
                     elif self.children[index] is not self._shown[key]:
                         self.move_child(self._shown[key], before=index)
+                    self._shown[key].set_class(index == 0, "first")
             lasts = {entry.run: entry.id for entry in stored if entry.role is not Role.NOTE}
             for entry in stored:
                 if isinstance(reply := self._shown.get(entry.id), entries.Reply):
