@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,6 +49,7 @@ async def _run(pulse: Pulse, folders: list[Path]) -> int | None:
 
 
 async def _show(dashboard: Dashboard) -> int | None:
+    sys.setswitchinterval(0.001)  # after each system call the loop waits this long for a thread that is parsing
     searching = asyncio.create_task(search_all_when_quiet())
     try:
         await dashboard.run_async()

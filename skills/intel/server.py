@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
@@ -15,6 +16,8 @@ MOST_CANDIDATES = 3
 """Of the feeds that a page names, this many are tried."""
 _USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
 _ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+_PARSING = ThreadPoolExecutor(1, "feeds")
+"""More threads would be no faster, and each takes its share of the interpreter from the screen."""
 
 
 class Server:
@@ -30,7 +33,8 @@ class Server:
         answer = await self._ctx.fetch(url, private=private, headers=headers)
         if before and answer.status == 304:
             return Listing("feed", before.title, ()), replace(before, problem="")
-        listing = await asyncio.to_thread(parse, answer.content, answer.url, answer.charset)
+        loop = asyncio.get_running_loop()
+        listing = await loop.run_in_executor(_PARSING, parse, answer.content, answer.url, answer.charset)
         if listing.cut_short:
             # Its last entry may be half of one, and would be remembered so.
             problem = "It breaks off, so some entries may be missing."

@@ -3,10 +3,11 @@
     python -m tests.bench.stalls
 
 The dashboard runs in a terminal of its own, on a year's data, beside a task that asks to wake every 5 ms and notes
-each time that it is late. The first round warms it up.
+each time that it is late. The first round warms it up; by the last, the screen holds all the messages that it will.
 """
 
 import asyncio
+import statistics
 import sys
 import tempfile
 import time
@@ -20,7 +21,7 @@ from pulse_tui.sdk.testing import Say
 from tests.support.terminal import Terminal, wait_for
 from tests.support.window import window
 
-ROUNDS, BEAT = 5, 0.005
+ROUNDS, BEAT = 18, 0.005
 PATROLS = ("intel.digest.tech", "mail.watch", "page", "task", "system.probe", "memory.consolidate")
 
 
@@ -93,6 +94,7 @@ def main():
     worst = [max((late for at, late in delays if start <= at <= end), default=0) for start, end in spans]
     busy = sum(end - start for start, end in spans)
     print(f"the longest stall in {busy:.0f} s of work: {max(worst) * 1000:.0f} ms (limit 100)")
+    print(f"the longest of a round, at the median: {statistics.median(worst) * 1000:.0f} ms")
     print(f"in each round: {', '.join(f'{each * 1000:.0f}' for each in worst)} ms")
 
 

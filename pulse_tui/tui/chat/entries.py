@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalGroup
+from textual.containers import VerticalGroup
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -26,9 +26,11 @@ _MARKS = {
 }
 
 
-class Line(HorizontalGroup):
+class Line(VerticalGroup):
+    """As few containers as will do: Textual lays out every one again as a reply grows."""
+
     def __init__(self, who: str, *body: Widget, kind: str = "") -> None:
-        super().__init__(Static(who, classes="who"), VerticalGroup(*body), classes=kind or who or "aside")
+        super().__init__(Static(who, classes="who"), *body, classes=kind or who or "aside")
 
 
 class Opening(VerticalGroup, can_focus=True):

@@ -52,8 +52,9 @@ class ProseView(Widget):
         # A line that has only begun may yet turn out to belong to the block before it.
         self._blocks[-2:] = blocks_of("".join(self._blocks[-2:]) + text)
         self._drawn_for = None
-        self.clear_cached_dimensions()
-        self.refresh(layout=True)
+        if resized := len(self._lines_for(self.size.width)) != self.size.height:
+            self.clear_cached_dimensions()
+        self.refresh(layout=resized)
 
     def _lines_for(self, width: int) -> list[list[Segment]]:
         look = (max(width, 8), Color.parse(self.app.theme_variables["text-accent"]).hex6, self.app.current_theme.dark)

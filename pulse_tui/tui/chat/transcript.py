@@ -25,7 +25,7 @@ from pulse_tui.tui.text import BAD, DIM, WAITING
 if TYPE_CHECKING:
     from pulse_tui.kernel.pulse import Pulse
 
-WINDOW = 50
+WINDOW = 30
 BATCH_SECONDS = 0.1
 WELCOME = """Ask for something in plain words, such as:
 
@@ -149,9 +149,10 @@ class TranscriptView(VerticalScroll, can_focus=False):
 
     async def _wanted(self, stored: list[Entry]) -> Wanted:
         wanted: Wanted = {}
-        if len(stored) == self._window:
-            wanted["earlier"] = partial(entries.notice, "Page Up, or a click here, shows earlier messages.", DIM)
         notices = list(self._notices)
+        if len(stored) == self._window:
+            notices = [notice for notice in notices if notice.time >= stored[0].time]
+            wanted["earlier"] = partial(entries.notice, "Page Up, or a click here, shows earlier messages.", DIM)
         for entry in (each for each in stored if each.position is not None):
             while notices and notices[0].time < entry.time and entry.role is Role.USER:
                 earlier = notices.pop(0)
