@@ -193,6 +193,21 @@ async def test_a_notice_keeps_its_place_when_a_queued_message_is_admitted(lab, p
         assert tuple(sorted(lines, key=screen.text.rindex)) == lines
 
 
+async def test_a_notice_goes_out_of_view_with_the_messages_around_it_and_comes_back(lab, pulse, monkeypatch):
+    monkeypatch.setattr("pulse_tui.tui.chat.transcript.WINDOW", 3)
+    async with dashboard(pulse) as screen:
+        view = screen.app.chat.transcript
+        await view.announce("An old notice")
+        for number in range(2):
+            lab.clock.advance("1m")
+            lab.model.script(f"Reply {number}.")
+            await screen.say(f"Message {number}")
+            await screen.shows(f"Reply {number}.")
+        await screen.until(lambda: "earlier messages" in screen.text and "An old notice" not in screen.text)
+        await view.page_up()
+        await screen.until(lambda: "An old notice" in screen.text and "Message 0" in screen.text)
+
+
 async def test_a_narrow_patrols_screen_says_what_a_reminder_is_for_and_when(lab, pulse):
     await lab.call("remind", text="Take the bins out", when="now", cron="0 19 * * tue")
     async with dashboard(pulse, (60, 20)) as screen:
