@@ -70,7 +70,7 @@ async def _moving(ctx: Ctx, stage: Stage) -> Intent:
     return await profile.steering(ctx) if stage is Stage.MATCHED else Intent()
 
 
-@pack.view("Jobs", empty="No postings yet. Name a role with `pulse job want`, then run: pulse job scan", actions=[show])
+@pack.view("Jobs", empty="No postings yet. Say in Chat which roles you want, then run: pulse job scan", actions=[show])
 async def board(ctx: Ctx) -> list[dict[str, Any]]:
     shown = await _ordered(ctx, None, MOST_ON_DESK)
     return [each.fields("id", "stage", "score", "company", "pay", "title") for each in shown]

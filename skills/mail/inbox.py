@@ -89,7 +89,7 @@ async def done(ctx: Ctx, id: int, undo: bool = False) -> Result:
 
 
 @pack.view(
-    "Mail", empty="No mail yet. Add an account under packs.mail, or run: pulse mail import", actions=[read, done]
+    "Mail", empty="No mail yet. Add a mailbox with /start in Chat, or run: pulse mail import", actions=[read, done]
 )
 async def latest(ctx: Ctx) -> list[dict[str, Any]]:
     first = await _rows(ctx, _WAITING, NEEDS_ACTION, ctx.now() - WAITS_FOR, limit=100)
