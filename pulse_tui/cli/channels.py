@@ -5,7 +5,7 @@ from __future__ import annotations
 from pulse_tui.channels.hub import last_failures
 from pulse_tui.channels.peers import CODE_LASTS, Peers
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
-from pulse_tui.cli.output import note, print_json, print_rows, say
+from pulse_tui.cli.output import note, print_either, print_rows, say
 from pulse_tui.core.cells import cell
 from pulse_tui.core.durations import exact
 from pulse_tui.core.errors import BadInput
@@ -52,10 +52,8 @@ async def pair(pulse: Pulse, as_json: Json = False) -> None:
             "For Telegram: pulse config key telegram; pulse config set channels.telegram.token secret:telegram",
         )
     code = await Peers(pulse.db).new_code()
-    if as_json:
-        print_json({"code": code}, pulse.config().zone)
-    else:
-        say(f"Within {exact(CODE_LASTS)}, send your bot: /pair {code}")
+    told = f"Within {exact(CODE_LASTS)}, send your bot: /pair {code}"
+    print_either({"code": code}, told, pulse.config().zone, as_json=as_json)
     if not pulse.presence.resident_runs():
         note("No dashboard or daemon is running. Start one, or the bot will not hear it.")
 

@@ -20,6 +20,7 @@ from pulse_tui.cli.ask import Folders, GoOn, Which, chosen_conversation
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say
 from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import away
 from pulse_tui.remote import resident_for
@@ -41,9 +42,7 @@ async def chat(pulse: Pulse, go_on: GoOn = False, conversation: Which = None, fo
     try:
         return await talk.run()
     finally:
-        for task in background:
-            task.cancel()
-        await asyncio.gather(*background, return_exceptions=True)
+        await cancel_all(background)
 
 
 class _Talk:

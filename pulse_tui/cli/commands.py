@@ -19,6 +19,12 @@ WAITING = 3
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "add_completion": False, "pretty_exceptions_enable": False}
 
 
+def on_termination(stop: Callable[[], object]) -> None:
+    with suppress(NotImplementedError, AttributeError, ValueError, RuntimeError):  # Windows, or not the main thread
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
 def with_pulse(function: Callable[..., Awaitable[int | None]]) -> Callable[..., None]:
     """The function's first parameter is the open Pulse, the rest are the command's, and it returns the exit code."""
 
@@ -27,9 +33,7 @@ def with_pulse(function: Callable[..., Awaitable[int | None]]) -> Callable[..., 
 
         task = asyncio.current_task()
         assert task
-        with suppress(NotImplementedError, AttributeError, ValueError, RuntimeError):  # Windows, or not the main thread
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        on_termination(task.cancel)
         async with Pulse.open() as pulse:
             return await function(pulse, **values)
 

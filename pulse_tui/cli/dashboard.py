@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pulse_tui.agent.agent import allowed_folder
-from pulse_tui.cli.commands import with_pulse
+from pulse_tui.cli.commands import on_termination, with_pulse
 from pulse_tui.cli.terminal import take_terminal
 from pulse_tui.core.garbage import search_all_when_quiet
 from pulse_tui.kernel.pulse import Pulse
@@ -27,9 +25,7 @@ def demo() -> None:
     async def show() -> None:
         async with samples.demo() as pulse:
             dashboard = Dashboard(pulse, sample=True)
-            with suppress(NotImplementedError, AttributeError):  # Windows
-                for number in (signal.SIGTERM, signal.SIGHUP):  # so that the throwaway home is still removed
-                    asyncio.get_running_loop().add_signal_handler(number, dashboard.exit)
+            on_termination(dashboard.exit)  # so that the throwaway home is still removed
             await _show(dashboard)
 
     take_terminal()

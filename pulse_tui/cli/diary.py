@@ -13,6 +13,7 @@ from pulse_tui.core.effects import Caller
 from pulse_tui.core.text import count, dollars, excerpt
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.diary import review as reviews
+from pulse_tui.memory.diary.cards import Card
 from pulse_tui.memory.diary.narration import RECENT_DAYS
 
 Day = Annotated[str, typer.Argument(help="A date, today or yesterday. Default: the last day with any turns.")]
@@ -26,6 +27,10 @@ app = group(
 )
 
 
+def _as_json(card: Card) -> dict[str, object]:
+    return vars(card) | {"story": card.story and card.story.model_dump()}
+
+
 async def _day(pulse: Pulse, words: str) -> date:
     return pulse.memory.diary.day_named(words) if words else await pulse.memory.diary.latest_day()
 
@@ -36,7 +41,7 @@ async def show(pulse: Pulse, day: Day = "", as_json: Json = False) -> None:
     """Show the activity calendar and a day's card."""
     card = await pulse.memory.diary.card(await _day(pulse, day))
     if as_json:
-        return print_json(vars(card) | {"story": card.story and card.story.model_dump()}, pulse.config().zone)
+        return print_json(_as_json(card), pulse.config().zone)
     activity = await pulse.memory.diary.activity(card.day - timedelta(weeks=WEEKS), card.day)
     say("\n".join([*reviews.calendar_lines(activity, card.day, WEEKS), ""]))
     return print_fields(reviews.card_fields(card))
@@ -53,9 +58,8 @@ async def review(
     """Gather cards, changed memories, the inbox and pattern candidates."""
     zone = pulse.config().zone
     found = await reviews.review(pulse.memory, await _day(pulse, day), 7 if week else 1, zone)
-    cards = [vars(card) | {"story": card.story and card.story.model_dump()} for card in found.cards]
     if as_json:
-        print_json(vars(found) | {"cards": cards}, zone)
+        print_json(vars(found) | {"cards": [_as_json(card) for card in found.cards]}, zone)
     else:
         print_fields(reviews.review_fields(found, zone))
 

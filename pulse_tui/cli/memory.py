@@ -33,10 +33,7 @@ def _row(pulse: Pulse, fact: Fact) -> JsonObject:
 
 
 def _print(pulse: Pulse, fact: Fact, verb: str, as_json: bool) -> None:
-    if as_json:
-        print_json(_row(pulse, fact), pulse.config().zone)
-    else:
-        say(f"{verb} memory {fact.id}: {fact.text}")
+    print_either(_row(pulse, fact), f"{verb} memory {fact.id}: {fact.text}", pulse.config().zone, as_json=as_json)
     if fact.conflicts_with:
         note(f"It may contradict memory {fact.conflicts_with}. Both are kept; archive one if so.")
 

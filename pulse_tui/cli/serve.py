@@ -12,6 +12,7 @@ import typer
 from pulse_tui.cli.commands import group, with_pulse
 from pulse_tui.cli.output import note, say
 from pulse_tui.core.home import require_person
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import Resident
 from pulse_tui.remote import CHANNELS
@@ -47,8 +48,7 @@ async def run(
         with suppress(asyncio.CancelledError):
             await serve(pulse, settings, announce)
     finally:
-        resident.cancel()
-        await asyncio.gather(resident, return_exceptions=True)
+        await cancel_all([resident])
 
 
 @app.command()

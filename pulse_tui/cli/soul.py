@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
-from pulse_tui.cli.output import note, print_json, print_rows, say
+from pulse_tui.cli.output import note, print_either, print_json, print_rows, say
 from pulse_tui.core.cells import cell
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import require_person
@@ -25,13 +25,14 @@ def _own(pulse: Pulse) -> Soul:
     return pulse.memory.soul
 
 
+def _as_json(change: Change) -> dict[str, object]:
+    return vars(change) | {"diff": change.diff}
+
+
 def _print(pulse: Pulse, change: Change, as_json: bool = False) -> None:
     when = cell(change.time, pulse.config().zone)
     heading = f"Change {change.id}, {change.status}: {change.section}, {when}. {change.reason}"
-    if as_json:
-        print_json(vars(change) | {"diff": change.diff}, pulse.config().zone)
-    else:
-        say(f"{heading}\n{change.diff}")
+    print_either(_as_json(change), f"{heading}\n{change.diff}", pulse.config().zone, as_json=as_json)
 
 
 async def _line(pulse: Pulse, fact: int) -> int:
@@ -86,7 +87,7 @@ async def log(pulse: Pulse, limit: Limit = 20, as_json: Json = False) -> None:
     """Show each change with its diff and its reason, oldest first."""
     changes = (await pulse.memory.soul.changes(limit))[::-1]
     if as_json:
-        print_json([vars(each) | {"diff": each.diff} for each in changes], pulse.config().zone)
+        print_json([_as_json(each) for each in changes], pulse.config().zone)
     elif changes:
         for change in changes:
             _print(pulse, change)

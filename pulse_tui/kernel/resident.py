@@ -13,6 +13,7 @@ from typing import Any
 from pulse_tui.actions.records import Action
 from pulse_tui.core.config import Config
 from pulse_tui.core.errors import PulseError, describe
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.search import Search
 from pulse_tui.packs.patrols import stamp_of_files
@@ -66,7 +67,7 @@ class Resident:
 
     async def close(self) -> None:
         await self._cancel_jobs()
-        await _cancelled([task for _, task in self._serving.values()])
+        await cancel_all([task for _, task in self._serving.values()])
         await self._pulse.scheduler.stop()
         await self._pulse.sites.close()
 
@@ -144,13 +145,13 @@ class Resident:
             self._jobs[name].add_done_callback(lambda _: self._jobs.pop(name))
 
     async def _cancel_jobs(self, kind: str = "") -> None:
-        await _cancelled([job for name, job in self._jobs.items() if name.startswith(kind)])
+        await cancel_all([job for name, job in self._jobs.items() if name.startswith(kind)])
 
     async def _match_front_ends(self) -> None:
         for each in self._front_ends:
             wanted = each.settings(self._pulse.config())
             if each.name in self._serving and self._serving[each.name][0] != wanted:
-                await _cancelled([self._serving.pop(each.name)[1]])
+                await cancel_all([self._serving.pop(each.name)[1]])
             if wanted and each.name not in self._serving:
                 self._serving[each.name] = (wanted, asyncio.create_task(self._keep_serving(each)))
 
@@ -175,12 +176,6 @@ class Resident:
         if problem != self._problem:
             self._problem = problem
             await self._pulse.outbox.add(problem, "pulse", once=f"{self._pulse.clock.now():%F} {problem}")
-
-
-async def _cancelled(tasks: list[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 _ANYTHING_OPEN = """SELECT EXISTS (SELECT 1 FROM actions WHERE status IN ('pending', 'approved', 'running'))

@@ -12,6 +12,7 @@ from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.download import HubFile, Progress, download
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.http import Http
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.core.text import well_formed
 
 Vector = Sequence[float]
@@ -58,9 +59,7 @@ class Embedder:
         return await asyncio.shield(call)
 
     async def close(self) -> None:
-        for call in self._calls:
-            call.cancel()
-        await asyncio.gather(*self._calls, return_exceptions=True)
+        await cancel_all(self._calls)
         if worker := self._release():
             await worker.communicate()
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from pulse_tui.core.clock import Clock
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.store.driver import Row, StoreError, connect
 
 POLL_SECONDS = 0.5
@@ -49,10 +50,8 @@ class Database:
         await self._writer.execute_fetchall("PRAGMA journal_mode = WAL")
 
     async def close(self) -> None:
-        for task in self._owed:
-            task.cancel()
         try:
-            await asyncio.gather(*self._owed, return_exceptions=True)
+            await cancel_all(self._owed)
             await self._reader.close()
         finally:
             await self._writer.close()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.tools.browser.fence import Fence
 from pulse_tui.tools.browser.launching import first_line, launched
 from pulse_tui.tools.browser.profiles import POLL_SECONDS, Profile
@@ -63,8 +64,7 @@ class Window:
 
     async def close(self) -> None:
         if self._watcher:
-            self._watcher.cancel()
-            await asyncio.gather(self._watcher, return_exceptions=True)
+            await cancel_all([self._watcher])
         await self._stop()
 
     async def _start(self) -> BrowserContext:

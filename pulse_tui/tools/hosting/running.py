@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.listening import listening
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.safety.sandbox import Cell
 from pulse_tui.tools.confinement import kill_group, start_confined
 
@@ -88,8 +89,7 @@ async def _back_end(cell: Cell, log: Path, on_exit: Callable[[object], None]) ->
                 await _wait_until_ready(client, logging)
                 yield _proxy(client)
         finally:
-            logging.cancel()
-            await asyncio.gather(logging, return_exceptions=True)
+            await cancel_all([logging])
             await kill_group(process)
 
 

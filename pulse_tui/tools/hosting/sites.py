@@ -14,6 +14,7 @@ from typing import Any
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput, PulseError, describe
 from pulse_tui.core.home import Home
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.core.text import one_line
 from pulse_tui.safety.paths import PathGuard
 from pulse_tui.safety.sandbox import Cell
@@ -96,9 +97,7 @@ class Sites:
         await self._end(list(self._running))
 
     async def _end(self, keys: list[tuple[str, int]]) -> None:
-        for task in (tasks := [self._running.pop(key) for key in keys]):
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(self._running.pop(key) for key in keys)
 
     async def _hold(self, row: Row) -> None:
         from pulse_tui.tools.hosting.running import running
