@@ -169,7 +169,7 @@ async def test_the_web_chat_in_chromium(lab, pulse, api):
             "",
         ]
         await page.get_by_role("button", name="Approve").click()
-        await page.locator(".assistant", has_text="Finished.").wait_for()
+        await page.locator("#messages .assistant", has_text="Finished.").wait_for()
         assert "done: Ran echo" in await page.inner_text("#messages")
         other = await submit(pulse, "run_command", command="true")
         await page.locator("article").wait_for()

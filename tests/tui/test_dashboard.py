@@ -188,7 +188,7 @@ async def test_a_notice_keeps_its_place_when_a_queued_message_is_admitted(lab, p
         await view.sync()
         await pulse.transcript.admit((await pulse.transcript.of_run(run.id))[0], [])
         await view.sync()
-        lines = ("An earlier notice", "A later message", "working…")
+        lines = ("An earlier notice", "you    A later message", "working…")  # the title has its words too
         await screen.until(lambda: "queued" not in screen.text and all(line in screen.text for line in lines))
         assert tuple(sorted(lines, key=screen.text.rindex)) == lines
 
