@@ -35,6 +35,10 @@ class OpenAiClient:
             vectors = [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
             return vectors, Usage(answer.usage.prompt_tokens if answer.usage else 0)
 
+    async def models(self) -> list[str]:
+        with translated(self._endpoint, "models"):
+            return [model.id async for model in self._client.models.list()]
+
     async def close(self) -> None:
         await self._client.close()
 
@@ -77,8 +81,10 @@ class ChatApi(OpenAiClient):
             options["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
         if request.force_tool:
             options["tool_choice"] = "required"
-        if request.schema and self._endpoint.kind == "local":  # hosted servers differ too much in what they accept
+        if request.schema and self._endpoint.local:  # hosted servers differ too much in what they accept
             options["response_format"] = {"type": "json_schema", "json_schema": {"name": "a", "schema": request.schema}}
+        if request.temperature is not None and self._endpoint.local:
+            options["temperature"] = request.temperature
         return options
 
 

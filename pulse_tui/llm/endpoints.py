@@ -23,7 +23,8 @@ class Endpoint:
     base_url: str
     key: str = field(repr=False)
     timeout: float
-    free: bool
+    local: bool
+    """It runs on the person's own machines."""
 
 
 def models_for(route: Route, config: Config, secrets: Secrets) -> tuple[str, ...]:
@@ -74,15 +75,21 @@ def endpoint_of(provider: str, config: Config, secrets: Secrets, on_trial: str =
     if not key.isascii() or not key.isprintable():
         raise BadInput(f"The key of '{provider}' holds characters that no key has.", "Copy it again.")
     return Endpoint(
-        provider, kind, base_url, key or "none", settings.timeout.total_seconds(), is_free(provider, config)
+        provider, kind, base_url, key or "none", settings.timeout.total_seconds(), is_local(provider, config)
     )
 
 
 def is_free(provider: str, config: Config) -> bool:
-    """Whether the provider runs on the person's own machines."""
-    settings, preset = _settings(config, provider), PRESETS.get(provider, _UNKNOWN)
-    if settings.free is not None:
-        return settings.free
+    stated = _settings(config, provider).free
+    return is_local(provider, config) if stated is None else stated
+
+
+def is_local(provider: str, config: Config) -> bool:
+    """Whether the model runs on the person's own machines. `free: false` marks a gateway to a hosted one."""
+    settings = _settings(config, provider)
+    preset = PRESETS.get(provider, _UNKNOWN)
+    if settings.free is False:
+        return False
     if (settings.kind or preset.kind) == "local":
         return True
     host = urlsplit(settings.base_url or preset.base_url).hostname or "unknown.host"

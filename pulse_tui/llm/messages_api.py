@@ -53,6 +53,10 @@ class MessagesApi:
             name, list(blocks.values()), counts, truncated=stop not in ("end_turn", "tool_use", "stop_sequence")
         )
 
+    async def models(self) -> list[str]:
+        with translated(self._endpoint, "models"):
+            return [model.id async for model in self._client.models.list()]
+
     async def close(self) -> None:
         await self._client.close()
 

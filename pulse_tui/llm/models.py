@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -17,7 +18,8 @@ from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.budget import Budget
 from pulse_tui.llm.connections import Connections
-from pulse_tui.llm.endpoints import models_for
+from pulse_tui.llm.endpoints import is_local, models_for
+from pulse_tui.llm.failures import ContextFull
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.llm.prices import cost_of
 from pulse_tui.llm.request import ModelError, Reply, Request, Usage
@@ -38,6 +40,7 @@ class Models:
         self.connections = Connections(config, secrets)
         self._lender: tuple[Models, Caller] | None = None
         self._cannot_force: set[str] = set()
+        self._refuses_schema: set[str] = set()
 
     def lend_from(self, other: Models, origin: str) -> None:
         """Send every request through another Pulse's models, log and budget, under this origin."""
@@ -49,6 +52,30 @@ class Models:
     @property
     def available(self) -> bool:
         return bool(self.names("chat"))
+
+    def is_local(self, route: Route) -> bool:
+        """Whether the route's first model runs on the person's own machines."""
+        if self._lender:
+            return self._lender[0].is_local(route)
+        names = self.names(route)
+        return bool(names) and is_local(names[0].partition("/")[0], self._config())
+
+    async def warm(self, request: Request, caller: Caller) -> None:
+        """Have a local chat model read the start of a request that is about to come. It is not logged."""
+        if self._lender:
+            await self._lender[0].warm(request, caller)
+            return
+        with suppress(PulseError):
+            if not self.is_local("chat"):
+                return
+            name = self.names("chat")[0]
+            adapter = await self.connections.adapter(name)
+            await adapter.models()  # what cannot list its models is no model server, and has no cache to fill
+            messages = list(request.messages)
+            if not messages or messages[-1].role is Role.ASSISTANT:  # chat templates expect a question
+                messages.append(Message(Role.USER, "."))
+            start = replace(request, messages=messages, force_tool=False, max_tokens=1)
+            await adapter.stream(name.partition("/")[2], start, _ignore)
 
     async def ask(
         self, route: Route, request: Request, caller: Caller, on_draft: OnDraft | None = None, model: str = ""
@@ -83,19 +110,29 @@ class Models:
 
     async def _with_retries(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
         pauses = iter(RETRY_SECONDS)
+        if name in self._refuses_schema or not is_local(name.partition("/")[0], self._config()):
+            request = replace(request, schema=None)
+        had_schema = request.schema is not None
         while True:
             request = replace(request, force_tool=False) if name in self._cannot_force else request
             try:
-                return await self._once(route, name, request, caller, on_draft)
+                reply = await self._once(route, name, request, caller, on_draft)
             except ModelError as error:
                 on_draft(None)
                 if request.force_tool and error.status == 400:  # several models refuse a forced tool choice
                     self._cannot_force.add(name)
                     continue
+                if request.schema and error.status in (400, 422, 501) and not isinstance(error, ContextFull):
+                    request = replace(request, schema=None)
+                    continue
                 pause = next(pauses, None)
                 if not error.transient or pause is None or error.wait > LONGEST_WAIT:
                     raise
                 await self._db.clock.sleep(error.wait or pause)
+            else:
+                if had_schema and request.schema is None:
+                    self._refuses_schema.add(name)
+                return reply
 
     async def _once(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
         adapter = await self.connections.adapter(name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pulse_tui.core.config import Route
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
-from pulse_tui.llm.endpoints import is_free
+from pulse_tui.llm.endpoints import is_local
 from pulse_tui.llm.models import Models
 from pulse_tui.llm.prices import cost_of
 from pulse_tui.llm.request import Usage
@@ -20,13 +20,7 @@ class ModelReader:
         return self._models.names(route)
 
     def hosted(self, route: Route) -> tuple[str, ...]:
-        """`free: true` says what a server costs, and not where it is."""
-        config = self._config()
-        by_address = {name: each.model_copy(update={"free": None}) for name, each in config.providers.items()}
-        both = (config, config.model_copy(update={"providers": by_address}))
-        return tuple(
-            name for name in self.models(route) if not all(is_free(name.partition("/")[0], each) for each in both)
-        )
+        return tuple(name for name in self.models(route) if not is_local(name.partition("/")[0], self._config()))
 
     def cost(self, route: Route, tokens: int) -> float | None:
         """Roughly, taking the answers to be a tenth as long as what is read."""

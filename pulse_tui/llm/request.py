@@ -24,6 +24,8 @@ class Request:
     schema: JsonObject | None = None
     """The shape of the answer, for servers that can enforce one. The prompt must ask for it as well."""
     max_tokens: int = 4096
+    temperature: float | None = None
+    """Sent only to servers on the person's own machines: many hosted models refuse one."""
 
     def estimated_tokens(self) -> int:
         parts = [self.system, *(f"{each.sent}{each.calls}" for each in self.messages), *map(str, self.tools)]
@@ -66,6 +68,8 @@ class CutOff(ModelError):
 
 class Adapter(Protocol):
     async def stream(self, model: str, request: Request, on_text: OnText) -> Reply: ...
+
+    async def models(self) -> list[str]: ...
 
     async def close(self) -> None: ...
 

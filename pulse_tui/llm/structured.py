@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -20,10 +20,26 @@ from pulse_tui.llm.request import ModelError, Request
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-async def extract(models: Models, route: Route, shape: type[Shape], task: str, text: str, caller: Caller) -> Shape:
+async def extract(
+    models: Models,
+    route: Route,
+    shape: type[Shape],
+    task: str,
+    text: str,
+    caller: Caller,
+    *,
+    max_tokens: int = Request.max_tokens,
+    examples: Sequence[tuple[str, str]] = (),
+) -> Shape:
+    """Each example is a text with its answer in JSON. They are sent as earlier turns."""
     schema = schema_of(shape)
     system = f"{task.strip()}\n\nAnswer with one JSON object of this schema, and nothing else:\n{json.dumps(schema)}"
-    reply = await models.ask(route, Request(system, [Message(Role.USER, text)], schema=schema), caller)
+    messages = []
+    for example, answer in examples:
+        messages += [Message(Role.USER, example), Message(Role.ASSISTANT, answer)]
+    messages.append(Message(Role.USER, text))
+    request = Request(system, messages, schema=schema, max_tokens=max_tokens, temperature=0)
+    reply = await models.ask(route, request, caller)
     if not reply.truncated:
         for found in _objects(reply.text):
             with suppress(ValidationError):
