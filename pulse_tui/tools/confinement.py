@@ -22,7 +22,7 @@ from pulse_tui.safety.sandbox import Cell, bubblewrap, seatbelt
 from pulse_tui.tools.snapshots import walk
 
 
-def _wrapped(cell: Cell, command: Sequence[str]) -> list[str]:
+def in_sandbox(cell: Cell, command: Sequence[str]) -> list[str]:
     program, *rest = (seatbelt if sys.platform == "darwin" else bubblewrap)(cell, command)
     return [shutil.which(program) or program, *rest]
 
@@ -36,7 +36,7 @@ def why_no_sandbox() -> str:
         cell = Cell(Path(folder).resolve(), 2**28)
         try:
             tried = subprocess.run(
-                _wrapped(cell, ["true"]), env=cell.environment, capture_output=True, text=True, timeout=20
+                in_sandbox(cell, ["true"]), env=cell.environment, capture_output=True, text=True, timeout=20
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             return describe(error)
@@ -60,7 +60,7 @@ async def start_confined(cell: Cell, command: Sequence[str], **pipes: Any) -> as
     if reason := await asyncio.to_thread(why_no_sandbox):
         raise PulseError(f"There is no sandbox on this machine: {reason}.")
     return await asyncio.create_subprocess_exec(
-        *_wrapped(cell, command), env=cell.environment, cwd=cell.writable, start_new_session=True, **pipes
+        *in_sandbox(cell, command), env=cell.environment, cwd=cell.writable, start_new_session=True, **pipes
     )
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import os
 import re
+import sys
 import tempfile
-import time
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import Failed
@@ -19,7 +19,8 @@ from pulse_tui.core.home import CHILD_MARKER
 from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.safety.sandbox import Cell
 from pulse_tui.sdk import Effect, Intent, Pack, Result
-from pulse_tui.tools.confinement import kill_group, secrets_in, start_confined, why_no_sandbox
+from pulse_tui.tools import supervisor
+from pulse_tui.tools.confinement import in_sandbox, secrets_in, why_no_sandbox
 from pulse_tui.tools.snapshots import Snapshots, why_no_snapshot
 
 # A list of what may pass, because a secret can have any name.
@@ -38,18 +39,17 @@ def child_environment() -> dict[str, str]:
 async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) -> Result:
     """Run a shell line in the workspace, with no input. Set unconfined if it needs the network or other folders.
     Not for what another tool can do."""
-    limits, snapshots = ctx.config.limits, Snapshots(ctx.db, ctx.workspace)
+    limits = ctx.config.limits
+    snapshots = Snapshots(ctx.db, ctx.workspace)
     confined = await _is_confined(ctx, unconfined)
     snapshot = None
     # Where there can be none, the person was asked, and told that it cannot be undone.
     if confined and not await asyncio.to_thread(why_no_snapshot, ctx.workspace):
         snapshot = await snapshots.take(ctx.services.secrets.redact(one_line(command)))
     with tempfile.TemporaryFile() as capture:
-        process = await _start(ctx, command, confined, stdin=asyncio.subprocess.DEVNULL, stdout=capture, stderr=capture)
         try:
-            stopped = await _watch(process, capture, limits)
+            ending = await _run_supervised(ctx, command, confined, capture)
         finally:
-            await kill_group(process)
             if snapshot:
                 with suppress(OSError):  # the snapshot stays
                     await snapshots.settle(snapshot)
@@ -57,7 +57,7 @@ async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) 
         data = capture.read(limits.command_output_bytes)
     output = decode(data) or data.decode(errors="replace")
     source = "a command's output" if output else ""
-    if problem := stopped or (f"exit code {process.returncode}" if process.returncode else ""):
+    if problem := _problem(ending, limits):
         told = f"{problem}, {_SANDBOXED}" if confined else problem
         raise Failed(Result(f"{output}\n[{told}]".lstrip(), f"{one_line(command, 120)}: {problem}", source))
     return Result(output, f"Ran in the sandbox: {command}" if confined else f"Ran {command}", source)
@@ -87,26 +87,40 @@ async def _is_confined(ctx: LiveContext, unconfined: bool) -> bool:
     return _wants_sandbox(ctx) and not unconfined and not await asyncio.to_thread(why_no_sandbox)
 
 
-async def _start(ctx: LiveContext, command: str, confined: bool, **pipes: Any) -> asyncio.subprocess.Process:
-    if not confined:
-        return await asyncio.create_subprocess_shell(
-            command, cwd=ctx.workspace, env=child_environment(), start_new_session=True, **pipes
-        )
-    root = ctx.workspace.resolve()
-    hidden = [ctx.services.home.root, *await asyncio.to_thread(secrets_in, root, ctx.guard)]
-    cell = Cell(root, ctx.config.limits.sandbox_memory_bytes, hidden=hidden)
-    return await start_confined(cell, ["/bin/sh", "-c", command], **pipes)
+async def _run_supervised(ctx: LiveContext, command: str, confined: bool, capture: IO[bytes]) -> str:
+    """Returns the supervisor's word on how the command ended."""
+    limits = ctx.config.limits
+    words = ["shell", command]
+    environment = child_environment()
+    if confined:
+        root = ctx.workspace.resolve()
+        hidden = [ctx.services.home.root, *await asyncio.to_thread(secrets_in, root, ctx.guard)]
+        cell = Cell(root, limits.sandbox_memory_bytes, hidden=hidden)
+        words = ["program", *in_sandbox(cell, ["/bin/sh", "-c", command])]
+        environment = cell.environment
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-I", "-S", supervisor.__file__),
+        *(str(limits.command_time.total_seconds()), str(limits.command_output_bytes), *words),
+        cwd=ctx.workspace,
+        env=environment,
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=capture,
+        start_new_session=True,
+    )
+    assert process.stdin and process.stdout
+    try:
+        return (await process.stdout.read()).decode().strip()
+    finally:
+        process.stdin.close()
+        await process.wait()
 
 
-async def _watch(process: asyncio.subprocess.Process, capture: IO[bytes], limits: Limits) -> str:
-    """Wait for the command to end, or say which limit it has passed."""
-    deadline = time.monotonic() + limits.command_time.total_seconds()
-    while True:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), 0.05)
-        if os.fstat(capture.fileno()).st_size > limits.command_output_bytes:
-            return f"stopped at the output limit of {file_size(limits.command_output_bytes)}"
-        if process.returncode is not None:
-            return ""
-        if time.monotonic() > deadline:
-            return f"stopped at the time limit of {exact(limits.command_time)}"
+def _problem(ending: str, limits: Limits) -> str:
+    if ending == supervisor.TIME_LIMIT:
+        return f"stopped at the time limit of {exact(limits.command_time)}"
+    if ending == supervisor.OUTPUT_LIMIT:
+        return f"stopped at the output limit of {file_size(limits.command_output_bytes)}"
+    if ending in (supervisor.UNWANTED, ""):
+        return "stopped before it finished"
+    return "" if ending == "0" else f"exit code {ending}"
