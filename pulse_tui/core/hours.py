@@ -11,7 +11,10 @@ from pulse_tui.core.errors import BadInput
 
 _TIME = r"(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?"
 _WINDOW = re.compile(rf"{_TIME}\s*(?:[-–—~]|to)\s*{_TIME}(?:\s+every\s+(.+))?")
-_NOON, _DAY = 12 * 60, 24 * 60
+_NOON = 12 * 60
+_DAY = 24 * 60
+DEFAULT_TIME = time(9)
+"""For a day that is named without a time."""
 
 
 def instant(wall: datetime, zone: tzinfo) -> datetime:

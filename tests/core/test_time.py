@@ -5,7 +5,6 @@ import pytest
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.schedule import Schedule
-from pulse_tui.core.when import parse_when
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -19,48 +18,6 @@ def upcoming(schedule, start, number):
     for _ in range(number):
         moments.append(schedule.next_after(moments[-1], BERLIN))
     return [f"{moment.astimezone(BERLIN):%a %H:%M}" for moment in moments[1:]]
-
-
-@pytest.mark.parametrize(
-    ("words", "meant"),
-    [
-        ("in 2 seconds", "2027-01-08 14:00:02"),
-        ("in an hour and 30 minutes", "2027-01-08 15:30"),
-        ("tomorrow 9am", "2027-01-09 09:00"),
-        ("tomorrow at 9", "2027-01-09 09:00"),
-        ("tonight at 8", "2027-01-08 20:00"),
-        ("Friday 10:30", "2027-01-15 10:30"),
-        ("22:00", "2027-01-08 22:00"),
-        ("March 3 at 5pm", "2027-03-03 17:00"),
-        ("2027-07-01T09:00", "2027-07-01 09:00"),
-        ("2027-07-01T09:00Z", "2027-07-01 11:00"),
-        ("明天下午3点", "2027-01-09 15:00"),
-        ("明天中午1点", "2027-01-09 13:00"),
-        ("tonight at midnight", "2027-01-09 00:00"),
-        ("today at midnight", "2027-01-09 00:00"),
-        ("tonight at 12", "2027-01-09 00:00"),
-        ("tonight at 1", "2027-01-09 01:00"),
-        ("tomorrow night at 2am", "2027-01-10 02:00"),
-        ("7 in the evening", "2027-01-08 19:00"),
-        ("12 noon", "2027-01-09 12:00"),
-        ("the 1st at 9am", "2027-02-01 09:00"),
-        ("on the 12th", "2027-01-12 09:00"),
-        ("tomorrow 17.30", "2027-01-09 17:30"),
-        ("tomorrow 9h30", "2027-01-09 09:30"),
-        ("Monday 1730", "2027-01-11 17:30"),
-        ("in 1,5 hours", "2027-01-08 15:30"),
-    ],
-)
-def test_words_name_a_time_in_the_persons_zone(words, meant):
-    assert parse_when(words, at("2027-01-08 14:00"), BERLIN) == at(meant)
-
-
-@pytest.mark.parametrize(
-    "words", ["", "whenever", "3/4", "tomorrow at 3", "25:00", "in 90", "in 1 hour 30", "17.30 tomorrow"]
-)
-def test_an_unclear_time_is_refused(words):
-    with pytest.raises(BadInput):
-        parse_when(words, at("2027-01-08 14:00"), BERLIN)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,54 @@
+"""From a text in any language that Pulse knows to a Phrase."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from pulse_tui.core.errors import BadInput
+from pulse_tui.core.when import chinese, grammar, languages, other_languages
+from pulse_tui.core.when.phrase import EXAMPLES, Phrase
+
+_LONGEST = 200
+_HAN = re.compile("[\u4e00-\u9fff]")
+
+
+def plain(text: str) -> str:
+    """Lower case, with ordinary digits, spaces and apostrophes."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
+
+
+def read_phrase(text: str, hint: str = EXAMPLES) -> Phrase:
+    """In the first language that has a meaning for every word."""
+    words = plain(text)
+    if not 0 < len(words) <= _LONGEST:
+        raise BadInput(f"Could not read '{text[:_LONGEST]}' as a time.", hint)
+    strange = []
+    for english, day_first in _translations(words):
+        steps = grammar.scan(grammar.tidied(english))
+        if isinstance(steps, str):
+            strange.append(steps)
+            continue
+        phrase = Phrase(day_first=day_first)
+        for note, found in steps:
+            note(phrase, found)
+        return phrase
+    # A word is named only if it is the person's own, and no language got past it.
+    word = max((each for each in strange if each in words), key=words.find, default=words)
+    cause = "" if word == words else f": '{word}' is not understood there"
+    raise BadInput(f"Could not read '{text}' as a time{cause}.", hint)
+
+
+def _translations(words: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether that language writes the day before the month."""
+    if _HAN.search(words):
+        yield chinese.to_english(words), False
+        yield chinese.to_english(languages.japanese_to_chinese(words)), False
+        return
+    yield words, False
+    for english in languages.european_to_english(words):
+        yield english, True
+    for english in other_languages.to_english(words):
+        yield english, False
