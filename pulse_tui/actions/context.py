@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime, tzinfo
@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pulse_tui.actions.naming import named
 from pulse_tui.actions.public_web import fetch_public, intent_to_fetch
 from pulse_tui.actions.records import Action, ActionLog
 from pulse_tui.actions.services import Services
@@ -21,7 +22,7 @@ from pulse_tui.core.http import Response
 from pulse_tui.llm.structured import extract
 from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.safety.paths import PathGuard
-from pulse_tui.sdk.context import Check, PatrolState, Receipt, Shape
+from pulse_tui.sdk.context import Check, Key, PatrolState, Receipt, Shape
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.tool import Call
 from pulse_tui.store.events import BATCH, EventLog
@@ -92,6 +93,10 @@ class LiveContext:
     def typed(self) -> bool:
         return self.caller.typed
 
+    @property
+    def by_model(self) -> bool:
+        return self.caller.run is not None and not self.caller.by_pack
+
     def now(self) -> datetime:
         return self.db.clock.now()
 
@@ -101,6 +106,9 @@ class LiveContext:
 
     def secret(self, written: str) -> str:
         return self.services.secrets.resolve(written, f"A setting of the pack '{self._pack.name}'")
+
+    def named(self, words: str, texts: Mapping[Key, str], *, generic: str = "") -> list[Key]:
+        return named(words, texts, generic)
 
     def degrade(self, reason: str) -> None:
         self.shortfalls.append(reason)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import attempt, redacted
@@ -45,7 +46,8 @@ class Gate:
 
     async def inspect(self, call: Call, caller: Caller) -> Inspected:
         tool = await self._services.registry.tool(call.tool)
-        return await inspect(tool, call.arguments, self.context(tool.pack, caller))
+        seen = await inspect(tool, call.arguments, self.context(tool.pack, caller))
+        return replace(seen, claims=tool.claims)
 
     async def record(self, call: Call, caller: Caller, seen: Inspected, dedupe: str | None, ask: str = "") -> Action:
         """Decide and store, in the caller's transaction, so that daily counts hold across processes.
@@ -75,6 +77,7 @@ class Gate:
             fingerprint=intent.fingerprint,
             dedupe=dedupe,
             bad_input=seen.bad_input,
+            claims=None if seen.claims is None else sorted(seen.claims),
             status=status,
             rule=verdict.rule,
             reason=verdict.reason,

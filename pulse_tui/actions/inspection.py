@@ -13,6 +13,7 @@ from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import BadInput, PulseError, describe
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import one_line
+from pulse_tui.sdk.claims import Claim
 from pulse_tui.sdk.tool import Tool
 
 
@@ -25,6 +26,7 @@ class Inspected:
     failure: str = ""
     """Why the call cannot work, if that is already clear."""
     bad_input: bool = False
+    claims: frozenset[Claim] | None = None
 
 
 async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> Inspected:

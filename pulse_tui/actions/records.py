@@ -11,6 +11,7 @@ from typing import Any
 from pulse_tui.core.effects import Caller, Effect
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.sdk.claims import Claim, claims_of_undeclared
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
 
@@ -57,11 +58,21 @@ class Action:
     links: tuple[str, ...]
     replaced_by: int | None
     bad_input: bool
+    claims: frozenset[Claim]
+    """What a reply may say once it is done."""
+    hint: str
+    """The end of the receipt, if that is advice for the person alone."""
 
     @property
     def summary(self) -> str:
         """What it did or, until it has ended, what it would do."""
         return self.receipt or self.title
+
+
+def _claims(row: Row) -> frozenset[Claim]:
+    if row["claims"] is None:
+        return claims_of_undeclared(Effect(row["effect"]))
+    return frozenset(map(Claim, json.loads(row["claims"])))
 
 
 def _action(row: Row) -> Action:
@@ -72,13 +83,16 @@ def _action(row: Row) -> Action:
         "arguments": json.loads(row["arguments"]),
         "effect": Effect(row["effect"]),
         "destinations": destinations,
-        "caller": Caller(row["origin"], row["conversation"], row["run"], folders, outside, bool(row["typed"])),
+        "caller": Caller(
+            row["origin"], row["conversation"], row["run"], folders, outside, bool(row["typed"]), bool(row["by_pack"])
+        ),
         "status": Status(row["status"]),
         "created_at": moment(row["created_at"]),
         "expires_at": optional_moment(row["expires_at"]),
         "result": json.loads(row["result"]),
         "links": links,
         "bad_input": bool(row["bad_input"]),
+        "claims": _claims(row),
     }
     return Action(**{name: value for name, value in (row | parsed).items() if name in Action.__dataclass_fields__})
 
@@ -109,8 +123,7 @@ class ActionLog:
 
     async def insert(self, caller: Caller, **columns: object) -> Action:
         async with self._db.transaction():
-            asker = {name: value for name, value in vars(caller).items() if name != "by_pack"}
-            row = await self._db.insert("actions", **asker, **columns, created_at=self._db.clock.now())
+            row = await self._db.insert("actions", **vars(caller), **columns, created_at=self._db.clock.now())
             await self.join(row, caller)
             return await self._announce(row)
 

@@ -30,6 +30,10 @@ class SchemaTool(Tool):
     def spec(self) -> ToolSpec:
         return ToolSpec(self.name, self.text, {"type": "object", "properties": {}} | self.schema)
 
+    @cached_property
+    def simple_spec(self) -> ToolSpec:
+        return self.spec
+
     def validated(self, arguments: JsonObject) -> dict[str, Any]:
         """Models often send null for what they mean to leave out, so a null that the schema refuses is dropped."""
         from jsonschema.exceptions import best_match

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from pydantic import Field
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
@@ -14,11 +17,15 @@ from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count
 from pulse_tui.core.ticks import Handler, Report, Tick
 from pulse_tui.patrol.records import Patrol, Patrols
-from pulse_tui.sdk import BadInput, Effect, Intent, Pack, Result, parse_when
+from pulse_tui.sdk import AtHand, BadInput, Call, Claim, Effect, Intent, Pack, Result, parse_when
 
 KIND = "reminder"
 LATE = timedelta(minutes=2)
 NO_RESIDENT = "No dashboard or daemon is running, so it will wait until one is. Start `pulse` or `pulse daemon`."
+_GENERIC_WORDS = "reminder remind watcher task 提醒"
+
+When = Annotated[str, Field(description="The time in the person's own words, with any repeat.")]
+Name = Annotated[str, Field(description="Its id, or words from its text.")]
 
 core, pack = Pack(), Pack()
 skill = Skill("reminders", "List, move, snooze and cancel reminders and other scheduled work.", "", pack)
@@ -56,8 +63,8 @@ def confirmed(ctx: LiveContext, patrol: Patrol, verb: str) -> Result:
         "schedule": str(patrol.schedule),
         **warning,
     }
-    receipt = " ".join([f"{verb} {patrol.name} for {when}{then}.", *warning.values()])
-    return Result(value, receipt, _unread_source(ctx, patrol))
+    receipt = f"{verb} {patrol.name} for {when}{then}."
+    return Result(value, receipt, _unread_source(ctx, patrol), hint=warning.get("warning", ""))
 
 
 def _unread_source(ctx: LiveContext, patrol: Patrol) -> str:
@@ -69,19 +76,51 @@ def patrols_of(ctx: LiveContext) -> Patrols:
     return Patrols(ctx.db, ctx.services.config)
 
 
-@core.tool(effect=Effect.STORE, title="Remind: {text}")
-async def remind(ctx: LiveContext, text: str, when: str, every: str = "", cron: str = "") -> Result:
-    """Show the person a text at a time (ISO, or words like 'tomorrow 9am'). To repeat from then on, add every
-    ('1d') or cron. Not for work that you must do later: load the schedule skill."""
+@core.tool(effect=Effect.STORE, title="Remind: {text}", claims=Claim.REMINDER, shows=())
+async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron: str = "") -> Result:
+    """Set a new reminder, which shows the person a text at a time. Not for changing one that is set."""
     if not text.strip():
         raise BadInput("The reminder has no text.")
     schedule, text = schedule_from(ctx, when, every, cron), ctx.services.secrets.redact(text.strip())
+    if ctx.by_model and (twin := await _twin(ctx, text, schedule)):
+        return confirmed(ctx, twin, "Already set")
     return confirmed(ctx, await patrols_of(ctx).add(KIND, text, schedule, outside=ctx.caller.outside), "Set")
 
 
-@pack.tool(effect=Effect.READ, name="list", title="List reminders")
+async def _twin(ctx: LiveContext, text: str, schedule: Schedule) -> Patrol | None:
+    """A model that repeats itself rarely does so to the letter."""
+    alike = {
+        each.name: each
+        for each in await patrols_of(ctx).all()
+        if each.kind == KIND and each.enabled and _same_times(each.schedule, schedule)
+    }
+    names = ctx.named(text, {name: each.text for name, each in alike.items()})
+    return alike[names[0]] if names else None
+
+
+def _same_times(first: Schedule, second: Schedule) -> bool:
+    if first.at and second.at and abs(first.at - second.at) < LATE:
+        second = replace(second, at=first.at)
+    return first == second
+
+
+@remind.undo
+def _unset(result: dict[str, str]) -> Call:
+    return cancel(result["name"])
+
+
+@core.at_hand
+async def _due_soon(ctx: LiveContext, until: datetime) -> list[AtHand]:
+    return [
+        AtHand(kind=each.kind, id=each.name, time=each.next_run, text=each.text, outside=bool(each.outside))
+        for each in await patrols_of(ctx).all()
+        if each.kind == KIND and each.next_run and each.next_run < until
+    ]
+
+
+@pack.tool(effect=Effect.READ, name="list", title="List reminders", shows=())
 async def list_all(ctx: LiveContext, finished: bool = False) -> Result:
-    """List reminders, scheduled prompts and watchers. `finished` adds those that have fired, to snooze one."""
+    """List the reminders, scheduled tasks and watchers that are set. Not for calendar events."""
     own = [each for each in await patrols_of(ctx).all(finished=finished) if not each.is_declared]
     rows = [
         {"name": each.name, "text": each.text, "next_run": each.next_run and each.next_run.astimezone(ctx.zone)}
@@ -91,9 +130,9 @@ async def list_all(ctx: LiveContext, finished: bool = False) -> Result:
     return Result(rows, outside=next((source for each in own for source in each.outside), ""))
 
 
-@pack.tool(effect=Effect.STORE, title="Move {name} to {when}")
-async def move(ctx: LiveContext, name: str, when: str, every: str = "", cron: str = "") -> Result:
-    """Give one a new time; it goes on repeating from then. Not for a short delay: use reminders_snooze."""
+@pack.tool(effect=Effect.STORE, title="Move {name} to {when}", claims=Claim.REMINDER, shows=())
+async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: str = "") -> Result:
+    """Change the time of a reminder that is set. Not for calendar events."""
     patrol, given = await _own(ctx, name), schedule_from(ctx, when, every, cron)
     if patrol.schedule.cron and not given.repeats:
         raise BadInput(
@@ -103,9 +142,9 @@ async def move(ctx: LiveContext, name: str, when: str, every: str = "", cron: st
     return confirmed(ctx, await patrols_of(ctx).reschedule(patrol.name, schedule), "Moved")
 
 
-@pack.tool(effect=Effect.STORE, title="Snooze {name}")
-async def snooze(ctx: LiveContext, name: str, duration: str = "10m") -> Result:
-    """Bring back one that has fired, or put off one that is about to. Its later repeats stay as they are."""
+@pack.tool(effect=Effect.STORE, title="Snooze {name}", claims=Claim.REMINDER)
+async def snooze(ctx: LiveContext, name: Name, duration: str = "10m") -> Result:
+    """Put off a reminder for a short while, also one that has fired. Not for a new time of day."""
     patrol, delay = await _own(ctx, name), parse_duration(duration)
     due, until = patrol.next_due, ctx.now() + delay if patrol.schedule.repeats else None
     if until is None:
@@ -121,9 +160,9 @@ async def _retiming(ctx: LiveContext, name: str) -> Intent:
     return Intent(schedules=(await _own(ctx, name)).kind != KIND)
 
 
-@pack.tool(effect=Effect.STORE, title="Cancel {name}")
-async def cancel(ctx: LiveContext, name: str) -> Result:
-    """Remove one for good. Not for a pack's patrol: the system skill stops those."""
+@pack.tool(effect=Effect.STORE, title="Cancel {name}", claims=Claim.REMINDER)
+async def cancel(ctx: LiveContext, name: Name) -> Result:
+    """Cancel a reminder, scheduled task or watcher. Not for calendar events."""
     patrol = await patrols_of(ctx).remove((await _own(ctx, name)).name)
     value = {"name": patrol.name, "text": patrol.text}
     return Result(value, f"Cancelled {patrol.name}: {patrol.text}", _unread_source(ctx, patrol))
@@ -138,7 +177,25 @@ async def _cancelling(ctx: LiveContext, name: str) -> Intent:
 
 
 async def _own(ctx: LiveContext, name: str) -> Patrol:
-    patrol = await patrols_of(ctx).get(name)
+    try:
+        patrol = await patrols_of(ctx).get(name)
+    except BadInput:
+        patrol = await _by_its_words(ctx, name)
     if patrol.is_declared:
         raise BadInput(f"{name} is a pack's patrol.", "Change its schedule under 'patrols' in the configuration.")
     return patrol
+
+
+async def _by_its_words(ctx: LiveContext, words: str) -> Patrol:
+    """One that is still to come is meant rather than one that has fired. An error quotes no text: it has no mark."""
+    own = {each.name: each for each in await patrols_of(ctx).all(finished=True) if not each.is_declared}
+    names = ctx.named(words, {name: each.text for name, each in own.items()}, generic=_GENERIC_WORDS)
+    coming = [name for name in names if not own[name].is_over]
+    if len(coming) > 1:
+        raise BadInput(f"'{words}' fits {', '.join(coming[:8])}.", "Give the id of the one that is meant.")
+    if coming:
+        return own[coming[0]]
+    if names:
+        return max((own[name] for name in names), key=lambda each: each.id)
+    hint = "List them with: pulse reminders list" if ctx.typed else "Call reminders_list to see them."
+    raise BadInput(f"There is no reminder '{words}'.", hint)

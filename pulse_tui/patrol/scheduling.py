@@ -11,9 +11,9 @@ from pulse_tui.actions.public_web import Private, PrivateAddress, intent_to_fetc
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.patrol import watchers
-from pulse_tui.patrol.reminders import confirmed, patrols_of, schedule_from
+from pulse_tui.patrol.reminders import When, cancel, confirmed, patrols_of, schedule_from
 from pulse_tui.safety.addresses import host_of, is_private
-from pulse_tui.sdk import BadInput, Effect, Intent, Pack, Result
+from pulse_tui.sdk import BadInput, Call, Claim, Effect, Intent, Pack, Result
 
 PROMPT = "prompt"
 
@@ -27,11 +27,11 @@ skill = Skill(
 )
 
 
-@pack.tool(effect=Effect.STORE, title="Schedule: {task}")
+@pack.tool(effect=Effect.STORE, title="Schedule: {task}", claims=Claim.REMINDER, shows=("when",))
 async def prompt(
     ctx: LiveContext,
     task: str,
-    when: str = "",
+    when: When = "",
     every: str = "",
     cron: str = "",
     hours: str = "",
@@ -54,7 +54,7 @@ async def _prompting(ctx: LiveContext) -> Intent:
     return Intent(schedules=True)
 
 
-@pack.tool(effect=Effect.FETCH)
+@pack.tool(effect=Effect.FETCH, claims=Claim.REMINDER, shows=("url", "path", "about", "every"))
 async def watch(
     ctx: LiveContext,
     url: str = "",
@@ -87,6 +87,12 @@ async def watch(
         note = f"{path} does not exist yet. If you meant a web page, start its address with https://."
         return replace(result, value={**result.value, "note": note}, receipt=f"{result.receipt} {note}")
     return result
+
+
+@prompt.undo
+@watch.undo
+def _unschedule(result: dict[str, str]) -> Call:
+    return cancel(result["name"])
 
 
 @watch.inspect

@@ -12,18 +12,22 @@ from pulse_tui.core.pages import html_to_text
 from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count, decode, file_size, one_line, visible, well_formed
 from pulse_tui.core.when import parse_when
+from pulse_tui.sdk.at_hand import AtHand
 from pulse_tui.sdk.browser import Blocked
+from pulse_tui.sdk.claims import Claim
 from pulse_tui.sdk.context import Check, Context, PatrolState, Receipt, Recollection
 from pulse_tui.sdk.hosting import Site
 from pulse_tui.sdk.pack import Pack, Plan
-from pulse_tui.sdk.tool import Call, Result
+from pulse_tui.sdk.tool import Call, NumberOrWords, Result
 from pulse_tui.sdk.yaml_files import edit_yaml, read_yaml
 
 __all__ = [
+    "AtHand",
     "BadInput",
     "Blocked",
     "Call",
     "Check",
+    "Claim",
     "Context",
     "Count",
     "Duration",
@@ -32,6 +36,7 @@ __all__ = [
     "HandOver",
     "HttpError",
     "Intent",
+    "NumberOrWords",
     "OverBudget",
     "Pack",
     "PatrolState",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -20,6 +20,7 @@ from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.sdk.tool import Call
 
 OwnSettings = TypeVar("OwnSettings", covariant=True, default=Any)
+Key = TypeVar("Key")
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
@@ -156,6 +157,10 @@ class Context(Protocol[OwnSettings]):
     def typed(self) -> bool:
         """Whether the person typed this call's arguments themselves."""
 
+    @property
+    def by_model(self) -> bool:
+        """Whether Pulse's own model chose this call's arguments, and not a person, a pack or another program."""
+
     def now(self) -> datetime: ...
 
     async def sleep(self, seconds: float) -> None:
@@ -163,6 +168,9 @@ class Context(Protocol[OwnSettings]):
 
     def secret(self, written: str) -> str:
         """The value of a setting written as text, `${VARIABLE}` or `secret:NAME`."""
+
+    def named(self, words: str, texts: Mapping[Key, str], *, generic: str = "") -> list[Key]:
+        """The keys of the texts that `words` name. `generic` are words that fit them all, such as 'event'."""
 
     def degrade(self, reason: str) -> None:
         """Report that a patrol goes on with less, as when one of its sources is down."""

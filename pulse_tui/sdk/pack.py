@@ -15,6 +15,7 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.core.fields import Settings
 from pulse_tui.core.home import Home
 from pulse_tui.core.schedule import Schedule
+from pulse_tui.sdk.claims import Claim
 from pulse_tui.sdk.tool import Function, Tool
 
 
@@ -65,6 +66,7 @@ class Pack:
         self.families: dict[str, PatrolFamily] = {}
         self.views: list[View] = []
         self.checks: list[Function] = []
+        self.due_soon: list[Function] = []
 
     def folder_in(self, home: Home) -> Path:
         return home.packs / self.name
@@ -78,17 +80,27 @@ class Pack:
         outside_content: bool = False,
         needs_resident: bool = False,
         time_limit: str | None = "5m",
+        claims: Claim | Iterable[Claim] | None = None,
+        shows: Sequence[str] | None = None,
+        repeatable: bool = False,
     ) -> Callable[[Function], Tool]:
         """Declare a tool. Its docstring tells the model when to use it and when not to.
 
         `title` is a format string over the parameters. A parameter of type Path reaches the function resolved,
-        and the gate guards it.
+        and the gate guards it. `claims` are what a reply may say once the tool is done. `shows` names the optional
+        parameters that a model is shown; the others still work. A `repeatable` tool runs again when a model repeats
+        a call, where any other gives the first call's receipt.
         """
+        if isinstance(claims, str):
+            claims = [claims]
+        supported = None if claims is None else frozenset(map(Claim, claims))
 
         def declare(function: Function) -> Tool:
             short = _checked(name or function.__name__, function, self.tools)
             if not function.__doc__:
                 raise BadInput(f"The tool '{short}' has no docstring.", "Say when to use it and when not to.")
+            if unknown := set(shows or ()) - set(inspect.signature(function).parameters):
+                raise BadInput(f"The tool '{short}' shows '{min(unknown)}', which is not one of its parameters.")
             self.tools[short] = Tool(
                 pack=self,
                 short_name=short,
@@ -98,6 +110,9 @@ class Pack:
                 outside_content=outside_content,
                 needs_resident=needs_resident,
                 time_limit=parse_duration(time_limit) if time_limit else None,
+                claims=supported,
+                shows=shows,
+                repeatable=repeatable,
             )
             return self.tools[short]
 
@@ -152,6 +167,11 @@ class Pack:
             return function
 
         return declare
+
+    def at_hand(self, function: Function) -> Function:
+        """Declare a function that is given a time, and returns a list of AtHand: what is due from now until then."""
+        self.due_soon.append(function)
+        return function
 
     def check(self, function: Function) -> Function:
         """Declare a function that returns a list of Check, for `pulse doctor`. It may log in, and changes nothing."""

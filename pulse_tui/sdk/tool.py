@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, create_model
 from pydantic_core import to_jsonable_python
 
 from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import JsonObject, ToolSpec
 from pulse_tui.core.schemas import schema_of
+from pulse_tui.sdk.claims import Claim
 
 if TYPE_CHECKING:
     from pulse_tui.sdk.pack import Pack
 
 Function: TypeAlias = Callable[..., Awaitable[Any]]
 Inspector: TypeAlias = Callable[..., Awaitable[Intent]]
+Undo: TypeAlias = "Callable[[Any], Call]"
+NumberOrWords: TypeAlias = Annotated[int | str, Field(union_mode="left_to_right"), WithJsonSchema({"type": "integer"})]
+"""A parameter that names a row. Programs give its number; a model may give words from it."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Result:
     """Where the value came from, if somebody else wrote it."""
     links: tuple[str, ...] = ()
     """Addresses that stood verbatim in a public page, and so can be fetched without asking."""
+    hint: str = ""
+    """Advice for the person, such as a key to press. It follows the receipt, and the model is not told it."""
+    without_effect: bool = False
+    """The call worked but did not do what the tool is for, so it bears out no claim."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -56,6 +64,12 @@ class Tool:
     needs_resident: bool
     time_limit: timedelta | None
     inspector: Inspector | None = None
+    claims: frozenset[Claim] | None = None
+    """None if it declares none."""
+    shows: Sequence[str] | None = None
+    """The optional parameters that a model is shown; None for all."""
+    repeatable: bool = False
+    undoer: Undo | None = None
 
     @property
     def name(self) -> str:
@@ -74,6 +88,11 @@ class Tool:
         self.inspector = inspector
         return inspector
 
+    def undo(self, undoer: Undo) -> Undo:
+        """Declare how a call is taken back. The function is given the call's result, and returns the opposite call."""
+        self.undoer = undoer
+        return undoer
+
     @cached_property
     def parameters(self) -> type[BaseModel]:
         hints = get_type_hints(self.function, include_extras=True)
@@ -88,6 +107,21 @@ class Tool:
     @cached_property
     def spec(self) -> ToolSpec:
         return ToolSpec(self.name, self.description, schema_of(self.parameters))
+
+    @cached_property
+    def simple_spec(self) -> ToolSpec:
+        """The form that is offered to a model. A small one fills in every parameter that it sees."""
+        schema = self.spec.parameters
+        required = schema.get("required", ())
+        properties = {}
+        for name, field in self.parameters.model_fields.items():
+            if name not in schema["properties"]:
+                continue
+            if name in required or self.shows is None or name in self.shows:
+                properties[name] = schema["properties"][name]
+            if name in properties and field.annotation == int | str:
+                properties[name] = {"type": "string", "description": "Its number, or words from it."}
+        return ToolSpec(self.name, self.description, schema | {"properties": properties})
 
     def validated(self, arguments: JsonObject) -> dict[str, Any]:
         """Every parameter's value, defaults included. Models often send null for what they mean to leave out."""

@@ -15,7 +15,7 @@ from pulse_tui.memory.diary.cards import Card
 from pulse_tui.memory.diary.patterns import Quote
 from pulse_tui.memory.periods import window as between
 from pulse_tui.memory.transcript import Transcript
-from pulse_tui.sdk import Effect, Pack, Result
+from pulse_tui.sdk import Claim, Effect, Pack, Result
 from pulse_tui.tools.memory import may_see, sees_reflective
 
 pack = Pack()
@@ -64,7 +64,7 @@ async def window(
     ]
 
 
-@pack.tool(effect=Effect.STORE, title="Propose a pattern: {text}")
+@pack.tool(effect=Effect.STORE, title="Propose a pattern: {text}", claims=Claim.OTHER)
 async def propose_pattern(
     ctx: LiveContext, text: str, evidence: list[Quote], against: list[Quote] | None = None
 ) -> Result:

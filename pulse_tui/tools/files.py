@@ -8,7 +8,7 @@ from pathlib import Path
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import count, decode, encoding_of, excerpt, file_size, well_formed
-from pulse_tui.sdk import Effect, Intent, Pack, Result
+from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.tools.versions import LARGEST, is_own, read_bytes, write_keeping_old
 
 MOST_LISTED = 500
@@ -37,7 +37,7 @@ async def list_directory(ctx: LiveContext, path: Path) -> Result:
     return Result(names[:MOST_LISTED] + more, outside="" if path.is_relative_to(ctx.guard.allowed[0]) else str(path))
 
 
-@pack.tool(effect=Effect.STORE, title="Write {path}")
+@pack.tool(effect=Effect.STORE, title="Write {path}", claims=Claim.FILE)
 async def write_file(ctx: LiveContext, path: Path, content: str) -> Result:
     """Create or replace a whole text file. Not for a small change: use edit_file."""
     data = well_formed(content).encode()
@@ -54,7 +54,7 @@ async def _writing(ctx: LiveContext, path: Path, content: str) -> Intent:
     return Intent(preview=_difference(decode(path.read_bytes()) or "" if path.exists() else "", content))
 
 
-@pack.tool(effect=Effect.STORE, title="Edit {path}")
+@pack.tool(effect=Effect.STORE, title="Edit {path}", claims=Claim.FILE)
 async def edit_file(ctx: LiveContext, path: Path, old: str, new: str) -> Result:
     """Replace one exact, unique passage of a text file. Not for new files."""
     data = read_bytes(path)

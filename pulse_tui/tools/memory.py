@@ -13,7 +13,7 @@ from pulse_tui.memory.periods import parse_period, window
 from pulse_tui.memory.search import Hit
 from pulse_tui.memory.soul import Change
 from pulse_tui.memory.transcript import Transcript
-from pulse_tui.sdk import BadInput, Effect, Intent, Pack, Result
+from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result
 
 core, pack = Pack(), Pack()
 skill = Skill(
@@ -25,7 +25,7 @@ skill = Skill(
 )
 _CHANGE = {
     "applied": "Applied",
-    "queued": "Not applied yet: it waits for the person in Memory (F3) or `pulse soul`",
+    "queued": "Not applied yet: it waits for the person",
     "refused": "Not applied: only the person may change this",
 }
 
@@ -45,12 +45,11 @@ def may_see(ctx: LiveContext, fact: Fact) -> bool:
     return fact.namespace != "reflective" or sees_reflective(ctx)
 
 
-@core.tool(effect=Effect.READ, title="Search memory for {query}", time_limit="10m")
+@core.tool(effect=Effect.READ, title="Search memory for {query}", time_limit="10m", shows=())
 async def memory_search(
     ctx: LiveContext, query: str, since: str = "", until: str = "", as_of: str = "", neighbours: bool = False
 ) -> Result:
-    """Search facts about the person and earlier conversations. Dates are optional; neighbours adds the turns
-    around each hit. Not for files or the web."""
+    """Search what the person has told you before. Not for files, mail or the web."""
     now, own = ctx.now(), await Transcript(ctx.db).of_run(ctx.caller.run or 0)
     moment = parse_period(as_of, now, ctx.zone).end if as_of else None
     found = await ctx.services.memory.search.find(query, 10, within=window(now, ctx.zone, since, until), as_of=moment)
@@ -83,7 +82,7 @@ async def _any_marked(ctx: LiveContext, hits: list[Hit]) -> bool:
     return bool(await ctx.db.one(sql, [hit.conversation for hit in hits]))
 
 
-@core.tool(effect=Effect.STORE, title="Remember: {text}")
+@core.tool(effect=Effect.STORE, title="Remember: {text}", claims=Claim.MEMORY, shows=("kind",))
 async def memory_save(
     ctx: LiveContext, text: str, kind: Literal["told", "inferred", "correction"] = "told", category: Category = "other"
 ) -> Result:
@@ -115,12 +114,15 @@ async def _corrected(ctx: LiveContext, text: str, doubtful: bool) -> Result:
 
 async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
     if fact is None or fact.status not in (Standing.ACTIVE, Standing.INBOX):
-        return Result("Not saved: the person has put this away before.", "Not saved: it was put away before")
+        refusal = "Not saved: the person has put this away before."
+        return Result(refusal, "Not saved: it was put away before", without_effect=True)
     if fact.status is Standing.INBOX:
         note = "Not saved yet: it waits in the inbox until the person keeps it."
         return Result(
             {"id": fact.id, "status": fact.status, "note": note},
-            f"Suggested; ctrl+t or `pulse memory keep {fact.id}` keeps it: {fact.text}",
+            f"Suggested: {fact.text}",
+            hint=f"(ctrl+t or `pulse memory keep {fact.id}` keeps it)",
+            without_effect=True,
         )
     replaced = await ctx.services.memory.facts.select(
         "WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at
@@ -132,7 +134,12 @@ async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
 
 def _changed(change: Change) -> Result:
     said = _CHANGE.get(change.status, "Not applied: the person turned this down before")
-    return Result({"change": change.id, "status": said}, f"{said}: {change.after or change.before}")
+    return Result(
+        {"change": change.id, "status": said},
+        f"{said}: {change.after or change.before}",
+        hint="(see Memory (F3) or `pulse soul`)" if change.status == "queued" else "",
+        without_effect=change.status != "applied",
+    )
 
 
 @pack.tool(effect=Effect.READ, title="Read memory {id}")
@@ -143,7 +150,7 @@ async def record(ctx: LiveContext, id: int) -> Result:
     return Result(found, outside="memory" if any(each.outside for each in found.history) or found.said else "")
 
 
-@pack.tool(effect=Effect.STORE, title="Change memory {id} to: {text}")
+@pack.tool(effect=Effect.STORE, title="Change memory {id} to: {text}", claims=Claim.MEMORY)
 async def edit(ctx: LiveContext, id: int, text: str) -> Result:
     """Replace a memory's text, keeping the old one as history. Not for a new fact: use memory_save."""
     memory, old, text = ctx.services.memory, await _active(ctx, id), ctx.services.secrets.redact(text)
@@ -154,7 +161,7 @@ async def edit(ctx: LiveContext, id: int, text: str) -> Result:
     return await _saved(ctx, await memory.facts.edit(id, text, f"edited in {ctx.caller.origin}"))
 
 
-@pack.tool(effect=Effect.STORE, title="Archive memory {id}")
+@pack.tool(effect=Effect.STORE, title="Archive memory {id}", claims=Claim.MEMORY)
 async def archive(ctx: LiveContext, id: int) -> Result:
     """Stop using a memory, keeping it in the history. Not for erasing: use memory_forget."""
     memory, old = ctx.services.memory, await _active(ctx, id)
@@ -185,7 +192,7 @@ def _kind_of(fact: Fact) -> Literal["belief", "preference"]:
     return "belief" if fact.holder == "soul" else "preference"
 
 
-@pack.tool(effect=Effect.DESTROY, title="Forget for good", time_limit=None)
+@pack.tool(effect=Effect.DESTROY, title="Forget for good", time_limit=None, claims=Claim.MEMORY, shows=("id", "topic"))
 async def forget(ctx: LiveContext, id: int | None = None, conversation: int | None = None, topic: str = "") -> Result:
     """Erase one memory, one conversation, or everything that mentions a topic, for good. Not for what has only
     changed: use memory_edit."""
@@ -207,7 +214,7 @@ async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None
     )
 
 
-@pack.tool(effect=Effect.STORE, title="Note: {text}")
+@pack.tool(effect=Effect.STORE, title="Note: {text}", claims=())
 async def note(ctx: LiveContext, text: str, scope: Literal["turn", "run", "conversation"] = "run") -> list[str]:
     """Keep a working note that survives compaction, and get all such notes back. Not for facts about the person."""
     caller, memory = ctx.caller, ctx.services.memory

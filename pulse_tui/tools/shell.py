@@ -18,7 +18,7 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import CHILD_MARKER
 from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.safety.sandbox import Cell
-from pulse_tui.sdk import Effect, Intent, Pack, Result
+from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.tools import supervisor
 from pulse_tui.tools.confinement import in_sandbox, secrets_in, why_no_sandbox
 from pulse_tui.tools.snapshots import Snapshots, why_no_snapshot
@@ -35,7 +35,9 @@ def child_environment() -> dict[str, str]:
     return kept | {CHILD_MARKER: "1", "TERM": "dumb", "NO_COLOR": "1"}
 
 
-@pack.tool(effect=Effect.EXECUTE, title="Run {command}", time_limit=None)
+@pack.tool(
+    effect=Effect.EXECUTE, title="Run {command}", time_limit=None, claims=(Claim.COMMAND, Claim.FILE, Claim.OTHER)
+)
 async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) -> Result:
     """Run a shell line in the workspace, with no input. Set unconfined if it needs the network or other folders.
     Not for what another tool can do."""

@@ -12,7 +12,7 @@ from pulse_tui.actions.results import LONGEST_SHOWN, as_text
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import replace_file
 from pulse_tui.core.text import file_size
-from pulse_tui.sdk import Effect, Pack, Result
+from pulse_tui.sdk import Claim, Effect, Pack, Result
 from pulse_tui.store.driver import moment
 
 LARGEST = 5_000_000
@@ -53,7 +53,7 @@ async def versions(ctx: LiveContext, path: Path) -> list[dict[str, object]]:
     return [row | {"time": moment(row["time"]).astimezone(ctx.zone)} for row in await ctx.db.all(sql, str(path))]
 
 
-@pack.tool(effect=Effect.STORE, title="Restore {path}")
+@pack.tool(effect=Effect.STORE, title="Restore {path}", claims=Claim.FILE)
 async def restore(ctx: LiveContext, path: Path, version: int | None = None) -> Result:
     """Put back an earlier version of a file, by default the latest. Only for files that Pulse overwrote."""
     sql = "SELECT content FROM file_versions WHERE path = ? AND id = coalesce(?, id) ORDER BY id DESC LIMIT 1"

@@ -34,7 +34,7 @@ _DAILY = ("weather_code", "temperature_2m_min", "temperature_2m_max", "precipita
 pack = Pack()
 
 
-@pack.tool(effect=Effect.FETCH, title="Get the weather", time_limit="60s")
+@pack.tool(effect=Effect.FETCH, title="Get the weather", time_limit="60s", claims=())
 async def weather(ctx: LiveContext, place: str = "") -> str:
     """The weather now and for a week, in a town named in English (default: the person's). Not for the past."""
     settings = ctx.config.weather

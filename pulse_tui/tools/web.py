@@ -30,7 +30,7 @@ class Found:
     snippet: str
 
 
-@pack.tool(effect=Effect.FETCH, title="Fetch {url}", time_limit="90s")
+@pack.tool(effect=Effect.FETCH, title="Fetch {url}", time_limit="90s", claims=())
 async def web_fetch(ctx: LiveContext, url: str, private: Private = False) -> Result:
     """Read one web page as text. Not for searching, logging in or sending forms."""
     try:
@@ -52,7 +52,7 @@ async def _fetching(ctx: LiveContext, url: str, private: bool) -> Intent:
     return intent_to_fetch(url, private=private)
 
 
-@pack.tool(effect=Effect.FETCH, title="Search the web for {query}", time_limit="60s")
+@pack.tool(effect=Effect.FETCH, title="Search the web for {query}", time_limit="60s", claims=())
 async def web_search(ctx: LiveContext, query: str) -> Result:
     """Search the web for current facts. Not for an address that you already have: use web_fetch."""
     settings = ctx.config.search

@@ -8,12 +8,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import Effect
+from pulse_tui.sdk import AtHand, Effect
 
-from . import store
+from . import naming, store
 from .days import FirstDay, LastDay, parse_span
 from .editing import cancel
 from .entry import DAY, When, instant
+from .naming import EventName
 from .planning import clashing
 from .reminders import in_words
 from .settings import Ctx, pack
@@ -38,11 +39,11 @@ def _listed(ctx: Ctx, occurrence: store.Occurrence) -> Listed:
     return Listed(occurrence.id, start, end - DAY * entry.all_day, entry.all_day, entry.summary, entry.location)
 
 
-@pack.tool(effect=Effect.READ, name="list", title="List events", outside_content=True)
+@pack.tool(effect=Effect.READ, name="list", title="List events", outside_content=True, shows=("start", "end"))
 async def list_events(
     ctx: Ctx, start: FirstDay = "", end: LastDay = "", query: str = "", limit: Annotated[int, Field(ge=0)] = 0
 ) -> list[Listed]:
-    """List events on some days, or only those with the words of `query`. Not for free time: use calendar_free."""
+    """List the calendar's events on some days. Not for free time, or for reminders."""
     words, found = query.casefold().split(), []
     for each in await store.between(ctx, *parse_span(ctx, start, end)):
         text = f"{each.entry.summary} {each.entry.location} {each.entry.notes}".casefold()
@@ -52,9 +53,9 @@ async def list_events(
 
 
 @pack.tool(effect=Effect.READ, title="Show event {id}", outside_content=True)
-async def show(ctx: Ctx, id: str) -> dict[str, object]:
+async def show(ctx: Ctx, id: EventName) -> dict[str, object]:
     """Show one event whole, with its notes and organiser. Not for finding one: use calendar_list."""
-    found = await store.find(ctx, id)
+    found = await naming.find(ctx, id)
     series, entry = found.series, found.entry
     details = {
         "id": found.id,
@@ -69,6 +70,14 @@ async def show(ctx: Ctx, id: str) -> dict[str, object]:
         "notes": entry.notes,
     }
     return {name: value for name, value in details.items() if value}
+
+
+@pack.at_hand
+async def due_soon(ctx: Ctx, until: datetime) -> list[AtHand]:
+    return [
+        AtHand(kind="event", id=each.id, time=each.entry.start, text=each.entry.title, outside=bool(each.series.source))
+        for each in await store.between(ctx, ctx.now(), until)
+    ]
 
 
 @pack.view("Agenda", empty="Nothing in the next two weeks. Ask in Chat to add an event.", actions=[show, cancel])

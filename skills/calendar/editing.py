@@ -10,25 +10,26 @@ from typing import Annotated
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pulse_tui.sdk import BadInput, Effect, Result, one_line, parse_duration
+from pulse_tui.sdk import BadInput, Call, Claim, Effect, Result, one_line, parse_duration
 
-from . import exporting, reminders, rules, store
+from . import exporting, naming, reminders, rules, store
 from .days import parse_day, parse_end, parse_time
-from .entry import LONGEST_LINE, Entry, later
+from .entry import LONGEST_LINE, Entry, instant, later
 from .moving import series_moved
+from .naming import EventName
 from .planning import clashes
 from .reading import check_reach
 from .series import Series
 from .settings import Ctx, pack
 from .store import Occurrence
 
-Start = Annotated[str, Field(description="ISO time or words. A bare ISO date is a whole day.")]
+Start = Annotated[str, Field(description="The day and time in the person's own words.")]
 End = Annotated[str, Field(description="A time, a length such as 45m, or an all-day event's last day.")]
 Repeat = Annotated[str, Field(description="daily, weekdays, weekly, fortnightly, monthly, yearly, or an RRULE.")]
 Remind = Annotated[str, Field(description="How long before to remind, such as 30m; or 'off'.")]
 
 
-@pack.tool(effect=Effect.STORE, title="Add the event {summary}")
+@pack.tool(effect=Effect.STORE, title="Add the event {summary}", claims=Claim.CALENDAR, shows=("end",))
 async def add(
     ctx: Ctx,
     summary: str,
@@ -43,7 +44,7 @@ async def add(
     key: SkipJsonSchema[str] = "",
     source: SkipJsonSchema[str] = "",
 ) -> Result:
-    """Put an event in the calendar. It invites nobody. Not for a bare reminder: use remind."""
+    """Put a new event in the calendar. It invites nobody. Not for a reminder, or for an event that is there."""
     if not summary.strip():
         raise BadInput("The event has no summary.")
     if until and not repeat:
@@ -61,13 +62,32 @@ async def add(
         first = rules.first_from(first, rule)
         entry = replace(entry, rule=rule, start=first, end=later(first, entry.length))
     check_reach(entry)
+    if ctx.by_model and (twin := await _twin(ctx, entry)):
+        return await _told(ctx, twin, "Already there:", own=not twin.series.source)
     series = await store.save(ctx, Series((entry,), source=source, remind=_lead(remind)))
     return await _told(ctx, Occurrence(series, entry), "Added", own=True)
 
 
-@pack.tool(effect=Effect.STORE, title="Move event {id} to {start}")
-async def move(ctx: Ctx, id: str, start: Start, end: End = "", repeat: Repeat = "") -> Result:
-    """Give an event or one occurrence a new time; it keeps its length. A whole series then begins at `start`."""
+async def _twin(ctx: Ctx, entry: Entry) -> Occurrence | None:
+    """A model that repeats itself rarely does so to the letter."""
+    start = instant(entry.start, ctx.zone)
+    alike = {
+        each.id: each
+        for each in await store.between(ctx, start, start + timedelta(minutes=1))
+        if each.entry.start == entry.start and each.series.main.rule == entry.rule
+    }
+    ids = ctx.named(entry.summary, {id: each.entry.summary for id, each in alike.items()})
+    return alike[ids[0]] if ids else None
+
+
+@add.undo
+def _remove(result: dict[str, str]) -> Call:
+    return cancel(result["id"])
+
+
+@pack.tool(effect=Effect.STORE, title="Move event {id} to {start}", claims=Claim.CALENDAR, shows=())
+async def move(ctx: Ctx, id: EventName, start: Start, end: End = "", repeat: Repeat = "") -> Result:
+    """Move a calendar event to a new time; it keeps its length. Not for reminders."""
     event = await _editable(ctx, id)
     series, old, first = event.series, event.entry, parse_time(ctx, start)
     if series.cancelled or old.cancelled:
@@ -85,9 +105,14 @@ async def move(ctx: Ctx, id: str, start: Start, end: End = "", repeat: Repeat = 
     return await _changed(ctx, series, entry, "Moved")
 
 
-@pack.tool(effect=Effect.STORE, title="Change event {id}")
+@pack.tool(effect=Effect.STORE, title="Change event {id}", claims=Claim.CALENDAR)
 async def edit(
-    ctx: Ctx, id: str, summary: str = "", location: str | None = None, notes: str | None = None, remind: Remind = ""
+    ctx: Ctx,
+    id: EventName,
+    summary: str = "",
+    location: str | None = None,
+    notes: str | None = None,
+    remind: Remind = "",
 ) -> Result:
     """Change an event's summary, location, notes or reminder. Not for its time: use calendar_move."""
     event = await _editable(ctx, id)
@@ -101,14 +126,14 @@ async def edit(
     return await _changed(ctx, series, entry, "Changed")
 
 
-@pack.tool(effect=Effect.STORE, title="Cancel event {id}")
-async def cancel(ctx: Ctx, id: str) -> Result:
-    """Cancel an event, a series or one occurrence, with its reminder. It does not tell the organiser."""
+@pack.tool(effect=Effect.STORE, title="Cancel event {id}", claims=Claim.CALENDAR)
+async def cancel(ctx: Ctx, id: EventName) -> Result:
+    """Cancel a calendar event. It tells nobody else. Not for reminders."""
     event = await _editable(ctx, id)
     return await _changed(ctx, event.series, replace(event.entry, cancelled=True), "Cancelled")
 
 
-@pack.tool(effect=Effect.STORE, title="Restore event {id}")
+@pack.tool(effect=Effect.STORE, title="Restore event {id}", claims=Claim.CALENDAR)
 async def restore(ctx: Ctx, id: str) -> Result:
     """Bring back what was cancelled, by the id that it had. Not for undoing a move."""
     event = await _editable(ctx, id)
@@ -118,7 +143,7 @@ async def restore(ctx: Ctx, id: str) -> Result:
 
 
 async def _editable(ctx: Ctx, id: str) -> Occurrence:
-    event = await store.find(ctx, id)
+    event = await naming.find(ctx, id)
     if event.series.subscription:
         raise BadInput(f"Event {id} belongs to a subscription.", "Change it in the calendar that it comes from.")
     return event

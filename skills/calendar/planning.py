@@ -91,7 +91,7 @@ async def conflicts(ctx: Ctx, start: FirstDay = "", end: LastDay = "") -> list[d
     ]
 
 
-@pack.tool(effect=Effect.READ, title="Look for free time")
+@pack.tool(effect=Effect.READ, title="Look for free time", shows=("start", "end", "duration", "hours"))
 async def free(
     ctx: Ctx, start: FirstDay = "", end: LastDay = "", duration: str = "30m", hours: str = "", weekends: bool = False
 ) -> list[Slot]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-from pulse_tui.sdk import BadInput, Effect, Intent, PulseError, Response, Result, count, did_you_mean, one_line
+from pulse_tui.sdk import BadInput, Claim, Effect, Intent, PulseError, Response, Result, count, did_you_mean, one_line
 
 from . import exporting, reminders, store
 from .importing import MOST_NAMED
@@ -45,7 +45,12 @@ async def _all(ctx: Ctx) -> list[Subscription]:
     ]
 
 
-@pack.tool(effect=Effect.FETCH, title="Subscribe to the calendar at {url}", outside_content=True)
+@pack.tool(
+    effect=Effect.FETCH,
+    title="Subscribe to the calendar at {url}",
+    outside_content=True,
+    claims=(Claim.CALENDAR, Claim.REMINDER, Claim.OTHER),
+)
 async def subscribe(ctx: Ctx, url: str, name: str = "") -> Result:
     """Follow the calendar at an https or webcal address, hourly. Not for a file: use calendar_import."""
     url, known = _address(url), await _all(ctx)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Effect, Intent, Result
+from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Result
 
 from . import letters, messages
 from .letters import Letter
@@ -15,7 +15,9 @@ from .sending import TIME_LIMIT, Addresses, From, post
 from .settings import Ctx, pack
 
 
-@pack.tool(effect=Effect.STORE, title="Draft a message")
+@pack.tool(
+    effect=Effect.STORE, title="Draft a message", claims=(Claim.FILE, Claim.OTHER), shows=("answers", "to", "subject")
+)
 async def draft(
     ctx: Ctx,
     body: str,
@@ -54,7 +56,7 @@ async def _letter(ctx: Ctx, id: int) -> Letter:
     return replace(letter, answers=await messages.get(ctx, row["answers"])) if row["answers"] else letter
 
 
-@pack.tool(effect=Effect.SEND, title="Send draft {id}", time_limit=TIME_LIMIT)
+@pack.tool(effect=Effect.SEND, title="Send draft {id}", time_limit=TIME_LIMIT, claims=Claim.MESSAGE)
 async def send_draft(ctx: Ctx, id: int) -> Result:
     """Send a draft as it is, once the person approves. To change it, make a new one and discard this."""
     return await post(ctx, await _letter(ctx, id), draft=id)
@@ -65,7 +67,7 @@ async def _whole(ctx: Ctx, id: int) -> Intent:
     return (await _letter(ctx, id)).intent(ctx.settings.max_bytes, with_body=True)
 
 
-@pack.tool(effect=Effect.STORE, title="Discard draft {id}", outside_content=True)
+@pack.tool(effect=Effect.STORE, title="Discard draft {id}", outside_content=True, claims=(Claim.FILE, Claim.OTHER))
 async def discard(ctx: Ctx, id: int) -> Result:
     """Drop a draft; its text stays in the action log. Not for received mail, which Pulse never deletes."""
     row = await _row(ctx, id)

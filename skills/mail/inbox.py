@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Effect, Result
+from pulse_tui.sdk import Claim, Effect, NumberOrWords, Result
 
-from . import messages
+from . import messages, searching
 from .messages import SENT
 from .settings import NEEDS_ACTION, Category, Ctx, pack
 
 Limit = Annotated[int, Field(ge=0, description="How many to list; 0 means all.")]
-MOST_WORDS = 20
+MOST_LOOSE_MATCHES = 5
+MOST_QUOTED = 3
+LONGEST_QUOTED = 1200
 WAITS_FOR = timedelta(days=30)
 _WAITING = "NOT done AND category IN (SELECT value FROM json_each(?)) AND time > ?"
 
@@ -27,7 +28,7 @@ async def _rows(ctx: Ctx, condition: str, *arguments: object, limit: int) -> lis
     return [row | {"time": datetime.fromtimestamp(int(row["time"]), UTC).astimezone(ctx.zone)} for row in rows]
 
 
-@pack.tool(effect=Effect.READ, name="list", title="List mail", outside_content=True)
+@pack.tool(effect=Effect.READ, name="list", title="List mail", outside_content=True, shows=("sent",))
 async def list_mail(
     ctx: Ctx, category: Category | None = None, account: str = "", sent: bool = False, limit: Limit = 50
 ) -> list[dict[str, Any]]:
@@ -37,33 +38,35 @@ async def list_mail(
     return await _rows(ctx, condition, SENT, sent, category, account, limit=limit)
 
 
-@pack.tool(effect=Effect.READ, title="List mail that needs the person", outside_content=True)
+@pack.tool(effect=Effect.READ, title="List mail that needs the person", outside_content=True, shows=())
 async def waiting(ctx: Ctx, limit: Limit = 50) -> list[dict[str, Any]]:
     """List the last 30 days' mail that needs the person and is not answered or marked done. Not for all mail."""
     return await _rows(ctx, _WAITING, NEEDS_ACTION, ctx.now() - WAITS_FOR, limit=limit)
 
 
-@pack.tool(effect=Effect.READ, title="Search mail for {query}", outside_content=True)
-async def search(ctx: Ctx, query: str, limit: Limit = 20) -> list[dict[str, Any]]:
-    """Find stored mail with all the words in its text, subject, addresses or file names. It takes no operators."""
-    words = [phrase or word for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query.replace("\0", " "))][
-        :MOST_WORDS
-    ]
-    if not words:
-        raise BadInput("There is nothing to search for.")
-    # The index knows no word of under three characters, and most Chinese words have two.
-    arguments = [word for word in words if len(word) < 3]
-    conditions = ["instr(lower(concat_ws(' ', subject, sender, sender_name, body)), lower(?))"] * len(arguments)
-    if indexed := " ".join(f'"{word}"' for word in words if len(word) >= 3):
-        conditions.append("id IN (SELECT rowid FROM mail_search WHERE mail_search MATCH ?)")
-        arguments.append(indexed)
-    return await _rows(ctx, " AND ".join(conditions), *arguments, limit=limit)
+@pack.tool(effect=Effect.READ, title="Search mail for {query}", outside_content=True, shows=())
+async def search(ctx: Ctx, query: str, limit: Limit = 20) -> Result:
+    """Find mail by a few words, such as its sender or subject, and read the best matches. It takes no operators."""
+    ids = await searching.with_all(ctx, searching.words_of(query), limit)
+    receipt = ""
+    if not ids and ctx.by_model:
+        ids = await searching.with_some(ctx, query, MOST_LOOSE_MATCHES)
+        receipt = "No mail has all of those words; these have some of them." if ids else ""
+    rows = await _rows(ctx, "id IN (SELECT value FROM json_each(?))", ids, limit=0)
+    place = {id: at for at, id in enumerate(ids)}
+    rows.sort(key=lambda row: place[row["id"]])
+    if ctx.by_model:  # so that one call answers a question about a message
+        for row in rows[:MOST_QUOTED]:
+            body = (await messages.get(ctx, row["id"])).body.strip()
+            row["text"] = body if len(body) <= LONGEST_QUOTED else f"{body[:LONGEST_QUOTED]}… [mail_read has the rest]"
+    return Result(rows, receipt)
 
 
 @pack.tool(effect=Effect.READ, title="Read message {id}")
-async def read(ctx: Ctx, id: int) -> Result:
+async def read(ctx: Ctx, id: NumberOrWords) -> Result:
     """Read one message whole. It stays unread on the server. Not for finding one: use mail_search."""
-    message = await messages.get(ctx, id)
+    message = await searching.named(ctx, id)
+    id = message.id
     sql = "SELECT id FROM mail_messages WHERE thread = ? AND id != ? ORDER BY time, id"
     optional = {
         "name": message.sender_name,
@@ -81,10 +84,11 @@ async def read(ctx: Ctx, id: int) -> Result:
     return Result(value, outside=f"mail from {message.sender or 'an unknown sender'}")
 
 
-@pack.tool(effect=Effect.STORE, title="Mark message {id} as done")
-async def done(ctx: Ctx, id: int, undo: bool = False) -> Result:
+@pack.tool(effect=Effect.STORE, title="Mark message {id} as done", claims=Claim.OTHER, shows=())
+async def done(ctx: Ctx, id: NumberOrWords, undo: bool = False) -> Result:
     """Take a message off the list of those that need the person. Nothing changes on the server."""
-    await ctx.db.update("mail_messages", (await messages.get(ctx, id)).id, done=not undo)
+    id = (await searching.named(ctx, id)).id
+    await ctx.db.update("mail_messages", id, done=not undo)
     return Result({"id": id, "done": not undo}, f"Message {id} is {'open again' if undo else 'done'}.")
 
 

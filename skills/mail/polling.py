@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from dataclasses import dataclass
 
-from pulse_tui.sdk import BadInput, Effect, HandOver, Intent, PulseError, Result, Skip, count
+from pulse_tui.sdk import BadInput, Claim, Effect, HandOver, Intent, PulseError, Result, Skip, count
 
 from .accounts import Server
 from .credentials import Refused
@@ -69,7 +69,7 @@ async def _poll(ctx: Ctx, *, tell: bool) -> Poll:
     return Poll(added, problems, reached_any, all(each.misconfigured for each in fetches))
 
 
-@pack.tool(effect=Effect.STORE, title="Check for new mail", time_limit="30m")
+@pack.tool(effect=Effect.STORE, title="Check for new mail", time_limit="30m", claims=Claim.OTHER, shows=())
 async def sync(ctx: Ctx, retry: bool = False) -> Result:
     """Fetch and sort new mail; it stays unread. Set `retry` only once the person has mended a refused password."""
     if not _servers(ctx):

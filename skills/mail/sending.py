@@ -9,9 +9,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import Effect, Intent, Result
+from pulse_tui.sdk import Claim, Effect, Intent, NumberOrWords, Result
 
-from . import letters, messages, smtp
+from . import letters, messages, searching, smtp
 from .credentials import Refused, login_of
 from .letters import Letter
 from .parsing import parse
@@ -41,7 +41,7 @@ async def post(ctx: Ctx, letter: Letter, draft: int | None = None) -> Result:
     return Result({"id": row, "to": letter.recipients}, f"Sent to {', '.join(letter.recipients)}.", outside=outside)
 
 
-@pack.tool(effect=Effect.SEND, title="Mail {to}: {subject}", time_limit=TIME_LIMIT)
+@pack.tool(effect=Effect.SEND, title="Mail {to}: {subject}", time_limit=TIME_LIMIT, claims=Claim.MESSAGE, shows=())
 async def send(
     ctx: Ctx,
     to: Addresses,
@@ -60,17 +60,16 @@ async def _new(ctx: Ctx, to: str, subject: str, body: str, cc: str, attach: tupl
     return replace(letters.fresh(ctx, to, cc, subject, body, account), files=attach).intent(ctx.settings.max_bytes)
 
 
-@pack.tool(effect=Effect.SEND, title="Reply to message {id}", time_limit=TIME_LIMIT)
+@pack.tool(effect=Effect.SEND, title="Reply to message {id}", time_limit=TIME_LIMIT, claims=Claim.MESSAGE, shows=())
 async def reply(
-    ctx: Ctx, id: int, body: str, everyone: bool = False, attach: tuple[Path, ...] = (), account: From = ""
+    ctx: Ctx, id: NumberOrWords, body: str, everyone: bool = False, attach: tuple[Path, ...] = (), account: From = ""
 ) -> Result:
-    """Answer a message in its thread, once the person approves; `everyone` copies its other recipients in.
-    Not for only preparing an answer: use mail_draft."""
-    letter = letters.answer(ctx, await messages.get(ctx, id), body, account, everyone=everyone)
+    """Answer a message in its thread, once the person approves. Not for only preparing an answer."""
+    letter = letters.answer(ctx, await searching.named(ctx, id), body, account, everyone=everyone)
     return await post(ctx, replace(letter, files=attach))
 
 
 @reply.inspect
-async def _answer(ctx: Ctx, id: int, body: str, everyone: bool, attach: tuple[Path, ...], account: str) -> Intent:
-    letter = letters.answer(ctx, await messages.get(ctx, id), body, account, everyone=everyone)
+async def _answer(ctx: Ctx, id: int | str, body: str, everyone: bool, attach: tuple[Path, ...], account: str) -> Intent:
+    letter = letters.answer(ctx, await searching.named(ctx, id), body, account, everyone=everyone)
     return replace(letter, files=attach).intent(ctx.settings.max_bytes)

@@ -55,7 +55,7 @@ async def read_page(ctx: LiveContext) -> Result:
         return await tab.shown(page, (await tab.last())[0])
 
 
-@pack.tool(effect=Effect.SEND, needs_resident=True)
+@pack.tool(effect=Effect.SEND, needs_resident=True, repeatable=True)
 async def click(ctx: LiveContext, ref: str) -> Result:
     """Follow a link, or click anything else once the person approves."""
     _, seen = await _tab(ctx).last()

@@ -24,7 +24,7 @@ from ..topics import EXAMPLES, Timing, Topics, new_name
 from . import PATROL, pack
 
 
-@pack.tool(effect=Effect.STORE, title="Follow {topic}")
+@pack.tool(effect=Effect.STORE, title="Follow {topic}", shows=("about", "sources", "schedule"))
 async def follow(
     ctx: Context,
     topic: str,
