@@ -36,7 +36,7 @@ async def test_200_messages_take_at_most_15_requests(lab):
 
 
 async def test_a_failed_classification_is_tried_again_later(lab):
-    lab.model.script(Say(status=400), verdicts({"Hello": "offer"}), route="cheap")
+    lab.model.script(Say(status=403), verdicts({"Hello": "offer"}), route="cheap")
     assert "could not be classified" in (await imported(lab, message())).result["problems"][0]
     await lab.run_patrol("mail.watch")
     assert (await listed(lab, "category"), len(lab.model.requests)) == (["other"], 1)
