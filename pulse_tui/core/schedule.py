@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from pulse_tui.core.durations import exact, parse_duration
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.hours import Window, instant, parse_windows
+from pulse_tui.core.recurrence import in_words, occurrences
 
 SHORTEST_INTERVAL = timedelta(minutes=1)
 _DAY = timedelta(days=1)
@@ -19,13 +20,16 @@ _CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Once (`at` alone), at an interval (counted from `at`, or from the start of each window), or by cron."""
+    """Once (`at` alone), at an interval (counted from `at` or from the start of each window), by cron or by rule."""
 
     at: datetime | None = None
     every: timedelta | None = None
     cron: str | None = None
     weekdays: tuple[Window, ...] = _WHOLE_DAY
     weekends: tuple[Window, ...] = _WHOLE_DAY
+    rule: str | None = None
+    """An iCalendar rule, counted from `at`."""
+    until: datetime | None = None
 
     @classmethod
     def parse(
@@ -36,11 +40,14 @@ class Schedule:
         hours: str | None = None,
         weekdays: str | None = None,
         weekends: str | None = None,
+        *,
+        rule: str | None = None,
+        until: datetime | None = None,
     ) -> Schedule:
         """`hours` applies to every day, unless `weekdays` or `weekends` says otherwise."""
         on_weekdays, on_weekends = (parse_windows(text or hours or "00:00-24:00") for text in (weekdays, weekends))
         interval = parse_duration(every) if every else None
-        schedule = cls(at, interval, _checked_cron(cron) if cron else None, on_weekdays, on_weekends)
+        schedule = cls(at, interval, _checked_cron(cron) if cron else None, on_weekdays, on_weekends, rule, until)
         schedule._check()
         return schedule
 
@@ -49,6 +56,8 @@ class Schedule:
         intervals = [every for every in (self.every, *(window.every for window in windows)) if every]
         if self.cron and intervals:
             raise BadInput("A schedule takes a cron line or an interval, not both.")
+        if self.rule and (self.cron or self._limited):
+            raise BadInput("A repeat on named days takes no cron line or active hours.", "Say its times with it.")
         if intervals and min(intervals) < SHORTEST_INTERVAL:
             raise BadInput(f"An interval of {exact(min(intervals))} is too short.", "The minimum is 1 minute.")
         if not windows:
@@ -64,7 +73,7 @@ class Schedule:
 
     @property
     def repeats(self) -> bool:
-        return bool(self.every or self.cron or self._limited)
+        return bool(self.every or self.cron or self.rule or self._limited)
 
     @property
     def _limited(self) -> bool:
@@ -72,11 +81,16 @@ class Schedule:
 
     def next_after(self, moment: datetime, zone: tzinfo) -> datetime | None:
         """The first due time later than `moment`."""
-        moment = moment.astimezone(UTC)
+        due = self._next_without_end(moment.astimezone(UTC), zone)
+        return None if due and self.until and due > self.until else due
+
+    def _next_without_end(self, moment: datetime, zone: tzinfo) -> datetime | None:
         if not self.repeats:
             return self.at if self.at and self.at > moment else None
         if self.at and self.at > moment:
             moment = self.at.astimezone(UTC) - timedelta(microseconds=1)
+        if self.rule and self.at:
+            return _next_by_rule(self.rule, self.at, moment, zone)
         if self.cron:
             return self._next_by_cron(self.cron, moment, zone)
         if self._limited or not self.every:
@@ -118,6 +132,8 @@ class Schedule:
             "at": self.at.astimezone(UTC).isoformat() if self.at else "",
             "every": exact(self.every) if self.every else "",
             "cron": self.cron or "",
+            "rule": self.rule or "",
+            "until": self.until.astimezone(UTC).isoformat() if self.until else "",
             "weekdays": _listed(self.weekdays) if self._limited else "",
             "weekends": _listed(self.weekends) if self._limited else "",
         }
@@ -129,10 +145,15 @@ class Schedule:
             datetime.fromisoformat(fields["at"]) if "at" in fields else None,
             parse_duration(fields["every"]) if "every" in fields else None,
             fields.get("cron"),
-            *(parse_windows(fields[days]) if days in fields else _WHOLE_DAY for days in ("weekdays", "weekends")),
+            parse_windows(fields["weekdays"]) if "weekdays" in fields else _WHOLE_DAY,
+            parse_windows(fields["weekends"]) if "weekends" in fields else _WHOLE_DAY,
+            fields.get("rule"),
+            datetime.fromisoformat(fields["until"]) if "until" in fields else None,
         )
 
     def __str__(self) -> str:
+        if self.rule:
+            return in_words(self.rule)
         parts = [f"cron {self.cron}" if self.cron else f"every {exact(self.every)}" if self.every else ""]
         if self.weekdays != self.weekends:
             parts += [f"weekdays {_listed(self.weekdays)}", f"weekends {_listed(self.weekends)}"]
@@ -153,6 +174,12 @@ def _next_by_interval(anchor: datetime, every: timedelta, moment: datetime, zone
     # Whole days keep their time of day when the clocks change.
     wall = anchor.astimezone(zone).replace(tzinfo=None)
     return next(due for step in range(steps, steps + 3) if (due := instant(wall + every * step, zone)) > moment)
+
+
+def _next_by_rule(rule: str, anchor: datetime, moment: datetime, zone: tzinfo) -> datetime | None:
+    near = moment.astimezone(zone).replace(tzinfo=None) - _DAY
+    walls = occurrences(rule, anchor.astimezone(zone).replace(tzinfo=None))
+    return next((due for wall in walls if wall > near and (due := instant(wall, zone)) > moment), None)
 
 
 def _next_cron_time(line: str, moment: datetime, zone: tzinfo) -> datetime:

@@ -73,8 +73,9 @@ class Patrol:
 
     @property
     def is_over(self) -> bool:
-        """It was to run once, and has."""
-        return not (self.schedule.repeats or self.next_due or self.again_at or self.last in ("running", "waiting"))
+        """It was to run once or until some day, and has."""
+        is_endless = self.schedule.repeats and not self.schedule.until
+        return not (is_endless or self.next_due or self.again_at or self.last in ("running", "waiting"))
 
     @property
     def summary(self) -> PatrolState:
@@ -87,12 +88,14 @@ class Patrol:
 
 
 def _adjusted(schedule: Schedule, settings: PatrolSettings) -> Schedule:
-    fields: dict[str, str | None] = {key: value for key, value in schedule.to_json().items() if key != "at"}
+    fields: dict[str, str | None] = {
+        key: value for key, value in schedule.to_json().items() if key not in ("at", "until")
+    }
     if settings.every or settings.cron:
         fields = {"every": settings.every, "cron": settings.cron}
     for days in ("weekdays", "weekends"):
         fields[days] = getattr(settings, days) or settings.hours or fields.get(days)
-    return Schedule.parse(schedule.at, **fields)
+    return Schedule.parse(schedule.at, until=schedule.until, **fields)
 
 
 def _mended(patrol: Patrol, enabled: bool) -> dict[str, object]:

@@ -12,16 +12,18 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core.clock import Clock, spoken
 from pulse_tui.core.config_file import ConfigFile
-from pulse_tui.core.durations import parse_duration
+from pulse_tui.core.durations import exact, parse_duration, try_duration
+from pulse_tui.core.recurrence import without_gaps
 from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count
 from pulse_tui.core.ticks import Handler, Report, Tick
 from pulse_tui.patrol.records import Patrol, Patrols
-from pulse_tui.sdk import AtHand, BadInput, Call, Claim, Effect, Intent, Pack, Result, parse_when
+from pulse_tui.sdk import AtHand, BadInput, Call, Claim, Effect, Intent, Pack, Result, parse_repeat, parse_timing
 
 KIND = "reminder"
 LATE = timedelta(minutes=2)
 NO_RESIDENT = "No dashboard or daemon is running, so it will wait until one is. Start `pulse` or `pulse daemon`."
+_WHOLE_REPEAT = "Say the whole repeat, like 'every weekday at 8am', or snooze it."
 _GENERIC_WORDS = "reminder remind watcher task 提醒"
 
 When = Annotated[str, Field(description="The time in the person's own words, with any repeat.")]
@@ -42,18 +44,55 @@ def handler(clock: Clock, config: ConfigFile) -> Handler:
     return Handler(deliver, essential=True)
 
 
-def schedule_from(ctx: LiveContext, when: str, every: str = "", cron: str = "", **hours: str | None) -> Schedule:
-    repeats = bool(every or cron or any(hours.values()))
-    at = parse_when(when, ctx.now(), ctx.zone) if when.strip() else None
-    if at and not repeats and at < ctx.now() - timedelta(minutes=1):
+def schedule_from(
+    ctx: LiveContext, when: str, every: str = "", cron: str = "", *, moving: datetime | None = None, **hours: str
+) -> Schedule:
+    """The repeat may be said in `when`, or given as `every` or `cron`."""
+    now = ctx.now()
+    timing = parse_timing(when, now, ctx.zone, moving=moving) if when.strip() else None
+    interval = try_duration(every.strip().lower().removeprefix("every "))
+    if timing and timing.rule:
+        if cron or (every and (interval is None or interval != timing.every)):
+            raise BadInput(f"'{when}' is a repeat already.", "Leave out every and cron.")
+    elif every and interval is None:
+        if "=" in every or every.strip().isdigit():
+            raise BadInput(f"'{every}' is not a length of time.", "Write it like 10m, 2h, 3d or monthly.")
+        timing = parse_repeat(every, timing.start if timing else now, ctx.zone)
+    if timing and timing.rule:
+        every = exact(timing.every) if timing.every else ""
+        rule = None if timing.every else timing.rule
+        return Schedule.parse(timing.start, every, cron, rule=rule, until=timing.until, **hours)
+    at = timing.start if timing else None
+    if at and not (every or cron or any(hours.values())) and not moving:
+        _check_is_to_come(ctx, at)
+    return Schedule.parse(at or (now if every else None), every, cron, rule=None, until=None, **hours)
+
+
+def _check_is_to_come(ctx: LiveContext, at: datetime) -> None:
+    if at < ctx.now() - timedelta(minutes=1):
         raise BadInput(f"{spoken(at, ctx.now(), ctx.zone)} is in the past.", "Give a later time.")
-    return Schedule.parse(at or (ctx.now() if every else None), every, cron, **hours)
+
+
+def _restarted(ctx: LiveContext, patrol: Patrol, at: datetime) -> Schedule:
+    """Its schedule with a new first time."""
+    schedule = replace(patrol.schedule, at=at)
+    if schedule.cron:
+        raise BadInput(f"{patrol.name} repeats by cron ({schedule.cron}).", _WHOLE_REPEAT)
+    if schedule.rule:
+        schedule = replace(schedule, rule=without_gaps(schedule.rule, at.astimezone(ctx.zone)))
+        if schedule.next_after(at - timedelta(seconds=1), ctx.zone) != at.replace(microsecond=0):
+            raise BadInput(f"{patrol.name} repeats {patrol.schedule}, which that time does not fit.", _WHOLE_REPEAT)
+    if not schedule.repeats:
+        _check_is_to_come(ctx, at)
+    return schedule
 
 
 def confirmed(ctx: LiveContext, patrol: Patrol, verb: str) -> Result:
     """Says when it is next due and, if nothing is there to run it, that too."""
     when = spoken(patrol.next_run, ctx.now(), ctx.zone) if patrol.next_run else "never"
     then = f", then {patrol.schedule}" if patrol.schedule.repeats else ""
+    if patrol.schedule.until:
+        then += f" until {spoken(patrol.schedule.until, ctx.now(), ctx.zone)}"
     warning = {} if ctx.resident_runs else {"warning": NO_RESIDENT}
     next_run = patrol.next_run and patrol.next_run.astimezone(ctx.zone)
     value = {
@@ -133,12 +172,12 @@ async def list_all(ctx: LiveContext, finished: bool = False) -> Result:
 @pack.tool(effect=Effect.STORE, title="Move {name} to {when}", claims=Claim.REMINDER, shows=())
 async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: str = "") -> Result:
     """Change the time of a reminder that is set. Not for calendar events."""
-    patrol, given = await _own(ctx, name), schedule_from(ctx, when, every, cron)
-    if patrol.schedule.cron and not given.repeats:
-        raise BadInput(
-            f"{patrol.name} repeats by cron ({patrol.schedule.cron}).", "Give a new cron line, or snooze it."
-        )
-    schedule = given if given.repeats else replace(patrol.schedule, at=given.at)
+    patrol = await _own(ctx, name)
+    schedule = schedule_from(ctx, when, every, cron, moving=patrol.next_run)
+    if schedule.at and not schedule.repeats:
+        schedule = _restarted(ctx, patrol, schedule.at)
+    if schedule.repeats and not schedule.next_after(ctx.now(), ctx.zone):
+        raise BadInput(f"{patrol.name} would not run again: that is after its last day.", _WHOLE_REPEAT)
     return confirmed(ctx, await patrols_of(ctx).reschedule(patrol.name, schedule), "Moved")
 
 

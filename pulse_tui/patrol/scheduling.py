@@ -71,7 +71,9 @@ async def watch(
     """Tell the person when a page or feed (`url`) or a file or folder (`path`) changes; hourly by default.
     `about` says which changes matter. Free while nothing changes. Not for reading something once."""
     windows = {"hours": hours, "weekdays": weekdays, "weekends": weekends}
-    schedule = schedule_from(ctx, "", every or ("" if cron else "1h"), cron, **windows)
+    schedule = schedule_from(
+        ctx, "", every or ("" if cron else "1h"), cron, hours=hours, weekdays=weekdays, weekends=weekends
+    )
     target: JsonObject = {"path": str(path)} if path else {"url": url, "private": private or is_private(host_of(url))}
     try:
         memo = await watchers.look(ctx, target, {})

@@ -11,7 +11,7 @@ from pulse_tui.core.http import HttpError, Response
 from pulse_tui.core.pages import html_to_text
 from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count, decode, file_size, one_line, visible, well_formed
-from pulse_tui.core.when import parse_when
+from pulse_tui.core.when import Timing, parse_repeat, parse_timing, parse_when
 from pulse_tui.sdk.at_hand import AtHand
 from pulse_tui.sdk.browser import Blocked
 from pulse_tui.sdk.claims import Claim
@@ -51,6 +51,7 @@ __all__ = [
     "Site",
     "Skip",
     "Texts",
+    "Timing",
     "Uncertain",
     "count",
     "decode",
@@ -61,6 +62,8 @@ __all__ = [
     "html_to_text",
     "one_line",
     "parse_duration",
+    "parse_repeat",
+    "parse_timing",
     "parse_when",
     "parsed_by",
     "read_yaml",

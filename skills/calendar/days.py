@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, parse_duration, parse_when
+from pulse_tui.sdk import BadInput, Timing, parse_duration, parse_timing, parse_when
 
 from .entry import DAY, YEARS, When, instant, later
 from .settings import Ctx
@@ -26,14 +26,28 @@ def parse_day(ctx: Ctx, text: str) -> date:
 
 def parse_time(ctx: Ctx, text: str, *, all_day: bool = False, now: datetime | None = None) -> When:
     """A bare ISO date is a whole day."""
-    far = BadInput(f"'{text}' is too far away.", f"The calendar has the years {YEARS[0]} to {LAST_YEAR}.")
-    try:
-        moment = parse_when(text, now or ctx.now(), ctx.zone).astimezone(ctx.zone).replace(microsecond=0)
-    except OverflowError:
-        raise far from None
+    return _as_when(ctx, parse_when(text, now or ctx.now(), ctx.zone), text, all_day=all_day or _is_bare_date(text))
+
+
+def parse_start(ctx: Ctx, text: str, *, all_day: bool = False, moving: When | None = None) -> tuple[When, Timing]:
+    """The first time, and the repeat if the text has one. `moving` is the start so far."""
+    timing = parse_timing(text, ctx.now(), ctx.zone, moving=instant(moving, ctx.zone) if moving else None)
+    if moving is None:
+        all_day = all_day or _is_bare_date(text)
+    elif not isinstance(moving, datetime):
+        all_day = timing.start.astimezone(ctx.zone).time() == time()
+    return _as_when(ctx, timing.start, text, all_day=all_day), timing
+
+
+def _as_when(ctx: Ctx, moment: datetime, text: str, *, all_day: bool) -> When:
     if not YEARS[0] <= moment.year <= LAST_YEAR:
-        raise far
-    return moment.date() if all_day or re.fullmatch(r"\d{4}-\d\d-\d\d", text.strip()) else portable(moment)
+        raise BadInput(f"'{text}' is too far away.", f"The calendar has the years {YEARS[0]} to {LAST_YEAR}.")
+    local = moment.astimezone(ctx.zone).replace(microsecond=0)
+    return local.date() if all_day else portable(local)
+
+
+def _is_bare_date(text: str) -> bool:
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text.strip()))
 
 
 def parse_span(ctx: Ctx, start: str, end: str) -> tuple[datetime, datetime]:

@@ -10,11 +10,11 @@ from typing import Annotated
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pulse_tui.sdk import BadInput, Call, Claim, Effect, Result, one_line, parse_duration
+from pulse_tui.sdk import BadInput, Call, Claim, Effect, Result, Timing, one_line, parse_duration
 
 from . import exporting, naming, reminders, rules, store
-from .days import parse_day, parse_end, parse_time
-from .entry import LONGEST_LINE, Entry, instant, later
+from .days import parse_day, parse_end, parse_start
+from .entry import LONGEST_LINE, Entry, When, instant, later
 from .moving import series_moved
 from .naming import EventName
 from .planning import clashes
@@ -23,9 +23,9 @@ from .series import Series
 from .settings import Ctx, pack
 from .store import Occurrence
 
-Start = Annotated[str, Field(description="The day and time in the person's own words.")]
+Start = Annotated[str, Field(description="The day and time in the person's own words, with any repeat.")]
 End = Annotated[str, Field(description="A time, a length such as 45m, or an all-day event's last day.")]
-Repeat = Annotated[str, Field(description="daily, weekdays, weekly, fortnightly, monthly, yearly, or an RRULE.")]
+Repeat = Annotated[str, Field(description="daily, weekdays, monthly, 'every other Tuesday' and so on, or an RRULE.")]
 Remind = Annotated[str, Field(description="How long before to remind, such as 30m; or 'off'.")]
 
 
@@ -47,18 +47,19 @@ async def add(
     """Put a new event in the calendar. It invites nobody. Not for a reminder, or for an event that is there."""
     if not summary.strip():
         raise BadInput("The event has no summary.")
-    if until and not repeat:
-        raise BadInput("`until` is for an event that repeats.", "Add repeat, or give its end.")
     uid = f"{key or os.urandom(16).hex()}@pulse-tui"
     # Another pack names its event with a key, so that it can repeat the call after a crash.
     if known := await store.with_uid(ctx, uid):
         return await _told(ctx, Occurrence(known, known.main), "Added", own=False)
-    first = parse_time(ctx, start, all_day=all_day)
+    first, timing = parse_start(ctx, start, all_day=all_day)
+    repeat = _one_repeat(ctx, timing, first, repeat)
+    if until and not repeat:
+        raise BadInput("`until` is for an event that repeats.", "Add repeat, or give its end.")
     last = parse_end(ctx, first, end, ctx.settings.length)
     entry = Entry(uid=uid, summary=one_line(summary, LONGEST_LINE), start=first, end=last, stamp=_now(ctx))
     entry = replace(entry, location=one_line(location, LONGEST_LINE), notes=notes.strip(), busy=not entry.all_day)
     if repeat:
-        rule = rules.from_words(repeat, first, parse_day(ctx, until) if until else None)
+        rule = rules.from_words(repeat, first, parse_day(ctx, until) if until else None, ctx.zone)
         first = rules.first_from(first, rule)
         entry = replace(entry, rule=rule, start=first, end=later(first, entry.length))
     check_reach(entry)
@@ -89,19 +90,20 @@ def _remove(result: dict[str, str]) -> Call:
 async def move(ctx: Ctx, id: EventName, start: Start, end: End = "", repeat: Repeat = "") -> Result:
     """Move a calendar event to a new time; it keeps its length. Not for reminders."""
     event = await _editable(ctx, id)
-    series, old, first = event.series, event.entry, parse_time(ctx, start)
+    series = event.series
+    old = event.entry
+    first, timing = parse_start(ctx, start, moving=old.start)
+    repeat = _one_repeat(ctx, timing, first, repeat)
     if series.cancelled or old.cancelled:
         raise BadInput(f"Event {id} is cancelled.", "Restore it first.")
     if repeat and old.replaces is not None:
         raise BadInput("One occurrence cannot repeat.", f"Move the whole series, which is event {series.id}.")
-    if not isinstance(first, datetime) and isinstance(old.start, datetime):
-        first = parse_time(ctx, f"{first}T{old.start.astimezone(ctx.zone):%H:%M}")
     same_form = isinstance(first, datetime) != old.all_day
     entry = replace(old, start=first, end=parse_end(ctx, first, end, old.length if same_form else ctx.settings.length))
     if not same_form:
         entry = replace(entry, busy=True)
     if old.replaces is None and (repeat or series.repeats):
-        series, entry = series_moved(series, entry, repeat)
+        series, entry = series_moved(series, entry, repeat, ctx.zone)
     return await _changed(ctx, series, entry, "Moved")
 
 
@@ -140,6 +142,20 @@ async def restore(ctx: Ctx, id: str) -> Result:
     if event.series.main.cancelled and event.series.main.replaces is None and event.entry.replaces is not None:
         raise BadInput("Its whole series is cancelled.", f"Restore event {event.series.id}.")
     return await _changed(ctx, event.series, replace(event.entry, cancelled=False), "Restored")
+
+
+def _one_repeat(ctx: Ctx, timing: Timing, first: When, repeat: str) -> str:
+    """It is said with the start, or given apart. A model may do both."""
+    said = rules.of_timing(timing, ctx.zone)
+    if said and repeat:
+        given = rules.parts_of(rules.from_words(repeat, first, None, ctx.zone))
+        stated = rules.parts_of(said)
+        if "BYDAY" in given and stated["FREQ"] == "WEEKLY":
+            stated.setdefault("BYDAY", ("MO", "TU", "WE", "TH", "FR", "SA", "SU")[first.weekday()])
+        is_same_interval = all(given.get(name) == stated.get(name) for name in ("FREQ", "INTERVAL"))
+        if not is_same_interval or given.get("BYDAY", stated.get("BYDAY")) != stated.get("BYDAY") or "COUNT" in given:
+            raise BadInput(f"The start has a repeat already, and '{repeat}' is another.", "Leave out repeat.")
+    return said or repeat
 
 
 async def _editable(ctx: Ctx, id: str) -> Occurrence:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 
 from pulse_tui.sdk import BadInput
 
@@ -12,7 +12,7 @@ from .entry import DAY, Entry, When, day_of, later, on_day
 from .series import Series
 
 
-def series_moved(series: Series, main: Entry, repeat: str) -> tuple[Series, Entry]:
+def series_moved(series: Series, main: Entry, repeat: str, zone: tzinfo) -> tuple[Series, Entry]:
     """When it goes to another day of the week, its exceptions go along. Otherwise they keep their days."""
     shift = day_of(main.start) - day_of(series.main.start)
     if abs(shift) >= 7 * DAY or rules.parts_of(main.rule).get("FREQ") == "DAILY":
@@ -31,7 +31,13 @@ def series_moved(series: Series, main: Entry, repeat: str) -> tuple[Series, Entr
 
     if repeat or main.rule:
         until = None if "UNTIL" in repeat.upper() else rules.last_day(main.rule, series.main.start)
-        main = replace(main, rule=rules.from_words(repeat or main.rule, main.start, until))
+        # A rule from another program is left as it is while its day stays.
+        if repeat or day_of(main.start) != day_of(series.main.start):
+            main = replace(main, rule=rules.from_words(repeat or main.rule, main.start, until, zone))
+        else:
+            main = replace(
+                main, rule=rules.checked(main.rule + (f";UNTIL={until:%Y%m%d}" if until else ""), main.start)
+            )
         if rules.first_from(main.start, main.rule) != main.start:
             raise BadInput(f"{day_of(main.start):%A %d %B} does not fit {main.rule}.", "Give a new repeat as well.")
     main = replace(main, skipped=tuple(map(retimed, main.skipped)), added=tuple(map(retimed, main.added)))

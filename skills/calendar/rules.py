@@ -5,22 +5,14 @@ from __future__ import annotations
 import re
 from calendar import monthrange
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from itertools import islice, takewhile
 from math import prod
 
-from pulse_tui.sdk import BadInput
+from pulse_tui.sdk import BadInput, Timing, parse_repeat
 
-from .entry import DAY, YEARS, When, day_of, on_day
+from .entry import DAY, YEARS, When, day_of, instant, on_day
 
-_WORDS = {
-    "daily": "FREQ=DAILY",
-    "weekdays": "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
-    "weekly": "FREQ=WEEKLY",
-    "fortnightly": "FREQ=WEEKLY;INTERVAL=2",
-    "monthly": "FREQ=MONTHLY",
-    "yearly": "FREQ=YEARLY",
-}
 _DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 28}
 """The fewest days between occurrences, where the rule names no days."""
 FAR_YEAR, MOST_SINCE_START = 2050, 300_000
@@ -96,14 +88,24 @@ def _until(text: str, start: When) -> str:
     return f"{stated.replace(tzinfo=stated.tzinfo or start.tzinfo).astimezone(UTC):%Y%m%dT%H%M%SZ}"
 
 
-def from_words(repeat: str, start: When, until: date | None) -> str:
+def from_words(repeat: str, start: When, until: date | None, zone: tzinfo) -> str:
+    """`repeat` is words such as 'monthly' or 'every other Tuesday', or a rule."""
     if until and until < day_of(start):
         raise BadInput(f"It would stop repeating on {until}, before it starts.")
+    zone = start.tzinfo if isinstance(start, datetime) and start.tzinfo else zone
     try:
-        return checked(_WORDS.get(repeat.strip().lower(), repeat) + (f";UNTIL={until:%Y%m%d}" if until else ""), start)
-    except (ValueError, TypeError) as error:
-        hint = f"Use {', '.join(_WORDS)}, or a rule like FREQ=WEEKLY;BYDAY=MO,TH."
+        timing = parse_repeat(repeat, instant(start, zone), zone)
+        if timing.start.astimezone(zone).time() != instant(start, zone).astimezone(zone).time():
+            raise BadInput(f"'{repeat}' has another time of day than the start.")
+        return checked(of_timing(timing, zone) + (f";UNTIL={until:%Y%m%d}" if until else ""), start)
+    except (BadInput, ValueError, TypeError) as error:
+        hint = "Write it like daily, weekdays, monthly or 'every other Tuesday', or as FREQ=WEEKLY;BYDAY=MO,TH."
         raise BadInput(f"An event cannot repeat as '{repeat}'.", hint) from error
+
+
+def of_timing(timing: Timing, zone: tzinfo) -> str:
+    """Empty if it does not repeat."""
+    return f"{timing.rule};UNTIL={timing.until.astimezone(zone):%Y%m%dT%H%M%S}" if timing.until else timing.rule
 
 
 def last_day(rule: str, start: When) -> date | None:

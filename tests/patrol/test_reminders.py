@@ -47,6 +47,61 @@ async def test_move_snooze_and_cancel(lab):
     assert await lab.notifications() == ["Reminder: Tea"] * 2
 
 
+async def due_days(lab, pulse, name, number):
+    days = []
+    for _ in range(number):
+        due = (await pulse.patrols.get(name)).next_run
+        days.append(f"{due:%d %b %H:%M}")
+        await lab.pass_time(due - lab.clock.now())
+    return days
+
+
+@pytest.mark.parametrize(
+    ("timing", "days"),
+    [
+        ({"when": "every other Tuesday at 9"}, ["05 Jan 09:00", "19 Jan 09:00", "02 Feb 09:00"]),
+        ({"when": "31 January 8am", "every": "monthly"}, ["31 Jan 08:00", "28 Feb 08:00", "31 Mar 08:00"]),
+        ({"when": "saturday 8am", "every": "weekday"}, ["11 Jan 08:00", "12 Jan 08:00", "13 Jan 08:00"]),
+    ],
+)
+async def test_a_repeat_in_words_sets_the_repeat(lab, pulse, timing, days):
+    name = (await lab.call("remind", text="Rent", **timing)).result["name"]
+    assert await due_days(lab, pulse, name, 3) == days
+
+
+async def test_a_repeat_with_an_end_leaves_the_list_after_its_last_time(lab, pulse):
+    set_up = await lab.call("remind", text="Pills", when="every day at 8am and 8pm for 2 days")
+    assert "then every day at 08:00, 20:00 until Wed 6 Jan 19:59" in set_up.summary
+    await due_days(lab, pulse, set_up.result["name"], 4)
+    assert await lab.notifications() == ["Reminder: Pills"] * 4
+    assert (await lab.call("reminders_list")).result == []
+
+
+async def test_two_repeats_that_differ_are_refused(lab):
+    assert "a repeat already" in (await lab.call("remind", text="x", when="weekdays at 9", every="1d")).summary
+
+
+@pytest.mark.parametrize(
+    ("first", "to", "days"),
+    [
+        ("Friday 10am", "2pm", ["08 Jan 14:00"]),
+        ("Friday 10am", "an hour later", ["08 Jan 11:00"]),
+        ("every month on the 30th", "2pm", ["30 Jan 14:00", "28 Feb 14:00", "30 Mar 14:00"]),
+        ("20 January monthly", "31 January", ["31 Jan 09:00", "28 Feb 09:00", "31 Mar 09:00"]),
+        ("every Friday at 10", "every Monday and Tuesday", ["05 Jan 10:00", "11 Jan 10:00"]),
+    ],
+)
+async def test_a_move_changes_only_what_it_names(lab, pulse, first, to, days):
+    name = (await lab.call("remind", text="Rent", when=first)).result["name"]
+    await lab.call("reminders_move", name=name, when=to)
+    assert await due_days(lab, pulse, name, len(days)) == days
+
+
+async def test_a_move_to_a_day_outside_the_repeat_is_refused(lab):
+    name = (await lab.call("remind", text="x", when="weekdays at 9")).result["name"]
+    assert "does not fit" in (await lab.call("reminders_move", name=name, when="Saturday")).summary
+
+
 async def test_a_past_time_is_refused(lab):
     assert "in the past" in (await lab.call("remind", text="x", when="2020-01-01")).summary
 

@@ -58,7 +58,7 @@ _WORDS = {
     "上午": "morning",
     "中午|正午": "noon",
     "下午|午后": "afternoon",
-    "1大?早|早上|早晨|清晨|清早|早|晨": "early morning",
+    "1大?早|早上|早晨|清晨|清早|(?<!提)早|晨": "early morning",
     "晚|夜": "night",
 }
 _FILLERS = "的时候|左右|大约|大概|[在于的整、,。]"
@@ -71,11 +71,18 @@ def to_english(text: str) -> str:
     text = chinese_in_digits(_weekdays(re.sub("星期|礼拜", "周", text)))
     for names, zone in _ZONES.items():
         text = re.sub(f"(?:{names})时间", f" {zone} time ", text)
+    text = re.sub("^晚(?=[\\d半]+个?半?(?:小时|分钟|天))", "推迟", text)
+    text = re.sub("^早(?=[\\d半]+个?半?(?:小时|分钟|天))", "提前", text)
     text = _clocks(_dates(_repeats(text)))
     for words, english in _WORDS.items():
         text = re.sub(words, f" {english} ", text)
     text = chinese_lengths_in_english(re.sub(r"(?<=小时)[零又]|(?<=天)[零又]", "", text))
     length = r"((?:[\d.]+ [a-z]+ ?)+)"
+    text = re.sub(rf"(?:推迟|延迟|延后|推后|顺延|往后[推挪延]) ?{length}", r" \1 later ", text)
+    text = re.sub(rf"(?:提前|提早|往前[提挪]) ?{length}", r" \1 earlier ", text)
+    text = re.sub(rf"(?:持续|连续) ?{length}", r" for \1 ", text)
+    text = re.sub("从(.+?)(?:开始|起)", r" starting \1 ", text)
+    text = re.sub("直到|截止到?", " until ", text)
     text = re.sub(rf"(?:再?过 ?)?{length}[以之]?后|再?过 ?{length}", lambda found: f" in {found[1] or found[2]} ", text)
     text = re.sub(rf"{length}[以之]?前", r" \1 ago ", text)
     text = re.sub(r"每隔?", " every ", re.sub("[和及与跟]", " and ", text))
@@ -113,6 +120,7 @@ def _period(unit: str, then: str = "") -> Callable[[re.Match[str]], str]:
 
 def _repeats(text: str) -> str:
     text = re.sub("每隔1?天|隔天|隔1天", " every 2 days ", text)
+    text = re.sub(r"每隔(?=\d+[天周])", "每 隔 ", text)  # some count the days between, and some do not
     text = re.sub("每个?月(?=[底末初])", " monthly 月", text)
     text = re.sub("每(?=[早晚])|每1?[天日]|天天", " daily ", text)
     for words, english in {"周": "weekly", "月": "monthly", "年": "yearly", "季度": "quarterly"}.items():

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from pulse_tui.core.durations import LENGTH, UNIT, Length, amounts_in_digits
 from pulse_tui.core.numerals import numbered
-from pulse_tui.core.when.phrase import LAST, Phrase, Unclear
+from pulse_tui.core.recurrence import LAST
+from pulse_tui.core.when.phrase import Phrase, Unclear
 from pulse_tui.core.zones import SHORT_NAMES
 
 Found = re.Match[str]
@@ -75,11 +76,13 @@ def tidied(text: str) -> str:
     text = re.sub(r"(?<![a-z])([ap])\. ?m\b\.?", r"\1m", text)
     text = re.sub(r"(?<=[a-z])[.'](?![a-z]\.)", lambda found: " " * (found[0] == "."), text)
     text = amounts_in_digits(" ".join(text.split()))
+    text = re.sub(r"\b(at \d\d?), (?=\d\d?(?:,| and |$))", r"\1 and ", text)
     text = re.sub(r"(?<=\d)t(?=\d)|[,()!?\"]|(?<!\d\.\d)(?<!\d\.\d\d)\.$| [-–—] (?=\d+:|\d+ ?[ap]m)", " ", text)
     text = re.sub(r"(?:(?<=day)|(?<=tomorrow)) ?t(?=\d\d:)", " ", text)
     text = re.sub(r"\bearly (\w+) morning\b", r"\1 early morning", text)
     text = text.replace("@", " at ").replace("&", " and ").replace("~", " about ")
     text = re.sub(rf"\b({WEEKDAY}s?)/", r"\1 and ", text)
+    text = re.sub(r"\b(from \d\S*(?: [ap]m)?) to |\b(between \d\S*(?: [ap]m)?) and ", r"\1\2 until ", text)
     text = re.sub(r"(?<=\d)-(?=\d\d ?[ap]m\b)(?=[1-5][05])(?!10)", ":", text)
     return " ".join(text.split())
 
@@ -97,6 +100,23 @@ def scan(words: str) -> list[tuple[Note, Found]] | str:
     return steps
 
 
+def noted(steps: list[tuple[Note, Found]], day_first: bool) -> Phrase:
+    """What follows 'starting' or 'until' is a phrase of its own, up to the next word that speaks of repeating."""
+    whole = Phrase(day_first=day_first)
+    current = whole
+    for note, found in steps:
+        if note in (_begins, _ends, _lasts, _count, _except, *_REPEATING):
+            current = whole
+        note(current, found)
+        if note is _begins and whole.begins:
+            current = whole.begins
+        elif note is _ends and whole.ends:
+            current = whole.ends
+    if whole.begins and whole == Phrase(day_first=day_first, begins=whole.begins):
+        return whole.begins
+    return whole
+
+
 def rule(*patterns: str) -> Callable[[Note], Note]:
     def register(note: Note) -> Note:
         _RULES.extend((re.compile(rf"(?:{pattern})(?: |$|(?=[+]))"), note) for pattern in patterns)
@@ -105,7 +125,9 @@ def rule(*patterns: str) -> Callable[[Note], Note]:
     return register
 
 
-@rule("at|on|the|of|and|by|around|about|sharp|exactly|ish|please|due|for|oclock")
+@rule(
+    "at|on|the|of|and|by|around|about|sharp|exactly|ish|please|due|for|oclock|then(?= every)|repeat(?:ing|s)?(?= )|^to"
+)
 def _filler(phrase: Phrase, found: Found) -> None:
     """These join the words that matter, and change no time."""
 
@@ -120,12 +142,26 @@ def _now(phrase: Phrase, found: Found) -> None:
 
 @rule(
     rf"(?:in|after|within) (?:about |around |exactly )?(?P<length>{LENGTH})(?: time| from now)?",
-    rf"(?:now ?)?\+ ?(?P<length>{LENGTH})",
-    rf"(?P<length>{LENGTH}) (?:from now|later|hence)",
+    rf"now ?\+ ?(?P<length>{LENGTH})",
+    rf"(?P<length>{LENGTH}) (?:from now|hence)",
     rf"^(?P<length>{LENGTH})$",
 )
 def _ahead(phrase: Phrase, found: Found) -> None:
     phrase.state(from_now=Length.read(found["length"]))
+
+
+@rule(
+    rf"({LENGTH}) later",
+    rf"(?:\+ ?|later by |(?:postponed?|delay(?:ed)?|push(?:ed)?(?: it)? back) (?:it )?(?:by )?)({LENGTH})",
+)
+def _later(phrase: Phrase, found: Found) -> None:
+    phrase.state(from_now=Length.read(found[1]))
+    phrase.from_itself = True
+
+
+@rule(rf"({LENGTH}) (?:earlier|sooner)", rf"(?:^- ?|(?:earlier|sooner) by )({LENGTH})")
+def _earlier(phrase: Phrase, found: Found) -> None:
+    phrase.state(earlier=Length.read(found[1]))
 
 
 @rule(r"in (\d+) ?(?:h|hrs?|hours?) ?([0-5]\d)$")
@@ -166,7 +202,9 @@ def _counted_day(phrase: Phrase, found: Found) -> None:
     phrase.state(days_ahead=int(found[1]))
 
 
-@rule(rf"(?:(?:this )?(this|coming|upcoming|next|last|past) )?({WEEKDAY})(?!{_OF_A_MONTH})(?: (after next))?")
+@rule(
+    rf"(?:(?:this )?(this|coming|upcoming|next|(?<!every )last|past) )?({WEEKDAY})(?!{_OF_A_MONTH})(?: (after next))?"
+)
 def _weekday(phrase: Phrase, found: Found) -> None:
     phrase.weekdays.append(WEEKDAYS[found[2]])
     if found[1] in ("last", "past"):
@@ -215,7 +253,7 @@ def _last_day(phrase: Phrase, found: Found) -> None:
     phrase.month_days.append(LAST)
 
 
-@rule(rf"(?:start|beginning)(?={_OF_A_MONTH})")
+@rule(rf"(?:start|beginning)(?={_OF_A_MONTH})", r"(?:start|beginning) of (?:the )?month")
 def _first_day(phrase: Phrase, found: Found) -> None:
     phrase.month_days.append(1)
 
@@ -243,7 +281,7 @@ def _placed_weekday(phrase: Phrase, found: Found) -> None:
 # Dates
 
 
-@rule(rf"(\d\d?){_TH}(?: day)?", r"(?:day|(?<=on )the) (\d\d?)" + _NO_MONTH)
+@rule(rf"(\d\d?){_TH}(?: day)?", r"(?:day|the) (\d\d?)(?! oclock| [ap]m)" + _NO_MONTH)
 def _day_of_month(phrase: Phrase, found: Found) -> None:
     _note_date(phrase, None, None, int(found[1]))
 
@@ -456,6 +494,34 @@ def _several_weekdays(phrase: Phrase, found: Found) -> None:
 @rule(rf"(?:except|but not|but|excluding)(?: (?:on |for |and |or |the )*(?:{_SEVERAL}|{WEEKDAY}|weekend))+")
 def _except(phrase: Phrase, found: Found) -> None:
     phrase.except_weekdays += _weekdays_in(found[0])
+
+
+@rule("(?:starting|beginning|starts)(?: from)?|from|between")
+def _begins(phrase: Phrase, found: Found) -> None:
+    if phrase.begins:
+        raise Unclear("has two starts")
+    phrase.begins = Phrase(day_first=phrase.day_first)
+
+
+@rule("until|till|til|through|ending")
+def _ends(phrase: Phrase, found: Found) -> None:
+    if phrase.ends:
+        raise Unclear("has two ends")
+    phrase.ends = Phrase(day_first=phrase.day_first)
+
+
+@rule(rf"for (?:the next )?({LENGTH})")
+def _lasts(phrase: Phrase, found: Found) -> None:
+    phrase.state(lasts=Length.read(found[1]))
+
+
+# 'Daily 3 times' may well be three times a day.
+@rule(r"(?<!ly )(?<!day )(?<!week )(?<!month )([1-9]\d{0,2}) times$")
+def _count(phrase: Phrase, found: Found) -> None:
+    phrase.state(count=int(found[1]))
+
+
+_REPEATING = (_every, _every_other, _adverb, _every_length, _every_unit, _each_part_of_day, _several_weekdays)
 
 
 def _weekdays_in(words: str) -> list[int]:

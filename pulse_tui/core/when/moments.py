@@ -10,13 +10,14 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from pulse_tui.core.durations import Length
 from pulse_tui.core.hours import DEFAULT_TIME, instant
+from pulse_tui.core.recurrence import LAST
 from pulse_tui.core.when import clocks
-from pulse_tui.core.when.phrase import LAST, Phrase, TimeOfDay, Unclear, refusing
+from pulse_tui.core.when.phrase import Phrase, TimeOfDay, Unclear, refusing
 from pulse_tui.core.when.reading import plain, read_phrase
 from pulse_tui.core.zones import SHARED, zone_named
 
 _DAY = timedelta(days=1)
-_MISFIT = "says two things that do not fit together"
+MISFIT = "says two things that do not fit together"
 
 
 def read_moment(text: str, now: datetime, zone: tzinfo) -> datetime:
@@ -45,6 +46,10 @@ def iso_moment(text: str, zone: tzinfo) -> datetime | None:
 
 
 def moment_of(phrase: Phrase, now: datetime, home: tzinfo) -> datetime:
+    if phrase.ends or phrase.lasts or phrase.count or phrase.begins:
+        raise Unclear("names a stretch of time", "Give the start alone, like 'tomorrow 3pm'.")
+    if phrase.earlier:
+        raise Unclear("does not say earlier than what")
     several_days = len(phrase.month_days) > 1 or len(phrase.places) > 1
     if several_days or len(phrase.times) > 1 or (len(phrase.weekdays) > 1 and not phrase.any_of_weekdays):
         raise Unclear("names more than one time", "Give one, or a repeat such as 'every Monday and Friday at 9'.")
@@ -87,7 +92,7 @@ def _from_now_alone(phrase: Phrase, length: Length, now: datetime, zone: tzinfo)
     """'In two hours' leaves nothing for a day or a time of day to say."""
     rest = replace(phrase, from_now=None, days_ahead=phrase.days_ahead or None)
     if rest.names_day or rest.times or rest.shift:
-        raise Unclear(_MISFIT)
+        raise Unclear(MISFIT)
     return shifted(now, length, zone)
 
 
@@ -97,7 +102,7 @@ def _clock(phrase: Phrase, now: datetime) -> timedelta:
         keeps_time = phrase.same_time or (phrase.from_now and not phrase.weekdays and not phrase.names_date)
         return present if keeps_time else timedelta(hours=DEFAULT_TIME.hour)
     if phrase.same_time:
-        raise Unclear(_MISFIT)
+        raise Unclear(MISFIT)
     said = phrase.times[0]
     clock = clocks.since_midnight(said)
     if phrase.names_day and phrase.days_ahead != 0:
@@ -121,7 +126,7 @@ def _days(phrase: Phrase, today: date, clock: timedelta) -> list[date]:
         return [today - _DAY, today, today + _DAY]
     counted = (phrase.from_now, phrase.days_ahead, phrase.weeks_ahead, phrase.months_ahead, phrase.years_ahead)
     if sum(each is not None for each in counted) > 1:
-        raise Unclear(_MISFIT)
+        raise Unclear(MISFIT)
     base = _counted_day(phrase, today)
     if phrase.days_ahead is not None:
         _check_fits(phrase, base)
@@ -168,7 +173,7 @@ def _dates(phrase: Phrase, today: date, base: date) -> list[date]:
             raise Unclear("names no one month")
         months = [date(year, phrase.month, 1)]
     elif base != today:
-        raise Unclear(_MISFIT)
+        raise Unclear(MISFIT)
     else:
         months = [_months_later(today, ahead) for ahead in range(9 * 12)]  # 29 February can be eight years off
     in_month = (_day_in(month, phrase) for month in months if phrase.month in (None, month.month))
@@ -185,7 +190,7 @@ def _day_in(month: date, phrase: Phrase) -> date | None:
     days = [month.replace(day=number + 1) for number in range(monthrange(month.year, month.month)[1])]
     if phrase.places:
         if phrase.month_days:
-            raise Unclear(_MISFIT)
+            raise Unclear(MISFIT)
         days = [day for day in days if day.weekday() in phrase.weekdays]
     place = (phrase.places or phrase.month_days)[0]
     if place == LAST:
@@ -199,7 +204,7 @@ def _check_fits(phrase: Phrase, day: date) -> None:
         raise _wrong_weekday(day)
     is_that_date = phrase.month_days in ([], [day.day]) and phrase.month in (None, day.month)
     if not is_that_date or phrase.year not in (None, day.year) or phrase.places:
-        raise Unclear(_MISFIT)
+        raise Unclear(MISFIT)
 
 
 def _wrong_weekday(day: date) -> Unclear:

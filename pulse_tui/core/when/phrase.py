@@ -11,8 +11,6 @@ from pulse_tui.core.durations import Length
 from pulse_tui.core.errors import BadInput
 
 EXAMPLES = "Try 'in 20 minutes', 'tomorrow 9am', 'Friday 17:30' or 2027-01-31T09:00."
-LAST = -1
-"""As a day of the month, or as the place of a weekday in its month."""
 
 
 class Unclear(Exception):
@@ -61,6 +59,9 @@ class Phrase:
     zone: str | None = None
 
     from_now: Length | None = None
+    from_itself: bool = False
+    """It says 'later', so `from_now` counts from the time of whatever is being moved."""
+    earlier: Length | None = None
     shift: Length | None = None
     """The 'two days before' of 'two days before Friday'."""
     days_ahead: int | None = None
@@ -84,6 +85,10 @@ class Phrase:
     every: Length | None = None
     every_other: bool = False
     except_weekdays: list[int] = field(default_factory=list)
+    begins: Phrase | None = None
+    ends: Phrase | None = None
+    lasts: Length | None = None
+    count: int | None = None
 
     def state(self, **facts: object) -> None:
         for name, value in facts.items():

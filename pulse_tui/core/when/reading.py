@@ -31,10 +31,7 @@ def read_phrase(text: str, hint: str = EXAMPLES) -> Phrase:
         if isinstance(steps, str):
             strange.append(steps)
             continue
-        phrase = Phrase(day_first=day_first)
-        for note, found in steps:
-            note(phrase, found)
-        return phrase
+        return grammar.noted(steps, day_first)
     # A word is named only if it is the person's own, and no language got past it.
     word = max((each for each in strange if each in words), key=words.find, default=words)
     cause = "" if word == words else f": '{word}' is not understood there"

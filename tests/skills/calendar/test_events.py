@@ -111,3 +111,38 @@ async def test_conflicts_and_free_time(lab):
         ("2027-01-05T14:20:00Z", 220),
     ]
     assert len(slots) == 5
+
+
+async def starts(lab, last):
+    events = (await lab.call("calendar_list", start="2027-01-01", end=last)).result
+    return [str(each["start"])[5:16].replace("T", " ") for each in events]
+
+
+@pytest.mark.parametrize(
+    ("start", "more", "days"),
+    [
+        ("every other Tuesday at 9 until 2 February", {}, ["01-05 09:00", "01-19 09:00", "02-02 09:00"]),
+        ("2027-01-05 9am", {"repeat": "every other Tuesday", "until": "2027-01-31"}, ["01-05 09:00", "01-19 09:00"]),
+        ("2027-01-31", {"repeat": "monthly"}, ["01-31", "02-28", "03-31"]),
+        ("2027-01-30", {"repeat": "FREQ=MONTHLY"}, ["01-30", "02-28", "03-30"]),
+        ("last Friday of every month 4pm", {"repeat": "monthly"}, ["01-29 16:00", "02-26 16:00", "03-26 16:00"]),
+    ],
+)
+async def test_a_repeat_in_words_makes_a_series(lab, start, more, days):
+    await add(lab, start, **more)
+    assert await starts(lab, "2027-03-31") == days
+
+
+@pytest.mark.parametrize(
+    ("start", "to", "when"),
+    [
+        ("Friday 10am", "2pm", "Fri 8 Jan 14:00–15:00"),
+        ("Friday 10am", "an hour later", "Fri 8 Jan 11:00–12:00"),
+        ("Friday 10am", "Thursday", "Thu 7 Jan 10:00–11:00"),
+        ("2027-01-08", "a day earlier", "Thu 7 Jan, all day"),
+        ("2027-01-08", "2pm", "Fri 8 Jan 14:00–15:00"),
+    ],
+)
+async def test_a_move_changes_only_what_it_names(lab, start, to, when):
+    await add(lab, start)
+    assert (await lab.call("calendar_move", id="1", start=to)).summary == f"Moved event 1: Talk, {when}."
