@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from dataclasses import dataclass
 
 from pulse_tui.actions.records import Action
 from pulse_tui.core.config import Config
 from pulse_tui.core.effects import Decision
 from pulse_tui.core.errors import BadInput
-from pulse_tui.safety.rules import Rule
+from pulse_tui.safety.rules import Rule, as_typed
 from pulse_tui.store.database import Database
 
 
@@ -35,11 +36,17 @@ class Permission:
 
 def _spellings(destination: str, decision: Decision) -> tuple[str, ...]:
     """Rules are matched against resolved paths, so one that stops a path must also stop where its links lead."""
-    written = os.path.expanduser(destination)
-    forms = [written, written.replace("\u00a0", " ")]
-    if decision is not Decision.ALLOW and os.path.isabs(written):
-        forms.append(os.path.realpath(written))
+    forms = [os.path.expanduser(each) for each in (destination, _unpasted(destination))]
+    if decision is not Decision.ALLOW:
+        forms += [os.path.realpath(each) for each in forms if os.path.isabs(each)]
     return tuple(dict.fromkeys(forms))
+
+
+def _unpasted(condition: str) -> str:
+    """YAML takes curly quotes, and straight ones after a no-break space, for part of the text."""
+    typed = as_typed(condition)
+    is_quoted = re.fullmatch(r"\"[^\"]+\"|'[^']+'", typed) and typed[0] != condition[0]
+    return typed[1:-1] if is_quoted else typed
 
 
 class Permissions:
@@ -69,7 +76,9 @@ class Permissions:
             # Named by content, so that its daily count survives a reordering of the list.
             terms = ", ".join(f"{key}: {value}" for key, value in each if value and key not in ("decision", "per_day"))
             targets = _spellings(each.destination, each.decision) if each.destination else ()
-            conditions = (each.tool, each.effect, each.origin, targets, each.per_day)
+            tool = each.tool and _unpasted(each.tool)
+            origin = each.origin and _unpasted(each.origin)
+            conditions = (tool, each.effect, origin, targets, each.per_day)
             rules.append(Rule(f"the rule ({terms})", each.decision, *conditions, sandbox=each.sandbox))
         return rules + [
             Rule(f"permission {it.id}", Decision.ALLOW, it.tool, None, it.origin, it.destinations, it.per_day, True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -10,6 +11,7 @@ from pulse_tui.core.effects import Caller, Decision, Effect, Intent
 
 # Whatever can start a second command, or send output elsewhere, in a shell line.
 _COMPOUND = re.compile(r"[;&|<>`$()\n\r{}]")
+_STRAIGHTENED = str.maketrans("“”„‘’‐‑–−", '"""\'\'----')
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Rule:
         if self.decision is Decision.ALLOW:  # allowing needs all of them; stopping needs only one
             return bool(targets) and all(any(self._allows(p, t, call) for p in self.destinations) for t in targets)
         pieces = [piece for target in targets for piece in _pieces(target, call.effect)]
-        return any(_like(pattern.lower(), piece.lower()) for pattern in self.destinations for piece in pieces)
+        return any(_stops(pattern, piece) for pattern in self.destinations for piece in pieces)
 
     def pins_destination(self, call: Proposal) -> bool:
         """Whether it names the whole command, the very recipients, or at least the site or folder."""
@@ -68,6 +70,16 @@ class Rule:
             if not _like(wanted.netloc, given.netloc) or "@" in given.netloc or ".." in unquote(given.path):
                 return False
         return _like(pattern, target)
+
+
+def as_typed(pasted: str) -> str:
+    """Without what a web page or a word processor adds: other spaces, invisible characters and curly quotes."""
+    plain = unicodedata.normalize("NFKC", pasted).translate(_STRAIGHTENED)
+    return " ".join("".join(each for each in plain if unicodedata.category(each) != "Cf").split())
+
+
+def _stops(pattern: str, piece: str) -> bool:
+    return _like(pattern.lower(), piece.lower()) or _like(as_typed(pattern).lower(), as_typed(piece).lower())
 
 
 def _like(pattern: str | None, text: str) -> bool:
