@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.actions.naming import named
 from pulse_tui.actions.public_web import fetch_public, intent_to_fetch
 from pulse_tui.actions.records import Action, ActionLog
@@ -52,13 +53,14 @@ class _CurrentPatrols:
 
 
 class LiveContext:
-    """Pulse's own tools also use `services`, `config`, `caller` and `guard`, which packs may not rely on."""
+    """Pulse's own tools also use `services`, `config`, `caller`, `guard` and `file_marks`; packs may not."""
 
     def __init__(self, services: Services, submit: Submit, pack: Pack, caller: Caller) -> None:
         self.services, self.config, self.caller = services, services.config(), caller
         self.db, self.http, self.patrols = services.db, services.http, _CurrentPatrols(services)
         self.workspace, self.folder = services.home.workspace, pack.folder_in(services.home)
         self.memory = WorkspaceMemory(services, pack.name, caller)
+        self.file_marks = FileMarks(self.db, services.presence)
         self.hosting = services.hosting
         self.browser = services.browser
         self.shortfalls: list[str] = []
@@ -96,6 +98,10 @@ class LiveContext:
     @property
     def by_model(self) -> bool:
         return self.caller.run is not None and not self.caller.by_pack
+
+    @property
+    def outside(self) -> str:
+        return self.caller.outside[-1] if self.caller.outside else ""
 
     def now(self) -> datetime:
         return self.db.clock.now()

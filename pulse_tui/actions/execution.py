@@ -6,12 +6,15 @@ import asyncio
 import json
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.inspection import Inspected
 from pulse_tui.actions.records import Action, ActionLog, Status
+from pulse_tui.actions.steering import lift_shown_marks
 from pulse_tui.core.durations import exact
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError, Uncertain, describe
@@ -38,13 +41,15 @@ class Failed(PulseError):
         self.result = result
 
 
-async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: LiveContext) -> Call | None:
+async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveContext) -> Call | None:
     """Run a claimed action and store its outcome. Returns the call that must take its place, if there is one."""
     limit = tool.time_limit.total_seconds() if tool.time_limit else None
     instead = None
     try:
         async with asyncio.timeout(limit) as deadline:
-            value = await tool.function(context, **values)
+            await lift_shown_marks(action.fingerprint, context)
+            async with context.file_marks.watching(await _changed_unseen(action, seen, context)):
+                value = await tool.function(context, **seen.values)
         status, result = Status.DONE, value if isinstance(value, Result) else Result(value)
     except asyncio.CancelledError:
         result = Result(None, "Interrupted before it finished.")
@@ -59,6 +64,15 @@ async def attempt(action: Action, tool: Tool, values: dict[str, Any], context: L
         action = replace(action, bad_input=isinstance(error, BadInput))
     await asyncio.shield(context.db.insist(partial(_end, action, status, result, tool, context)))
     return instead
+
+
+async def _changed_unseen(action: Action, seen: Inspected, context: LiveContext) -> tuple[Path, ...]:
+    """Where the action may write what outside content has shaped, and the person has not seen."""
+    if seen.intent.sandboxed:
+        workspace = (context.workspace.resolve(),)
+        # A confined command can copy a marked file, or obey one.
+        return workspace if action.caller.outside or await context.file_marks.marked(workspace) else ()
+    return seen.writes if action.caller.outside and not action.decided_by else ()
 
 
 def cut_short(action: Action) -> Status:

@@ -11,6 +11,7 @@ from pulse_tui.actions.inspection import Inspected, inspect
 from pulse_tui.actions.permissions import Permissions
 from pulse_tui.actions.records import Action, ActionLog, Status
 from pulse_tui.actions.services import Services
+from pulse_tui.actions.steering import is_as_shown
 from pulse_tui.core.clock import start_of_day
 from pulse_tui.core.effects import Caller, Decision
 from pulse_tui.core.errors import BadInput, PulseError, describe
@@ -103,7 +104,7 @@ class Gate:
             return await self._ask_again(action, call, seen, doubt)
         # Commit the claim first: a crash must never repeat a send.
         claimed = await self.log.move(action, Status.RUNNING, owner=presence.me, started_at=self._db.clock.now())
-        instead = claimed and await attempt(claimed, tool, seen.values, self.context(tool.pack, action.caller))
+        instead = claimed and await attempt(claimed, tool, seen, self.context(tool.pack, action.caller))
         if not instead or detours == MOST_DETOURS:
             return await self.log.get(action.id)
         seen = await self.inspect(instead, action.caller)
@@ -117,7 +118,8 @@ class Gate:
         verdict = await self._verdict(Call(action.tool, action.arguments), action.caller, seen)
         if seen.failure or verdict.decision is Decision.DENY:
             return seen.failure or verdict.reason
-        same = (seen.intent.fingerprint, seen.intent.destinations) == (action.fingerprint, action.destinations)
+        same_state = is_as_shown(action.fingerprint, seen.intent.fingerprint)
+        same = same_state and seen.intent.destinations == action.destinations
         return "" if same else "what it acts on has changed since it was first shown"
 
     async def _ask_again(self, action: Action, call: Call, seen: Inspected, doubt: str) -> Action:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.steering import with_steering_files
 from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import BadInput, PulseError, describe
 from pulse_tui.core.messages import JsonObject
@@ -27,6 +28,8 @@ class Inspected:
     """Why the call cannot work, if that is already clear."""
     bad_input: bool = False
     claims: frozenset[Claim] | None = None
+    writes: tuple[Path, ...] = ()
+    """The files and folders that it may change."""
 
 
 async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> Inspected:
@@ -47,7 +50,7 @@ async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> In
     effect = intent.effect or tool.effect
     stray = next((path for path in paths if not guard.is_allowed(path) and not context.caller.typed), None)
     state = [str(path) if effect is Effect.READ else await asyncio.to_thread(_state_of, path) for path in paths]
-    writes_skill = effect is not Effect.READ and any(map(guard.is_skill, paths))
+    writes = () if effect is Effect.READ else (*paths, *map(Path, intent.writes))
     intent = replace(
         intent,
         title=one_line(intent.title) or title,
@@ -55,9 +58,22 @@ async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> In
         destinations=(*intent.destinations, *(str(path) for path in paths if stray or not intent.destinations)),
         fingerprint=" ".join([intent.fingerprint, *state]).strip(),
         concern=intent.concern or (f"{stray} is outside the workspace and the allowed folders" if stray else ""),
-        must_ask=intent.must_ask or ("it changes a skill" if writes_skill else ""),
+        must_ask=intent.must_ask or await _why_not_to_write(writes, context),
     )
-    return Inspected(values, effect, intent)
+    if effect is Effect.EXECUTE:
+        intent = await with_steering_files(intent, context)
+    return Inspected(values, effect, intent, writes=writes)
+
+
+async def _why_not_to_write(paths: tuple[Path, ...], context: LiveContext) -> str:
+    """Some files take effect as soon as they are written."""
+    if any(map(context.guard.is_skill, paths)):
+        return "it changes a skill"
+    if paths and context.caller.outside:
+        for site in await context.hosting.sites():
+            if site.state in ("starting", "running") and any(path.is_relative_to(site.folder) for path in paths):
+                return f"it changes {site.name}, which is being served"
+    return ""
 
 
 def _listed(value: object) -> list[object]:

@@ -51,6 +51,12 @@ class Intent:
     """Whether it is confined to the sandbox, and can be undone."""
     schedules: bool = False
     """Whether it starts, or steers, work that will run unattended."""
+    silences: bool | None = None
+    """Whether it stops, delays or removes something of the person's. Replaces what the tool declares, for this call."""
+    writes: tuple[str, ...] = ()
+    """Files and folders that it may change and that the caller names, besides its parameters of type Path."""
+    steered_by: tuple[str, ...] | None = None
+    """For an `execute` outside the sandbox: the only folders whose files bear on it. None means that any file may."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from pulse_tui.actions.approvals import Approvals
+from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.permissions import Permissions
 from pulse_tui.actions.registry import Registry
@@ -72,7 +73,7 @@ class Pulse:
         self.generated, self.servers = Generated(db), Servers(home, config, self.secrets, db, self._taken_names)
         self.registry = Registry(CORE, BUILT_IN, self.shelf, {"built-in": self.generated, "server": self.servers})
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
-        self.sites = Sites(home, config, db)
+        self.sites = Sites(home, config, db, FileMarks(db, self.presence))
         self.browser = Browsers(home, config, db)
         self.services = Services(
             home=home,

@@ -38,7 +38,7 @@ def decide(call: Proposal, rules: Sequence[Rule], used_today: Mapping[str, int])
         (rule for rule in matching if rule.per_day and used_today.get(rule.name, 0) >= rule.per_day), None
     ):
         return Verdict(Decision.ASK, spent.name, f"{spent.name} allows {spent.per_day} a day, and they are used")
-    concern = intent.concern or ("the model composed this address" if call.caller.outside and call.new_url else "")
+    concern = intent.concern or _concern_after_outside(call)
     if call.caller.outside and (call.effect.risky or concern):
         matching = [rule for rule in matching if rule.pins_destination(call)]
     elif concern:
@@ -58,6 +58,18 @@ def _beyond_rules(call: Proposal) -> str:
         return "it starts or steers unattended work"
     if call.effect.risky and call.follows_denial:
         return "something like it was just denied"
+    return ""
+
+
+def _concern_after_outside(call: Proposal) -> str:
+    """A reason to ask that only outside content gives, and that a rule naming the destination lifts."""
+    if not call.caller.outside:
+        return ""
+    if call.new_url:
+        return "the model composed this address"
+    # A pack's own call belongs to a tool or patrol that was weighed already, as when a reminder follows its event.
+    if call.intent.silences and not call.caller.by_pack:
+        return "it could stop, delay or remove something of yours"
     return ""
 
 

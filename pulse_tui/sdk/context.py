@@ -161,6 +161,13 @@ class Context(Protocol[OwnSettings]):
     def by_model(self) -> bool:
         """Whether Pulse's own model chose this call's arguments, and not a person, a pack or another program."""
 
+    @property
+    def outside(self) -> str:
+        """The latest source of outside content that the caller has read; empty if it has read none.
+
+        Store it with text that the caller wrote, and give it as `Result.outside` when that text is read again.
+        """
+
     def now(self) -> datetime: ...
 
     async def sleep(self, seconds: float) -> None:

@@ -15,6 +15,7 @@ class Site:
     """stopped, starting, running or failed."""
     url: str
     problem: str
+    folder: Path = Path()
 
 
 class Hosting(Protocol):

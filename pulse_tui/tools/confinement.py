@@ -17,9 +17,9 @@ from typing import Any
 
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.text import one_line
+from pulse_tui.safety.file_state import walk
 from pulse_tui.safety.paths import PathGuard
 from pulse_tui.safety.sandbox import Cell, bubblewrap, seatbelt
-from pulse_tui.tools.snapshots import walk
 
 
 def in_sandbox(cell: Cell, command: Sequence[str]) -> list[str]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import difflib
 from pathlib import Path
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.file_marks import Provenance
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.text import count, decode, encoding_of, excerpt, file_size, well_formed
+from pulse_tui.core.text import count, decode, encoding_of, file_size, well_formed
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
-from pulse_tui.tools.versions import LARGEST, is_own, read_bytes, write_keeping_old
+from pulse_tui.tools.versions import LARGEST, difference, is_own, read_bytes, write_keeping_old
 
 MOST_LISTED = 500
 
@@ -34,14 +34,21 @@ async def list_directory(ctx: LiveContext, path: Path) -> Result:
     """List a folder; '.' is the workspace. Not for finding text: use search_files."""
     names = sorted(f"{each.name}/" if each.is_dir() else each.name for each in path.iterdir())
     more = [f"… and {len(names) - MOST_LISTED} more"] if len(names) > MOST_LISTED else []
-    return Result(names[:MOST_LISTED] + more, outside="" if path.is_relative_to(ctx.guard.allowed[0]) else str(path))
+    return Result(names[:MOST_LISTED] + more, outside=await _source_of_names(ctx, path))
+
+
+async def _source_of_names(ctx: LiveContext, folder: Path) -> str:
+    if not folder.is_relative_to(ctx.guard.allowed[0]):
+        return str(folder)
+    has_marked = any(path.parent == folder for path in await ctx.file_marks.marked([folder]))
+    return "a file's name" if has_marked else ""
 
 
 @pack.tool(effect=Effect.STORE, title="Write {path}", claims=Claim.FILE)
 async def write_file(ctx: LiveContext, path: Path, content: str) -> Result:
     """Create or replace a whole text file. Not for a small change: use edit_file."""
     data = well_formed(content).encode()
-    await write_keeping_old(ctx, path, data, marked=bool(ctx.caller.outside))
+    await write_keeping_old(ctx, path, data, Provenance.OWN)
     return Result("Written.", f"Wrote {ctx.guard.shown(path)} ({file_size(len(data))})")
 
 
@@ -51,15 +58,15 @@ async def _writing(ctx: LiveContext, path: Path, content: str) -> Intent:
         raise BadInput(f"{path} is not a file.")
     if path.exists() and path.stat().st_size > LARGEST:
         return Intent(effect=Effect.DESTROY, preview="The old version is too large to keep.")
-    return Intent(preview=_difference(decode(path.read_bytes()) or "" if path.exists() else "", content))
+    return Intent(preview=difference(decode(path.read_bytes()) or "" if path.exists() else "", content))
 
 
 @pack.tool(effect=Effect.STORE, title="Edit {path}", claims=Claim.FILE)
 async def edit_file(ctx: LiveContext, path: Path, old: str, new: str) -> Result:
     """Replace one exact, unique passage of a text file. Not for new files."""
     data = read_bytes(path)
-    marked = bool(ctx.caller.outside) or not await is_own(ctx, path, data)
-    await write_keeping_old(ctx, path, _replaced(data, old, new, path), marked=marked)
+    provenance = await ctx.file_marks.provenance(path, data)
+    await write_keeping_old(ctx, path, _replaced(data, old, new, path), provenance)
     return Result("Edited.", f"Edited {ctx.guard.shown(path)}")
 
 
@@ -67,7 +74,7 @@ async def edit_file(ctx: LiveContext, path: Path, old: str, new: str) -> Result:
 async def _editing(ctx: LiveContext, path: Path, old: str, new: str) -> Intent:
     try:
         data = read_bytes(path)
-        return Intent(preview=_difference(_text_of(data, path), _text_of(_replaced(data, old, new, path), path)))
+        return Intent(preview=difference(_text_of(data, path), _text_of(_replaced(data, old, new, path), path)))
     except BadInput:
         if ctx.guard.is_allowed(path):
             raise
@@ -87,8 +94,3 @@ def _replaced(data: bytes, old: str, new: str, path: Path) -> bytes:
         return text.replace(old, new).encode(encoding)
     except UnicodeError as error:
         raise BadInput(f"{path} is saved as {encoding}, which cannot hold this edit.") from error
-
-
-def _difference(before: str, after: str) -> str:
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), "before", "after", lineterm="")
-    return excerpt("\n".join(lines), 100_000)

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +17,7 @@ from typing import NamedTuple
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import replace_file, require_person
 from pulse_tui.core.text import one_line
+from pulse_tui.safety.file_state import walk
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 
@@ -44,14 +45,6 @@ class Snapshot:
     time: datetime
     title: str
     undone: bool
-
-
-def walk(root: Path) -> Iterator[tuple[Path, os.stat_result]]:
-    """Parents come first, and no link is followed."""
-    for folder, folders, files in os.walk(root):
-        for name in (*folders, *files):
-            with suppress(FileNotFoundError, PermissionError):
-                yield Path(folder, name), os.lstat(Path(folder, name))
 
 
 def is_too_large(root: Path) -> bool:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
+import difflib
 from pathlib import Path
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.file_marks import Provenance
 from pulse_tui.actions.records import ActionLog
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.results import LONGEST_SHOWN, as_text
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import replace_file
-from pulse_tui.core.text import file_size
-from pulse_tui.sdk import Claim, Effect, Pack, Result
+from pulse_tui.core.text import decode, excerpt, file_size
+from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.store.driver import moment
 
 LARGEST = 5_000_000
@@ -32,18 +33,33 @@ def read_bytes(path: Path) -> bytes:
 
 async def is_own(ctx: LiveContext, path: Path, data: bytes) -> bool:
     """Whether Pulse wrote exactly this, without having read outside content first."""
-    sql = "SELECT 1 FROM written_files WHERE path = ? AND digest = ? AND NOT marked"
-    return bool(await ctx.db.one(sql, str(path), hashlib.sha256(data).hexdigest()))
+    return await ctx.file_marks.provenance(path, data) is Provenance.OWN
 
 
-async def write_keeping_old(ctx: LiveContext, path: Path, data: bytes, *, marked: bool) -> None:
+async def write_keeping_old(ctx: LiveContext, path: Path, data: bytes, provenance: Provenance) -> None:
+    """`provenance` is that of the content as it would be without outside content. The gate marks what that shaped."""
     if path.exists() and path.stat().st_size <= LARGEST and (old := path.read_bytes()) != data:
-        await ctx.db.insert("file_versions", path=str(path), time=ctx.now(), content=old)
-        oldest = "SELECT id FROM file_versions WHERE path = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-        await ctx.db.write(f"DELETE FROM file_versions WHERE id IN ({oldest})", str(path), MOST_VERSIONS)
+        await _keep_version(ctx, path, old)
+    if provenance is Provenance.MARKED:  # before the file is there, and any other only after it
+        await ctx.file_marks.record(path, data, provenance)
     replace_file(path, data)
-    digest = hashlib.sha256(data).hexdigest()
-    await ctx.db.write("INSERT OR REPLACE INTO written_files VALUES (?, ?, ?)", str(path), digest, marked)
+    if provenance is not Provenance.MARKED and not ctx.caller.outside:
+        await ctx.file_marks.record(path, data, provenance)
+
+
+async def _keep_version(ctx: LiveContext, path: Path, content: bytes) -> None:
+    """Marked versions are counted apart, so that no number of planted writes pushes out the person's own text."""
+    provenance = await ctx.file_marks.provenance(path, content)
+    await ctx.db.insert("file_versions", path=str(path), time=ctx.now(), content=content, provenance=provenance)
+    oldest = """SELECT id FROM file_versions WHERE path = ? AND (provenance = 'marked') = ?
+                ORDER BY id DESC LIMIT -1 OFFSET ?"""
+    is_marked = provenance is Provenance.MARKED
+    await ctx.db.write(f"DELETE FROM file_versions WHERE id IN ({oldest})", str(path), is_marked, MOST_VERSIONS)
+
+
+def difference(before: str, after: str) -> str:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), "before", "after", lineterm="")
+    return excerpt("\n".join(lines), 100_000)
 
 
 @pack.tool(effect=Effect.READ, title="List the versions of {path}")
@@ -56,11 +72,26 @@ async def versions(ctx: LiveContext, path: Path) -> list[dict[str, object]]:
 @pack.tool(effect=Effect.STORE, title="Restore {path}", claims=Claim.FILE)
 async def restore(ctx: LiveContext, path: Path, version: int | None = None) -> Result:
     """Put back an earlier version of a file, by default the latest. Only for files that Pulse overwrote."""
-    sql = "SELECT content FROM file_versions WHERE path = ? AND id = coalesce(?, id) ORDER BY id DESC LIMIT 1"
-    if (content := await ctx.db.value(sql, str(path), version)) is None:
-        raise BadInput(f"Pulse has kept no such version of {path}.")
-    await write_keeping_old(ctx, path, content, marked=True)
+    content, provenance = await _version(ctx, path, version)
+    await write_keeping_old(ctx, path, content, provenance)
     return Result("Restored.", f"Restored {ctx.guard.shown(path)}")
+
+
+@restore.inspect
+async def _restoring(ctx: LiveContext, path: Path, version: int | None) -> Intent:
+    content, _ = await _version(ctx, path, version)
+    if path.is_file() and path.stat().st_size > LARGEST:
+        return Intent(effect=Effect.DESTROY, preview="The present version is too large to keep.")
+    present = path.read_bytes() if path.is_file() else b""
+    return Intent(preview=difference(decode(present) or "", decode(content) or ""))
+
+
+async def _version(ctx: LiveContext, path: Path, version: int | None) -> tuple[bytes, Provenance]:
+    sql = """SELECT content, provenance FROM file_versions WHERE path = ? AND id = coalesce(?, id)
+             ORDER BY id DESC LIMIT 1"""
+    if (row := await ctx.db.one(sql, str(path), version)) is None:
+        raise BadInput(f"Pulse has kept no such version of {path}.")
+    return row["content"], Provenance(row["provenance"])
 
 
 @pack.tool(effect=Effect.READ, title="Read the result of action {action}")
@@ -69,4 +100,6 @@ async def read_result(ctx: LiveContext, action: int, offset: int = 0) -> Result:
     earlier = await ActionLog(ctx.db).get(action)
     text, end = as_text(earlier.result), max(offset, 0) + LONGEST_SHOWN - 100
     more = f"\n[goes on at offset {end}]" if end < len(text) else ""
-    return Result(text[max(offset, 0) : end] + more, outside=earlier.source)
+    # A result may repeat the arguments, which outside content may have shaped.
+    source = earlier.source or next(iter(earlier.caller.outside), "")
+    return Result(text[max(offset, 0) : end] + more, outside=source)

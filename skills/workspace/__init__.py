@@ -47,9 +47,15 @@ async def _kind(ctx: Context, name: str) -> Kind:
 async def create(ctx: Context, name: Name, kind: Kind = "page") -> Result:
     """Make an empty folder for files, a static page or an app with a Python back end. Not for a single note."""
     (folder := _folder(ctx, name)).mkdir(parents=True, exist_ok=True)
-    if not await ctx.db.write("INSERT OR IGNORE INTO workspace_things VALUES (?, ?) RETURNING name", name, kind):
+    sql = "INSERT OR IGNORE INTO workspace_things VALUES (?, ?, ?) RETURNING name"
+    if not await ctx.db.write(sql, name, kind, bool(ctx.outside)):
         raise BadInput(f"There is already a '{name}'.")
     return Result({"folder": folder}, f"Created {folder}")
+
+
+@create.inspect
+async def _creating(ctx: Context, name: str) -> Intent:
+    return Intent(writes=(str(_folder(ctx, name)),))
 
 
 @pack.tool(effect=Effect.STORE, title="Write {file} in {name}")
@@ -59,6 +65,8 @@ async def write(ctx: Context, name: Name, file: str, content: str) -> Result:
     if not (path := (_folder(ctx, name) / file).resolve()).is_relative_to(_folder(ctx, name)):
         raise BadInput(f"'{file}' is outside the folder of {name}.")
     written = await ctx.submit(Call("write_file", {"path": str(path), "content": content}))
+    if written.status == "pending":
+        raise PulseError(f"Not written yet: it waits for approval {written.id}.", "Do not write it again.")
     if written.status != "done":
         raise PulseError(f"Not written ({written.status}): {written.summary}")
     return Result({"file": path}, written.summary)
@@ -74,7 +82,7 @@ async def install(ctx: Context, name: Name, packages: Annotated[list[str], Field
 async def _installing(ctx: Context, name: str, packages: list[str]) -> Intent:
     if await _kind(ctx, name) != "app":
         raise BadInput(f"{name} has no back end.")
-    return Intent(destinations=tuple(packages))
+    return Intent(destinations=tuple(packages), steered_by=())
 
 
 @pack.tool(effect=Effect.EXECUTE, title="Start {name}", needs_resident=True)
@@ -83,6 +91,7 @@ async def start(ctx: Context, name: Name) -> Result:
     site = await ctx.hosting.start(name, _folder(ctx, name), back_end=await _kind(ctx, name) == "app")
     if site.state != "running":
         raise PulseError(f"{name} did not start. {site.problem or 'It was stopped.'}", "workspace_logs may say why.")
+    await ctx.db.write("UPDATE workspace_things SET marked = 0 WHERE name = ?", name)
     return Result({"address": site.url}, f"{name} is at {site.url}")
 
 
@@ -92,7 +101,7 @@ async def _starting(ctx: Context, name: str) -> Intent:
     if not needed or not (folder / needed).is_file():
         raise BadInput(f"{name} has no {needed}." if needed else f"{name} is only files. They are in {folder}.")
     preview, digest = await asyncio.to_thread(described, folder)
-    return Intent(destinations=(name,), preview=preview, fingerprint=digest)
+    return Intent(destinations=(name,), preview=preview, fingerprint=digest, steered_by=(str(folder),))
 
 
 @pack.tool(effect=Effect.STORE, title="Stop {name}")
@@ -104,8 +113,13 @@ async def stop(ctx: Context, name: Name) -> Result:
 
 
 @pack.tool(effect=Effect.READ, name="list", title="List pages and apps")
-async def list_things(ctx: Context) -> list[Thing]:
+async def list_things(ctx: Context) -> Result:
     """List what has been made, with its state and where to open it. Changes nothing."""
+    has_marked = await ctx.db.one("SELECT 1 FROM workspace_things WHERE marked")
+    return Result(await _things(ctx), outside="a folder's name" if has_marked else "")
+
+
+async def _things(ctx: Context) -> list[Thing]:
     sites, things = {site.name: site for site in await ctx.hosting.sites()}, []
     for row in await ctx.db.all("SELECT name, kind FROM workspace_things ORDER BY name"):
         name, kind, site = row["name"], row["kind"], sites.get(row["name"])
@@ -140,5 +154,4 @@ async def delete(ctx: Context, name: Name) -> Result:
 
 @pack.view("Apps", empty="Ask in Chat (F2) for a page or a small app.", actions=(logs, start, stop))
 async def overview(ctx: Context) -> list[Thing]:
-    things: list[Thing] = await list_things.function(ctx)
-    return things
+    return await _things(ctx)

@@ -86,7 +86,8 @@ async def activate(ctx: LiveContext, version: int) -> Result:
 async def _activating(ctx: LiveContext, version: int) -> Intent:
     chosen = await Versions(ctx.db).get(version)
     title, digest = f"Use the generated tool {chosen.name}", chosen.program.digest
-    return Intent(title=title, preview=shown(chosen), fingerprint=digest, must_ask="a model wrote this code")
+    reason = "a model wrote this code"
+    return Intent(title=title, preview=shown(chosen), fingerprint=digest, must_ask=reason, steered_by=())
 
 
 def shown(version: Version) -> str:

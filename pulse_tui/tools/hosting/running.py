@@ -6,7 +6,7 @@ import asyncio
 import socket
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 
@@ -32,7 +32,7 @@ _NOT_PASSED = (b"connection", b"content-length", b"transfer-encoding", b"server"
 
 @asynccontextmanager
 async def running(
-    folder: Path, port: int, cell: Cell | None, log: Path
+    folder: Path, port: int, cell: Cell | None, log: Path, why_withheld: Callable[[], Awaitable[str]]
 ) -> AsyncIterator[tuple[int, asyncio.Future[object]]]:
     """Gives the port, and a future that is done if the back end exits."""
     async with AsyncExitStack() as stack:
@@ -40,10 +40,11 @@ async def running(
         app: ASGIApp = StaticFiles(directory=folder, html=True)
         if cell:
             app = await stack.enter_async_context(_back_end(cell, log, ended.set_result))
-        yield await stack.enter_async_context(listening(_guarded(app), "127.0.0.1", port, or_any=True)), ended
+        guarded = _guarded(app, why_withheld)
+        yield await stack.enter_async_context(listening(guarded, "127.0.0.1", port, or_any=True)), ended
 
 
-def _guarded(app: ASGIApp) -> ASGIApp:
+def _guarded(app: ASGIApp, why_withheld: Callable[[], Awaitable[str]]) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         async def with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -61,6 +62,8 @@ def _guarded(app: ASGIApp) -> ASGIApp:
                 raise HTTPException(403)
             if is_hidden or scope["type"] != "http":
                 raise HTTPException(404)
+            if reason := await why_withheld():
+                raise HTTPException(503, reason)
             await app(scope, receive, with_policy)
         except HTTPException as error:
             await PlainTextResponse(error.detail, error.status_code)(scope, receive, send)

@@ -7,10 +7,12 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput, PulseError, describe
 from pulse_tui.core.home import Home
@@ -29,8 +31,11 @@ _WANTED = "state IN ('starting', 'running')"
 
 
 class Sites:
-    def __init__(self, home: Home, config: ConfigFile, db: Database) -> None:
-        self._home, self._config, self._db = home, config, db
+    def __init__(self, home: Home, config: ConfigFile, db: Database, marks: FileMarks) -> None:
+        self._home = home
+        self._config = config
+        self._db = db
+        self._marks = marks
         self._running: dict[tuple[str, int], asyncio.Task[None]] = {}
         self._matching = asyncio.Lock()
 
@@ -106,17 +111,26 @@ class Sites:
         try:
             if folder.resolve() != folder:
                 raise PulseError(f"{folder} now leads somewhere else.")
+            if row["back_end"] and (reason := await self._why_withheld(name, folder)):
+                raise PulseError(reason)
             hidden = [self._home.root, *secrets_in(folder, PathGuard.allowing(self._home, ()))]
             readable = [*interpreter_files(), self._own(name) / "packages"]
             cell = (
                 Cell(folder, self._config().limits.sandbox_memory_bytes, readable, hidden) if row["back_end"] else None
             )
-            async with running(folder, row["port"], cell, self._own(name) / "log") as (port, ended):
+            why_withheld = partial(self._why_withheld, name, folder)
+            async with running(folder, row["port"], cell, self._own(name) / "log", why_withheld) as (port, ended):
                 await self._report(row, "running", port=port)
                 await asyncio.shield(ended)
             raise PulseError("It exited.")
         except Exception as error:
             await self._report(row, "failed", problem=describe(error))
+
+    async def _why_withheld(self, name: str, folder: Path) -> str:
+        """A file tool asks before it changes a served file, but what a confined command will change is not known."""
+        if not await self._marks.marked([folder]):
+            return ""
+        return f"{name} was changed after outside content was read. Start it again in Pulse to see what changed."
 
     async def _report(self, row: Row, state: str, port: int | None = None, problem: str = "") -> None:
         """Unless it has been stopped or started anew since `row` was read."""
@@ -134,7 +148,7 @@ class Sites:
 
 def _site(row: Row) -> Site:
     address = f"http://127.0.0.1:{row['port']}/" if row["state"] == "running" else ""
-    return Site(row["name"], row["state"], address, row["problem"])
+    return Site(row["name"], row["state"], address, row["problem"], Path(row["folder"]))
 
 
 def _installer() -> list[str]:

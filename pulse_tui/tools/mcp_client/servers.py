@@ -142,13 +142,15 @@ class Servers:
             for each in (remote.name, short)
         )
 
+        steered_by = () if self.configured()[server].url else None  # a server elsewhere reads none of the files here
+
         async def account() -> Intent:
             state = (await self._db.all("SELECT trusted, seen FROM mcp_tools WHERE name = ?", tool.name))[0]
             if state["trusted"] == state["seen"]:
-                return Intent(fingerprint=state["seen"])
+                return Intent(fingerprint=state["seen"], steered_by=steered_by)
             news = "its definition has changed" if state["trusted"] else "its server has added it"
             why = f"{news}, so rules for it are void until `pulse mcp trust {server}`"
-            return Intent(fingerprint=state["seen"], must_ask=why, preview=tool.text)
+            return Intent(fingerprint=state["seen"], must_ask=why, preview=tool.text, steered_by=steered_by)
 
         tool = SchemaTool(
             pack=pack,
