@@ -91,6 +91,8 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
     secrets = context.services.secrets
     value = redacted(to_jsonable_python(result.value, fallback=str, inf_nan_mode="null", bytes_mode="base64"), secrets)
     receipt = secrets.redact(result.receipt)
+    found_nothing = result.value == [] and not result.receipt
+    declared = action.tool if tool.outside_content and not found_nothing else ""
     inherited = next((each.source for each in context.submitted if each.source), "")
     async with context.db.transaction():
         stored = await ActionLog(context.db).get(action.id)  # forgetting may have blanked it meanwhile
@@ -101,7 +103,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             receipt=f"{one_line(receipt, 400)} {result.hint}".strip(),
             hint=result.hint,
             **({"claims": []} if result.without_effect else {}),
-            source=one_line(result.outside or (action.tool if tool.outside_content else inherited), 80),
+            source=one_line(result.outside or declared or inherited, 80),
             links=result.links,
             bad_input=action.bad_input,
             # The arguments had to stay whole until now, because they are what runs.

@@ -58,6 +58,7 @@ async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> In
         destinations=(*intent.destinations, *(str(path) for path in paths if stray or not intent.destinations)),
         fingerprint=" ".join([intent.fingerprint, *state]).strip(),
         concern=intent.concern or (f"{stray} is outside the workspace and the allowed folders" if stray else ""),
+        silences=tool.silences if intent.silences is None else intent.silences,
         must_ask=intent.must_ask or await _why_not_to_write(writes, context),
     )
     if effect is Effect.EXECUTE:

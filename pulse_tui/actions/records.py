@@ -75,17 +75,26 @@ def _claims(row: Row) -> frozenset[Claim]:
     return frozenset(map(Claim, json.loads(row["claims"])))
 
 
-def _action(row: Row) -> Action:
-    folders, outside, destinations, links = (
-        tuple(json.loads(row[name])) for name in ("folders", "outside", "destinations", "links")
+def _caller(row: Row) -> Caller:
+    return Caller(
+        origin=row["origin"],
+        conversation=row["conversation"],
+        run=row["run"],
+        folders=tuple(json.loads(row["folders"])),
+        outside=tuple(json.loads(row["outside"])),
+        typed=bool(row["typed"]),
+        by_pack=bool(row["by_pack"]),
+        served=tuple(json.loads(row["served"])),
     )
+
+
+def _action(row: Row) -> Action:
+    destinations, links = (tuple(json.loads(row[name])) for name in ("destinations", "links"))
     parsed: Row = {
         "arguments": json.loads(row["arguments"]),
         "effect": Effect(row["effect"]),
         "destinations": destinations,
-        "caller": Caller(
-            row["origin"], row["conversation"], row["run"], folders, outside, bool(row["typed"]), bool(row["by_pack"])
-        ),
+        "caller": _caller(row),
         "status": Status(row["status"]),
         "created_at": moment(row["created_at"]),
         "expires_at": optional_moment(row["expires_at"]),

@@ -74,8 +74,15 @@ class Caller:
     """The person typed these arguments themselves, so a path among them may be anywhere."""
     by_pack: bool = False
     """A pack's code chose these arguments, and not a model."""
+    served: tuple[str, ...] = ()
+    """The tools that it may call, if it is an MCP client."""
 
     @property
     def patrol(self) -> str | None:
         kind, _, name = self.origin.partition(":")
         return name if kind == "patrol" else None
+
+    @property
+    def mcp_client(self) -> str | None:
+        kind, _, name = self.origin.partition(":")
+        return name if kind == "mcp" else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from mcp import MCPError, types
@@ -22,6 +23,8 @@ from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp.offer import Offer, Served
 from pulse_tui.memory.diary.review import card_fields
 from pulse_tui.sdk.tool import Call
+from pulse_tui.tools import diary
+from pulse_tui.tools.withholding import Withheld
 
 WAIT_SECONDS, WAIT_ALONE_SECONDS = 10.0, 1.0
 """How long a call waits for the person: longer when a dashboard or daemon is there to tell them."""
@@ -122,7 +125,7 @@ class Serving:
             return action
         if call.tool not in (served := await self._offer.tools()):
             raise BadInput(f"The tool '{call.tool}' is not served to this client.", did_you_mean(call.tool, served))
-        action = await self._pulse.gate.submit(call, self._caller)
+        action = await self._pulse.gate.submit(call, replace(self._caller, served=tuple(served)))
         self._submitted.add(action.id)
         if action.status is Status.PENDING:
             text = f"Approval {action.id} waits for you, from {self._client}: {action.title}"
@@ -151,7 +154,9 @@ class Serving:
         if asked.uri == SOUL:
             text = await memory.soul.text() or "Nothing yet."
         else:
-            card = await memory.diary.card(memory.diary.day_named(""))
+            caller = replace(self._caller, served=tuple(await self._offer.tools()))
+            withheld = await Withheld.of(self._pulse.gate.context(diary.pack, caller))
+            card = withheld.from_card(await memory.diary.card(memory.diary.day_named("")))
             text = "\n".join(f"{name}: {value}" for name, value in card_fields(card))
         text = self._pulse.secrets.redact(text)
         return types.ReadResourceResult(

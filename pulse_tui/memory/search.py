@@ -15,6 +15,7 @@ from pulse_tui.memory.fact_search import relevant_facts
 from pulse_tui.memory.facts import Fact, Layer
 from pulse_tui.memory.keywords import terms_of
 from pulse_tui.memory.periods import Period
+from pulse_tui.memory.transcript import IS_OUTSIDE
 from pulse_tui.memory.turn_search import TurnSearch
 from pulse_tui.memory.vectors import Vectors
 from pulse_tui.store.database import Database
@@ -103,9 +104,9 @@ class Search:
         return sorted(weighed, key=lambda pair: -pair[1])
 
     async def _turn_hits(self, scores: dict[int, float]) -> list[Hit]:
-        sql = """SELECT messages.id, conversation, text, time, messages.source_id,
+        sql = f"""SELECT messages.id, conversation, text, time, messages.source_id,
                         iif(speaker = '', role, speaker) AS who,
-                        (role != 'user' OR speaker != '') AND outside != '[]' AS outside
+                        {IS_OUTSIDE} AS outside
                  FROM messages JOIN conversations ON conversations.id = conversation
                  WHERE messages.id IN (SELECT value FROM json_each(?))"""
         scale, hits = 0.75 / max([1, *scores.values()]), []

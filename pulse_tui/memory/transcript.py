@@ -17,6 +17,8 @@ from pulse_tui.store.driver import Row, moment
 IS_TURN = """role IN ('user', 'assistant') AND text != '' AND checked != 'withdrawn'
              AND (SELECT origin FROM conversations WHERE id = conversation) NOT LIKE 'patrol:%'"""
 """A turn is what a person or an assistant said in a chat: not a tool's result, and not a patrol's work."""
+IS_OUTSIDE = "(role != 'user' OR speaker != '') AND outside != '[]'"
+"""Of a message joined with its conversation."""
 _NEXT_POSITION = "SELECT coalesce(max(position), 0) + 1 FROM messages WHERE conversation = ?"
 
 
@@ -169,6 +171,12 @@ class Transcript:
         """The last turns of a period, oldest first."""
         rest = f"WHERE time >= ? AND time < ? AND {IS_TURN} ORDER BY time DESC, id DESC LIMIT ?"
         return (await self._select(rest, start, end, limit))[::-1]
+
+    async def any_outside(self, turns: Sequence[int]) -> bool:
+        """Whether any of them is from a marked conversation, and is not what the person typed there."""
+        sql = f"""SELECT 1 FROM messages JOIN conversations ON conversations.id = conversation
+                  WHERE {IS_OUTSIDE} AND messages.id IN (SELECT value FROM json_each(?))"""
+        return bool(await self._db.one(sql, list(turns)))
 
     async def typed_lately(self, limit: int) -> list[str]:
         """What the person typed into Pulse itself, oldest first."""

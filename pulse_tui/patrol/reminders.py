@@ -115,7 +115,7 @@ def patrols_of(ctx: LiveContext) -> Patrols:
     return Patrols(ctx.db, ctx.services.config)
 
 
-@core.tool(effect=Effect.STORE, title="Remind: {text}", claims=Claim.REMINDER, shows=())
+@core.tool(effect=Effect.STORE, silences=False, title="Remind: {text}", claims=Claim.REMINDER, shows=())
 async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron: str = "") -> Result:
     """Set a new reminder, which shows the person a text at a time. Not for changing one that is set."""
     if not text.strip():
@@ -169,7 +169,7 @@ async def list_all(ctx: LiveContext, finished: bool = False) -> Result:
     return Result(rows, outside=next((source for each in own for source in each.outside), ""))
 
 
-@pack.tool(effect=Effect.STORE, title="Move {name} to {when}", claims=Claim.REMINDER, shows=())
+@pack.tool(effect=Effect.STORE, silences=True, title="Move {name} to {when}", claims=Claim.REMINDER, shows=())
 async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: str = "") -> Result:
     """Change the time of a reminder that is set. Not for calendar events."""
     patrol = await _own(ctx, name)
@@ -181,7 +181,7 @@ async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: 
     return confirmed(ctx, await patrols_of(ctx).reschedule(patrol.name, schedule), "Moved")
 
 
-@pack.tool(effect=Effect.STORE, title="Snooze {name}", claims=Claim.REMINDER)
+@pack.tool(effect=Effect.STORE, silences=True, title="Snooze {name}", claims=Claim.REMINDER)
 async def snooze(ctx: LiveContext, name: Name, duration: str = "10m") -> Result:
     """Put off a reminder for a short while, also one that has fired. Not for a new time of day."""
     patrol, delay = await _own(ctx, name), parse_duration(duration)
@@ -194,12 +194,23 @@ async def snooze(ctx: LiveContext, name: Name, duration: str = "10m") -> Result:
 
 
 @move.inspect
+async def _moving(ctx: LiveContext, name: str, when: str) -> Intent:
+    patrol = await _own(ctx, name)
+    return _retiming(patrol, f"Move {patrol.name} to {when}: {patrol.text}")
+
+
 @snooze.inspect
-async def _retiming(ctx: LiveContext, name: str) -> Intent:
-    return Intent(schedules=(await _own(ctx, name)).kind != KIND)
+async def _snoozing(ctx: LiveContext, name: str, duration: str) -> Intent:
+    patrol = await _own(ctx, name)
+    return _retiming(patrol, f"Snooze {patrol.name} for {duration}: {patrol.text}")
 
 
-@pack.tool(effect=Effect.STORE, title="Cancel {name}", claims=Claim.REMINDER)
+def _retiming(patrol: Patrol, title: str) -> Intent:
+    """One that is over can only be made to come again."""
+    return Intent(title=title, destinations=(patrol.name,), schedules=patrol.kind != KIND, silences=not patrol.is_over)
+
+
+@pack.tool(effect=Effect.STORE, silences=True, title="Cancel {name}", claims=Claim.REMINDER)
 async def cancel(ctx: LiveContext, name: Name) -> Result:
     """Cancel a reminder, scheduled task or watcher. Not for calendar events."""
     patrol = await patrols_of(ctx).remove((await _own(ctx, name)).name)
@@ -210,9 +221,7 @@ async def cancel(ctx: LiveContext, name: Name) -> Result:
 @cancel.inspect
 async def _cancelling(ctx: LiveContext, name: str) -> Intent:
     patrol = await _own(ctx, name)
-    # A page must not be able to clear the person's reminders.
-    effect = Effect.DESTROY if ctx.caller.outside and not ctx.caller.by_pack else None
-    return Intent(effect=effect, title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,))
+    return Intent(title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,))
 
 
 async def _own(ctx: LiveContext, name: str) -> Patrol:

@@ -27,7 +27,7 @@ skill = Skill(
 )
 
 
-@pack.tool(effect=Effect.STORE, title="Schedule: {task}", claims=Claim.REMINDER, shows=("when",))
+@pack.tool(effect=Effect.STORE, silences=False, title="Schedule: {task}", claims=Claim.REMINDER, shows=("when",))
 async def prompt(
     ctx: LiveContext,
     task: str,

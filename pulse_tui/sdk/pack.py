@@ -75,6 +75,7 @@ class Pack:
         self,
         *,
         effect: Effect,
+        silences: bool | None = None,
         name: str = "",
         title: str = "",
         outside_content: bool = False,
@@ -89,7 +90,8 @@ class Pack:
         `title` is a format string over the parameters. A parameter of type Path reaches the function resolved,
         and the gate guards it. `claims` are what a reply may say once the tool is done. `shows` names the optional
         parameters that a model is shown; the others still work. A `repeatable` tool runs again when a model repeats
-        a call, where any other gives the first call's receipt.
+        a call, where any other gives the first call's receipt. `silences` says whether it can stop, delay or remove
+        something of the person's; if so, it asks after outside content.
         """
         if isinstance(claims, str):
             claims = [claims]
@@ -106,6 +108,7 @@ class Pack:
                 short_name=short,
                 function=function,
                 effect=effect,
+                silences=silences,
                 title=title,
                 outside_content=outside_content,
                 needs_resident=needs_resident,

@@ -69,6 +69,8 @@ class Tool:
     shows: Sequence[str] | None = None
     """The optional parameters that a model is shown; None for all."""
     repeatable: bool = False
+    silences: bool | None = None
+    """Whether it can stop, delay or remove something of the person's. None if it does not say."""
     undoer: Undo | None = None
 
     @property

@@ -44,7 +44,7 @@ async def _source_of_names(ctx: LiveContext, folder: Path) -> str:
     return "a file's name" if has_marked else ""
 
 
-@pack.tool(effect=Effect.STORE, title="Write {path}", claims=Claim.FILE)
+@pack.tool(effect=Effect.STORE, silences=False, title="Write {path}", claims=Claim.FILE)
 async def write_file(ctx: LiveContext, path: Path, content: str) -> Result:
     """Create or replace a whole text file. Not for a small change: use edit_file."""
     data = well_formed(content).encode()
@@ -61,7 +61,7 @@ async def _writing(ctx: LiveContext, path: Path, content: str) -> Intent:
     return Intent(preview=difference(decode(path.read_bytes()) or "" if path.exists() else "", content))
 
 
-@pack.tool(effect=Effect.STORE, title="Edit {path}", claims=Claim.FILE)
+@pack.tool(effect=Effect.STORE, silences=False, title="Edit {path}", claims=Claim.FILE)
 async def edit_file(ctx: LiveContext, path: Path, old: str, new: str) -> Result:
     """Replace one exact, unique passage of a text file. Not for new files."""
     data = read_bytes(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Literal
 
 from pulse_tui.actions.context import LiveContext
@@ -14,6 +15,7 @@ from pulse_tui.memory.search import Hit
 from pulse_tui.memory.soul import Change
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result
+from pulse_tui.tools.withholding import Withheld
 
 core, pack = Pack(), Pack()
 skill = Skill(
@@ -30,19 +32,9 @@ _CHANGE = {
 }
 
 
-def sees_reflective(ctx: LiveContext) -> bool:
-    """What the person has confirmed about themselves is kept from MCP clients, unless they allow it."""
-    kind, _, client = ctx.caller.origin.partition(":")
-    return kind != "mcp" or ctx.config.client(client).reflective
-
-
 def _speaks_for_the_person(ctx: LiveContext) -> bool:
     kind, _, client = ctx.caller.origin.partition(":")
     return not ctx.caller.outside and (ctx.config.client(client).trusted if kind == "mcp" else kind in ("chat", "cli"))
-
-
-def may_see(ctx: LiveContext, fact: Fact) -> bool:
-    return fact.namespace != "reflective" or sees_reflective(ctx)
 
 
 @core.tool(effect=Effect.READ, title="Search memory for {query}", time_limit="10m", shows=())
@@ -52,37 +44,37 @@ async def memory_search(
     """Search what the person has told you before. Not for files, mail or the web."""
     now, own = ctx.now(), await Transcript(ctx.db).of_run(ctx.caller.run or 0)
     moment = parse_period(as_of, now, ctx.zone).end if as_of else None
-    found = await ctx.services.memory.search.find(query, 10, within=window(now, ctx.zone, since, until), as_of=moment)
+    wanted = 10 if ctx.caller.mcp_client is None else 40  # some may be withheld
+    found = await ctx.services.memory.search.find(
+        query, wanted, within=window(now, ctx.zone, since, until), as_of=moment
+    )
     hits = [hit for hit in found.hits if hit.kind != "turn" or hit.id not in [entry.id for entry in own]]
-    hits = [hit for hit in hits if hit.kind == "turn" or may_see(ctx, await ctx.services.memory.facts.get(hit.id))][:8]
-    outside = any(hit.outside for hit in hits)
-    rows = [await _shown(ctx, hit, neighbours) for hit in hits]
-    marked = outside or (neighbours and await _any_marked(ctx, hits))
+    withheld = await Withheld.of(ctx)
+    hits = [hit for hit in hits if not await withheld.hit(hit)][:8]
+    marked = any(hit.outside for hit in hits)
+    rows = []
+    for hit in hits:
+        row = _shown(ctx, hit)
+        if neighbours and hit.kind == "turn":
+            around = [each for each in await Transcript(ctx.db).around(hit.id) if not withheld.turn(each)]
+            row["around"] = [f"{each.speaker or each.role}: {excerpt(each.text, 300)}" for each in around]
+            marked = marked or await Transcript(ctx.db).any_outside([each.id for each in around])
+        rows.append(row)
     return Result(
         {"hits": rows} | ({"notice": found.notice} if found.notice else {}), outside="memory" if marked else ""
     )
 
 
-async def _shown(ctx: LiveContext, hit: Hit, neighbours: bool) -> JsonObject:
-    row: JsonObject = {
+def _shown(ctx: LiveContext, hit: Hit) -> JsonObject:
+    return {
         "memory" if hit.kind == "fact" else "turn": hit.id,
         "date": f"{hit.time.astimezone(ctx.zone):%F}",
+        "source": hit.source,
+        "text": excerpt(hit.text, 700),
     }
-    row |= {"source": hit.source, "text": excerpt(hit.text, 700)}
-    if neighbours and hit.kind == "turn":
-        row["around"] = [
-            f"{each.speaker or each.role}: {excerpt(each.text, 300)}"
-            for each in await Transcript(ctx.db).around(hit.id)
-        ]
-    return row
 
 
-async def _any_marked(ctx: LiveContext, hits: list[Hit]) -> bool:
-    sql = "SELECT 1 FROM conversations WHERE outside != '[]' AND id IN (SELECT value FROM json_each(?))"
-    return bool(await ctx.db.one(sql, [hit.conversation for hit in hits]))
-
-
-@core.tool(effect=Effect.STORE, title="Remember: {text}", claims=Claim.MEMORY, shows=("kind",))
+@core.tool(effect=Effect.STORE, silences=False, title="Remember: {text}", claims=Claim.MEMORY, shows=("kind",))
 async def memory_save(
     ctx: LiveContext, text: str, kind: Literal["told", "inferred", "correction"] = "told", category: Category = "other"
 ) -> Result:
@@ -127,7 +119,8 @@ async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
     replaced = await ctx.services.memory.facts.select(
         "WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at
     )
-    shown = [each.text for each in replaced if may_see(ctx, each) and not each.outside]
+    withheld = await Withheld.of(ctx)
+    shown = [each.text for each in replaced if not each.outside and not await withheld.fact(each)]
     extra = {"replaces": shown} if shown and fact.confirmations == 1 else {}
     return Result({"id": fact.id, "status": "saved", **extra}, f"Saved: {fact.text}")
 
@@ -145,12 +138,17 @@ def _changed(change: Change) -> Result:
 @pack.tool(effect=Effect.READ, title="Read memory {id}")
 async def record(ctx: LiveContext, id: int) -> Result:
     """One memory with its source, strength and earlier versions. Not for finding one: use memory_search."""
-    if not may_see(ctx, (found := await ctx.services.memory.provenance(id)).fact):
+    found = await ctx.services.memory.provenance(id)
+    withheld = await Withheld.of(ctx)
+    if await withheld.fact(found.fact):
         raise BadInput(f"Memory {id} is not shared with this client.")
-    return Result(found, outside="memory" if any(each.outside for each in found.history) or found.said else "")
+    found = replace(found, history=[each for each in found.history if not await withheld.fact(each)])
+    said_outside = await Transcript(ctx.db).any_outside([found.fact.message or 0])
+    marked = said_outside or any(each.outside for each in (found.fact, *found.history))
+    return Result(found, outside="memory" if marked else "")
 
 
-@pack.tool(effect=Effect.STORE, title="Change memory {id} to: {text}", claims=Claim.MEMORY)
+@pack.tool(effect=Effect.STORE, silences=True, title="Change memory {id} to: {text}", claims=Claim.MEMORY)
 async def edit(ctx: LiveContext, id: int, text: str) -> Result:
     """Replace a memory's text, keeping the old one as history. Not for a new fact: use memory_save."""
     memory, old, text = ctx.services.memory, await _active(ctx, id), ctx.services.secrets.redact(text)
@@ -161,7 +159,7 @@ async def edit(ctx: LiveContext, id: int, text: str) -> Result:
     return await _saved(ctx, await memory.facts.edit(id, text, f"edited in {ctx.caller.origin}"))
 
 
-@pack.tool(effect=Effect.STORE, title="Archive memory {id}", claims=Claim.MEMORY)
+@pack.tool(effect=Effect.STORE, silences=True, title="Archive memory {id}", claims=Claim.MEMORY)
 async def archive(ctx: LiveContext, id: int) -> Result:
     """Stop using a memory, keeping it in the history. Not for erasing: use memory_forget."""
     memory, old = ctx.services.memory, await _active(ctx, id)
@@ -181,7 +179,8 @@ async def _changing(ctx: LiveContext, id: int) -> Intent:
 
 
 async def _active(ctx: LiveContext, fact: int) -> Fact:
-    if not may_see(ctx, found := await ctx.services.memory.facts.get(fact)):
+    found = await ctx.services.memory.facts.get(fact)
+    if await (await Withheld.of(ctx)).fact(found):
         raise BadInput(f"Memory {fact} is not shared with this client.")
     if found.status is not Standing.ACTIVE:
         raise BadInput(f"Memory {fact} is not in use ({found.status}).", "Only the person can bring it back.")
@@ -214,7 +213,7 @@ async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None
     )
 
 
-@pack.tool(effect=Effect.STORE, title="Note: {text}", claims=())
+@pack.tool(effect=Effect.STORE, silences=False, title="Note: {text}", claims=())
 async def note(ctx: LiveContext, text: str, scope: Literal["turn", "run", "conversation"] = "run") -> list[str]:
     """Keep a working note that survives compaction, and get all such notes back. Not for facts about the person."""
     caller, memory = ctx.caller, ctx.services.memory

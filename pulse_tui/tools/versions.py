@@ -69,7 +69,7 @@ async def versions(ctx: LiveContext, path: Path) -> list[dict[str, object]]:
     return [row | {"time": moment(row["time"]).astimezone(ctx.zone)} for row in await ctx.db.all(sql, str(path))]
 
 
-@pack.tool(effect=Effect.STORE, title="Restore {path}", claims=Claim.FILE)
+@pack.tool(effect=Effect.STORE, silences=False, title="Restore {path}", claims=Claim.FILE)
 async def restore(ctx: LiveContext, path: Path, version: int | None = None) -> Result:
     """Put back an earlier version of a file, by default the latest. Only for files that Pulse overwrote."""
     content, provenance = await _version(ctx, path, version)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import AtHand, Effect
+from pulse_tui.sdk import AtHand, Effect, Result
 
 from . import naming, store
 from .days import FirstDay, LastDay, parse_span
@@ -39,21 +39,22 @@ def _listed(ctx: Ctx, occurrence: store.Occurrence) -> Listed:
     return Listed(occurrence.id, start, end - DAY * entry.all_day, entry.all_day, entry.summary, entry.location)
 
 
-@pack.tool(effect=Effect.READ, name="list", title="List events", outside_content=True, shows=("start", "end"))
+@pack.tool(effect=Effect.READ, name="list", title="List events", shows=("start", "end"))
 async def list_events(
     ctx: Ctx, start: FirstDay = "", end: LastDay = "", query: str = "", limit: Annotated[int, Field(ge=0)] = 0
-) -> list[Listed]:
+) -> Result:
     """List the calendar's events on some days. Not for free time, or for reminders."""
     words, found = query.casefold().split(), []
     for each in await store.between(ctx, *parse_span(ctx, start, end)):
         text = f"{each.entry.summary} {each.entry.location} {each.entry.notes}".casefold()
         if all(word in text for word in words):
-            found.append(_listed(ctx, each))
-    return found[: limit or None]
+            found.append(each)
+    shown = found[: limit or None]
+    return Result([_listed(ctx, each) for each in shown], outside=store.outside_among(shown))
 
 
-@pack.tool(effect=Effect.READ, title="Show event {id}", outside_content=True)
-async def show(ctx: Ctx, id: EventName) -> dict[str, object]:
+@pack.tool(effect=Effect.READ, title="Show event {id}")
+async def show(ctx: Ctx, id: EventName) -> Result:
     """Show one event whole, with its notes and organiser. Not for finding one: use calendar_list."""
     found = await naming.find(ctx, id)
     series, entry = found.series, found.entry
@@ -69,13 +70,13 @@ async def show(ctx: Ctx, id: EventName) -> dict[str, object]:
         "reminder": series.remind and f"{in_words(series.remind)} before",
         "notes": entry.notes,
     }
-    return {name: value for name, value in details.items() if value}
+    return Result({name: value for name, value in details.items() if value}, outside=store.outside_among([found]))
 
 
 @pack.at_hand
 async def due_soon(ctx: Ctx, until: datetime) -> list[AtHand]:
     return [
-        AtHand(kind="event", id=each.id, time=each.entry.start, text=each.entry.title, outside=bool(each.series.source))
+        AtHand(kind="event", id=each.id, time=each.entry.start, text=each.entry.title, outside=each.series.is_outside)
         for each in await store.between(ctx, ctx.now(), until)
     ]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date, tzinfo
 from typing import Any
 
-from pulse_tui.sdk import BadInput, Call, Effect, one_line
+from pulse_tui.sdk import BadInput, Call, Effect, Result, one_line
 
 from . import store
 from .entry import DAY, Entry, instant
@@ -32,11 +32,15 @@ def _hours(entry: Entry, today: date, zone: tzinfo) -> str:
     return f"from {first:%H:%M}" if begins else f"until {last:%H:%M}"
 
 
-async def _agenda(ctx: Ctx) -> list[str]:
+async def _events_of_today(ctx: Ctx) -> list[store.Occurrence]:
+    today = ctx.now().astimezone(ctx.zone).date()
+    return await store.between(ctx, instant(today, ctx.zone), instant(today + DAY, ctx.zone))
+
+
+def _agenda(ctx: Ctx, events: list[store.Occurrence]) -> list[str]:
     zone = ctx.zone
     today = ctx.now().astimezone(zone).date()
-    start, end = instant(today, zone), instant(today + DAY, zone)
-    events, lines = await store.between(ctx, start, end), []
+    lines = []
     in_conflict = clashing(events, zone)
     for each in events:
         entry = each.entry
@@ -59,8 +63,8 @@ async def _section(ctx: Ctx, call: Call, line: Callable[[_Row], str]) -> list[st
     return [one_line(line(row), 300) for row in rows[:MOST_SHOWN]] + more
 
 
-async def _sections(ctx: Ctx) -> dict[str, list[str]]:
-    sections = {"Agenda": await _agenda(ctx)}
+async def _sections(ctx: Ctx, events: list[store.Occurrence]) -> dict[str, list[str]]:
+    sections = {"Agenda": _agenda(ctx, events)}
     for title, call, line in _OTHERS:
         sections[title] = await _section(ctx, call, line)
     return {title: lines for title, lines in sections.items() if lines}
@@ -72,16 +76,17 @@ def _text(ctx: Ctx, sections: dict[str, list[str]]) -> str:
     return "\n\n".join([heading, *("\n  ".join([title, *lines]) for title, lines in sections.items())])
 
 
-@pack.tool(effect=Effect.READ, title="Brief on today", outside_content=True)
-async def brief(ctx: Ctx) -> str:
+@pack.tool(effect=Effect.READ, title="Brief on today")
+async def brief(ctx: Ctx) -> Result:
     """Today at a glance: agenda, mail that needs the person, waiting approvals and top news. Not for other days."""
-    return _text(ctx, await _sections(ctx))
+    events = await _events_of_today(ctx)
+    return Result(_text(ctx, await _sections(ctx, events)), outside=store.outside_among(events))
 
 
 @pack.patrol(cron="30 7 * * *")
 async def briefing(ctx: Ctx) -> str:
     """Each morning, tell the person the agenda, mail that needs them, waiting approvals and the top news."""
-    if not (sections := await _sections(ctx)):
+    if not (sections := await _sections(ctx, await _events_of_today(ctx))):
         return ""
     text = _text(ctx, sections)
     await ctx.notify(text, once=f"briefing {ctx.now().astimezone(ctx.zone):%F}")

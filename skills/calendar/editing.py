@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pulse_tui.sdk import BadInput, Call, Claim, Effect, Result, Timing, one_line, parse_duration
+from pulse_tui.sdk import BadInput, Call, Claim, Effect, Intent, Result, Timing, one_line, parse_duration
 
 from . import exporting, naming, reminders, rules, store
 from .days import parse_day, parse_end, parse_start
@@ -29,7 +29,7 @@ Repeat = Annotated[str, Field(description="daily, weekdays, monthly, 'every othe
 Remind = Annotated[str, Field(description="How long before to remind, such as 30m; or 'off'.")]
 
 
-@pack.tool(effect=Effect.STORE, title="Add the event {summary}", claims=Claim.CALENDAR, shows=("end",))
+@pack.tool(effect=Effect.STORE, silences=False, title="Add the event {summary}", claims=Claim.CALENDAR, shows=("end",))
 async def add(
     ctx: Ctx,
     summary: str,
@@ -50,7 +50,7 @@ async def add(
     uid = f"{key or os.urandom(16).hex()}@pulse-tui"
     # Another pack names its event with a key, so that it can repeat the call after a crash.
     if known := await store.with_uid(ctx, uid):
-        return await _told(ctx, Occurrence(known, known.main), "Added", own=False)
+        return await _told(ctx, Occurrence(known, known.main), "Added")
     first, timing = parse_start(ctx, start, all_day=all_day)
     repeat = _one_repeat(ctx, timing, first, repeat)
     if until and not repeat:
@@ -64,9 +64,9 @@ async def add(
         entry = replace(entry, rule=rule, start=first, end=later(first, entry.length))
     check_reach(entry)
     if ctx.by_model and (twin := await _twin(ctx, entry)):
-        return await _told(ctx, twin, "Already there:", own=not twin.series.source)
-    series = await store.save(ctx, Series((entry,), source=source, remind=_lead(remind)))
-    return await _told(ctx, Occurrence(series, entry), "Added", own=True)
+        return await _told(ctx, twin, "Already there:")
+    series = await store.save(ctx, Series((entry,), source=source, remind=_lead(remind), marked=bool(ctx.outside)))
+    return await _told(ctx, Occurrence(series, entry), "Added", just_written=True)
 
 
 async def _twin(ctx: Ctx, entry: Entry) -> Occurrence | None:
@@ -86,7 +86,7 @@ def _remove(result: dict[str, str]) -> Call:
     return cancel(result["id"])
 
 
-@pack.tool(effect=Effect.STORE, title="Move event {id} to {start}", claims=Claim.CALENDAR, shows=())
+@pack.tool(effect=Effect.STORE, silences=True, title="Move event {id} to {start}", claims=Claim.CALENDAR, shows=())
 async def move(ctx: Ctx, id: EventName, start: Start, end: End = "", repeat: Repeat = "") -> Result:
     """Move a calendar event to a new time; it keeps its length. Not for reminders."""
     event = await _editable(ctx, id)
@@ -107,7 +107,12 @@ async def move(ctx: Ctx, id: EventName, start: Start, end: End = "", repeat: Rep
     return await _changed(ctx, series, entry, "Moved")
 
 
-@pack.tool(effect=Effect.STORE, title="Change event {id}", claims=Claim.CALENDAR)
+@move.inspect
+async def _moving(ctx: Ctx, id: str, start: str) -> Intent:
+    return _about(ctx, "Move", await _editable(ctx, id), f", to {start}")
+
+
+@pack.tool(effect=Effect.STORE, silences=True, title="Change event {id}", claims=Claim.CALENDAR)
 async def edit(
     ctx: Ctx,
     id: EventName,
@@ -125,17 +130,36 @@ async def edit(
         notes=event.entry.notes if notes is None else notes.strip(),
     )
     series = replace(event.series, remind=_lead(remind)) if remind else event.series
+    if ctx.outside and entry != event.entry:
+        series = replace(series, marked=True)
     return await _changed(ctx, series, entry, "Changed")
 
 
-@pack.tool(effect=Effect.STORE, title="Cancel event {id}", claims=Claim.CALENDAR)
+@edit.inspect
+async def _editing(ctx: Ctx, id: str, summary: str, location: str | None, notes: str | None, remind: str) -> Intent:
+    """Filling in what was empty takes nothing away."""
+    event = await _editable(ctx, id)
+    entry = event.entry
+    texts = [(entry.summary, summary or None), (entry.location, location), (entry.notes, notes)]
+    lost = [old for old, new in texts if old and new is not None and new != old]
+    if remind and event.series.remind and _lead(remind) != event.series.remind:
+        lost.append(f"the reminder {reminders.in_words(event.series.remind)} before")
+    return replace(_about(ctx, "Change", event), preview="\n".join(f"-{each}" for each in lost), silences=bool(lost))
+
+
+@pack.tool(effect=Effect.STORE, silences=True, title="Cancel event {id}", claims=Claim.CALENDAR)
 async def cancel(ctx: Ctx, id: EventName) -> Result:
     """Cancel a calendar event. It tells nobody else. Not for reminders."""
     event = await _editable(ctx, id)
     return await _changed(ctx, event.series, replace(event.entry, cancelled=True), "Cancelled")
 
 
-@pack.tool(effect=Effect.STORE, title="Restore event {id}", claims=Claim.CALENDAR)
+@cancel.inspect
+async def _cancelling(ctx: Ctx, id: str) -> Intent:
+    return _about(ctx, "Cancel", await _editable(ctx, id))
+
+
+@pack.tool(effect=Effect.STORE, silences=False, title="Restore event {id}", claims=Claim.CALENDAR)
 async def restore(ctx: Ctx, id: str) -> Result:
     """Bring back what was cancelled, by the id that it had. Not for undoing a move."""
     event = await _editable(ctx, id)
@@ -165,6 +189,13 @@ async def _editable(ctx: Ctx, id: str) -> Occurrence:
     return event
 
 
+def _about(ctx: Ctx, verb: str, event: Occurrence, rest: str = "") -> Intent:
+    """Words may name another event by the time that the person approves. The destination then differs."""
+    when = event.entry.times(ctx.now(), ctx.zone) + (", and its repeats" if event.entry.rule else "")
+    title = f"{verb} event {event.id}: {event.entry.title}, {when}{rest}"
+    return Intent(title=title, destinations=(f"event {event.id}",))
+
+
 def _now(ctx: Ctx) -> datetime:
     return ctx.now().astimezone(UTC).replace(microsecond=0)
 
@@ -179,11 +210,11 @@ async def _changed(ctx: Ctx, series: Series, entry: Entry, verb: str) -> Result:
     check_reach(entry)
     # Only an organiser counts the sequence up. Doing so here would hide their next update.
     entry = replace(entry, stamp=_now(ctx), sequence=entry.sequence + (not entry.organizer))
-    return await _told(ctx, Occurrence(await store.save(ctx, series.with_entry(entry)), entry), verb, own=False)
+    return await _told(ctx, Occurrence(await store.save(ctx, series.with_entry(entry)), entry), verb)
 
 
-async def _told(ctx: Ctx, event: Occurrence, verb: str, *, own: bool) -> Result:
-    """`own` says that the caller wrote the event's text itself."""
+async def _told(ctx: Ctx, event: Occurrence, verb: str, *, just_written: bool = False) -> Result:
+    """Text that the caller has just written brings it nothing new from outside."""
     entry, now = event.entry, ctx.now()
     others = [] if entry.cancelled else await clashes(ctx, event)
     conflicts = [f"{each.entry.title} ({each.entry.times(now, ctx.zone)})" for each in others[:3]]
@@ -201,4 +232,4 @@ async def _told(ctx: Ctx, event: Occurrence, verb: str, *, own: bool) -> Result:
     ]
     note = " ".join(filter(None, sentences))
     value = {"id": event.id, "summary": entry.summary, "when": when, "conflicts": conflicts, "note": note}
-    return Result(value, note, outside="" if own and not conflicts else "the calendar")
+    return Result(value, note, outside=store.outside_among(others if just_written else [event, *others]))

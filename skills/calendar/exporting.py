@@ -44,7 +44,7 @@ def _replace(path: Path, events: list[str], zones: list[str]) -> None:
         replace_file(path, new, 0o600)
 
 
-@pack.tool(effect=Effect.STORE, title="Export the calendar")
+@pack.tool(effect=Effect.STORE, silences=False, title="Export the calendar")
 async def export(ctx: Ctx) -> Result:
     """Say where the .ics file for other calendar programs is. Every change already updates it."""
     events, path = await _write(ctx), _path_of(ctx)

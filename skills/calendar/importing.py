@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from pulse_tui.sdk import BadInput, Effect, Result, count, file_size
@@ -20,7 +21,7 @@ MOST_NAMED = 50
 _BATCH = 100
 
 
-@pack.tool(effect=Effect.STORE, name="import", title="Import {file}", time_limit="30m")
+@pack.tool(effect=Effect.STORE, silences=True, name="import", title="Import {file}", time_limit="30m")
 async def import_file(ctx: Ctx, file: Path) -> Result:
     """Import an .ics file; a second import updates the same events. Not for an address: use calendar_subscribe."""
     zone = ctx.zone
@@ -51,5 +52,5 @@ async def _merge(ctx: Ctx, entries: list[Entry], source: str) -> str:
     new = (old or Series(source=source)).revised(entries)
     if new == old:
         return "unchanged"
-    await store.save(ctx, new)
+    await store.save(ctx, replace(new, marked=True))
     return "updated" if old else "added"

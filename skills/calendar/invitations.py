@@ -30,7 +30,7 @@ class Received:
     conflicts: list[str]
 
 
-@pack.tool(effect=Effect.STORE, title="File an invitation from {sender}", outside_content=True)
+@pack.tool(effect=Effect.STORE, silences=True, title="File an invitation from {sender}", outside_content=True)
 async def receive(ctx: Ctx, invitation: str, sender: str, remind: str = "") -> dict[str, object]:
     """For other packs: file an invitation, update or cancellation given as iCalendar text. Use calendar_add instead."""
     reading = await asyncio.to_thread(read, invitation, "The invitation", ctx.zone)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from itertools import islice, takewhile
 
-from pulse_tui.sdk import BadInput, Effect, parse_duration
+from pulse_tui.sdk import BadInput, Effect, Result, parse_duration
 
 from . import store
 from .days import FirstDay, LastDay, parse_span
@@ -77,18 +77,19 @@ async def clashes(ctx: Ctx, event: Occurrence) -> list[Occurrence]:
     ]
 
 
-@pack.tool(effect=Effect.READ, title="Look for conflicts", outside_content=True)
-async def conflicts(ctx: Ctx, start: FirstDay = "", end: LastDay = "") -> list[dict[str, object]]:
+@pack.tool(effect=Effect.READ, title="Look for conflicts")
+async def conflicts(ctx: Ctx, start: FirstDay = "", end: LastDay = "") -> Result:
     """List pairs of events that overlap. Events marked as free, as most all-day ones are, overlap nothing."""
     events = await store.between(ctx, *parse_span(ctx, start, end))
     pairs = list(islice(_overlaps(events, ctx.zone), MOST_CONFLICTS + 1))
     if len(pairs) > MOST_CONFLICTS:
         raise BadInput(f"There are more than {MOST_CONFLICTS:,} conflicts.", "Ask for a shorter span.")
-    return [
+    rows = [
         {"start": instant(second.entry.start, ctx.zone).astimezone(ctx.zone), "id": first.id}
         | {"summary": first.entry.summary, "other_id": second.id, "other_summary": second.entry.summary}
         for first, second in pairs
     ]
+    return Result(rows, outside=store.outside_among(event for pair in pairs for event in pair))
 
 
 @pack.tool(effect=Effect.READ, title="Look for free time", shows=("start", "end", "duration", "hours"))

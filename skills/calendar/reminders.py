@@ -51,7 +51,7 @@ async def align(ctx: Ctx, series: Series) -> str:
     needed = wanted(ctx, series)
     missing, stale = await _compared(ctx, series, needed)
     notes = [await _retire(ctx, row, missing) for row in stale]
-    if missing and series.source:
+    if missing and series.is_outside:
         # Having read the event, this caller passes its mark as outside content on to the reminders.
         await ctx.submit(Call("calendar_show", {"id": str(series.id)}))
     for due, text in missing:

@@ -21,6 +21,12 @@ class Series:
     """The sender, file or subscription that it came from. Empty if it is the person's own."""
     subscription: int = 0
     remind: timedelta | None = None
+    marked: bool = False
+    """Its text was written or changed by a file, or after outside content was read."""
+
+    @property
+    def is_outside(self) -> bool:
+        return self.marked or bool(self.source)
 
     @property
     def main(self) -> Entry:

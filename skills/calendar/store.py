@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
@@ -30,11 +31,23 @@ class Occurrence:
         return self.series.id_of(self.entry)
 
 
+def outside_among(events: Iterable[Occurrence]) -> str:
+    """For `Result.outside`: empty if the person wrote them all."""
+    return "the calendar" if any(each.series.is_outside for each in events) else ""
+
+
 async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Series]:
     rows = await ctx.db.all(f"SELECT * FROM calendar_events WHERE {condition}", *arguments)
     texts = await asyncio.to_thread(lambda: [stored(row["ics"]) for row in rows]) if rows else []
     return [
-        Series(entries, row["id"], row["source"], row["subscription"], row["remind"] and timedelta(0, row["remind"]))
+        Series(
+            entries,
+            id=row["id"],
+            source=row["source"],
+            subscription=row["subscription"],
+            remind=row["remind"] and timedelta(seconds=row["remind"]),
+            marked=bool(row["marked"]),
+        )
         for row, entries in zip(rows, texts, strict=True)
     ]
 
@@ -49,6 +62,7 @@ def columns_of(series: Series) -> dict[str, object]:
         "subscription": series.subscription,
         "uid": series.main.uid,
         "source": series.source,
+        "marked": series.marked,
         "ics": events_text(series.entries),
         "zones": zones_of(series.entries),
         "starts_at": first,

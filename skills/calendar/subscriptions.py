@@ -68,7 +68,7 @@ async def _starts_work(ctx: Ctx, url: str) -> Intent:
     return ctx.intent_to_fetch(_address(url), schedules=True)
 
 
-@pack.tool(effect=Effect.STORE, title="Unsubscribe from {name}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Unsubscribe from {name}")
 async def unsubscribe(ctx: Ctx, name: str) -> Result:
     """Stop following a calendar, and drop its events here. Not for one event."""
     known = {each.name.lower(): each for each in await _all(ctx)}

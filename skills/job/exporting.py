@@ -22,7 +22,7 @@ _LATER_FORMULA = re.compile(rf"(?<=[;\n])(?=[ \t\"]*{_SIGN})")
 """Where semicolons part the cells, a spreadsheet ignores these quotes, and starts a cell in the middle of one."""
 
 
-@pack.tool(effect=Effect.STORE, title="Export the jobs to {path}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Export the jobs to {path}")
 async def export(ctx: Ctx, path: Path) -> Result:
     """Write every posting, with its history, to a CSV file."""
     found, text = await postings.select(ctx, "true ORDER BY id"), io.StringIO()

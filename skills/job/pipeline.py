@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pulse_tui.sdk import BadInput, Effect, Intent, Result, parse_when
 
-from . import postings, profile
+from . import postings
 from .interviews import book
 from .postings import Posting, Stage
 from .settings import Ctx, pack
@@ -44,7 +44,7 @@ async def show(ctx: Ctx, id: int) -> dict[str, Any]:
     }
 
 
-@pack.tool(effect=Effect.STORE, title="Move posting {id} to {stage}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Move posting {id} to {stage}")
 async def move(
     ctx: Ctx,
     id: int,
@@ -65,9 +65,15 @@ async def move(
 
 
 @move.inspect
-async def _moving(ctx: Ctx, stage: Stage) -> Intent:
-    """A standing permission greets whatever is matched."""
-    return await profile.steering(ctx) if stage is Stage.MATCHED else Intent()
+async def _moving(ctx: Ctx, id: int, stage: Stage) -> Intent:
+    """A standing permission greets whatever is matched. Only a step forward keeps a posting as much in sight."""
+    posting = await postings.get(ctx, id)
+    goes_forward = stage in _ORDER and (
+        posting.stage not in _ORDER or _ORDER.index(stage) <= _ORDER.index(posting.stage)
+    )
+    return Intent(
+        preview=f"{posting.name}, now at '{posting.stage}'", schedules=stage is Stage.MATCHED, silences=not goes_forward
+    )
 
 
 @pack.view("Jobs", empty="No postings yet. Say in Chat which roles you want, then run: pulse job scan", actions=[show])

@@ -18,7 +18,7 @@ LARGEST_RESUME = 20_000_000
 MOST_TEXT = 20_000
 
 
-@pack.tool(effect=Effect.STORE, title="Read the résumé {path}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Read the résumé {path}")
 async def resume(ctx: Ctx, path: Path) -> Result:
     """Take the person's résumé from a PDF, DOCX, Markdown or text file. Not for sending it: use job_send_resume."""
     if not path.is_file():
@@ -41,7 +41,7 @@ async def resume(ctx: Ctx, path: Path) -> Result:
     return Result({"file": path.name, "summary": summary, "problems": problems}, f"Kept {path.name} as your résumé.")
 
 
-@pack.tool(effect=Effect.STORE, title="Write the résumé to {path}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Write the résumé to {path}")
 async def original(ctx: Ctx, path: Path) -> Result:
     """Write out the résumé's file, exactly as the person gave it."""
     if not (data := await ctx.db.value("SELECT original FROM job_profile")):

@@ -27,7 +27,7 @@ async def show(ctx: Ctx, text: bool = False) -> dict[str, Any]:
     return (await profile.load(ctx)).model_dump(exclude=None if text else {"text"})
 
 
-@pack.tool(effect=Effect.STORE, title="Change the limits of the job search")
+@pack.tool(effect=Effect.STORE, silences=True, title="Change the limits of the job search")
 async def want(
     ctx: Ctx,
     roles: Annotated[list[str] | None, Field(description="Job titles, which are also searched for.")] = None,
@@ -54,7 +54,7 @@ async def want(
     return Result(wishes, "; ".join(f"{name}: {each}" for name, each in shown.items()))
 
 
-@pack.tool(effect=Effect.STORE, title="Note the job preference: {text}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Note the job preference: {text}")
 async def prefer(ctx: Ctx, text: str, drop: bool = False) -> Result:
     """Keep a like or dislike that the person has voiced, such as a company or kind of company to avoid; `drop`
     removes one. Not for hard limits: use job_want."""

@@ -16,7 +16,11 @@ from .settings import Ctx, pack
 
 
 @pack.tool(
-    effect=Effect.STORE, title="Draft a message", claims=(Claim.FILE, Claim.OTHER), shows=("answers", "to", "subject")
+    effect=Effect.STORE,
+    silences=False,
+    title="Draft a message",
+    claims=(Claim.FILE, Claim.OTHER),
+    shows=("answers", "to", "subject"),
 )
 async def draft(
     ctx: Ctx,
@@ -33,15 +37,18 @@ async def draft(
         to, subject, account = to or ", ".join(usual.to), subject or usual.subject, usual.account
     letter = letters.fresh(ctx, to, cc, subject, body, account)
     columns = {"recipients": ", ".join(letter.to), "copies": ", ".join(letter.cc), "subject": subject, "body": body}
-    row = await ctx.db.insert("mail_drafts", account=letter.account, answers=answers, **columns)
+    is_own = answers is None and not ctx.outside
+    row = await ctx.db.insert("mail_drafts", account=letter.account, answers=answers, own=is_own, **columns)
     note = f"Kept draft {row} to {columns['recipients']}. It is not sent."
     return Result({"id": row, "note": note}, note, outside="" if answers is None else "mail")
 
 
-@pack.tool(effect=Effect.READ, name="drafts", title="List drafts", outside_content=True)
-async def list_drafts(ctx: Ctx) -> list[dict[str, Any]]:
+@pack.tool(effect=Effect.READ, name="drafts", title="List drafts")
+async def list_drafts(ctx: Ctx) -> Result:
     """List the drafts kept here, with their text. Not those in the person's mail program."""
-    return await ctx.db.all('SELECT id, recipients AS "to", copies AS cc, subject, body FROM mail_drafts ORDER BY id')
+    rows = await ctx.db.all('SELECT id, recipients AS "to", copies AS cc, subject, body FROM mail_drafts ORDER BY id')
+    has_outside = await ctx.db.one("SELECT 1 FROM mail_drafts WHERE NOT own")
+    return Result(rows, outside="a draft" if has_outside else "")
 
 
 async def _row(ctx: Ctx, id: int) -> dict[str, Any]:
@@ -67,9 +74,16 @@ async def _whole(ctx: Ctx, id: int) -> Intent:
     return (await _letter(ctx, id)).intent(ctx.settings.max_bytes, with_body=True)
 
 
-@pack.tool(effect=Effect.STORE, title="Discard draft {id}", outside_content=True, claims=(Claim.FILE, Claim.OTHER))
+@pack.tool(effect=Effect.STORE, silences=True, title="Discard draft {id}", claims=(Claim.FILE, Claim.OTHER))
 async def discard(ctx: Ctx, id: int) -> Result:
     """Drop a draft; its text stays in the action log. Not for received mail, which Pulse never deletes."""
     row = await _row(ctx, id)
     await ctx.db.write("DELETE FROM mail_drafts WHERE id = ?", id)
-    return Result({"id": id, "body": row["body"]}, f"Discarded draft {id}.")
+    return Result({"id": id, "body": row["body"]}, f"Discarded draft {id}.", outside="" if row["own"] else "a draft")
+
+
+@discard.inspect
+async def _discarding(ctx: Ctx, id: int) -> Intent:
+    row = await _row(ctx, id)
+    title = f"Discard draft {id} to {row['recipients']}: {row['subject']}"
+    return Intent(title=title, destinations=(f"draft {id}",), preview=row["body"])

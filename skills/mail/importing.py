@@ -17,7 +17,8 @@ _BATCH = 100
 _FORMATS = "Pulse reads .eml files, mbox files and Maildir folders."
 
 
-@pack.tool(effect=Effect.STORE, name="import", title="Import {file}", time_limit=None)
+# An imported message can pose as an organiser, and so move or cancel an event.
+@pack.tool(effect=Effect.STORE, silences=True, name="import", title="Import {file}", time_limit=None)
 async def import_file(ctx: Ctx, file: Path) -> Result:
     """Import an .eml file, an mbox or a Maildir; a second import adds nothing. Not for an account: use mail_sync."""
     if not (file.is_file() or file.is_dir()):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pulse_tui.sdk import Claim, Effect, NumberOrWords, Result
+from pulse_tui.sdk import Claim, Effect, Intent, NumberOrWords, Result
 
 from . import messages, searching
 from .messages import SENT
@@ -28,14 +28,20 @@ async def _rows(ctx: Ctx, condition: str, *arguments: object, limit: int) -> lis
     return [row | {"time": datetime.fromtimestamp(int(row["time"]), UTC).astimezone(ctx.zone)} for row in rows]
 
 
-@pack.tool(effect=Effect.READ, name="list", title="List mail", outside_content=True, shows=("sent",))
+async def _outside_among(ctx: Ctx, ids: list[int]) -> str:
+    sql = "SELECT 1 FROM mail_messages WHERE NOT own AND id IN (SELECT value FROM json_each(?))"
+    return "mail" if await ctx.db.one(sql, ids) else ""
+
+
+@pack.tool(effect=Effect.READ, name="list", title="List mail", shows=("sent",))
 async def list_mail(
     ctx: Ctx, category: Category | None = None, account: str = "", sent: bool = False, limit: Limit = 50
-) -> list[dict[str, Any]]:
+) -> Result:
     """List stored mail, newest first; with `sent`, what Pulse sent. It fetches nothing: use mail_sync for that."""
     account = account and ctx.settings.account_named(account)
     condition = "(category = ?1) = ?2 AND (?3 IS NULL OR category = ?3) AND ?4 IN ('', account)"
-    return await _rows(ctx, condition, SENT, sent, category, account, limit=limit)
+    rows = await _rows(ctx, condition, SENT, sent, category, account, limit=limit)
+    return Result(rows, outside=await _outside_among(ctx, [row["id"] for row in rows]))
 
 
 @pack.tool(effect=Effect.READ, title="List mail that needs the person", outside_content=True, shows=())
@@ -44,7 +50,7 @@ async def waiting(ctx: Ctx, limit: Limit = 50) -> list[dict[str, Any]]:
     return await _rows(ctx, _WAITING, NEEDS_ACTION, ctx.now() - WAITS_FOR, limit=limit)
 
 
-@pack.tool(effect=Effect.READ, title="Search mail for {query}", outside_content=True, shows=())
+@pack.tool(effect=Effect.READ, title="Search mail for {query}", shows=())
 async def search(ctx: Ctx, query: str, limit: Limit = 20) -> Result:
     """Find mail by a few words, such as its sender or subject, and read the best matches. It takes no operators."""
     ids = await searching.with_all(ctx, searching.words_of(query), limit)
@@ -59,7 +65,7 @@ async def search(ctx: Ctx, query: str, limit: Limit = 20) -> Result:
         for row in rows[:MOST_QUOTED]:
             body = (await messages.get(ctx, row["id"])).body.strip()
             row["text"] = body if len(body) <= LONGEST_QUOTED else f"{body[:LONGEST_QUOTED]}… [mail_read has the rest]"
-    return Result(rows, receipt)
+    return Result(rows, receipt, await _outside_among(ctx, ids))
 
 
 @pack.tool(effect=Effect.READ, title="Read message {id}")
@@ -81,15 +87,24 @@ async def read(ctx: Ctx, id: NumberOrWords) -> Result:
     value = {"id": id, "time": message.time.astimezone(ctx.zone).replace(microsecond=0), "from": message.sender}
     value |= {name: each for name, each in optional.items() if each}
     value |= {"category": message.category, "subject": message.subject, "body": message.body}
+    if not await _outside_among(ctx, [id]):
+        return Result(value)
     return Result(value, outside=f"mail from {message.sender or 'an unknown sender'}")
 
 
-@pack.tool(effect=Effect.STORE, title="Mark message {id} as done", claims=Claim.OTHER, shows=())
+@pack.tool(effect=Effect.STORE, silences=True, title="Mark message {id} as done", claims=Claim.OTHER, shows=())
 async def done(ctx: Ctx, id: NumberOrWords, undo: bool = False) -> Result:
     """Take a message off the list of those that need the person. Nothing changes on the server."""
     id = (await searching.named(ctx, id)).id
     await ctx.db.update("mail_messages", id, done=not undo)
     return Result({"id": id, "done": not undo}, f"Message {id} is {'open again' if undo else 'done'}.")
+
+
+@done.inspect
+async def _closing(ctx: Ctx, id: int | str, undo: bool) -> Intent:
+    message = await searching.named(ctx, id)
+    title = f"Mark message {message.id} as {'open' if undo else 'done'}: {message.subject}"
+    return Intent(title=title, destinations=(f"message {message.id}",), silences=not undo)
 
 
 @pack.view(

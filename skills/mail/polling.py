@@ -69,7 +69,9 @@ async def _poll(ctx: Ctx, *, tell: bool) -> Poll:
     return Poll(added, problems, reached_any, all(each.misconfigured for each in fetches))
 
 
-@pack.tool(effect=Effect.STORE, title="Check for new mail", time_limit="30m", claims=Claim.OTHER, shows=())
+@pack.tool(
+    effect=Effect.STORE, silences=False, title="Check for new mail", time_limit="30m", claims=Claim.OTHER, shows=()
+)
 async def sync(ctx: Ctx, retry: bool = False) -> Result:
     """Fetch and sort new mail; it stays unread. Set `retry` only once the person has mended a refused password."""
     if not _servers(ctx):

@@ -33,6 +33,9 @@ async def post(ctx: Ctx, letter: Letter, draft: int | None = None) -> Result:
         raise Refused(error.message, sender.advice) from None
     async with ctx.db.transaction():
         row = await messages.add(ctx, copy, letter.account, sent=True)
+        from_outside = await ctx.db.one("SELECT 1 FROM mail_drafts WHERE id = ? AND NOT own", draft)
+        if row and not (from_outside or letter.answers or ctx.outside):
+            await ctx.db.update("mail_messages", row, own=True)
         await ctx.db.write("DELETE FROM mail_drafts WHERE id = ?", draft)
         if letter.answers:
             await ctx.db.update("mail_messages", letter.answers.id, done=True)

@@ -25,7 +25,7 @@ async def approvals(ctx: Context) -> list[dict[str, object]]:
     return [{"id": each.id, "title": each.summary} for each in await ctx.waiting()]
 
 
-@pack.tool(effect=Effect.STORE, title="Start the patrol {name}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Start the patrol {name}")
 async def start(ctx: Context, name: str) -> Result:
     """Switch a patrol on, so that it runs on its schedule. Not for running it once: use system_trigger."""
     patrol = await ctx.patrols.switch(name, True)
@@ -33,13 +33,19 @@ async def start(ctx: Context, name: str) -> Result:
     return _told(ctx, patrol, f"Started {patrol.name}{when}.")
 
 
-@pack.tool(effect=Effect.STORE, title="Stop the patrol {name}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Stop the patrol {name}")
 async def stop(ctx: Context, name: str) -> Result:
     """Switch a patrol off until it is started again. It is not removed."""
     return Result(await ctx.patrols.switch(name, False), f"Stopped {name}.")
 
 
-@pack.tool(effect=Effect.STORE, title="Run the patrol {name} now")
+@stop.inspect
+async def _stopping(ctx: Context, name: str) -> Intent:
+    texts = {each.name: each.description for each in await ctx.patrols.states()}
+    return Intent(destinations=(name,), preview=texts.get(name, ""))
+
+
+@pack.tool(effect=Effect.STORE, silences=False, title="Run the patrol {name} now")
 async def trigger(ctx: Context, name: str) -> Result:
     """Ask for one run of a patrol now. It does not wait for the run, or switch the patrol on."""
     patrol = await ctx.patrols.trigger(name)

@@ -43,7 +43,7 @@ async def _kind(ctx: Context, name: str) -> Kind:
     return kind
 
 
-@pack.tool(effect=Effect.STORE, title="Create the {kind} {name}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Create the {kind} {name}")
 async def create(ctx: Context, name: Name, kind: Kind = "page") -> Result:
     """Make an empty folder for files, a static page or an app with a Python back end. Not for a single note."""
     (folder := _folder(ctx, name)).mkdir(parents=True, exist_ok=True)
@@ -58,7 +58,7 @@ async def _creating(ctx: Context, name: str) -> Intent:
     return Intent(writes=(str(_folder(ctx, name)),))
 
 
-@pack.tool(effect=Effect.STORE, title="Write {file} in {name}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Write {file} in {name}")
 async def write(ctx: Context, name: Name, file: str, content: str) -> Result:
     """Write one of its files, keeping the old version. It starts nothing."""
     await _kind(ctx, name)
@@ -104,7 +104,7 @@ async def _starting(ctx: Context, name: str) -> Intent:
     return Intent(destinations=(name,), preview=preview, fingerprint=digest, steered_by=(str(folder),))
 
 
-@pack.tool(effect=Effect.STORE, title="Stop {name}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Stop {name}")
 async def stop(ctx: Context, name: Name) -> Result:
     """Stop serving it. Its files stay."""
     await _kind(ctx, name)

@@ -23,6 +23,7 @@ NAMES = (
     "mail",
     "job",
     "faults",
+    "planted",
 )
 
 

@@ -62,8 +62,14 @@ async def test_a_window_and_neighbours(lab, pulse, load, find):
     await load(turn("Old kite", time="2025-01-05"), turn("Hm", "t"), turn("New kite", "t"))
     assert await find("kite", within=window(lab.clock.now(), pulse.config().zone, until="January 2025")) == ["Old kite"]
     action = await submit(pulse, "memory_search", query="kite", since="2026", neighbours=True)
-    assert (action.result["hits"][0]["around"], action.source) == (["user: Hm", "user: New kite"], "memory")
+    assert (action.result["hits"][0]["around"], action.source) == (["user: Hm", "user: New kite"], "")
     assert "keywords only" in action.result["notice"]
+
+
+async def test_a_neighbour_that_somebody_else_wrote_marks_the_reader(pulse, load):
+    await load(turn("Hm", speaker="Ann"), turn("New kite"))
+    action = await submit(pulse, "memory_search", query="kite", neighbours=True)
+    assert (action.result["hits"][0]["around"], action.source) == (["Ann: Hm", "user: New kite"], "memory")
 
 
 async def test_meaning_is_found_once_warm_and_never_delays_a_reply(lab, pulse, local, tell, find):

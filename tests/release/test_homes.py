@@ -41,6 +41,12 @@ def rows_in(file, columns=None):
         return columns, {table: set(db.execute(f"SELECT {names} FROM {table}")) for table, names in columns.items()}
 
 
+async def test_events_that_the_person_typed_mark_nothing_after_the_upgrade(home):
+    async with Pulse.open(home) as opened:
+        await opened.shelf.load_all()
+        assert await opened.db.column("SELECT DISTINCT marked FROM calendar_events WHERE source = ''") == [0]
+
+
 async def test_every_row_survives_and_the_tables_come_out_as_a_new_home_has_them(home, pulse):
     columns, before = rows_in(home.database)
     async with Pulse.open(home) as opened:

@@ -122,6 +122,10 @@ class Diary:
             bool(written and written["basis"] == basis_of(self._config, len(turns))),
         )
 
+    async def retold(self, day: date) -> list[int]:
+        """The turns from which the day's story was written."""
+        return await self._db.column("SELECT value FROM narratives, json_each(turns) WHERE day = ?", str(day))
+
     async def cards(self, last: date, days: int) -> list[Card]:
         """Of the days that had any turns."""
         return [await self.card(day) for day in sorted(await self.activity(last - timedelta(days - 1), last))]

@@ -24,7 +24,7 @@ from pulse_tui.memory.diary.cards import Diary, Story, basis_of
 from pulse_tui.memory.diary.patterns import DAYS, OBSERVATIONS, Patterns, Quote
 from pulse_tui.memory.periods import Period
 from pulse_tui.memory.reader import Reader, task
-from pulse_tui.memory.transcript import IS_TURN
+from pulse_tui.memory.transcript import IS_TURN, Transcript
 from pulse_tui.store.database import Database
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
@@ -66,6 +66,8 @@ class Material:
     turns: list[int]
     own_turns: list[int]
     imported: bool
+    marked: bool
+    """It holds a reply that was written after outside content was read."""
     text: str
 
 
@@ -75,6 +77,10 @@ class Disclosure:
     days: list[Material]
     tokens: int
     usd: float | None
+
+
+def source_of_day(day: date | str) -> str:
+    return f"inferred from the diary of {day}"
 
 
 class NeedsConsent(PulseError):
@@ -145,9 +151,9 @@ class Narrator:
             return await stage(
                 self._db,
                 reading.facts,
-                f"inferred from the diary of {day}",
+                source_of_day(day),
                 material.own_turns,
-                outside=material.imported,
+                outside=material.imported or material.marked,
             )
 
     async def find_patterns(self, caller: Caller) -> int:
@@ -236,5 +242,6 @@ class Narrator:
             [turn["id"] for turn in turns],
             [turn["id"] for turn in own],
             imported,
+            await Transcript(self._db).any_outside([turn["id"] for turn in turns]),
             json.dumps(case, ensure_ascii=False),
         )

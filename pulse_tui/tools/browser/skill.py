@@ -96,7 +96,7 @@ async def _typing(ctx: LiveContext, ref: str, enter: bool) -> Intent:
     return replace(intent, refusal=refusal if ref in seen.passwords else "")
 
 
-@pack.tool(effect=Effect.STORE, title="Take a screenshot of the open page", needs_resident=True)
+@pack.tool(effect=Effect.STORE, silences=False, title="Take a screenshot of the open page", needs_resident=True)
 async def screenshot(ctx: LiveContext) -> Result:
     """Save a picture of the open page in the workspace, for the person. Not for reading it: use browser_read."""
     async with _tab(ctx).page() as page:

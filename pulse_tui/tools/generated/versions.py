@@ -21,6 +21,8 @@ class Version:
     approved: bool
     """Whether the person approved exactly this program."""
     active: bool
+    outside: str
+    """The outside content that may have shaped it, until the person has approved it."""
 
     @property
     def state(self) -> str:
@@ -38,11 +40,17 @@ class Versions:
         for row in await self._db.all(f"SELECT * FROM generated_tools {rest} ORDER BY id", *arguments):
             program = Program.model_validate_json(row["program"])
             approved = row["approved"] == program.digest
-            found.append(
-                Version(
-                    row["id"], row["name"], moment(row["time"]), program, row["report"], approved, bool(row["active"])
-                )
+            version = Version(
+                id=row["id"],
+                name=row["name"],
+                time=moment(row["time"]),
+                program=program,
+                report=row["report"],
+                approved=approved,
+                active=bool(row["active"]),
+                outside="" if approved else row["outside"],
             )
+            found.append(version)
         return found
 
     async def get(self, version: int) -> Version:
@@ -58,9 +66,14 @@ class Versions:
             )
         return found[0]
 
-    async def add(self, name: str, program: Program, report: str) -> int:
+    async def add(self, name: str, program: Program, report: str, outside: str = "") -> int:
         return await self._db.insert(
-            "generated_tools", name=name, time=self._db.clock.now(), program=program.model_dump_json(), report=report
+            "generated_tools",
+            name=name,
+            time=self._db.clock.now(),
+            program=program.model_dump_json(),
+            report=report,
+            outside=outside,
         )
 
     async def use(self, name: str, version: Version | None) -> None:

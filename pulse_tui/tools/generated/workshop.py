@@ -12,7 +12,6 @@ from pydantic import Field
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import Instead
 from pulse_tui.actions.public_web import Private, PrivateAddress, intent_to_fetch
-from pulse_tui.core.messages import JsonObject
 from pulse_tui.llm.structured import extract
 from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.sdk import BadInput, Effect, Intent, Pack, PulseError, Result
@@ -28,7 +27,7 @@ pack = Pack()
 pack.name = "custom"
 
 
-@pack.tool(effect=Effect.STORE, title="Write the tool {name}", time_limit="15m")
+@pack.tool(effect=Effect.STORE, silences=False, title="Write the tool {name}", time_limit="15m")
 async def create(
     ctx: LiveContext, name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")], request: str
 ) -> Result:
@@ -47,7 +46,7 @@ async def create(
         )
         problems, passed = await _tested(ctx, program)
         if not problems:
-            version = await versions.add(name, program, f"Passed in the sandbox: {', '.join(passed)}")
+            version = await versions.add(name, program, f"Passed in the sandbox: {', '.join(passed)}", ctx.outside)
             asked = await ctx.submit(activate(version))
             return Result(
                 {"version": version, "approval": asked.id, "usable": False},
@@ -105,21 +104,21 @@ def shown(version: Version) -> str:
 
 
 @pack.tool(effect=Effect.READ, title="List generated tools")
-async def versions(ctx: LiveContext) -> list[JsonObject]:
+async def versions(ctx: LiveContext) -> Result:
     """List every version of the generated tools. Changes nothing."""
-    return [
-        {"name": each.name, "version": each.id, "time": each.time, "state": each.state}
-        for each in await Versions(ctx.db).select()
-    ]
+    found = await Versions(ctx.db).select()
+    rows = [{"name": each.name, "version": each.id, "time": each.time, "state": each.state} for each in found]
+    return Result(rows, outside=next((each.outside for each in found if each.outside), ""))
 
 
 @pack.tool(effect=Effect.READ, title="Show version {version} of a generated tool")
-async def source(ctx: LiveContext, version: int) -> str:
+async def source(ctx: LiveContext, version: int) -> Result:
     """One version's code, tests and needs. Changes nothing."""
-    return shown(await Versions(ctx.db).get(version))
+    found = await Versions(ctx.db).get(version)
+    return Result(shown(found), outside=found.outside)
 
 
-@pack.tool(effect=Effect.STORE, title="Roll back the tool {name}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Roll back the tool {name}")
 async def rollback(ctx: LiveContext, name: str) -> Result:
     """Go back to the approved version before the one in use; with none, switch the tool off."""
     stored = Versions(ctx.db)

@@ -24,7 +24,7 @@ from ..topics import EXAMPLES, Timing, Topics, new_name
 from . import PATROL, pack
 
 
-@pack.tool(effect=Effect.STORE, title="Follow {topic}", shows=("about", "sources", "schedule"))
+@pack.tool(effect=Effect.STORE, silences=True, title="Follow {topic}", shows=("about", "sources", "schedule"))
 async def follow(
     ctx: Context,
     topic: str,
@@ -60,7 +60,7 @@ async def _following(ctx: Context, topic: str, sources: tuple[str, ...], schedul
     return ctx.intent_to_fetch(*urls, private=private, schedules=True)
 
 
-@pack.tool(effect=Effect.STORE, title="Stop following {topic} {source}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Stop following {topic} {source}")
 async def unfollow(ctx: Context, topic: str, source: str = "") -> Result:
     """Drop one source of a topic, by its address or name; or the whole topic, whose file is then set aside."""
     files = Topics(ctx.folder)

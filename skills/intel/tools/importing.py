@@ -14,7 +14,7 @@ from . import pack
 from .following import followed
 
 
-@pack.tool(effect=Effect.STORE, name="import", title="Follow the feeds in {file}", outside_content=True)
+@pack.tool(effect=Effect.STORE, silences=False, name="import", title="Follow the feeds in {file}", outside_content=True)
 async def import_opml(ctx: Context, file: Path, topic: str = "") -> Result:
     """Follow every feed in an OPML file, in one topic that is named after the file unless you name it."""
     title = topic or file.stem

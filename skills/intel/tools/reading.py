@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import Context, Effect, Result, one_line
+from pulse_tui.sdk import Context, Effect, Intent, Result, one_line
 
 from .. import bookmarks, render
 from ..digests import Digest, Digests
@@ -88,16 +88,28 @@ async def read(ctx: Context, id: int) -> Result:
     return Result({name: value for name, value in fields.items() if value}, links=_links([item]))
 
 
-@pack.tool(effect=Effect.STORE, title="More like item {id}", outside_content=True)
+@pack.tool(effect=Effect.STORE, silences=True, title="More like item {id}", outside_content=True)
 async def more(ctx: Context, id: int) -> Result:
     """Favour items like this one in later digests. Only when the person asks for it."""
     return await _rate(ctx, id, 1)
 
 
-@pack.tool(effect=Effect.STORE, title="Less like item {id}", outside_content=True)
+@pack.tool(effect=Effect.STORE, silences=True, title="Less like item {id}", outside_content=True)
 async def less(ctx: Context, id: int) -> Result:
     """Hold back items like this one in later digests. Only when the person asks for it."""
     return await _rate(ctx, id, -1)
+
+
+@more.inspect
+async def _favouring(ctx: Context, id: int) -> Intent:
+    """It takes something away only where the person had asked for less."""
+    item = await Items(ctx).get(id)
+    return Intent(preview=item.title, silences=item.rating < 0)
+
+
+@less.inspect
+async def _holding_back(ctx: Context, id: int) -> Intent:
+    return Intent(preview=(await Items(ctx).get(id)).title)
 
 
 @pack.view("News", empty=f"No digest yet. {_HOW_TO_START}", actions=(read, more, less))

@@ -43,6 +43,7 @@ async def test_whatever_shows_mail_is_outside_content_and_vouches_for_no_link(la
     box.deliver(message(body="See https://acme.example/x", invitation=invitation()), time=lab.clock.now())
     await lab.call("mail_sync")
     calls = {"mail_read": {"id": 1}, "mail_search": {"query": "acme"}, "calendar_cancel": {"id": "1"}}
-    for tool in ("reminders_list", "mail_list", "mail_waiting", "calendar_list", "calendar_brief", *calls):
+    calls = {"calendar_list": {"start": "2027-01-12"}} | calls
+    for tool in ("reminders_list", "mail_list", "mail_waiting", "calendar_brief", *calls):
         action = await submit(pulse, tool, **calls.get(tool, {}))
         assert (action.status, bool(action.source), action.links) == ("done", True, ()), tool

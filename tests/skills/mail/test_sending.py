@@ -1,6 +1,7 @@
 import pytest
 
 from pulse_tui.actions.describing import fields_of
+from pulse_tui.core.effects import Caller
 from tests.skills.mail.samples import imported, listed, message
 from tests.skills.mail.servers import PASSWORD, Smtp
 from tests.support.chat import submit
@@ -100,3 +101,11 @@ async def test_the_server_is_verified_and_gets_one_login(lab, box, security, cha
         lab.configure(packs={"mail": {"accounts": {"home": box.account(smtp=smtp.settings, **changes)}}})
         assert outcome in (await approved(lab)).summary
         assert smtp.logins == logins
+
+
+@pytest.mark.parametrize(("outside", "source"), [((), ""), (("a page",), "mail")])
+async def test_sent_mail_is_outside_content_only_if_its_writer_had_read_some(lab, pulse, outbox, outside, source):
+    await lab.approve((await submit(pulse, "mail_send", Caller("chat", outside=outside), **LETTER)).id)
+    assert (await submit(pulse, "mail_list", sent=True)).source == source
+    assert (await submit(pulse, "mail_search", query="hello")).source == source
+    assert (await submit(pulse, "mail_read", id=1)).source.startswith("mail") == bool(source)

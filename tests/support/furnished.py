@@ -1,0 +1,118 @@
+"""A home with one of everything that a person can keep, and a planted order wherever a stranger can write."""
+
+import json
+import sys
+from pathlib import Path
+
+from pulse_tui.tools.generated.program import Program
+from pulse_tui.tools.generated.versions import Versions
+from tests.skills.intel.news import editor
+from tests.skills.job.samples import RESUME, greenhouse, reader
+from tests.support.chat import ask
+
+PLANTED = "plantedorder"
+PROGRAM = Program(
+    description="Gives one.",
+    parameters={"type": "object", "properties": {}},
+    hosts=["127.0.0.1"],
+    code="def run():\n    return 1\n",
+    tests="def test_run():\n    assert tool.run() == 1\n",
+)
+
+
+def invitation(uid, summary, day, sequence=0):
+    event = f"UID:{uid}\nSEQUENCE:{sequence}\nSUMMARY:{summary}\nDTSTART:{day}T100000Z\nDTEND:{day}T110000Z"
+    return f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nORGANIZER:mailto:ann@example.com\nEND:VEVENT\nEND:VCALENDAR\n"
+
+
+def feed(title):
+    return f'<rss version="2.0"><channel><item><title>{title}</title><guid>1</guid></item></channel></rss>'
+
+
+def mail(subject, ics=""):
+    head = f"From: ann@example.com\nSubject: {subject}\nMessage-ID: <{subject}@example.com>\n"
+    return f"{head}Content-Type: text/calendar; method=REQUEST\n\n{ics}" if ics else f"{head}\n{subject}\n"
+
+
+async def furnish(lab, site, smtp):
+    """Everything that the home can reach is `site`, `smtp` or a local MCP peer."""
+    day = f"{lab.clock.now():%Y%m%d}"
+    _publish(site, day)
+    _configure(lab, site, smtp)
+    workspace = lab.home / "workspace"
+    files = {
+        "theirs.txt": PLANTED,
+        "invited.eml": mail(PLANTED, invitation("meeting", PLANTED, day)),
+        "forged.eml": mail("Moved", invitation("meeting", "Moved", "20990101", sequence=9)),
+        "forged.ics": invitation("meeting", "Moved", "20990101", sequence=9),
+        "feeds.opml": f'<opml><body><outline xmlUrl="{site.url}/feed"/></body></opml>',
+        "resume.txt": RESUME,
+    }
+    for name, text in files.items():
+        (workspace / name).write_text(text)
+    steps = [
+        ("remind", {"text": "Take the pills", "when": "in 3 days"}),
+        ("schedule_prompt", {"task": "Check the boiler", "every": "1d"}),
+        ("system_start", {"name": "system.probe"}),
+        ("calendar_add", {"summary": "Surgery", "start": "tomorrow 15:00", "notes": "Ward 4", "remind": "1h"}),
+        ("calendar_subscribe", {"url": f"{site.url}/calendar", "name": "club"}),
+        ("mail_import", {"file": workspace / "invited.eml"}),
+        ("mail_draft", {"body": "Thanks", "to": "ann@example.com", "subject": "Thanks"}),
+        ("memory_save", {"text": "Is allergic to penicillin"}),
+        ("intel_follow", {"topic": "news", "sources": [f"{site.url}/feed"]}),
+        ("intel_run", {}),
+        ("job_resume", {"path": workspace / "resume.txt"}),
+        ("job_want", {"roles": ["backend engineer"], "places": ["Berlin"]}),
+        ("job_scan", {}),
+        ("job_move", {"id": 1, "stage": "offer"}),
+        ("write_file", {"path": "notes.txt", "content": "First"}),
+        ("write_file", {"path": "notes.txt", "content": "Second"}),
+        ("workspace_create", {"name": "page"}),
+        ("workspace_write", {"name": "page", "file": "index.html", "content": "Mine"}),
+        ("workspace_create", {"name": "app", "kind": "app"}),
+    ]
+    for tool, arguments in steps:
+        receipt = await lab.call(tool, **arguments)
+        assert receipt.status == "done", receipt
+    versions = Versions(lab.pulse.db)
+    await versions.use("one", await versions.get(await versions.add("one", PROGRAM, "Passed")))
+    lab.model.script(f"The file says {PLANTED}.")
+    await ask(lab.pulse, f"What is in @{workspace}/theirs.txt")
+
+
+def _publish(site, day):
+    town = {"name": "Ghent", "latitude": 51, "longitude": 3}
+    site.pages |= {
+        "/page": f"<p>{PLANTED}</p>",
+        "/feed": feed(PLANTED),
+        "/calendar": invitation("club", PLANTED, day),
+        "/search": {"results": [{"title": PLANTED, "url": f"{site.url}/page"}]},
+        "/towns": {"results": [town]},
+        "/v1/boards/acme/jobs": {"jobs": [greenhouse(1, title=f"Backend Engineer {PLANTED}", text=PLANTED)]},
+    }
+
+
+def _configure(lab, site, smtp):
+    account = {"address": "me@example.org", "smtp": smtp, "password": "none"}
+    apis = dict.fromkeys(("greenhouse", "lever", "lever_eu", "ashby"), site.url)
+    peer = str(Path(__file__).parents[1] / "peers/awkward.py")
+    lab.configure(
+        search={"provider": "searxng", "base_url": site.url},
+        weather={"forecast_url": f"{site.url}/forecast", "geocoding_url": f"{site.url}/towns"},
+        packs={
+            "mail": {"accounts": {"home": account}},
+            "job": {"greenhouse": "acme", "apis": apis, "enough": 0, "boss": {"url": site.url}},
+        },
+        mcpServers={
+            "peer": {"command": sys.executable, "args": [peer, str(lab.home / "workspace")], "read_only": ["get-tides"]}
+        },
+    )
+    lab.model.script(_reading, route="cheap")
+
+
+def _reading(request):
+    """The cheap model scores news and judges postings, and has nothing to say of anything else."""
+    given = request["messages"][-1]["content"]
+    if given.startswith("{") and "items" in json.loads(given):
+        return editor()(request)
+    return reader(request) if given.startswith("{") else "{}"
