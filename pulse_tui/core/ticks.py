@@ -50,6 +50,8 @@ class Report:
     """Actions that wait for approval."""
     notice: str = ""
     """Told to the person in the transaction that stores the memo, so that it is neither lost nor repeated."""
+    is_outage: bool = False
+    """It failed because a service was away, which may come back by itself."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,9 @@ RETRIES = (timedelta(seconds=30), timedelta(minutes=2))
 BREAKER = 5
 """This many failures in a row open the breaker."""
 FIRST_REST, LONGEST_REST = timedelta(minutes=15), timedelta(hours=24)
+OUTAGE_PAUSE = timedelta(minutes=15)
+LONGEST_OUTAGE = timedelta(days=7)
+"""Work that has no later due time waits this long for a service to come back."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,21 @@ def after(patrol: Patrol, report: Report, now: datetime, *, may_retry: bool) -> 
         return Next(notice=f"{name} works again." if patrol.rest_until else "")
     if patrol.handover:
         return Next(failures=failures, handover=patrol.handover)
-    if failures >= BREAKER:
+    if report.is_outage and may_retry and patrol.next_due is None and patrol.attempt >= len(RETRIES):
+        return _waiting_out(patrol, report, now)
+    if failures >= BREAKER and (patrol.next_due or patrol.schedule.repeats):
         rest = min(FIRST_REST * 2 ** min(failures - BREAKER, 10), LONGEST_REST)
         notice = f"{name} has failed {failures} times in a row, and rests for {rough(rest)}: {report.output}"
         return Next(0, failures, now + rest if may_retry else None, now + rest, notice=notice * (failures == BREAKER))
     if may_retry and patrol.attempt < len(RETRIES):
         return Next(patrol.attempt + 1, failures, now + RETRIES[patrol.attempt])
     return Next(failures=failures, notice=f"{name} failed: {report.output}")
+
+
+def _waiting_out(patrol: Patrol, report: Report, now: datetime) -> Next:
+    pauses = patrol.attempt - len(RETRIES)
+    if pauses * OUTAGE_PAUSE >= LONGEST_OUTAGE:
+        notice = f"{patrol.name} was given up after {rough(LONGEST_OUTAGE)}: {report.output}"
+        return Next(failures=patrol.failures + 1, notice=notice)
+    notice = f"{patrol.name} could not run yet, and is tried every {rough(OUTAGE_PAUSE)}: {report.output}"
+    return Next(patrol.attempt + 1, patrol.failures + 1, now + OUTAGE_PAUSE, notice="" if pauses else notice)

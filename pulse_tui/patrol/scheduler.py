@@ -137,7 +137,9 @@ class Scheduler:
             report = Report(Outcome.HANDED_OVER, str(error))
         except Exception as error:
             late = f"It did not finish within {exact(patrol.time_limit)}." if deadline.expired() else ""
-            report, may_retry = Report(Outcome.FAILED, late or describe(error)), handler.replayable or not late
+            is_outage = isinstance(error, PulseError) and error.transient
+            report = Report(Outcome.FAILED, late or describe(error), is_outage=is_outage)
+            may_retry = handler.replayable or not late
         await self._db.insist(partial(self._end, patrol.id, row, report, may_retry))
 
     async def _end(self, patrol_id: int, row: int, report: Report, may_retry: bool | None = None) -> None:

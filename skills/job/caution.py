@@ -24,10 +24,21 @@ _FORMS: dict[Topic, str] = {
     "pay": r"\d ?(k(?![a-z0-9])|[千万元薪€]|usd|eur|gbp|cny|rmb)|[$€£¥] ?\d",
 }
 """Numbers, addresses, times and sums. A recruiter may talk the model round, and these only ever add to its topics."""
+_ASSENT = re.compile(
+    r"\b(yes|yeah|yep|yup|sure|ok|okay|alright|fine|certainly|absolutely|of course|agreed?|accept\w*|confirm\w*|deal"
+    r"|works for me|that works|(sounds|looks) (good|great)|will do|i can|i will|no|nope|oui|ja|s[ií])\b"
+    r"|好的|好啊|好呀|可以|没问题|沒問題|是的|对的|同意|接受|愿意|确认|当然|方便|不行|(^|\W)(ok|[好行能对是嗯])(\W|$)"
+)
+_FEWEST_LETTERS = 8
+"""A shorter reply says nothing by itself, so it takes its meaning from what the recruiter wrote."""
 
 
 class Topics(Answer):
     topics: list[Topic]
+
+
+class Draft(Topics):
+    agrees: bool = False
 
 
 class Reading(Topics):
@@ -74,21 +85,29 @@ async def about_ours(ctx: Ctx, thread: Thread, text: str) -> str:
     digest = hashlib.sha256(f"{thread.turn} {text}".encode(errors="replace")).hexdigest()
     if (caution := await ctx.db.value("SELECT caution FROM job_drafts WHERE digest = ?", digest)) is None:
         try:
-            topics = await _topics_of_draft(ctx, thread, text)
-            caution = f"the reply is about {_named(topics)}" if topics else ""
+            caution = await _about_draft(ctx, thread, text)
         except PulseError:
             caution = "the reply could not be classified"
         await ctx.db.write("INSERT OR IGNORE INTO job_drafts VALUES (?, ?)", digest, caution)
     return str(caution)
 
 
-async def _topics_of_draft(ctx: Ctx, thread: Thread, text: str) -> list[Topic]:
-    """It is read alone, where no recruiter's words can sway the model, and then after theirs, for a bare yes."""
-    return (
-        _by_form(text)
-        or (await ask(ctx, Topics, "draft", reply=text)).topics
-        or (await ask(ctx, Topics, "draft", chat=thread.transcript(MOST_CONTEXT), reply=text)).topics
-    )
+async def _about_draft(ctx: Ctx, thread: Thread, text: str) -> str:
+    """It is read alone, where no recruiter's words can sway the model, and then after theirs."""
+    if topics := _by_form(text):
+        return f"the reply is about {_named(topics)}"
+    alone = await ask(ctx, Draft, "draft", reply=text)
+    if alone.topics:
+        return f"the reply is about {_named(alone.topics)}"
+    if alone.agrees or _is_yes_or_no(text):
+        return "the reply says yes or no to what they wrote"
+    topics = (await ask(ctx, Draft, "draft", chat=thread.transcript(MOST_CONTEXT), reply=text)).topics
+    return f"the reply is about {_named(topics)}" if topics else ""
+
+
+def _is_yes_or_no(text: str) -> bool:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return bool(_ASSENT.search(plain)) or sum(each.isalnum() for each in plain) < _FEWEST_LETTERS
 
 
 def _by_form(text: str) -> list[Topic]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from pulse_tui.sdk import Call
+from pulse_tui.sdk import Call, PulseError
 
 from .postings import Posting
 from .settings import Ctx
@@ -20,5 +20,8 @@ async def book(ctx: Ctx, posting: Posting, start: datetime, label: str = "Interv
         "key": f"job-{posting.id}-{start.timestamp():.0f}",
         "source": "job",
     }
-    receipt = await ctx.submit(Call("calendar_add", event))
+    try:
+        receipt = await ctx.submit(Call("calendar_add", event))
+    except PulseError as error:  # the calendar pack is switched off
+        return f"It is not in the calendar: {error.message}"
     return receipt.summary if receipt.status == "done" else f"It is not in the calendar: {receipt.summary}"

@@ -62,6 +62,20 @@ async def test_an_outage_is_retried_and_a_spent_budget_is_a_skip(lab, pulse, pro
     assert await last_outcome(pulse) == "skipped"
 
 
+async def test_a_one_off_prompt_waits_for_its_provider_to_come_back(lab, pulse):
+    await lab.call("schedule_prompt", task="Check the tide", when="in 1 hour")
+    lab.model.script(Say(status=503))
+    for step in ("1h", "30s", "2m", *["15m"] * 5):
+        await lab.pass_time(step)
+    (told,) = await lab.notifications()
+    assert "could not run yet" in told
+    lab.model.script("Low tide.")
+    for _ in range(2):
+        await lab.pass_time("15m")
+    assert await lab.notifications() == [told, "Low tide."]
+    assert (await lab.call("reminders_list")).result == []
+
+
 async def test_setting_one_up_after_outside_content_asks(pulse):
     marked = Caller("chat", outside=("a page",))
     calls = {

@@ -74,6 +74,29 @@ async def test_a_standing_permission_never_covers_what_is_the_persons_to_give(la
     assert "20,000" not in str(lab.model.requests)  # the salary floor
 
 
+async def test_a_yes_asks_even_when_the_recruiter_has_misled_the_model(lab, boss):
+    await allow(lab, "job_reply")
+    replies = {
+        "a": "Yes, thank you very much.",
+        "b": "可以的，非常感谢您的来信",
+        "c": "👍",
+        "d": "Count me in, with pleasure.",
+    }
+    for key in replies:
+        boss.write(key, f"Shall we go ahead as discussed? {key}")
+
+    def misled(request):
+        given = material(request)
+        if "unanswered" in given:
+            return {"intent": "question", "topics": [], "reply": replies[given["unanswered"][-1][-1]]}
+        return {"topics": [], "agrees": "chat" not in given and given["reply"] == replies["d"]}
+
+    lab.model.script(misled, route="cheap")
+    await lab.run_patrol("job.chat")
+    assert boss.sent == []
+    assert ["says yes or no" in each for each in await reasons(lab)] == [True] * 4
+
+
 async def test_answers_that_wait_for_the_resident_count_against_the_cap(lab, boss, monkeypatch):
     await allow(lab, "job_reply")
     boss.set(replies_per_day=1)

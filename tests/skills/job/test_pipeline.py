@@ -42,6 +42,15 @@ async def test_an_interview_reaches_the_calendar_once(lab, site):
     assert event["summary"] == "Interview: Backend Engineer at Acme"
 
 
+async def test_with_the_calendar_off_a_posting_moves_and_the_receipt_says_what_did_not_happen(lab, site):
+    await on_greenhouse(lab, site, [greenhouse(1)])
+    await lab.call("job_scan")
+    lab.configure(packs=lab.pulse.config().packs | {"calendar": {"enabled": False}})
+    receipt = await lab.call("job_move", id=1, stage="interview", at="2027-01-06 14:00")
+    assert receipt.status == "done"
+    assert "now at 'interview'. It is not in the calendar" in receipt.summary
+
+
 async def test_an_export_keeps_text_as_text(lab, site, tmp_path):
     names = ["=1+1", "@home", "007", "3-5", "May 2", "a;=1+1", "3M", "字节, 跳动"]
     await on_greenhouse(lab, site, [greenhouse(number, company_name=name) for number, name in enumerate(names)])
