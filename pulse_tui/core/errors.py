@@ -12,8 +12,6 @@ class PulseError(Exception):
     """Something failed for a reason that can be stated in a line."""
 
     exit_code = 1
-    transient = False
-    """Whether it may pass by itself, as an outage does."""
 
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message)

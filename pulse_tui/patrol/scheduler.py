@@ -15,6 +15,7 @@ from pulse_tui.core.errors import HandOver, OverBudget, PulseError, Skip, descri
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import excerpt
 from pulse_tui.core.ticks import Handler, Outcome, Report, Tick
+from pulse_tui.llm.request import ModelError
 from pulse_tui.patrol import recovery
 from pulse_tui.patrol.history import History, PatrolRun
 from pulse_tui.patrol.records import Patrol, Patrols
@@ -137,7 +138,7 @@ class Scheduler:
             report = Report(Outcome.HANDED_OVER, str(error))
         except Exception as error:
             late = f"It did not finish within {exact(patrol.time_limit)}." if deadline.expired() else ""
-            is_outage = isinstance(error, PulseError) and error.transient
+            is_outage = isinstance(error, ModelError) and error.transient
             report = Report(Outcome.FAILED, late or describe(error), is_outage=is_outage)
             may_retry = handler.replayable or not late
         await self._db.insist(partial(self._end, patrol.id, row, report, may_retry))

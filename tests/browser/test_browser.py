@@ -2,6 +2,7 @@ import asyncio
 import re
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
@@ -37,6 +38,14 @@ async def closed(lab):
         await asyncio.sleep(0.05)
 
 
+async def spared_while_idle(window):
+    """Returns once the window has been found idle, left open, and looked at again."""
+    with patch.object(window, "_is_awaited", wraps=window._is_awaited) as looked:
+        while looked.call_count < 2:
+            assert window.is_open
+            await asyncio.sleep(0.05)
+
+
 async def test_a_form_is_sent_only_once_approved_and_its_password_is_never_shown(lab, site):
     site.pages |= {"/": FORM, "/order": "<h1>Thank you</h1>", "/about": "<h1>About us</h1>"}
     page = (await lab.call("browser_open", url=site.url)).result
@@ -51,7 +60,7 @@ async def test_a_form_is_sent_only_once_approved_and_its_password_is_never_shown
     assert order.status == "pending" and posts(site) == []
     assert "Name: Ann" in preview and "Secret: [hidden]" in preview
     lab.clock.advance("10m")
-    await asyncio.sleep(1)  # long enough for an idle browser to be closed
+    await spared_while_idle(lab.pulse.browser.window(site.url))
     assert "Thank you" in (await lab.approve(order.id)).result
     assert posts(site) == [b"name=Ann"]
 

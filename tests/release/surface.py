@@ -4,9 +4,11 @@ import asyncio
 import inspect
 import io
 import json
+import re
 import shlex
 from contextlib import redirect_stdout
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import get_args
 from unittest.mock import patch
 
@@ -14,8 +16,11 @@ import httpx2
 from pydantic import BaseModel
 
 from pulse_tui import sdk
+from pulse_tui.actions.records import Status
+from pulse_tui.agent.runs import RunStatus
 from pulse_tui.cli.main import app
 from pulse_tui.core.config import Api, Config
+from pulse_tui.core.ticks import Outcome
 from pulse_tui.mcp.offer import Offer
 from pulse_tui.mcp.server import SOUL, TODAY
 from pulse_tui.sdk import browser, context, hosting, testing, tool
@@ -24,6 +29,7 @@ from pulse_tui.web.app import serve
 from pulse_tui.web.routing import openapi
 from pulse_tui.web.tokens import token_for
 from skills.intel.topics import Topic
+from tests.release.filling import done
 from tests.release.reference import every_command
 from tests.support.resident import in_background
 
@@ -42,6 +48,7 @@ calendar list; calendar show 1; calendar free; calendar conflicts; calendar subs
 intel list; intel sources tech; intel top; intel search Story; intel read 1; intel preview {site}/feed
 eval --limit 1 --yes; job list; job show 1; job profile; job scan
 approvals approve {waiting}; memory forget {fact} --yes"""
+INVITATION = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:b\nSUMMARY:Match\nDTSTART:20900101\nEND:VEVENT\nEND:VCALENDAR"
 INTERNAL = ("folder_in", "to_json", "from_json")
 REQUESTS = ("/health", "/sessions/1/history", "/patrols", "/approvals", "/memories/1")
 # These hold whatever a tool or an event was given, or are counts by name.
@@ -60,6 +67,7 @@ async def surface(lab, site):
     lines.update(f"mcp {name}" for name in (*await Offer(pulse, "default", ()).tools(), "action_status", SOUL, TODAY))
     for view in VIEWS:
         lines.update(f"view {view}.{name}" for name in run_query(pulse.db.path, f"SELECT * FROM {view}", 1).columns)
+    lines |= {*_events_in_source(), *await _logged_events(pulse), *await _results_for_packs(lab)}
     return lines | await _http_keys(lab) | await _command_keys(lab, site)
 
 
@@ -122,6 +130,31 @@ def _sdk():
                 yield from (
                     f"sdk {path} takes {each}" for each in inspect.signature(member).parameters if each != "self"
                 )
+
+
+def _events_in_source():
+    """Names that are spelled out where they are emitted, and those that are made from a status."""
+    root = Path(sdk.__file__).parents[2]
+    for file in (*root.glob("pulse_tui/**/*.py"), *root.glob("skills/**/*.py")):
+        top, owner, *_ = file.relative_to(root).parts
+        for names in re.findall(r'\.emit\(\s*"([a-z_.]+)"(?: if [^"]+ else "([a-z_.]+)")?', file.read_text()):
+            yield from (f"event {owner}.{name}" if top == "skills" else f"event {name}" for name in names if name)
+    for prefix, statuses in {"action": Status, "run": RunStatus, "patrol": set(Outcome) - {Outcome.RUNNING}}.items():
+        yield from (f"event {prefix}.{status}" for status in statuses)
+
+
+async def _logged_events(pulse):
+    rows = await pulse.db.all("SELECT kind, data FROM events")
+    return {f"event {row['kind']} {key}".strip() for row in rows for key in ("", *json.loads(row["data"]))}
+
+
+async def _results_for_packs(lab):
+    """What one pack reads from another's tool."""
+    results = {
+        "calendar_receive": await done(lab, "calendar_receive", invitation=INVITATION, sender="club@example.org"),
+        "mail_waiting": await done(lab, "mail_waiting"),
+    }
+    return {key for name, result in results.items() for key in _keys(result, f"result {name} ")}
 
 
 def _keys(value, path):

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from websockets.asyncio.server import serve
 
-from pulse_tui.channels.feishu_frames import DATA, Frame, frame
+from tests.remote import feishu_wire
 from tests.support.resident import until
 from tests.support.site import Site
 
@@ -115,7 +115,9 @@ class Feishu(Platform):
     async def connected(self, socket):
         self.socket = socket
         async for data in socket:
-            self.acknowledged += Frame.FromString(data).payload == b'{"code": 200}'
+            fields = feishu_wire.fields_of(data)
+            if fields[feishu_wire.SEQUENCE] == [7] and fields[feishu_wire.SERVICE] == [5]:
+                self.acknowledged += fields[feishu_wire.PAYLOAD] == [b'{"code": 200}']
 
     async def _event(self, kind, event, number):
         await until(lambda: self.socket and self.socket.close_code is None)
@@ -124,7 +126,7 @@ class Feishu(Platform):
             self.acknowledged,
         )
         for seq, half in ((1, data[30:]), (0, data[:30])):
-            await self.socket.send(frame(DATA, 5, half, type="event", message_id=str(number), sum="2", seq=str(seq)))
+            await self.socket.send(feishu_wire.data(half, type="event", message_id=str(number), sum="2", seq=str(seq)))
         await until(lambda: self.acknowledged > before)
 
     async def say(self, text, number, account="7", private=True, kind="text"):

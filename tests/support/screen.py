@@ -37,6 +37,16 @@ class Screen:
     async def lacks(self, text):
         await self.until(lambda: text not in self.text)
 
+    @asynccontextmanager
+    async def settling(self):
+        """Ends once no key is held back in the approvals pane, and all work that began inside it is over."""
+        earlier = set(self.app._work)
+        yield
+        await self.pilot.pause()
+        await self.until(lambda: self.app.chat.approvals._held is None)
+        await self.pilot.pause()
+        await self.until(lambda: self.app._work <= earlier)
+
     async def reach(self, keys, text):
         """Press the keys and wait for the text, so that the next keys find what they are meant for."""
         await self.press(*keys.split())

@@ -1,4 +1,3 @@
-import asyncio
 import inspect
 import re
 import threading
@@ -7,7 +6,6 @@ import pytest
 from textual import events
 
 from pulse_tui.sdk.testing import Say
-from pulse_tui.tui.chat.approvals import HOLD_SECONDS
 from pulse_tui.tui.list_pane import ListPane
 from tests.support.chat import UNSUPPORTED, ask, submit
 from tests.support.screen import dashboard
@@ -37,10 +35,10 @@ async def test_enter_in_chat_never_approves_and_words_typed_on_the_pane_go_to_th
         await screen.shows("Approvals (1)")
         await screen.press("enter", "a", "enter", "ctrl+g")
         await screen.shows("a approve")
-        for letter in "also":  # all at once, as a terminal delivers fast typing
-            screen.app.post_message(events.Key(letter, letter))
-        await screen.until(lambda: screen.app.chat.composer.text == "also")
-        await asyncio.sleep(HOLD_SECONDS * 2)
+        async with screen.settling():
+            for letter in "also":  # all at once, as a terminal delivers fast typing
+                screen.app.post_message(events.Key(letter, letter))
+            await screen.until(lambda: screen.app.chat.composer.text == "also")
         assert len(await lab.pending()) == 1
 
 

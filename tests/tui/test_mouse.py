@@ -1,8 +1,5 @@
-import asyncio
-
 from pulse_tui.memory.facts import Draft
 from pulse_tui.sdk.testing import Say
-from pulse_tui.tui.chat.approvals import HOLD_SECONDS
 from tests.support.chat import submit
 from tests.support.screen import dashboard
 
@@ -38,9 +35,9 @@ async def test_an_approval_takes_a_click_on_its_hint_and_a_double_click_decides_
     async with dashboard(pulse, (80, 24)) as screen:
         await screen.click("2 waiting")
         await screen.click("Run echo two")
-        await screen.click("a approve", times=2)
-        await screen.shows("✓ done  run_command")
-        await asyncio.sleep(HOLD_SECONDS * 2)
+        async with screen.settling():
+            await screen.click("a approve", times=2)
+            await screen.shows("✓ done  run_command")
         assert screen.app.chat.composer.text == ""
     assert [each.arguments["command"] for each in await pulse.approvals.pending()] == ["echo one"]
 
