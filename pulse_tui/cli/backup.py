@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -9,26 +10,30 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, Yes
-from pulse_tui.cli.output import confirm, print_either, print_rows
-from pulse_tui.core.clock import system_zone
+from pulse_tui.cli.output import confirm, note, print_either, print_rows
+from pulse_tui.core.clock import Clock, system_zone
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import Home, require_person
-from pulse_tui.store import backups
-
-
-def _newest_first(home: Home) -> list[Path]:
-    return sorted(home.backups.glob("*.db"), key=lambda file: -file.stat().st_mtime)
+from pulse_tui.memory import forgetting_again
+from pulse_tui.store import backups, restoring
 
 
 def backup(
     file: Annotated[Path | None, typer.Argument(help="Default: in the backups folder.")] = None,
     listing: Annotated[bool, typer.Option("--list", help="List the backups instead.")] = False,
+    clean: Annotated[bool, typer.Option("--clean", help="Erase from the backups what was forgotten since.")] = False,
     as_json: Json = False,
 ) -> None:
     """Copy the database and verify the copy. Pulse may be running."""
     home = Home.locate()
+    if clean:
+        if file or listing:
+            raise BadInput("--clean works on all backups, and takes neither a file nor --list.")
+        report = asyncio.run(forgetting_again.clean_backups(home, Clock()))
+        print_either(report, str(report), UTC, as_json=as_json)
+        raise typer.Exit(1 if report.failed else 0)
     if listing:
-        stats = {each: each.stat() for each in _newest_first(home)}
+        stats = {each: each.stat() for each in backups.newest_first(home)}
         rows = [
             {"time": datetime.fromtimestamp(its.st_mtime, UTC), "bytes": its.st_size, "path": each}
             for each, its in stats.items()
@@ -42,15 +47,17 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path | None, typer.Argument(help="Default: the newest backup.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="Default: the newest backup that is whole.")] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Put a backup in the database's place, keeping the present one. Approvals that waited in it are called off."""
-    (home := Home.locate()).create()
-    if not (source := file or next(iter(_newest_first(home)), None)):
-        raise BadInput("There is no backup to restore.")
-    confirm(f"Replace everything with {source}?", given=yes)
-    kept = backups.restore(home, source, datetime.now(UTC))
-    told = f"Restored {source}. What it replaced is in {kept}." if kept else f"Restored {source}."
-    print_either({"restored": source, "kept": kept}, told, UTC, as_json=as_json)
+    """Put a backup in the database's place, keeping the present one. Permissions, spending and forgetting stay."""
+    home = Home.locate()
+    home.create()
+    if file is None:
+        file, passed_over = restoring.newest_usable(home)
+        for line in passed_over:
+            note(line)
+    confirm(f"Replace everything with {file}?", given=yes)
+    restored = asyncio.run(forgetting_again.restore(home, file, Clock()))
+    print_either(restored, str(restored), UTC, as_json=as_json)

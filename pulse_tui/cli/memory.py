@@ -19,8 +19,10 @@ from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.describing import record_fields
 from pulse_tui.memory.facts import Category, Draft, Fact, Standing
+from pulse_tui.memory.forgetting_again import Cleaned
 from pulse_tui.memory.importing.native import as_markdown, exported
 from pulse_tui.memory.periods import parse_period, window
+from pulse_tui.store.copies import note_elsewhere
 
 Date = Annotated[str, typer.Option(metavar="DATE", help="Such as 2027-01-31, 'March 2027', yesterday or 7d.")]
 _ANY_TEXT = {"ignore_unknown_options": True}
@@ -182,6 +184,7 @@ async def forget(
     id: Annotated[int | None, typer.Argument(help="A fact; all of its versions go.")] = None,
     conversation: Annotated[int | None, typer.Option(metavar="ID")] = None,
     topic: Annotated[str, typer.Option(help="Everything that holds all of these words.")] = "",
+    clean_backups: Annotated[bool, typer.Option("--clean-backups", help="Erase it from the backups too.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> int:
@@ -195,8 +198,24 @@ async def forget(
             return WAITING
     confirm("Erase this for good?", given=yes)
     erased = await pulse.memory.forget(plan)
-    print_either(erased, str(erased), pulse.config().zone, as_json=as_json)
-    return 0
+    cleaned = Cleaned()
+    if clean_backups and erased.backups:
+        cleaned = await pulse.memory.clean_backups(plan, erased)
+        erased.backups = [each for each in erased.backups if each not in cleaned.cleaned]
+    told = f"{erased}\n{cleaned}" if cleaned.cleaned or cleaned.failed else str(erased)
+    print_either(vars(erased) | vars(cleaned), told, pulse.config().zone, as_json=as_json)
+    if erased.backups and not (yes or clean_backups) and _agrees("Erase it from those backups too?"):
+        cleaned = await pulse.memory.clean_backups(plan, erased)
+        note(str(cleaned))
+    return 1 if cleaned.failed or (erased.unfinished and not erased.in_log) else 0
+
+
+def _agrees(question: str) -> bool:
+    try:
+        confirm(question, given=False)
+    except BadInput:
+        return False
+    return True
 
 
 @app.command()
@@ -212,6 +231,8 @@ async def export(
     """Write memory as JSON Lines or Markdown, which `pulse import` reads back."""
     if file and file.exists():
         raise BadInput(f"{file} exists already.", "Choose another name, or remove it.")
+    if file:
+        note_elsewhere(pulse.home, file, "export")
     records = exported(pulse.db, pulse.config().zone, turns=turns)
     markdown = form == "markdown" or (not form and file and file.suffix.lower() in (".md", ".markdown"))
     lines = as_markdown(records) if markdown else (json.dumps(each, ensure_ascii=False) async for each in records)

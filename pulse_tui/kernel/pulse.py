@@ -117,6 +117,7 @@ class Pulse:
             closing.push_async_callback(pulse.embedder.close)
             closing.push_async_callback(pulse.browser.close)
             closing.push_async_callback(pulse.scheduler.stop)
+            await pulse.memory.scrubbing.resume()
             yield pulse
 
     async def declare_patrols(self) -> dict[str, str]:

@@ -1,25 +1,22 @@
-"""Carrying out a plan to forget, down to the bytes in the file."""
+"""Taking the text out of every row that a plan to forget reaches."""
 
 from __future__ import annotations
 
-import asyncio
 import json
-from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
-
-import apsw
+import os
 
 from pulse_tui.core.text import decode
+from pulse_tui.memory.erasures import Erasure
 from pulse_tui.memory.facts import Layer, digest_of
 from pulse_tui.memory.forgetting import Plan
 from pulse_tui.memory.keywords import FACTS, TURNS, KeywordIndex
-from pulse_tui.memory.matching import quotes_any
+from pulse_tui.memory.matching import phrase_of, quotes_any
 from pulse_tui.memory.summaries import COMPACTED, delete_facts
-from pulse_tui.memory.tombstones import moment_mark, session_mark, turn_mark
+from pulse_tui.memory.tombstones import moment_mark, session_mark, turn_mark, word_mark
 from pulse_tui.memory.vectors import erase_vectors
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row
+from pulse_tui.store.state import State
 
 GONE = "[forgotten]"
 _IN = "IN (SELECT value FROM json_each(?))"
@@ -33,8 +30,8 @@ _ACTION = {
     "dedupe": None,
     "result": json.dumps(GONE),
     "receipt": GONE,
+    "hint": "",
     "links": "[]",
-    "source": "",
 }
 _STILL_MARKED = json.dumps([GONE])
 # Every other place that can hold a copy. In these, the column that holds it gets a new value.
@@ -42,7 +39,7 @@ BLANKED: dict[str, dict[str, str]] = {
     "actions": {"outside": _STILL_MARKED},
     "conversations": {"title": GONE, "outside": _STILL_MARKED},
     "facts": {"source": GONE},
-    "generated_tools": {"report": GONE},
+    "generated_tools": {"report": GONE, "outside": GONE},
     "imported": {"project": "", "branch": ""},
     "letters": {"text": GONE},
     "messages": {"speaker": GONE},
@@ -57,73 +54,63 @@ BLANKED: dict[str, dict[str, str]] = {
 # In these, the row goes.
 DELETED: dict[str, tuple[str, ...]] = {
     "feedback": ("note", "better"),
-    "file_versions": ("path", "content"),
+    "file_versions": ("path",),
     "links": ("url",),
     "narratives": ("output",),
     "notifications": ("text", "once"),
     "patterns": ("text", "evidence"),
     "permissions": ("destinations",),
-    "snapshot_files": ("content",),
     "soul_changes": ("before", "after", "reason"),
-    "written_files": ("path",),
 }
 
 
-@dataclass(frozen=True)
-class Erased:
-    summary: str
-    backups: list[str]
-    """Those that still hold it."""
-    in_log: bool
-    """Another process was reading, so the old pages stay in the write-ahead log until it is next emptied."""
-
-    def __str__(self) -> str:
-        lines = [f"Forgot {self.summary}."]
-        if self.backups:
-            lines.append(f"These backups still hold it: {', '.join(self.backups)}.")
-        if self.in_log:
-            lines.append("Another Pulse was reading the file: old pages remain until all of them have closed.")
-        return " ".join(lines)
-
-
-async def erase(db: Database, plan: Plan, backups: Path) -> Erased:
+async def erase_rows(db: Database, plan: Plan) -> None:
+    """All or nothing. The old bytes may still be in the file and its log."""
     async with db.transaction():
-        await _bury(db, plan)
+        marks = await _tombstones(db, plan)
+        await db.write_many("INSERT OR IGNORE INTO tombstones VALUES (?)", ([mark] for mark in marks))
         await _erase_actions(db, plan)
         await _erase_messages(db, plan)
         await _erase_facts(db, plan)
+        await _erase_names(db, plan)
         await db.write(f"DELETE FROM patrols WHERE id {_IN}", [row["id"] for row in plan.reminders])
         await _erase_prompts(db, plan)
         await _erase_copies(db, plan)
+        await _erase_versions(db, plan)
+        await _erase_paths(db, plan)
         await _erase_letters(db, plan)
         for index in (TURNS, FACTS):
             await KeywordIndex(db, index).compact()
         await db.emit("memory.forgotten", facts=len(plan.facts), messages=len(plan.messages))
-    await db.maintain("VACUUM")
-    (checkpoint,) = await db.maintain("PRAGMA wal_checkpoint(TRUNCATE)")
-    holding = [str(file) for file in sorted(backups.glob("*.db")) if await asyncio.to_thread(_holds, file, plan)]
-    return Erased(plan.summary, holding, bool(checkpoint["busy"]))
 
 
-async def _bury(db: Database, plan: Plan) -> None:
+async def erasure_of(db: Database, plan: Plan) -> Erasure:
+    """Call it before the rows are erased."""
+    moments = [moment_mark(row["text"], row["time"]) for row in plan.turns]
+    topic = {word_mark(word): len(word) for word in map(phrase_of, plan.words)}
+    return Erasure(sorted({*await _tombstones(db, plan), *moments}), plan.conversation, topic)
+
+
+async def _tombstones(db: Database, plan: Plan) -> list[str]:
     # A prompt in a forgotten conversation may be typed again in another, which is not forgotten with it.
     mark_of = moment_mark if plan.conversation else turn_mark
     marks = [digest_of(fact.text) for fact in plan.facts]
     marks += [mark_of(row["text"], row["time"]) for row in plan.turns]
     if name := await db.value("SELECT source_id FROM conversations WHERE id = ?", plan.conversation):
         marks.append(session_mark(name))
-    await db.write_many("INSERT OR IGNORE INTO tombstones VALUES (?)", ((mark,) for mark in marks))
+    return marks
 
 
 async def _erase_actions(db: Database, plan: Plan) -> None:
     """One that still waits is called off, since what it would have done is gone."""
     ids = [*plan.readings, *(row["action"] for row in plan.messages if row["action"])]
     ids += await db.column("SELECT id FROM actions WHERE conversation = ?", plan.conversation)
-    for row in await db.all(f"SELECT id, {', '.join(_ACTION)} FROM actions"):
-        if any(_is_copy(plan, row[column]) for column in _ACTION):
+    for row in await db.all(f"SELECT id, source, {', '.join(_ACTION)} FROM actions"):
+        if any(_is_copy(plan, row[column]) for column in (*_ACTION, "source")):
             ids.append(row["id"])
     status = "status = iif(status IN ('pending', 'approved'), 'denied', status)"
     await db.write(f"UPDATE actions SET {' = ?, '.join(_ACTION)} = ?, {status} WHERE id {_IN}", *_ACTION.values(), ids)
+    await db.write(f"UPDATE actions SET source = ? WHERE source != '' AND id {_IN}", GONE, ids)  # it stays marked
     await db.write(f"UPDATE letters SET text = ? WHERE action {_IN}", GONE, ids)
 
 
@@ -163,7 +150,11 @@ async def _erase_context(db: Database, plan: Plan) -> set[int]:
     def goes(part: Row) -> bool:
         if part["kind"] == "time":  # it names a day and a city, and is no mention of either
             return False
-        return plan.holds(part["text"]) or (part["kind"] == "memory" and part["ref"] in recalled)
+        if part["kind"] == "memory" and part["ref"] in recalled:
+            return True
+        if part["kind"] == "file":  # the person's own attachment, which a mere likeness must not take away
+            return plan.holds(part["text"])
+        return plan.shows(part["text"]) or plan.is_excerpted_in(part["text"])
 
     sql = "SELECT id, conversation, context, native FROM messages WHERE context != '[]' OR native IS NOT NULL"
     for row in await db.all(sql):
@@ -187,7 +178,7 @@ async def _erase_facts(db: Database, plan: Plan) -> None:
 
 
 async def _erase_prompts(db: Database, plan: Plan) -> None:
-    stale = [row["id"] for row in await db.all("SELECT id, system FROM prompts") if plan.holds(row["system"])]
+    stale = {row["id"] for row in await db.all("SELECT id, system FROM prompts") if plan.holds(row["system"])}
     for chat in await db.all("SELECT id, prompt, standing FROM conversations WHERE prompt IS NOT NULL"):
         if chat["prompt"] in stale or plan.holds(chat["standing"]):
             await db.update("conversations", chat["id"], prompt=None, standing="{}")
@@ -199,7 +190,7 @@ async def _erase_copies(db: Database, plan: Plan) -> None:
     for table, columns in DELETED.items():
         for column in columns:
             copies = await _copies(db, plan, table, column)
-            await db.write_many(f"DELETE FROM {table} WHERE {column} = ?", ([each] for each in copies))
+            await db.write(f"DELETE FROM {table} WHERE {column} {_IN}", copies)
     for table, blanks in BLANKED.items():
         for column, blank in blanks.items():
             if copies := await _copies(db, plan, table, column):
@@ -211,35 +202,69 @@ async def _erase_copies(db: Database, plan: Plan) -> None:
                 "UPDATE patrols SET memo = json_replace(memo, '$.note', '', '$.lines', json('[]')) WHERE id = ?",
                 row["id"],
             )
+    if tabs := await State(db).get("browser.tabs"):
+        kept = {owner: tab for owner, tab in tabs.items() if not plan.holds(json.dumps(tab, ensure_ascii=False))}
+        kept.pop(str(plan.conversation), None)
+        await State(db).set("browser.tabs", kept)
 
 
-async def _copies(db: Database, plan: Plan, table: str, column: str) -> list[str | bytes]:
+async def _copies(db: Database, plan: Plan, table: str, column: str) -> list[str]:
     return [each for each in await db.column(f"SELECT DISTINCT {column} FROM {table}") if _is_copy(plan, each)]
 
 
-def _is_copy(plan: Plan, stored: str | bytes | None) -> bool:
-    text = decode(stored) if isinstance(stored, bytes) else stored
-    return bool(text and plan.holds(text))
+def _is_copy(plan: Plan, stored: str | None) -> bool:
+    return bool(stored and plan.holds(stored))
+
+
+async def _erase_versions(db: Database, plan: Plan) -> None:
+    """Earlier versions of files, and files in snapshots. They are read one at a time, since each may be large."""
+    for table, path in (("file_versions", "path"), ("snapshot_files", "''")):
+        for rowid in await db.column(f"SELECT rowid FROM {table}"):
+            (row,) = await db.all(f"SELECT {path} AS path, content FROM {table} WHERE rowid = ?", rowid)
+            text = decode(row["content"]) or row["content"].decode(errors="replace")
+            if plan.is_in_version(row["path"], row["content"], text):
+                await db.write(f"DELETE FROM {table} WHERE rowid = ?", rowid)
+    await db.write(f"UPDATE snapshots SET title = ? WHERE id {_IN}", GONE, plan.snapshots)
+
+
+async def _erase_paths(db: Database, plan: Plan) -> None:
+    """A file that outside content may have shaped keeps its mark for as long as it is there."""
+    for row in await db.all("SELECT path, marked FROM written_files"):
+        if plan.holds(os.fsdecode(row["path"])) and not (row["marked"] and os.path.lexists(row["path"])):
+            await db.write("DELETE FROM written_files WHERE path = ?", row["path"])
+
+
+async def _erase_names(db: Database, plan: Plan) -> None:
+    """A patrol's name stands in all that it started or said, also once the patrol has been removed."""
+    if not plan.words:
+        return
+    known = await db.column(
+        """SELECT data ->> 'patrol' FROM events WHERE kind GLOB 'patrol.*' UNION SELECT name FROM patrols
+           UNION SELECT substr(origin, 8) FROM requests WHERE origin GLOB 'patrol:*'
+           UNION SELECT substr(origin, 8) FROM actions WHERE origin GLOB 'patrol:*'"""
+    )
+    for name in filter(plan.names, filter(None, known)):
+        origin = f"patrol:{name}"
+        await db.write("DELETE FROM permissions WHERE origin = ?", origin)
+        await db.write("DELETE FROM notifications WHERE source = ?", name)
+        for table in ("actions", "conversations", "requests"):
+            await db.write(f"UPDATE {table} SET origin = ? WHERE origin = ?", f"patrol:{GONE}", origin)
+        await db.write("UPDATE actions SET rule = ? WHERE instr(rule, ?)", GONE, origin)
+        for key, value in (("patrol", name), ("source", name), ("origin", origin)):
+            sql = "UPDATE events SET data = json_set(data, ?1, ?2) WHERE instr(data, ?3) AND data ->> ?1 = ?3"
+            await db.write(sql, f"$.{key}", GONE, value)
+    for site in await db.column("SELECT DISTINCT data ->> 'site' FROM events WHERE instr(data, '\"site\"')"):
+        if site and plan.holds(site):
+            await db.write("UPDATE events SET data = json_set(data, '$.site', ?) WHERE data ->> 'site' = ?", GONE, site)
 
 
 async def _erase_letters(db: Database, plan: Plan) -> None:
     """A long reply is cut into several. One that was sent keeps its row, by which its buttons are taken away."""
     turns = [row["text"] for row in plan.turns]
     quotes_a_turn = quotes_any(turns)
+    all_turns = "\n".join(turns)
     for row in await db.all("SELECT id, text FROM letters"):
         is_part_of = quotes_any([row["text"]])
-        if row["text"] in turns or quotes_a_turn(row["text"]) or any(map(is_part_of, turns)):
+        if row["text"] in turns or quotes_a_turn(row["text"]) or is_part_of(all_turns):
             await db.update("letters", row["id"], text=GONE)
     await db.write("DELETE FROM letters WHERE text = ? AND sent_as IS NULL", GONE)
-
-
-def _holds(backup: Path, plan: Plan) -> bool:
-    wanted = {"facts": [fact.id for fact in plan.facts], "messages": [row["id"] for row in plan.messages]}
-    try:
-        with closing(apsw.Connection(str(backup), flags=apsw.SQLITE_OPEN_READONLY)) as db:
-            return any(
-                db.execute(f"SELECT 1 FROM {table} WHERE id {_IN} AND text != ?", (json.dumps(ids), GONE)).fetchall()
-                for table, ids in wanted.items()
-            )
-    except apsw.Error:
-        return True  # it cannot be ruled out

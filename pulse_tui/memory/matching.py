@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
+
+import ahocorasick
 
 from pulse_tui.memory.keywords import terms_of
 
@@ -17,6 +20,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _JOINING = frozenset(
     ("a", "an", "the", "my", "our", "his", "her", "their", "of", "to", "in", "on", "at", "for", "with", "and", "about")
 )
+_WORD_START = re.compile(f"(?<!{_LETTER})|(?!{_LETTER})")
 OPENING, SHORTEST_OPENING = 60, 12
 
 
@@ -48,37 +52,78 @@ def _endings(phrase: str) -> str:
     return f"(?:{plural}|{past}|ing)?" if len(last_word) > 4 else f"(?:{plural})?"
 
 
-def _as_whole_words(phrase: str) -> str:
-    before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
-    after = f"{_endings(phrase)}(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
-    return before + re.escape(phrase) + after
+def _finder(wanted: Collection[str]) -> Callable[[str], Iterable[tuple[int, str]]]:
+    """Gives each occurrence with the place of its last character, in one pass however many strings are wanted."""
+    if not wanted:
+        return lambda text: ()
+    automaton = ahocorasick.Automaton()
+    for each in wanted:
+        automaton.add_word(each, each)
+    automaton.make_automaton()
+    find: Callable[[str], Iterable[tuple[int, str]]] = automaton.iter
+    return find
+
+
+@cache
+def _word_end(endings: str) -> re.Pattern[str]:
+    return re.compile(f"{endings}(?!{_LETTER})")
+
+
+def _stands_whole(phrase: str, text: str, end: int) -> bool:
+    if not _WORD_START.match(text, end - len(phrase)):
+        return False
+    return not re.match(_LETTER, phrase[-1]) or bool(_word_end(_endings(phrase)).match(text, end))
+
+
+def phrase_of(text: str) -> str:
+    return plain(text).strip(" .!?。")
+
+
+def phrases_in(phrases: Iterable[str]) -> Callable[[str], Iterator[str]]:
+    """Gives those that a text holds, as `phrase_of` spells them."""
+    find = _finder({phrase_of(phrase) for phrase in phrases} - {""})
+
+    def found(text: str) -> Iterator[str]:
+        for reading in _readings(text):
+            yield from (phrase for last, phrase in find(reading) if _stands_whole(phrase, reading, last + 1))
+
+    return found
 
 
 def has_any(phrases: Iterable[str]) -> Test:
     """As whole words, so that 'art' is not found in 'start'. An ending may follow."""
-    wanted = {plain(phrase).strip(" .!?。") for phrase in phrases} - {""}
-    patterns = {phrase: re.compile(_as_whole_words(phrase)) for phrase in wanted}
+    found = phrases_in(phrases)
+    return lambda text: any(found(text))
 
-    def test(text: str) -> bool:
-        return any(
-            phrase in reading and pattern.search(reading)
-            for reading in _readings(text)
-            for phrase, pattern in patterns.items()
-        )
 
-    return test
+def contains_any(phrases: Iterable[str]) -> Test:
+    """Also in the middle of a word."""
+    find = _finder({phrase_of(phrase) for phrase in phrases} - {""})
+    return lambda text: any(any(find(reading)) for reading in _readings(text))
 
 
 def has_all(words: Iterable[str]) -> Test:
-    tests = [has_any([word]) for word in words]
-    return lambda text: bool(tests) and all(test(text) for test in tests)
+    wanted = {phrase_of(word) for word in words}
+    found = phrases_in(wanted)
+    return lambda text: bool(wanted) and wanted <= set(found(text))
 
 
 def quotes_any(texts: Iterable[str]) -> Test:
     """By their first words, since a quotation may be cut. A very short text must be a whole JSON string."""
     starts = {reading[:OPENING] for text in texts for reading in _readings(text)}
-    openings = [start if len(start) >= SHORTEST_OPENING else f'"{start}"' for start in starts if start]
-    return lambda text: any(opening in reading for reading in _readings(text) for opening in openings)
+    find = _finder({start if len(start) >= SHORTEST_OPENING else f'"{start}"' for start in starts if start})
+    return lambda text: any(any(find(reading)) for reading in _readings(text))
+
+
+def runs_of(text: str) -> set[str]:
+    """What stands between its spaces."""
+    return {run for reading in _readings(text) for run in reading.split()}
+
+
+def words_within(run: str, lengths: Collection[int]) -> set[str]:
+    """Every piece of one of these lengths that `has_any` could take for a word."""
+    starts = [found.start() for found in _WORD_START.finditer(run)]
+    return {run[at : at + length] for at in starts for length in lengths if at + length <= len(run)}
 
 
 def topic_words(topic: str) -> list[str]:

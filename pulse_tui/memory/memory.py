@@ -16,11 +16,13 @@ from pulse_tui.memory.diary.cards import Diary
 from pulse_tui.memory.diary.narration import Narrator
 from pulse_tui.memory.diary.patterns import Patterns
 from pulse_tui.memory.embedder import Embedder
-from pulse_tui.memory.erasing import Erased, erase
+from pulse_tui.memory.erased import Erased, erase
 from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing
 from pulse_tui.memory.feedback import Feedback
 from pulse_tui.memory.forgetting import Forgetting, Plan
+from pulse_tui.memory.forgetting_again import Cleaned, clean_of
 from pulse_tui.memory.reader import Reader
+from pulse_tui.memory.scrubbing import Scrubbing
 from pulse_tui.memory.search import Search
 from pulse_tui.memory.soul import Soul
 from pulse_tui.memory.summaries import Summaries
@@ -49,6 +51,7 @@ class Memory:
         self.facts, self.soul, self.summaries = Facts(db), Soul(db, config), Summaries(db)
         self.search = Search(db, config, embedder)
         self.feedback, self.forgetting = Feedback(db, self.soul), Forgetting(db)
+        self.scrubbing = Scrubbing(db, home)
         self.contradictions = Contradictions(db, self.search, reader)
         self.diary, self.patterns = Diary(db, config), Patterns(db, config)
         self.narrator = Narrator(db, config, reader, self.patterns)
@@ -92,7 +95,10 @@ class Memory:
         return await (self.facts.reject(fact) if old.status is Standing.INBOX else self.facts.archive(fact))
 
     async def forget(self, plan: Plan) -> Erased:
-        return await erase(self._db, plan, self._home.backups)
+        return await erase(self._db, self._home, plan, self.scrubbing)
+
+    async def clean_backups(self, plan: Plan, erased: Erased) -> Cleaned:
+        return await clean_of(self._home, self._db.clock, plan, erased.backups)
 
     async def provenance(self, fact: int) -> Provenance:
         found = await self.facts.get(fact)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+
 from pulse_tui.memory.facts import digest_of
 
 SHORT = 24
@@ -20,3 +22,7 @@ def moment_mark(text: str, time: float | None) -> str:
 
 def session_mark(name: str) -> str:
     return digest_of(f"session {name}")
+
+
+def word_mark(word: str) -> str:
+    return hashlib.blake2s(word.encode(errors="replace"), digest_size=16, person=b"topic").hexdigest()

@@ -141,6 +141,17 @@ class Database:
         async with self._lock:
             return cast(list[Row], await self._writer.execute_fetchall(sql, arguments))
 
+    async def empty_log(self, *, wait: bool) -> bool:
+        """Move the write-ahead log into the file, and cut it to nothing. False if a reader is in the way."""
+        patience = int(self._patience * 1000)
+        async with self._lock:
+            try:
+                await self._writer.execute_fetchall(f"PRAGMA busy_timeout = {patience if wait else 200}")
+                (checkpoint,) = await self._writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                await self._writer.execute_fetchall(f"PRAGMA busy_timeout = {patience}")
+        return not checkpoint["busy"]
+
     def next_commit(self) -> asyncio.Event:
         """Take this before looking, and pass it to `pause`, so that a commit in between is not slept through."""
         return self._committed

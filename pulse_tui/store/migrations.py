@@ -8,7 +8,9 @@ from pathlib import Path
 
 import apsw
 
+from pulse_tui.core.home import Home
 from pulse_tui.core.text import decode
+from pulse_tui.store import copies
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import StoreError
 
@@ -39,9 +41,11 @@ async def migrate(db: Database, backups: Path, owner: str = PULSE, folder: Path 
 
 
 async def back_up(db: Database, target: Path) -> None:
-    target.parent.mkdir(mode=0o700, exist_ok=True)
-    await db.maintain("VACUUM INTO ?", str(target))
-    target.chmod(0o600)
+    """The file gets its name only once it is whole, so that a kill leaves nothing that could pass for a backup."""
+    async with copies.locked_in_turn(Home(db.path.parent)):
+        with copies.drafting(target) as draft:
+            await db.maintain("VACUUM INTO ?", str(draft))
+            draft.rename(target)
 
 
 def _steps(folder: Path) -> list[Path]:

@@ -196,8 +196,9 @@ async def forget(ctx: LiveContext, id: int | None = None, conversation: int | No
     """Erase one memory, one conversation, or everything that mentions a topic, for good. Not for what has only
     changed: use memory_edit."""
     memory = ctx.services.memory
-    erased = str(await memory.forget(await memory.forgetting.plan(id, conversation, topic)))
-    return Result(erased, erased)
+    plan = await memory.forgetting.plan(id, conversation, topic)
+    erased = (await memory.forget(plan)).without_names(plan.shows)
+    return Result(str(erased), " ".join(str(erased).split()), "file names" if erased.files or erased.unsearched else "")
 
 
 @forget.inspect

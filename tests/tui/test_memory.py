@@ -1,5 +1,6 @@
 from pulse_tui.memory.facts import Draft, Standing
 from pulse_tui.sdk.testing import Say
+from pulse_tui.store import backups
 from tests.support.chat import ask
 from tests.support.screen import dashboard
 
@@ -21,6 +22,21 @@ async def test_search_edit_and_forget(pulse):
         await screen.press("y")
         await screen.shows("Forgot 2 memories")
     assert [fact.text for fact in await pulse.memory.facts.select("")] == ["Plays the oboe"]
+
+
+async def test_forgetting_offers_to_clean_the_backups(pulse):
+    await pulse.memory.facts.save(Draft("Lives in Lisbon", "a test"))
+    backup = backups.make(pulse.home, pulse.clock.now())
+    async with dashboard(pulse, (80, 24)) as screen:
+        await screen.press("f3")
+        await screen.shows("Lisbon")
+        await screen.press("down", "x")
+        await screen.shows("Erases 1 memory")
+        await screen.press("y")
+        await screen.shows("Clean the backups too?")
+        await screen.press("y")
+        await screen.shows("Cleaned")
+    assert b"Lisbon" not in backup.read_bytes()
 
 
 async def test_the_inbox_the_soul_and_the_diary(pulse):

@@ -10,8 +10,10 @@ from textual.widgets import Input
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import excerpt, file_size, one_line
+from pulse_tui.memory.erased import Erased
 from pulse_tui.memory.facts import Standing
-from pulse_tui.tui.dialogs import Confirm
+from pulse_tui.memory.forgetting import Plan
+from pulse_tui.tui.dialogs import Confirm, Reader
 from pulse_tui.tui.memory.part import ONWARD, Part
 from pulse_tui.tui.rows import Row
 from pulse_tui.tui.search_box import SearchBox
@@ -117,7 +119,16 @@ class SearchPart(Part[Key]):
         else:  # it was erased meanwhile
             return
         if await self.dashboard.ask(Confirm(title, plan.preview, "erase")):
-            self.dashboard.tell(str(await memory.forget(plan)))
+            await self._report(plan, await memory.forget(plan))
+
+    async def _report(self, plan: Plan, erased: Erased) -> None:
+        """What is left is shown in a dialog, since a toast would cut the list and be gone before it was read."""
+        if erased.is_complete:
+            self.dashboard.tell(str(erased))
+        elif not erased.backups:
+            await self.dashboard.ask(Reader("What is left", str(erased)))
+        elif await self.dashboard.ask(Confirm("Clean the backups too?", str(erased), "clean them")):
+            await self.dashboard.ask(Reader("Backups", str(await self.pulse.memory.clean_backups(plan, erased))))
 
 
 def _fact_id(key: Key) -> int:
