@@ -52,11 +52,11 @@ async def fetch_public(
         if target.netloc != first:  # a login is for the server that it was given for
             headers = {name: value for name, value in (headers or {}).items() if name.lower() in _HARMLESS}
         trusted = private and target.netloc == first
-        addresses = [] if trusted or is_private(host) else await _addresses(host, target.scheme)
+        addresses = [] if trusted or is_private(host) else await _addresses(host, url)
         if not trusted and any(map(is_private, (host, *addresses))):
             raise PrivateAddress(url)
         # Connecting to the address that was checked leaves a name no chance to resolve differently.
-        pinned = target.copy_with(host=addresses[0]) if addresses and not _proxied(target.scheme) else target
+        pinned = target.copy_with(host=addresses[0]) if addresses and not _proxied(url) else target
         answer = await http.get(
             str(pinned),
             headers={**(headers or {}), "host": target.netloc.decode(), "connection": "close"},
@@ -70,18 +70,18 @@ async def fetch_public(
     raise HttpError(f"{url} redirects more than {MOST_HOPS} times.", 400)
 
 
-async def _addresses(host: str, scheme: str) -> list[str]:
+async def _addresses(host: str, url: str) -> list[str]:
     """IPv4 first, since it is routed nearly everywhere."""
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
-        if _proxied(scheme):  # only the proxy may be able to look names up
+        if _proxied(url):  # only the proxy may be able to look names up
             return []
         raise HttpError(f"Could not find the server {host}.") from error
     return sorted((str(address[0]) for *_, address in found), key=lambda address: ":" in address)
 
 
-def _proxied(scheme: str) -> bool:
-    from urllib.request import getproxies
+def _proxied(url: str) -> bool:
+    from pulse_tui.core.proxies import proxy_for
 
-    return bool({scheme, "all"} & set(getproxies()))
+    return proxy_for(url) is not None

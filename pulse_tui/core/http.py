@@ -72,8 +72,12 @@ class Http:
 
             import httpx2
 
+            from pulse_tui.core.proxies import ProxyTransport
+
             no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-            self._client = httpx2.AsyncClient(headers={"user-agent": USER_AGENT}, timeout=30, cookies=no_cookies)
+            self._client = httpx2.AsyncClient(
+                headers={"user-agent": USER_AGENT}, timeout=30, cookies=no_cookies, transport=ProxyTransport()
+            )
         return self._client
 
     async def get(self, url: str, **options: Any) -> Response:

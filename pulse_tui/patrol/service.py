@@ -21,8 +21,9 @@ from pulse_tui.core.secrets import Secrets, written_secrets
 from pulse_tui.llm.endpoints import endpoint_of, models_for
 
 _KEPT_BY_SERVICES = ("HOME", "USER", "PATH", "LANG", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
-_PASSED_ON = ("TZ", "XDG_CACHE_HOME", "SSL_CERT_FILE")
-"""Without these the service would keep another time, miss downloaded models, or distrust the network."""
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+_PASSED_ON = ("TZ", "XDG_CACHE_HOME", "SSL_CERT_FILE", *_PROXIES, *map(str.upper, _PROXIES))
+"""Without these the service would keep another time, miss downloaded models, or not reach or trust the network."""
 UNLOAD_TRIES = 20
 
 
@@ -76,7 +77,9 @@ def install(home: Home, service: Service, *, start: bool) -> str:
     except BadInput as error:
         hint = "Store each key with `pulse config key NAME`, and write it as secret:NAME."
         raise BadInput(f"A service does not see your shell's variables. {error.message}", hint) from error
-    replace_file(service.file, service.content)
+    if service.file.exists():
+        service.file.chmod(0o600)
+    replace_file(service.file, service.content, mode=0o600)  # a proxy's address may hold a password
     if start and service.loaded:
         _unload(service)
     return next(filter(None, map(_control, service.start)), "") if start else ""

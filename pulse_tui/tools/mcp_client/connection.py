@@ -123,7 +123,11 @@ class Connection:
             import httpx2
             from mcp.client.streamable_http import streamable_http_client
 
-            http = httpx2.AsyncClient(headers=resolved(settings.headers), timeout=httpx2.Timeout(30, read=None))
+            from pulse_tui.core.proxies import ProxyTransport
+
+            http = httpx2.AsyncClient(
+                headers=resolved(settings.headers), timeout=httpx2.Timeout(30, read=None), transport=ProxyTransport()
+            )
             return streamable_http_client(settings.url, http_client=await stack.enter_async_context(http))
         from mcp import StdioServerParameters
         from mcp.client.stdio import stdio_client
