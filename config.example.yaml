@@ -6,14 +6,15 @@
 # timezone: Europe/Berlin
 
 ## A route is provider/model, or a list that is tried in order. With none, Pulse uses the first of
-## anthropic, openai, openrouter, deepseek, qwen and nvidia that has a key. ollama and local need no key.
+## anthropic, openai, openrouter, deepseek, qwen, nvidia and gemini that has a key.
+## ollama, lmstudio, vllm and local need no key.
 # models:
 #   chat: [anthropic/claude-sonnet-5-5, ollama/qwen3:8b]
 #   cheap: anthropic/claude-haiku-4-5     # classifying and summarising; default: chat
 #   judge: anthropic/claude-haiku-4-5     # checks replies against receipts; default: cheap
 #   extract: ollama/qwen3:8b              # reads conversations for memories; default: cheap
 
-## Only for other servers, or to change a preset. Kinds: openai, anthropic, openai-compatible, local.
+## Only for other servers, or to change a preset. Kinds: openai, anthropic, openai-compatible, ollama, local.
 # providers:
 #   lab:
 #     kind: openai-compatible
@@ -21,8 +22,9 @@
 #     api_key: ${LAB_KEY}
 #     timeout: 3m                         # how long the server may stay silent
 #     free: true                          # default: whether it is on this machine or a private network
+#     context: 32768                      # the window in tokens; default: as the server or price library says
 #   local:
-#     context: 16384
+#     context: 16384                      # the window that it is given; likewise for ollama
 #     threads: 4
 #     chat_template: ~/models/chatml.jinja
 

@@ -60,7 +60,7 @@ class Loop:
             self._tokens += reply.usage.input + reply.usage.output
             if reply.truncated:
                 await self._store(Message(Role.ASSISTANT, reply.text), Checked.PARTIAL)
-                raise PulseError("The reply was cut off at the model's length limit.", "See limits.reply_tokens.")
+                raise PulseError("The reply was cut off at the model's length limit.", reply.limit_hint)
             if not (reply.text.strip() or reply.calls or await self._may_be_silent()):
                 raise PulseError("The model gave an empty reply.", "Try again, or switch to another model.")
             await self._store(Message(Role.ASSISTANT, reply.text.strip(), calls=reply.calls, native=reply.native))

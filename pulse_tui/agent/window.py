@@ -14,7 +14,7 @@ from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count, estimate_tokens, excerpt, one_line
-from pulse_tui.llm.failures import ContextFull
+from pulse_tui.llm.failures import ContextFull, Declined, Rejected
 from pulse_tui.llm.models import OnDraft
 from pulse_tui.llm.request import Reply, Request
 from pulse_tui.memory.facts import LONGEST
@@ -27,6 +27,11 @@ SHRINK_AT = 1500
 """Tokens of old results that are worth a break in the provider's cache."""
 MOST_SUMMARISED = 24_000
 """Characters that the summariser is given."""
+FILL = 0.7
+"""The share of a model's window that a prompt may take. The rest is for the reply, and for a count that is low."""
+SURELY_FITS = 1500
+"""Tokens of conversation that are not taken for the cause of an unexplained refusal."""
+ATTACHMENT_TURNS = 3
 
 
 class Summary(BaseModel):
@@ -35,6 +40,17 @@ class Summary(BaseModel):
 
 def _size(entries: list[Entry]) -> int:
     return sum(estimate_tokens(f"{entry.message.sent}{entry.calls}") for entry in entries)
+
+
+def _attached(entries: list[Entry]) -> str:
+    return ", ".join(part.ref for entry in entries for part in entry.context if part.kind == "file" and part.ref)
+
+
+def _unless_declined(entry: Entry) -> Entry:
+    if not entry.declined:
+        return entry
+    context = tuple(part for part in entry.context if part.kind != "file")
+    return replace(entry, text="(Left out, because the provider declined to answer it.)", context=context)
 
 
 class Window:
@@ -46,29 +62,90 @@ class Window:
     async def ask(self, must_act: bool, on_draft: OnDraft) -> Reply:
         if self._settings.shrink_results:
             await self._shrink()
-        if _size(await self._entries()) > self._settings.compact_at:
-            await self._compact(self._settings.compact_at // 3, must=False)
+        prompt = await Briefing(self._services).prompt(self._id)
+        most = self._services.config().limits.reply_tokens
+        return await self._send(
+            Request(prompt.system, [], prompt.tools, force_tool=must_act, max_tokens=most), on_draft
+        )
+
+    async def _send(self, start: Request, on_draft: OnDraft) -> Reply:
+        """`start` is the request without its messages."""
+        await self._make_room(start)
         while True:
-            prompt, most = await Briefing(self._services).prompt(self._id), self._services.config().limits.reply_tokens
-            request = Request(prompt.system, await self._messages(), prompt.tools, force_tool=must_act, max_tokens=most)
+            request = replace(start, messages=await self._messages())
             try:
                 return await self._services.models.ask("chat", request, self._caller, on_draft)
-            except ContextFull:
-                if not await self._compact(_size(await self._entries()) // 3, must=True):
+            except Declined as error:
+                await self._leave_out_this_turn()
+                error.hint = "That message will not be sent again, so you can go on. If it recurs, start a new chat."
+                raise
+            except (ContextFull, Rejected) as error:
+                if isinstance(error, Rejected) and not await self._is_too_long(request):
                     raise
+                if not await self._compact(_size(await self._entries()) // 3, must=True):
+                    if attached := _attached(await self._being_answered()):
+                        error.hint = f"Attach a part of {attached}, or choose a model with a larger window."
+                    raise
+
+    async def _make_room(self, start: Request) -> None:
+        """Summarise when the model's window is nearly full, or the conversation has grown past `compact_at`."""
+        entries = await self._entries()
+        most = self._settings.compact_at
+        # The next few questions are likely to be about what was just attached.
+        recent = [entry for entry in entries if entry.role is Role.USER][-ATTACHMENT_TURNS:]
+        attachments = sum(
+            estimate_tokens(part.text) for entry in recent for part in entry.context if part.kind == "file"
+        )
+        is_full = _size(entries) - attachments > most
+        if window := await self._services.models.window("chat"):
+            room = int(window * FILL) - start.estimated_tokens()
+            is_full |= replace(start, messages=await self._messages()).estimated_tokens() > window * FILL
+            most = min(most, room)
+        if is_full and most > 0:
+            await self._compact(most // 3, must=False)
+
+    async def _is_too_long(self, refused: Request) -> bool:
+        """For a refusal in unknown words: whether the same request is taken once the conversation is left out."""
+        if _size(await self._entries()) < SURELY_FITS:
+            return False
+        short = replace(refused, messages=[Message(Role.USER, "Answer with the word OK.")], force_tool=False)
+        models = self._services.models
+        try:
+            await models.ask("chat", short, self._caller, model=models.names("chat")[0])
+        except PulseError:
+            return False
+        return True
+
+    async def _leave_out_this_turn(self) -> None:
+        entries = await self._entries()
+        async with self._db.transaction():
+            await Transcript(self._db).decline(self._caller.run or 0)
+            await self._db.update("conversations", self._id, rewritten=entries[-1].position)
 
     async def _entries(self) -> list[Entry]:
         (marks,) = await self._db.all("SELECT summarised, shrunk, rewritten FROM conversations WHERE id = ?", self._id)
         entries = await Transcript(self._db).in_order(self._id, marks["summarised"])
         shrinkable = await self._shrinkable(entries)
         for at, entry in enumerate(entries):
-            if entry.id in shrinkable and (entry.position or 0) <= marks["shrunk"]:
+            position = entry.position or 0
+            if entry.id in shrinkable and position <= marks["shrunk"]:
                 entry = replace(entry, text=f"{entry.text[:200]}… [the rest: {handle_of(entry.action or 0)}]")
-            entries[at] = replace(entry, native=None) if (entry.position or 0) <= marks["rewritten"] else entry
+            if entry.native and not entry.native.outlasts_edits and position <= marks["rewritten"]:
+                entry = replace(entry, native=None)
+            entries[at] = _unless_declined(entry)
         return entries
 
+    async def _being_answered(self) -> list[Entry]:
+        """The message that started this run, if there is a run."""
+        started = await Transcript(self._db).of_run(self._caller.run or 0)
+        return [_unless_declined(entry) for entry in started[:1]]
+
     async def _messages(self) -> list[Message]:
-        messages = [entry.message for entry in await self._entries()]
+        """The message that is being answered is always among them, whole and with its attachments."""
+        entries = await self._entries()
+        in_sight = {entry.id for entry in entries}
+        summarised = [entry for entry in await self._being_answered() if entry.id not in in_sight]
+        messages = [entry.message for entry in (*summarised, *entries)]
         summary = await self._summaries.of(self._id, COMPACTED)
         text = summary and f"Earlier messages were summarised; memory_search finds them whole.\n{summary.text}"
         return [Message(Role.NOTE, text), *messages] if text else messages
@@ -103,6 +180,8 @@ class Window:
         if not fitting:
             return False
         old = entries[: next((at for at in fitting if entries[at].role is Role.USER), fitting[0])]
+        if {entry.id for entry in old} <= {entry.id for entry in await self._being_answered()}:
+            return False  # it would be sent whole in any case
         earlier = await self._summaries.of(self._id, COMPACTED)
         if not (text := await self._summarised(old, earlier.text if earlier else "", must)):
             return False
@@ -116,15 +195,18 @@ class Window:
         return True
 
     async def _work_in_hand(self, old: list[Entry]) -> str:
-        """The request being answered, if it is among these, and the working notes."""
-        asked = [entry for entry in old if entry.run == self._caller.run and entry.role is not Role.ASSISTANT]
-        lines = [f"You are working on: {one_line(asked[0].text, 400)}"] if asked else []
-        lines += [f"Your note: {note.text}" for note in await self._summaries.notes(self._id)]
+        """The working notes, and the attachments that go out of sight."""
+        lines = [f"Your note: {note.text}" for note in await self._summaries.notes(self._id)]
+        if attached := _attached(old):
+            lines.insert(0, f"Attached earlier: {attached}. If you need one and cannot see it, ask for it again.")
         return "\n".join(lines)[: LONGEST // 2]
 
     async def _summarised(self, old: list[Entry], earlier: str, must: bool) -> str:
         said = [entry for entry in old if entry.text and entry.checked is not Checked.WITHDRAWN]
-        share = max(200, MOST_SUMMARISED // max(1, len(said)))
+        # In some scripts a character is a token.
+        window = await self._services.models.window("cheap")
+        characters = min(MOST_SUMMARISED, int(window * FILL)) if window else MOST_SUMMARISED
+        share = max(200, characters // max(1, len(said)))
         messages = [
             f"{entry.role}: {excerpt(entry.text, min(share, 500) if entry.role is Role.TOOL else share)}"
             for entry in said

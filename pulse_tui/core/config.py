@@ -18,6 +18,8 @@ from pulse_tui.core.presets import Kind
 from pulse_tui.core.schedule import Schedule
 
 Route = Literal["chat", "cheap", "judge", "extract"]
+LOCAL_WINDOW = 16384
+"""Tokens, for the servers whose window Pulse chooses."""
 
 
 def _zone_name(text: str) -> str:
@@ -62,7 +64,8 @@ class Provider(Settings):
     """How long the server may stay silent."""
     free: bool | None = None
     """By default, whether the server is on this machine or its private network."""
-    context: Count = 16384
+    context: Count | None = None
+    """The window of its models, in tokens. `local` and Ollama are given one of this size."""
     threads: Count | None = None
     chat_template: str | None = None
     """For `local`: a Jinja file that replaces the model's own template."""

@@ -95,7 +95,7 @@ def validated(document: Document) -> Config:
     for name, provider in config.providers.items():
         where = document.where(("providers", name))
         if not provider.kind and name not in PRESETS:
-            hint = "Add kind: openai, anthropic, openai-compatible or local."
+            hint = "Add kind: openai, anthropic, openai-compatible, ollama or local."
             raise BadInput(f"{where}: the provider '{name}' has no kind.", hint)
         if provider.kind == "openai-compatible" and not provider.base_url and name not in PRESETS:
             raise BadInput(f"{where}: the provider '{name}' has no base_url.")

@@ -40,6 +40,8 @@ class Native:
 
     model: str
     items: list[JsonObject]
+    outlasts_edits: bool = False
+    """It goes back even when earlier messages have been shortened or summarised. Anthropic's may not."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Message:
     """For a tool message, the id of its call."""
     failed: bool = False
     native: Native | None = None
+
+    def native_items(self, model: str) -> list[JsonObject]:
+        return self.native.items if self.native and self.native.model == model else []
 
     @property
     def sent(self) -> str:

@@ -112,7 +112,7 @@ class Pulse:
             pulse = cls(home, config, db)
             closing.callback(pulse.presence.close)
             closing.push_async_callback(pulse.http.close)
-            closing.push_async_callback(pulse.models.connections.close)
+            closing.push_async_callback(pulse.models.close)
             closing.push_async_callback(pulse.servers.close)
             closing.push_async_callback(pulse.embedder.close)
             closing.push_async_callback(pulse.browser.close)

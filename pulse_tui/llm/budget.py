@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pulse_tui.core.clock import start_of_day, start_of_month
 from pulse_tui.core.config_file import ConfigFile
@@ -11,12 +11,15 @@ from pulse_tui.core.errors import OverBudget
 from pulse_tui.core.home import require_person
 from pulse_tui.core.text import dollars
 from pulse_tui.llm.ledger import Ledger
+from pulse_tui.llm.prices import Quote
 from pulse_tui.store.database import Database
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
 
 WARN_AT = 0.8
-_RAISE = "Raise today's limit with F9 in the dashboard, or with: pulse cost raise"
+SHORTEST_REPLY = 256
+"""Tokens. A request is refused rather than given a shorter limit."""
+RAISE_HINT = "Raise today's limit with F9 in the dashboard, or with: pulse cost raise"
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,30 @@ class Allowance:
     used: float
     limit: float
     in_tokens: bool = False
-    hint: str = _RAISE
+    hint: str = RAISE_HINT
+    reserved: float = 0
+    """What requests under way may yet add."""
+    stopped: bool = False
+    """It is nearly used up, and the rest did not cover a request."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {self.period} {self.limit}"
+
+    def longest_reply(self, quote: Quote, wanted: int) -> int | None:
+        """How many of the wanted tokens what is left pays for. None if that is too few."""
+        left = self.limit - self.used - self.reserved
+        if self.in_tokens:
+            if quote.input_usd is not None:
+                return wanted
+            affordable = left - quote.input_tokens
+        elif left <= 0 or left < quote.usd(0):
+            return None
+        elif quote.usd(wanted) <= left:
+            return wanted
+        else:
+            affordable = (left - quote.usd(0)) / quote.usd_per_output_token
+        return min(wanted, int(affordable)) if affordable >= min(wanted, SHORTEST_REPLY) else None
 
     @property
     def share(self) -> float:
@@ -36,6 +62,15 @@ class Allowance:
         if self.in_tokens:
             return f"{self.used:,.0f} of {self.limit:,.0f} tokens"
         return f"{dollars(self.used)} of {dollars(self.limit)}"
+
+
+@dataclass(frozen=True)
+class Room:
+    """The longest reply that every limit allows. None where a request cannot be afforded at all."""
+
+    now: int | None
+    once_settled: int | None
+    """If the requests under way cost no more than they have so far."""
 
 
 class Budget:
@@ -50,24 +85,45 @@ class Budget:
         raised = await self._state.get("budget.raised", {})
         usd, tokens = (raised.get(unit, 0) if raised.get("day") == date else 0 for unit in ("usd", "tokens"))
         cap = limits.unpriced_daily_tokens + tokens
+        held = await self._ledger.reserved()
+        unpriced = "daily cap for models of unknown price"
         found = [
-            Allowance("daily budget", date, today.usd, limits.daily_usd + usd),
-            Allowance("daily cap for models of unknown price", date, today.unpriced_tokens, cap, in_tokens=True),
+            Allowance("daily budget", date, today.usd, limits.daily_usd + usd, reserved=held.usd),
+            Allowance(unpriced, date, today.unpriced_tokens, cap, in_tokens=True, reserved=held.tokens),
         ]
         if limits.monthly_usd is not None:
             month = (await self._ledger.since(start_of_month(now, config.zone))).usd
             limit = max(limits.monthly_usd, month - today.usd) + usd if usd else limits.monthly_usd
-            found.append(Allowance("monthly budget", date[:7], month, limit))
+            found.append(Allowance("monthly budget", date[:7], month, limit, reserved=held.usd))
         if patrol in config.patrols and (own := config.patrols[patrol].daily_usd) is not None:
             used = (await self._ledger.since(day, f"patrol:{patrol}")).usd
-            found.append(Allowance(f"budget of {patrol}", date, used, own, hint=f"Raise patrols.{patrol}.daily_usd."))
-        return found
+            held = await self._ledger.reserved(f"patrol:{patrol}")
+            hint = f"Raise patrols.{patrol}.daily_usd."
+            found.append(Allowance(f"budget of {patrol}", date, used, own, hint=hint, reserved=held.usd))
+        stopped = await self._state.get("budget.spent", [])
+        return [replace(each, stopped=each.key in stopped) for each in found]
 
-    async def check(self, caller: Caller, *, priced: bool) -> None:
-        """Refuse a paid request once a limit is reached. Requests under way count at their estimate."""
-        for allowance in await self.allowances(caller.patrol):
-            if allowance.share >= 1 and not (priced and allowance.in_tokens):
-                raise OverBudget(f"The {allowance.name} is spent ({allowance}).", allowance.hint)
+    async def room(self, caller: Caller, quote: Quote, wanted: int) -> Room:
+        if quote.is_free:
+            return Room(wanted, wanted)
+        allowances = await self.allowances(caller.patrol)
+        now = [each.longest_reply(quote, wanted) for each in allowances]
+        settled = [replace(each, reserved=0).longest_reply(quote, wanted) for each in allowances]
+        return Room(_least(now), _least(settled))
+
+    async def refusal(self, caller: Caller, quote: Quote, wanted: int) -> OverBudget:
+        """The error for a request that there is no room for. A limit that is nearly reached now counts as spent."""
+        allowances = await self.allowances(caller.patrol)
+        tight = min(allowances, key=lambda each: _is_covered(each, quote, wanted))
+        if tight.share >= WARN_AT and not _is_covered(replace(tight, reserved=0), quote, wanted):
+            async with self._db.transaction():
+                spent = [each.key for each in allowances if each.stopped or each is tight]
+                await self._state.set("budget.spent", spent)
+                await self._say_spent(tight)
+            return OverBudget(f"The {tight.name} is spent ({tight}).", tight.hint)
+        others = ", and requests under way have reserved more" if tight.reserved else ""
+        message = f"This request could cost more than is left of the {tight.name} ({tight} used{others})."
+        return OverBudget(message, tight.hint)
 
     async def is_tight(self, patrol: str | None = None) -> bool:
         return any(allowance.share >= WARN_AT for allowance in await self.allowances(patrol))
@@ -78,13 +134,11 @@ class Budget:
             text = f"The price of {model} is unknown, so a daily token cap applies. Set it under 'prices'."
             await self._outbox.add(text, "budget", once=f"unpriced {model}")
         for each in await self.allowances(caller.patrol):
-            key = f"{each.name} {each.period} {each.limit}"
             if each.share >= 1:
-                text = f"The {each.name} is spent ({each}); paid requests have stopped. {each.hint}"
-                await self._outbox.add(text, "budget", once=f"spent {key}")
+                await self._say_spent(each)
             elif each.share >= WARN_AT:
                 text = f"{each.share:.0%} of the {each.name} is used ({each}). Patrols now use the cheap route."
-                await self._outbox.add(text, "budget", once=f"near {key}")
+                await self._outbox.add(text, "budget", once=f"near {each.key}")
 
     async def raise_today(self, usd: float | None = None) -> Allowance:
         """Allow `usd` more until midnight: by default, another day's worth."""
@@ -96,3 +150,15 @@ class Budget:
             await self._state.set("budget.raised", {"day": day.period, "usd": extra, "tokens": tokens.used})
             await self._db.emit("budget.raised", usd=extra)
         return (await self.allowances())[0]
+
+    async def _say_spent(self, allowance: Allowance) -> None:
+        text = f"The {allowance.name} is spent ({allowance}); paid requests have stopped. {allowance.hint}"
+        await self._outbox.add(text, "budget", once=f"spent {allowance.key}")
+
+
+def _is_covered(allowance: Allowance, quote: Quote, wanted: int) -> bool:
+    return allowance.longest_reply(quote, wanted) is not None
+
+
+def _least(replies: list[int | None]) -> int | None:
+    return None if None in replies else min(each or 0 for each in replies)

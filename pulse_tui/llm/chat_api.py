@@ -1,136 +1,117 @@
-"""Chat Completions, which Ollama, OpenRouter, DeepSeek, llama.cpp and most other servers speak."""
+"""Chat Completions, which OpenRouter, DeepSeek, Gemini, llama.cpp and most other servers speak."""
 
 from __future__ import annotations
 
 import json
-from collections import defaultdict
-from dataclasses import dataclass
-from typing import Any
-
-import openai
 
 from pulse_tui.core.messages import JsonObject, Message, Native, Role
-from pulse_tui.llm.endpoints import Endpoint
-from pulse_tui.llm.failures import translated
-from pulse_tui.llm.request import CutOff, ModelError, OnText, Reply, Request, Usage, tool_call
+from pulse_tui.llm.failures import Declined, translated
+from pulse_tui.llm.openai_client import OpenAiClient
+from pulse_tui.llm.request import CutOff, OnText, Reply, Request, Usage, plain_schema
+from pulse_tui.llm.streaming import ReplyText, StreamedCalls, keep_state
 
-
-@dataclass
-class _Fragments:
-    id: str = ""
-    name: str = ""
-    arguments: str = ""
-
-
-class OpenAiClient:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.base_url, api_key=endpoint.key, timeout=endpoint.timeout, max_retries=0
-        )
-
-    async def embed(self, model: str, texts: list[str]) -> tuple[list[list[float]], Usage]:
-        with translated(self._endpoint, model):
-            answer = await self._client.embeddings.create(model=model, input=texts, encoding_format="float")
-            vectors = [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
-            return vectors, Usage(answer.usage.prompt_tokens if answer.usage else 0)
-
-    async def models(self) -> list[str]:
-        with translated(self._endpoint, "models"):
-            return [model.id async for model in self._client.models.list()]
-
-    async def close(self) -> None:
-        await self._client.close()
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+"""What Gemini asks for on a call that it did not make itself."""
 
 
 class ChatApi(OpenAiClient):
     async def stream(self, model: str, request: Request, on_text: OnText) -> Reply:
         name = f"{self._endpoint.provider}/{model}"
-        text, reasoning, finish, usage = "", "", None, Usage()
-        calls: dict[object, _Fragments] = defaultdict(_Fragments)
+        text = ReplyText(on_text)
+        calls = StreamedCalls()
+        state: JsonObject = {}
+        finish = ""
+        usage = Usage()
         with translated(self._endpoint, model):
-            options = self._options(name, request)
+            options = self._options(model, request)
             async with await self._client.chat.completions.create(model=model, stream=True, **options) as chunks:
                 async for chunk in chunks:
-                    usage = _usage(chunk.usage) if chunk.usage else usage
-                    for choice in chunk.choices or ():
-                        finish = choice.finish_reason or finish
-                        if choice.delta is None:
-                            continue
-                        reasoning += getattr(choice.delta, "reasoning_content", None) or ""
-                        if choice.delta.content:
-                            text += choice.delta.content
-                            on_text(choice.delta.content)
-                        for piece in choice.delta.tool_calls or ():
-                            _add(calls, piece)
-        if finish in (None, "error"):
+                    fields: JsonObject = chunk.to_dict(warnings=False)
+                    if fields.get("usage"):
+                        usage = self._usage(fields["usage"])
+                    for choice in fields.get("choices") or ():
+                        finish = choice.get("finish_reason") or finish
+                        delta = choice.get("delta") or {}
+                        text.add(_text_of(delta.get("content") or delta.get("refusal") or ""))
+                        keep_state(state, delta)
+                        for piece in delta.get("tool_calls") or ():
+                            calls.add(piece)
+        if finish in ("", "error"):
             raise CutOff(name)
-        if finish == "content_filter":
-            raise ModelError(f"{name} withheld its reply (content filter).", status=200)
-        made = tuple(tool_call(call.id, call.name, call.arguments) for call in calls.values())
-        native = Native(name, [{"reasoning_content": reasoning}]) if reasoning and made else None
-        return Reply(text, made, usage, native, truncated=finish == "length")
+        if finish.startswith("content_filter"):
+            raise Declined(name, "its content filter withheld the reply")
+        made, call_states = calls.finish()
+        if "reasoning_details" in state:
+            state.pop("reasoning", None)  # the same again, without its signature
+        native = Native(name, [state, *call_states], outlasts_edits=True) if state or call_states else None
+        return Reply(text.finish(), made, usage, native, truncated=finish in ("length", "model_length"))
 
-    def _options(self, name: str, request: Request) -> JsonObject:
+    def _options(self, model: str, request: Request) -> JsonObject:
+        vendor = self._endpoint.vendor
+        extras: JsonObject = {}
         options: JsonObject = {
-            "messages": _messages(name, request),
+            "messages": self._messages(model, request),
             "max_tokens": request.max_tokens,
             "stream_options": {"include_usage": True},
+            "extra_body": extras,
         }
         if request.tools:
-            options["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+            tools = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+            options["tools"] = plain_schema(tools) if vendor == "gemini" else tools
+            if vendor == "openrouter" and "anthropic/" in model:  # the others cache unasked
+                extras["cache_control"] = {"type": "ephemeral"}
         if request.force_tool:
             options["tool_choice"] = "required"
         if request.schema and self._endpoint.local:  # hosted servers differ too much in what they accept
             options["response_format"] = {"type": "json_schema", "json_schema": {"name": "a", "schema": request.schema}}
+            extras["chat_template_kwargs"] = {"enable_thinking": False}  # thinking would use up a short limit
         if request.temperature is not None and self._endpoint.local:
             options["temperature"] = request.temperature
         return options
 
+    def _messages(self, model: str, request: Request) -> list[JsonObject]:
+        sent: list[JsonObject] = [{"role": "system", "content": request.system}]
+        for message in request.messages:
+            if message.role is Role.TOOL:
+                sent.append({"role": "tool", "tool_call_id": message.answers, "content": message.text})
+            elif message.role is Role.ASSISTANT:
+                sent.append(self._assistant_turn(model, message))
+            elif sent[-1]["role"] == "user":  # several chat templates insist that roles alternate
+                sent[-1]["content"] += "\n\n" + message.sent
+            else:
+                sent.append({"role": "user", "content": message.sent})
+        return sent
 
-def _add(calls: dict[object, _Fragments], piece: Any) -> None:
-    key = piece.index
-    if key in calls and piece.id and calls[key].id not in ("", piece.id):
-        calls[object()] = calls.pop(key)  # some servers give every call the same index, or none
-    call = calls[key]
-    call.id = call.id or piece.id or ""
-    if piece.function:
-        arguments = piece.function.arguments or ""
-        call.name = call.name or piece.function.name or ""
-        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+    def _assistant_turn(self, model: str, message: Message) -> JsonObject:
+        state, *call_states = message.native_items(f"{self._endpoint.provider}/{model}") or [{}]
+        turn: JsonObject = {"role": "assistant", "content": message.text, **state}
+        for call in message.calls:
+            function = {"name": call.name, "arguments": json.dumps(call.arguments)}
+            call_state = next((each for each in call_states if each["id"] == call.id), {})
+            turn.setdefault("tool_calls", []).append(
+                {"id": call.id, "type": "function", "function": function, **call_state}
+            )
+        # These two refuse a turn without its state, even one that another model wrote.
+        if self._endpoint.vendor == "deepseek":
+            turn.setdefault("reasoning_content", "")
+        if self._endpoint.vendor == "gemini" and message.calls:
+            turn["tool_calls"][0].setdefault("extra_content", _UNSIGNED)
+        return turn
+
+    def _usage(self, counts: JsonObject) -> Usage:
+        details = counts.get("prompt_tokens_details") or {}
+        read = counts.get("prompt_tokens") or 0
+        # Gemini counts its thinking, which is charged as output, in the total only.
+        written = max(counts.get("completion_tokens") or 0, (counts.get("total_tokens") or 0) - read)
+        cached = details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0
+        usd = counts.get("cost") if self._endpoint.vendor == "openrouter" else None
+        if usd is not None and counts.get("is_byok"):  # with the person's own upstream key, `cost` is only a fee
+            usd += (counts.get("cost_details") or {}).get("upstream_inference_cost") or 0
+        return Usage(read, written, cached, details.get("cache_write_tokens") or 0, usd)
 
 
-def _usage(usage: Any) -> Usage:
-    details = usage.prompt_tokens_details
-    cached = getattr(details, "cached_tokens", 0) or getattr(usage, "prompt_cache_hit_tokens", 0) or 0
-    written = getattr(details, "cache_write_tokens", 0) or 0
-    return Usage(usage.prompt_tokens or 0, usage.completion_tokens or 0, cached, written)
-
-
-def _messages(name: str, request: Request) -> list[JsonObject]:
-    sent: list[JsonObject] = [{"role": "system", "content": request.system}]
-    for message in request.messages:
-        entry = _message(name, message)
-        if entry["role"] == sent[-1]["role"] == "user":  # several chat templates insist that roles alternate
-            sent[-1]["content"] += "\n\n" + entry["content"]
-        else:
-            sent.append(entry)
-    return sent
-
-
-def _message(name: str, message: Message) -> JsonObject:
-    if message.role is Role.TOOL:
-        return {"role": "tool", "tool_call_id": message.answers, "content": message.text}
-    if message.role is not Role.ASSISTANT:
-        return {"role": "user", "content": message.sent}
-    entry: JsonObject = {"role": "assistant", "content": message.text}
-    if message.calls:
-        entry["tool_calls"] = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
-            }
-            for call in message.calls
-        ]
-    return entry | message.native.items[0] if message.native and message.native.model == name else entry
+def _text_of(content: str | list[JsonObject]) -> str:
+    """Mistral sends a list of typed parts, with its thinking among them."""
+    if isinstance(content, str):
+        return content
+    return "".join(part.get("text") or "" for part in content if part.get("type") == "text")

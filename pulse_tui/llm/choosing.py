@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import re
+from contextlib import AbstractContextManager, suppress
 
 from pulse_tui.core import config_file
+from pulse_tui.core.config import Provider
 from pulse_tui.core.config_file import ConfigFile, check_model_name
 from pulse_tui.core.download import HubFile, Progress, download
-from pulse_tui.core.errors import BadInput
-from pulse_tui.core.http import Http, HttpError
+from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.http import Http
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.secrets import STORED, Secrets
 from pulse_tui.llm import local
 from pulse_tui.llm.endpoints import endpoint_of, providers_with_keys
+from pulse_tui.llm.failures import KeyRefused
 from pulse_tui.llm.models import Models
+from pulse_tui.llm.request import ModelError
 
 LOCAL_MODEL = f"local/{PRESETS['local'].chat}"
+_NOT_FOR_CHAT = re.compile(r"embed|rerank|moderation|whisper|transcribe|\btts\b|dall-e|\bimage", re.IGNORECASE)
 
 
 def _as_pasted(key: str) -> str:
@@ -29,11 +34,13 @@ class ModelChoice:
         self._config, self._secrets, self._models, self._http = config, secrets, models, http
 
     async def ollama_models(self) -> list[str]:
-        """The models of a running Ollama; none if it does not answer."""
+        """Those of a running Ollama's models that can call tools; none if it does not answer."""
         address = endpoint_of("ollama", self._config(), self._secrets).base_url
-        with suppress(HttpError, LookupError, TypeError):
-            listed = (await self._http.get(f"{address}/models", timeout=1.5)).json()["data"]
-            return [f"ollama/{model['id']}" for model in listed if "embed" not in model["id"]]
+        with suppress(PulseError):
+            # An adapter takes a second to load, which is wasted if nothing is there.
+            await self._http.get(f"{address.removesuffix('/v1')}/v1/models", timeout=4)
+            listed = await (await self._models.connections.adapter("ollama")).models()
+            return [f"ollama/{model}" for model in listed if not _NOT_FOR_CHAT.search(model)]
         return []
 
     async def candidates(self) -> list[str]:
@@ -71,17 +78,58 @@ class ModelChoice:
             config_file.change(self._config.path, {("providers", name, "api_key"): STORED + name})
         return place
 
-    async def use_key(self, provider: str, key: str) -> str:
-        """Try a provider's key with one tiny request. Only if it works, store it and switch to its models."""
-        preset, on_trial = PRESETS[provider], self._models.connections.on_trial
-        on_trial[provider] = _as_pasted(key)
-        try:
-            await self._models.greet(f"{provider}/{preset.cheap or preset.chat}", "setup")
-        finally:
-            on_trial.pop(provider, None)
-        place = self.store_key(provider, key)
+    async def models_of(self, provider: str, key: str = "", address: str = "") -> list[str]:
+        """What a provider offers to a key that is not yet stored, with Pulse's own choice first."""
+        preset = PRESETS.get(provider)
+        with self._on_trial(provider, key, address):
+            try:
+                listed = await (await self._models.connections.adapter(provider)).models()
+            except ModelError as error:
+                if isinstance(error, KeyRefused) or error.status is None:
+                    raise
+                listed = [preset.chat] if preset and preset.chat else []  # it may chat, though it does not list
+            names = sorted({name for name in listed if not _NOT_FOR_CHAT.search(name)})
+            if preset and preset.chat in names:
+                names.remove(preset.chat)
+                names.insert(0, preset.chat)
+            if preset and preset.key_variable and names:
+                await self._check_key(f"{provider}/{names[0]}")
+        return names
+
+    async def use_key(self, provider: str, key: str, model: str = "", address: str = "") -> str:
+        """Try a key with a model. Only if that works, store the key and switch to the model. Says what was done."""
+        preset = PRESETS[provider]
+        chat = f"{provider}/{model or preset.chat}"
         cheap = f"{provider}/{preset.cheap}" if preset.cheap else None
-        config_file.change(
-            self._config.path, {("models", "chat"): f"{provider}/{preset.chat}", ("models", "cheap"): cheap}
-        )
-        return place
+        with self._on_trial(provider, key, address):
+            warning = await self._models.try_out(chat, "setup")
+            try:
+                if cheap:
+                    await self._models.try_out(cheap, "setup", for_chat=False)
+            except ModelError:
+                warning += f" {cheap} did not answer, so {chat} also does the small jobs."
+                cheap = None
+        place = self.store_key(provider, key)
+        changes: dict[tuple[str, ...], object] = {("models", "chat"): chat, ("models", "cheap"): cheap}
+        if address:
+            changes["providers", provider, "base_url"] = address
+        config_file.change(self._config.path, changes)
+        return f"The key works. It is kept in {place}. {warning.strip()}".strip()
+
+    async def _check_key(self, model: str) -> None:
+        """Some providers list their models for any key. Whatever else is wrong, another model may still work."""
+        try:
+            await self._models.try_out(model, "setup", for_chat=False)
+        except KeyRefused:
+            raise
+        except ModelError:
+            pass
+
+    def _on_trial(self, provider: str, key: str, address: str) -> AbstractContextManager[None]:
+        stored = self._config().providers.get(provider) or Provider()
+        if provider in PRESETS and PRESETS[provider].key_variable:
+            key = _as_pasted(key)
+        trial = {"api_key": key or "none", "base_url": address or stored.base_url}
+        if provider not in PRESETS:
+            trial["kind"] = "openai-compatible"
+        return self._models.connections.on_trial(provider, stored.model_copy(update=trial))

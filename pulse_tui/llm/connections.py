@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from pulse_tui.core.config import Provider
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.secrets import Secrets
@@ -12,8 +15,8 @@ from pulse_tui.llm.endpoints import Endpoint, endpoint_of
 from pulse_tui.llm.request import Adapter
 
 if TYPE_CHECKING:
-    from pulse_tui.llm.chat_api import OpenAiClient
     from pulse_tui.llm.local import LocalServers
+    from pulse_tui.llm.openai_client import OpenAiClient
 
 
 class Connections:
@@ -22,13 +25,28 @@ class Connections:
         self._adapters: dict[Endpoint, Adapter] = {}
         self._local: LocalServers | None = None
         self._lock = asyncio.Lock()
-        self.on_trial: dict[str, str] = {}
-        """By provider, a key that is being tried before it is stored."""
+        self._trials: dict[str, Provider] = {}
+
+    @contextmanager
+    def on_trial(self, provider: str, settings: Provider) -> Iterator[None]:
+        """Use settings that are not yet stored. Their `api_key` is the key itself."""
+        self._trials[provider] = settings
+        try:
+            yield
+        finally:
+            self._trials.pop(provider, None)
+
+    def endpoint(self, provider: str) -> Endpoint:
+        config = self._config()
+        if trial := self._trials.get(provider):
+            config = config.model_copy(update={"providers": {provider: trial}})
+            return endpoint_of(provider, config, self._secrets, trial.api_key or "")
+        return endpoint_of(provider, config, self._secrets)
 
     async def adapter(self, name: str) -> Adapter:
         provider, _, model = name.partition("/")
         async with self._lock:
-            endpoint = endpoint_of(provider, self._config(), self._secrets, self.on_trial.get(provider, ""))
+            endpoint = self.endpoint(provider)
             if endpoint.kind == "local":
                 from pulse_tui.llm.local import LocalServers
 
@@ -41,7 +59,7 @@ class Connections:
 
     async def embedder(self, name: str) -> OpenAiClient:
         adapter = await self.adapter(name)
-        from pulse_tui.llm.chat_api import OpenAiClient
+        from pulse_tui.llm.openai_client import OpenAiClient
 
         if not isinstance(adapter, OpenAiClient):
             raise BadInput(f"{name} offers no embeddings.", "Set memory.embedder to local.")
@@ -63,6 +81,10 @@ def new_adapter(endpoint: Endpoint) -> Adapter:
         from pulse_tui.llm.responses_api import ResponsesApi
 
         return ResponsesApi(endpoint)
+    if endpoint.is_ollama:
+        from pulse_tui.llm.ollama_api import OllamaApi
+
+        return OllamaApi(endpoint)
     from pulse_tui.llm.chat_api import ChatApi
 
     return ChatApi(endpoint)

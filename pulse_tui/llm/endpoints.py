@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from pulse_tui.core.config import Config, Provider, Route
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.presets import PRESETS, Kind, Preset
+from pulse_tui.core.presets import PRESETS, Kind, Preset, vendor_of
 from pulse_tui.core.secrets import Secrets
+
+if TYPE_CHECKING:
+    import httpx2
 
 _FALLS_BACK_TO: dict[Route, Route] = {"cheap": "chat", "judge": "cheap", "extract": "cheap"}
 _UNKNOWN = Preset("", "openai-compatible")
@@ -25,6 +29,14 @@ class Endpoint:
     timeout: float
     local: bool
     """It runs on the person's own machines."""
+    vendor: str = ""
+    """The preset whose habits it has, if any."""
+    window: int | None = None
+    """In tokens, if the person has stated it."""
+
+    @property
+    def is_ollama(self) -> bool:
+        return "ollama" in (self.kind, self.vendor)
 
 
 def models_for(route: Route, config: Config, secrets: Secrets) -> tuple[str, ...]:
@@ -57,6 +69,7 @@ def _settings(config: Config, provider: str) -> Provider:
 
 
 def endpoint_of(provider: str, config: Config, secrets: Secrets, on_trial: str = "") -> Endpoint:
+    """`on_trial` is a key to use in place of the stored one."""
     settings = _settings(config, provider)
     kind = settings.kind or PRESETS[provider].kind
     preset = PRESETS.get(provider) or PRESETS.get(kind, _UNKNOWN)
@@ -74,9 +87,24 @@ def endpoint_of(provider: str, config: Config, secrets: Secrets, on_trial: str =
         raise BadInput(f"There is no key for {preset.label}.", hint)
     if not key.isascii() or not key.isprintable():
         raise BadInput(f"The key of '{provider}' holds characters that no key has.", "Copy it again.")
-    return Endpoint(
-        provider, kind, base_url, key or "none", settings.timeout.total_seconds(), is_local(provider, config)
-    )
+    timeout = settings.timeout.total_seconds()
+    local = is_local(provider, config)
+    return Endpoint(provider, kind, base_url, key or "none", timeout, local, vendor(provider, config), settings.context)
+
+
+def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    """A model on the person's own machines is never reached through a proxy."""
+    import httpx2
+
+    from pulse_tui.core.proxies import ProxyTransport
+
+    transport = httpx2.AsyncHTTPTransport() if endpoint.local else ProxyTransport()
+    return httpx2.AsyncClient(transport=transport, timeout=endpoint.timeout, follow_redirects=True)
+
+
+def vendor(provider: str, config: Config) -> str:
+    settings = _settings(config, provider)
+    return vendor_of(provider, settings.base_url or "") or vendor_of(settings.kind or "", "")
 
 
 def is_free(provider: str, config: Config) -> bool:
@@ -87,7 +115,7 @@ def is_free(provider: str, config: Config) -> bool:
 def is_local(provider: str, config: Config) -> bool:
     """Whether the model runs on the person's own machines. `free: false` marks a gateway to a hosted one."""
     settings = _settings(config, provider)
-    preset = PRESETS.get(provider, _UNKNOWN)
+    preset = PRESETS.get("ollama" if settings.kind == "ollama" else provider, _UNKNOWN)
     if settings.free is False:
         return False
     if (settings.kind or preset.kind) == "local":

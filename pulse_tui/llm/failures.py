@@ -1,22 +1,60 @@
-"""The SDKs' exceptions, as errors that name the cause and say whether to try again."""
+"""What went wrong with a request, as errors that name the cause and say what can be done about it."""
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.text import one_line
 from pulse_tui.llm.endpoints import Endpoint
 from pulse_tui.llm.request import ModelError
 
-_OVERFLOW = ("context size", "context length", "context_length", "context window", "prompt is too long")
+# Servers agree on no code for these. An overflow in other words is found out by trial: see `Rejected`.
+_OVERFLOW = re.compile(
+    r"context[ _](size|length|window|limit)|(prompt|input|messages?) (is |are )?too (long|large)|input length"
+    r"|maximum (prompt|model) length|max_model_len|input token count|too many (input )?tokens|model token limit",
+    re.IGNORECASE,
+)
+_WINDOW = re.compile(
+    r"(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|input length should be \[1, |tokens > |allowed \()"
+    r"(\d{4,8})\b",
+    re.IGNORECASE,
+)
+_REPLY_LIMIT = re.compile(r"max_(completion_|output_|new_)?tokens|in the completion|output tokens", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance|arrearage", re.IGNORECASE)
+_BAD_KEY = re.compile(r"api key not valid|valid api key|api key expired", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content[_ ](filter|policy|management policy|exists risk)|data_?inspection_?failed|usage polic", re.IGNORECASE
+)
+_NO_TOOLS = re.compile(r"not support tool|support tool use|enable-auto-tool-choice|--jinja", re.IGNORECASE)
 
 
 class ContextFull(ModelError):
     """The conversation no longer fits the model."""
+
+    window: int | None = None
+    """How many tokens fit, if the server said."""
+
+
+class Declined(ModelError):
+    """The provider will not answer this, nor anything else while it stays in the conversation."""
+
+    def __init__(self, model: str, why: str = "", status: int = 200) -> None:
+        reason = f": {one_line(why, 240).rstrip('.')}" if why else ""
+        super().__init__(f"{model} declined to answer{reason}.", status=status)
+
+
+class KeyRefused(ModelError):
+    """The provider does not know the key."""
+
+
+class Rejected(ModelError):
+    """The server turned a request down, in words that Pulse does not know."""
 
 
 @contextmanager
@@ -28,38 +66,75 @@ def translated(endpoint: Endpoint, model: str) -> Iterator[None]:
     except PulseError:
         raise
     except Exception as error:  # a server that answers nonsense makes the SDKs fail in many ways
-        kind, status = type(error).__name__, getattr(error, "status_code", None)
+        kind = type(error).__name__
         if "Timeout" in kind:
             hint = f"If it is only slow, raise providers.{endpoint.provider}.timeout."
             raise ModelError(f"{name} was silent for {endpoint.timeout:.0f} seconds.", hint, status=200) from error
         if "Connect" in kind:
+            cause = one_line(str(error.__cause__ or ""), 160).rstrip(".")
+            message = f"Could not reach {name} at {endpoint.base_url}{f' ({cause})' if cause else ''}."
             hint = "Check that the server is running and that you are online."
-            raise ModelError(f"Could not reach {name} at {endpoint.base_url}.", hint, transient=True) from error
-        said = one_line(_said(error).replace(endpoint.key, "[key]") if len(endpoint.key) > 7 else _said(error), 240)
-        if status in (None, 200):
-            raise ModelError(f"{name} failed while answering: {said}", transient=True, status=200) from error
+            raise ModelError(message, hint, transient=True) from error
+        body = getattr(error, "body", None)
+        if not _words(body):
+            body = str(error) or kind
         headers = getattr(getattr(error, "response", None), "headers", {})
-        raise _refusal(endpoint, name, int(status or 0), said, retry_after(headers)) from error
+        raise failure(endpoint, model, getattr(error, "status_code", None) or 200, body, headers) from error
 
 
-def _refusal(endpoint: Endpoint, name: str, status: int, said: str, wait: float) -> ModelError:
-    if status in (401, 403):
-        hint = f"Check it, or store another with: pulse config key {endpoint.provider}"
-        return ModelError(f"{endpoint.provider} refused the key ({status}: {said}).", hint, status=status)
-    if status == 404:
-        hint = "Check the model's name and the provider's base_url."
-        return ModelError(f"{name} was not found at {endpoint.base_url} (404: {said}).", hint, status=status)
-    if status in (400, 413) and any(sign in said.lower() for sign in _OVERFLOW):
-        return ContextFull(f"The conversation is too long for {name}.", "Start a new one.", status=status)
-    transient = status in (408, 409, 429) or status >= 500
-    return ModelError(f"{name} answered {status}: {said.rstrip('.')}.", transient=transient, status=status, wait=wait)
+def failure(
+    endpoint: Endpoint, model: str, status: int, body: object, headers: Mapping[str, str] | None = None
+) -> ModelError:
+    """The error for what a server sent. The status is 200 for one that came inside a stream."""
+    name = f"{endpoint.provider}/{model}"
+    whole = str(body)  # codes and an upstream's own words sit beside the message
+    said = _words(body) or whole
+    if len(endpoint.key) > 7:
+        said = said.replace(endpoint.key, "[key]")
+    said = one_line(said, 240).rstrip(".")
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(whole)):
+        kind = ModelError if status == 403 else KeyRefused  # 403 may be about this model only
+        return kind(f"{endpoint.provider} refused the key ({status}: {said}).", _key_hint(endpoint), status=status)
+    if status == 402 or _NO_CREDIT.search(whole):
+        hint = "Add credit with the provider, or switch to another model."
+        return ModelError(f"{endpoint.provider} has no credit for this ({status}: {said}).", hint, status=status)
+    if _NO_TOOLS.search(whole):
+        hint = "Choose a model that can, or start the server with tool calls turned on."
+        return ModelError(f"{name} cannot call tools ({said}).", hint, status=status)
+    if status in (404, 410):
+        hint = "It may have been retired. Check its name and the provider's base_url, or choose another with /setup."
+        return ModelError(f"{name} was not found at {endpoint.base_url} ({status}: {said}).", hint, status=status)
+    error: ModelError
+    if status == 413 or (status != 429 and _OVERFLOW.search(whole)):
+        hint = "Start a new one, or choose a model with a larger window."
+        error = ContextFull(f"The conversation is too long for {name} ({said}).", hint, status=status)
+        if stated := _WINDOW.search(whole):
+            error.window = int(stated[1])
+    elif status in (200, 400) and _FILTERED.search(whole):
+        error = Declined(name, said, status)
+    elif status == 200:
+        error = Rejected(f"{name} failed while answering: {said}.", transient=True, status=status)
+    else:
+        kind = Rejected if status in (400, 422, 500) else ModelError
+        transient = status in (408, 409, 429) or status >= 500
+        wait = retry_after(headers or {})
+        error = kind(f"{name} answered {status}: {said}.", transient=transient, status=status, wait=wait)
+    error.blames_reply_limit = status in (400, 422) and bool(_REPLY_LIMIT.search(whole))
+    return error
 
 
-def _said(error: Exception) -> str:
-    body = getattr(error, "body", None)
-    while isinstance(body, dict):
-        body = body.get("error") or body.get("message") or body.get("detail")
-    return body if isinstance(body, str) and body else str(error) or type(error).__name__
+def _key_hint(endpoint: Endpoint) -> str:
+    hint = f"Check it, or store another with: pulse config key {endpoint.provider}"
+    if endpoint.vendor and PRESETS[endpoint.vendor].regions:
+        return f"A key works only in the region that made it, which /setup asks for. {hint}"
+    return hint
+
+
+def _words(body: object) -> str:
+    while body and isinstance(body, dict | list):
+        # Gemini wraps its errors in a list.
+        body = body[0] if isinstance(body, list) else body.get("error") or body.get("message") or body.get("detail")
+    return body if isinstance(body, str) else ""
 
 
 def retry_after(headers: Mapping[str, str]) -> float:

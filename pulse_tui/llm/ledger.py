@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
 from pulse_tui.core.effects import Caller
@@ -13,6 +13,7 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
 Grouping = Literal["day", "route", "model", "patrol"]
+LONGEST_REQUEST = timedelta(hours=1)
 _SUMS = """count(*) AS requests, total(input_tokens) AS input, total(output_tokens) AS output, total(cost_usd) AS usd,
            total(iif(cost_usd IS NULL, input_tokens + output_tokens, 0)) AS unpriced"""
 # Every zone's offset is a multiple of a quarter of an hour, so these buckets add up to local days.
@@ -29,6 +30,14 @@ class Spend:
 
     def __add__(self, other: Spend) -> Spend:
         return Spend(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
+class Reserve:
+    """What running requests may add to what is logged for them."""
+
+    tokens: int = 0
+    usd: float = 0
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,9 @@ class Ledger:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def begin(self, route: str, model: str, caller: Caller, estimate: Usage, cost: float | None) -> int:
+    async def begin(
+        self, route: str, model: str, caller: Caller, estimate: Usage, cost: float | None, reserve: Reserve
+    ) -> int:
         return await self._db.insert(
             "requests",
             time=self._db.clock.now(),
@@ -64,6 +75,8 @@ class Ledger:
             status="running",
             input_tokens=estimate.input,
             cost_usd=cost,
+            reserved_tokens=reserve.tokens,
+            reserved_usd=reserve.usd,
         )
 
     async def end(self, request: int, usage: Usage, cost: float | None, seconds: float, error: str) -> None:
@@ -86,6 +99,13 @@ class Ledger:
     async def since(self, start: datetime, origin: str | None = None) -> Spend:
         sql = f"SELECT {_SUMS} FROM requests WHERE time >= ? AND origin = coalesce(?, origin)"
         return _spend((await self._db.all(sql, start, origin))[0])
+
+    async def reserved(self, origin: str | None = None) -> Reserve:
+        """Tokens count only where the price is unknown. What a killed process reserved lapses after a time."""
+        sql = """SELECT total(iif(cost_usd IS NULL, reserved_tokens, 0)) AS tokens, total(reserved_usd) AS usd
+                 FROM requests WHERE time >= ? AND status = 'running' AND origin = coalesce(?, origin)"""
+        (row,) = await self._db.all(sql, self._db.clock.now() - LONGEST_REQUEST, origin)
+        return Reserve(int(row["tokens"]), row["usd"])
 
     async def breakdown(self, by: Grouping, start: datetime, zone: tzinfo) -> dict[str, Spend]:
         sums: dict[str, Spend] = defaultdict(Spend)

@@ -15,7 +15,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from pulse_tui.core.config import Provider
+from pulse_tui.core.config import LOCAL_WINDOW, Provider
 from pulse_tui.core.download import HubFile
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.text import decode, file_size, one_line
@@ -67,7 +67,13 @@ async def _start(endpoint: Endpoint, path: Path, settings: Provider) -> tuple[as
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     key = os.urandom(16).hex()
-    options = {"path": str(path), "port": port, "key": key, "context": settings.context, "threads": settings.threads}
+    options = {
+        "path": str(path),
+        "port": port,
+        "key": key,
+        "context": settings.context or LOCAL_WINDOW,
+        "threads": settings.threads,
+    }
     if settings.chat_template:
         options["template"] = decode(Path(settings.chat_template).expanduser().read_bytes())
     with tempfile.TemporaryFile() as log:
@@ -78,7 +84,7 @@ async def _start(endpoint: Endpoint, path: Path, settings: Provider) -> tuple[as
         assert process.stdin and process.stdout
         try:
             process.stdin.write(json.dumps(options).encode() + b"\n")
-            if await process.stdout.readline() != b"ready\n":
+            if (await process.stdout.readline()).strip() != b"ready":
                 log.seek(0)
                 lines = log.read().decode(errors="replace").splitlines() or ["it gave no reason"]
                 cause = next((line for line in lines if "error" in line.lower()), lines[-1])

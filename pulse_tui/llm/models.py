@@ -1,46 +1,66 @@
-"""Asking a model by route: fallbacks, retries, the budget and the log."""
+"""Asking a model by route, with fallbacks and retries, and within what that model accepts."""
 
 from __future__ import annotations
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
 
 from pulse_tui.core.config import Route
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import NoModel, PulseError, describe
-from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.errors import NoModel, PulseError
+from pulse_tui.core.messages import Message, Role, ToolSpec
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import estimate_tokens
-from pulse_tui.llm.budget import Budget
+from pulse_tui.llm.budget import RAISE_HINT, Budget
 from pulse_tui.llm.connections import Connections
 from pulse_tui.llm.endpoints import is_local, models_for
-from pulse_tui.llm.failures import ContextFull
+from pulse_tui.llm.failures import ContextFull, Rejected
 from pulse_tui.llm.ledger import Ledger
-from pulse_tui.llm.prices import cost_of
-from pulse_tui.llm.request import ModelError, Reply, Request, Usage
+from pulse_tui.llm.metering import Meter
+from pulse_tui.llm.prices import published_window
+from pulse_tui.llm.request import ModelError, OnText, Reply, Request, Usage, unheard
+from pulse_tui.llm.warming import Warmer
 from pulse_tui.store.database import Database
 
-T = TypeVar("T")
-OnDraft = Callable[[str | None], None]
-"""Gets each piece of a reply as it arrives, and None when what came so far is void."""
+OnDraft = OnText
 
 RETRY_SECONDS = (0.5, 2.0)
 LONGEST_WAIT = 60.0
 """A server that asks for a longer pause is left for the route's next model."""
+LOWEST_LIMIT = 512
+"""A reply's limit is not lowered past this to please a server."""
+SMALL_WINDOW = 8192
+_WEATHER = ToolSpec(
+    "weather",
+    "Look up the weather in a city.",
+    {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
+)
+
+
+@dataclass
+class _Learned:
+    """What a model's refusals have shown, so that the same request is not refused twice."""
+
+    window: int | None = None
+    longest_reply: int | None = None
+    cannot_force: bool = False
+    refuses_schema: bool = False
 
 
 class Models:
     def __init__(self, db: Database, config: ConfigFile, secrets: Secrets, ledger: Ledger, budget: Budget) -> None:
-        self._db, self._config, self._secrets, self._ledger, self._budget = db, config, secrets, ledger, budget
+        self._db = db
+        self._config = config
+        self._secrets = secrets
+        self._budget = budget
+        self._meter = Meter(db, config, secrets, ledger, budget)
         self.connections = Connections(config, secrets)
+        self._warmer = Warmer(self.connections)
         self._lender: tuple[Models, Caller] | None = None
-        self._cannot_force: set[str] = set()
-        self._refuses_schema: set[str] = set()
+        self._learned: dict[str, _Learned] = defaultdict(_Learned)
 
     def lend_from(self, other: Models, origin: str) -> None:
         """Send every request through another Pulse's models, log and budget, under this origin."""
@@ -60,22 +80,23 @@ class Models:
         names = self.names(route)
         return bool(names) and is_local(names[0].partition("/")[0], self._config())
 
+    async def window(self, route: Route) -> int | None:
+        """How many tokens the route's first model holds, prompt and reply together, if that is known."""
+        if self._lender:
+            return await self._lender[0].window(route)
+        with suppress(PulseError):  # the request itself will say what is wrong
+            for name in self.names(route)[:1]:
+                return await self._window_of(name)
+        return None
+
     async def warm(self, request: Request, caller: Caller) -> None:
         """Have a local chat model read the start of a request that is about to come. It is not logged."""
         if self._lender:
             await self._lender[0].warm(request, caller)
             return
         with suppress(PulseError):
-            if not self.is_local("chat"):
-                return
-            name = self.names("chat")[0]
-            adapter = await self.connections.adapter(name)
-            await adapter.models()  # what cannot list its models is no model server, and has no cache to fill
-            messages = list(request.messages)
-            if not messages or messages[-1].role is Role.ASSISTANT:  # chat templates expect a question
-                messages.append(Message(Role.USER, "."))
-            start = replace(request, messages=messages, force_tool=False, max_tokens=1)
-            await adapter.stream(name.partition("/")[2], start, _ignore)
+            if self.is_local("chat"):
+                await self._warmer.warm(self.names("chat")[0], request)
 
     async def ask(
         self, route: Route, request: Request, caller: Caller, on_draft: OnDraft | None = None, model: str = ""
@@ -88,7 +109,7 @@ class Models:
         failures: list[PulseError] = []
         for name in (model,) if model else self.names(route):
             try:
-                return await self._with_retries(route, name, request, caller, on_draft or _ignore)
+                return await self._with_retries(route, name, request, caller, on_draft or unheard)
             except PulseError as error:
                 failures.append(error)
         if not failures:
@@ -97,82 +118,121 @@ class Models:
             failures[0].message += f" The fallback failed too: {failures[-1].message}"
         raise failures[0]
 
-    async def greet(self, model: str, origin: str) -> None:
-        """One tiny request, which raises if the model cannot be used."""
-        greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
-        await self.ask("chat", greeting, Caller(origin), model=model)
+    async def try_out(self, model: str, origin: str, *, for_chat: bool = True) -> str:
+        """Raises if the model cannot be used. Returns a warning if it can, but will do badly.
+
+        A chat model is asked to call a tool and is given the result, since many servers fail only then.
+        """
+        caller = Caller(origin)
+        if not for_chat:
+            await self.ask("cheap", Request("Answer in one word.", [Message(Role.USER, "Hello")]), caller, model=model)
+            return ""
+        question = Message(Role.USER, "What is the weather in Oslo? Call the weather tool.")
+        request = Request("Be brief.", [question], [_WEATHER], max_tokens=self._config().limits.reply_tokens)
+        reply = await self.ask("chat", request, caller, model=model)
+        if reply.truncated or not any(call.name == _WEATHER.name and not call.problem for call in reply.calls):
+            return "It did not call a tool when asked to, so it may only talk."
+        turn = Message(Role.ASSISTANT, reply.text, calls=reply.calls, native=reply.native)
+        results = [Message(Role.TOOL, "Rain, 9 °C.", answers=call.id) for call in reply.calls]
+        await self.ask("chat", replace(request, messages=[question, turn, *results]), caller, model=model)
+        if (window := await self._window_of(model)) and window < SMALL_WINDOW:
+            return f"Its window is only {window:,} tokens. Give it {SMALL_WINDOW:,} or more if you can."
+        return ""
 
     async def embed(self, name: str, texts: list[str], caller: Caller) -> list[list[float]]:
-        async def send() -> tuple[list[list[float]], Usage]:
-            return await (await self.connections.embedder(name)).embed(name.partition("/")[2], texts)
+        async with self._meter.request("embed", name, caller, "\n".join(texts), 0) as ticket:
+            client = await self.connections.embedder(name)
+            vectors, usage = await client.embed(name.partition("/")[2], texts)
+            if usage.input:
+                ticket.usage = usage
+            return vectors
 
-        return await self._metered("embed", name, caller, Usage(sum(map(estimate_tokens, texts))), send)
+    async def close(self) -> None:
+        await self._warmer.close()
+        await self.connections.close()
+
+    async def _window_of(self, name: str) -> int | None:
+        provider, _, model = name.partition("/")
+        endpoint = self.connections.endpoint(provider)
+        served = await (await self.connections.adapter(name)).window(model)
+        if known := [each for each in (served or self._learned[name].window, endpoint.window) if each]:
+            return min(known)
+        return None if endpoint.local else await asyncio.to_thread(published_window, name, self._config())
 
     async def _with_retries(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
+        learned = self._learned[name]
         pauses = iter(RETRY_SECONDS)
-        if name in self._refuses_schema or not is_local(name.partition("/")[0], self._config()):
-            request = replace(request, schema=None)
-        had_schema = request.schema is not None
+        first = request = await self._fitted(name, request)
+        is_capped = False
         while True:
-            request = replace(request, force_tool=False) if name in self._cannot_force else request
             try:
                 reply = await self._once(route, name, request, caller, on_draft)
+                break
             except ModelError as error:
                 on_draft(None)
-                if request.force_tool and error.status == 400:  # several models refuse a forced tool choice
-                    self._cannot_force.add(name)
-                    continue
-                if request.schema and error.status in (400, 422, 501) and not isinstance(error, ContextFull):
-                    request = replace(request, schema=None)
+                if isinstance(error, ContextFull):
+                    learned.window = error.window or learned.window
+                elif error.blames_reply_limit:
+                    is_capped = True
+                if plainer := _plainer(request, error):
+                    request = plainer
                     continue
                 pause = next(pauses, None)
                 if not error.transient or pause is None or error.wait > LONGEST_WAIT:
                     raise
                 await self._db.clock.sleep(error.wait or pause)
-            else:
-                if had_schema and request.schema is None:
-                    self._refuses_schema.add(name)
-                return reply
+        # Only an answer shows that what was given up was the trouble.
+        learned.cannot_force |= first.force_tool != request.force_tool
+        learned.refuses_schema |= first.schema != request.schema
+        if is_capped:
+            learned.longest_reply = request.max_tokens
+        self._warmer.answered(route, name, request)
+        return reply
+
+    async def _fitted(self, name: str, request: Request) -> Request:
+        """The request, as far as this model is known to accept it."""
+        learned = self._learned[name]
+        is_hosted = not self.connections.endpoint(name.partition("/")[0]).local
+        limit = request.max_tokens
+        if request.schema and is_hosted:  # they think first, out of the same limit
+            limit = max(limit, Request.max_tokens)
+        if window := await self._window_of(name):
+            limit = min(limit, max(window - request.estimated_tokens(), LOWEST_LIMIT))
+        return replace(
+            request,
+            max_tokens=min(limit, learned.longest_reply or limit),
+            force_tool=request.force_tool and not learned.cannot_force,
+            schema=None if is_hosted or learned.refuses_schema else request.schema,
+        )
 
     async def _once(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
         adapter = await self.connections.adapter(name)
-        estimate = request.estimated_tokens()
+        self._warmer.make_way(name)
+        async with self._meter.request(route, name, caller, request.as_text(), request.max_tokens) as ticket:
 
-        async def send() -> tuple[Reply, Usage]:
-            reply = await adapter.stream(name.partition("/")[2], request, on_draft)
+            def on_text(piece: str | None) -> None:
+                # A reply that is cut off or stopped is charged as far as it got.
+                ticket.usage = replace(ticket.usage, output=ticket.usage.output + estimate_tokens(piece or ""))
+                on_draft(piece)
+
+            affordable = replace(request, max_tokens=ticket.max_tokens)
+            reply = await adapter.stream(name.partition("/")[2], affordable, on_text)
             if not reply.usage.input:  # a server that reports nothing still charges
-                reply = replace(reply, usage=Usage(estimate, estimate_tokens(f"{reply.text}{reply.calls}")))
-            return reply, reply.usage
-
-        return await self._metered(route, name, caller, Usage(estimate), send)
-
-    async def _metered(
-        self, route: str, name: str, caller: Caller, usage: Usage, send: Callable[[], Awaitable[tuple[T, Usage]]]
-    ) -> T:
-        config = self._config()
-        estimate = await asyncio.to_thread(cost_of, name, replace(usage, output=1), config)
-        async with self._db.transaction():
-            if estimate != 0:
-                await self._budget.check(caller, priced=estimate is not None)
-            request = await self._ledger.begin(route, name, caller, usage, estimate)
-        started, failure = time.monotonic(), "Interrupted."
-        try:
-            answer, counted = await send()
-            usage, failure = counted if counted.input else usage, ""
-            return answer
-        except PulseError as error:
-            failure = self._secrets.redact(describe(error))
-            if getattr(error, "status", None) != 200:  # it was turned away, so nothing is charged
-                usage = Usage()
-            raise
-        finally:
-            async with self._db.transaction():
-                await self._ledger.end(
-                    request, usage, cost_of(name, usage, config), time.monotonic() - started, failure
-                )
-                if estimate != 0:
-                    await self._budget.warn(caller, name, priced=estimate is not None)
+                written = estimate_tokens(f"{reply.text}{reply.calls}")
+                reply = replace(reply, usage=Usage(ticket.usage.input, written))
+            ticket.usage = reply.usage
+        if ticket.max_tokens < request.max_tokens:
+            return replace(reply, limit_hint=f"The budget had room for no more. {RAISE_HINT}")
+        return reply
 
 
-def _ignore(_: str | None) -> None:
-    pass
+def _plainer(request: Request, error: ModelError) -> Request | None:
+    """The request without the next thing that the server may have objected to."""
+    if error.blames_reply_limit and request.max_tokens > LOWEST_LIMIT:
+        return replace(request, max_tokens=max(request.max_tokens // 2, LOWEST_LIMIT))
+    is_unexplained = error.status == 501 or (isinstance(error, Rejected) and not error.transient)
+    if request.force_tool and (is_unexplained or "tool_choice" in error.message):
+        return replace(request, force_tool=False)
+    if request.schema and is_unexplained:
+        return replace(request, schema=None)
+    return None

@@ -6,13 +6,14 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject, Message, Native, ToolCall, ToolSpec
 from pulse_tui.core.text import estimate_tokens
 
-OnText = Callable[[str], None]
+OnText = Callable[[str | None], None]
+"""Gets each piece of a reply as it arrives, and None when what came so far is void."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,13 @@ class Request:
     temperature: float | None = None
     """Sent only to servers on the person's own machines: many hosted models refuse one."""
 
+    def as_text(self) -> str:
+        """Roughly what the model reads, for counting."""
+        said = [f"{each.role}: {each.sent}{each.calls or ''}" for each in self.messages]
+        return "\n".join([self.system, *said, *map(str, self.tools)])
+
     def estimated_tokens(self) -> int:
-        parts = [self.system, *(f"{each.sent}{each.calls}" for each in self.messages), *map(str, self.tools)]
-        return sum(map(estimate_tokens, parts))
+        return estimate_tokens(self.as_text())
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Usage:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    usd: float | None = None
+    """The cost, where the provider states it."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +56,14 @@ class Reply:
     native: Native | None = None
     truncated: bool = False
     """It hit the token limit. None of its calls may run."""
+    limit_hint: str = "See limits.reply_tokens."
+    """What set that limit, and how to raise it."""
 
 
 class ModelError(PulseError):
+    blames_reply_limit = False
+    """The server names the limit on the reply, which some count against the window and some cap."""
+
     def __init__(
         self, message: str, hint: str = "", *, transient: bool = False, status: int | None = None, wait: float = 0
     ) -> None:
@@ -71,7 +83,14 @@ class Adapter(Protocol):
 
     async def models(self) -> list[str]: ...
 
+    async def window(self, model: str) -> int | None:
+        """How many tokens the model holds, if its server says."""
+
     async def close(self) -> None: ...
+
+
+def unheard(piece: str | None) -> None:
+    """The `OnText` of a reply that nobody watches."""
 
 
 def tool_call(call_id: str | None, name: str, arguments: str) -> ToolCall:
@@ -83,6 +102,18 @@ def tool_call(call_id: str | None, name: str, arguments: str) -> ToolCall:
     if not isinstance(parsed, dict):
         return ToolCall(call_id, name or "unnamed", {}, "The arguments must be a JSON object.")
     return ToolCall(call_id, name or "unnamed", parsed)
+
+
+def plain_schema(schema: Any) -> Any:
+    """For servers that read only a part of JSON Schema: no formats, and `{}` for a property that is `true`."""
+    if isinstance(schema, list):
+        return [plain_schema(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    plain = {key: plain_schema(value) for key, value in schema.items() if key != "format" or not isinstance(value, str)}
+    if isinstance(properties := plain.get("properties"), dict):
+        plain["properties"] = {name: {} if each is True else each for name, each in properties.items()}
+    return plain
 
 
 def _refuse(constant: str) -> None:

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from pulse_tui.core.messages import JsonObject, Message, Native, Role
-from pulse_tui.llm.chat_api import OpenAiClient
+from pulse_tui.core.messages import JsonObject, Message, Native, Role, ToolCall
 from pulse_tui.llm.endpoints import Endpoint
-from pulse_tui.llm.failures import translated
+from pulse_tui.llm.failures import Declined, failure, translated
+from pulse_tui.llm.openai_client import OpenAiClient
 from pulse_tui.llm.request import CutOff, ModelError, OnText, Reply, Request, Usage, tool_call
 
 
@@ -29,7 +29,9 @@ class ResponsesApi(OpenAiClient):
 
     async def _stream(self, model: str, request: Request, on_text: OnText) -> Reply:
         name = f"{self._endpoint.provider}/{model}"
-        text, final = "", None
+        text = ""
+        item_id = None
+        final = None
         with translated(self._endpoint, model):
             options = _options(name, request)
             if model not in self._unreasoning:
@@ -37,33 +39,42 @@ class ResponsesApi(OpenAiClient):
             async with await self._client.responses.create(model=model, stream=True, **options) as events:
                 async for event in events:
                     if event.type == "response.output_text.delta" or event.type == "response.refusal.delta":
-                        text += event.delta
-                        on_text(event.delta)
+                        # Commentary and the answer come as separate messages.
+                        piece = f"\n\n{event.delta}" if text and event.item_id != item_id else event.delta
+                        item_id = event.item_id
+                        text += piece
+                        on_text(piece)
                     elif event.type == "response.completed" or event.type == "response.incomplete":
                         final = event.response
                     elif event.type == "response.failed" or event.type == "error":
-                        said = getattr(event.response.error if event.type != "error" else event, "message", "")
-                        raise ModelError(f"{name} failed while answering: {said}", transient=True, status=200)
+                        error = event if event.type == "error" else event.response.error
+                        raise failure(self._endpoint, model, 200, error.to_dict() if error else "no reason was given")
             if final is None:
                 raise CutOff(name)
+            if final.incomplete_details and final.incomplete_details.reason == "content_filter":
+                raise Declined(name, "its content filter withheld the reply")
             return _reply(name, text, final)
 
 
 def _reply(name: str, text: str, response: Any) -> Reply:
-    output = response.output or ()
-    calls = tuple(tool_call(item.call_id, item.name, item.arguments) for item in output if item.type == "function_call")
-    thoughts = [
-        {"type": "reasoning", "summary": [], "encrypted_content": item.encrypted_content}
-        for item in output
-        if item.type == "reasoning" and item.encrypted_content
-    ]
+    calls: list[ToolCall] = []
+    items: list[JsonObject] = []
+    for item in response.output or ():
+        fields = item.to_dict(exclude_none=True, warnings=False)
+        if item.type == "function_call":
+            calls.append(tool_call(item.call_id, item.name, item.arguments))
+            items.append(fields | _call_item(calls[-1]))
+        elif item.type == "message" or fields.get("encrypted_content"):
+            items.append(fields)
+    has_state = any(item["type"] == "reasoning" or "phase" in item for item in items)
+    native = Native(name, items, outlasts_edits=True) if has_state else None
     usage = Usage()
     if counted := response.usage:
         read, written = (
             getattr(counted.input_tokens_details, f, 0) or 0 for f in ("cached_tokens", "cache_write_tokens")
         )
         usage = Usage(counted.input_tokens, counted.output_tokens, read, written)
-    return Reply(text, calls, usage, Native(name, thoughts) if thoughts else None, response.status == "incomplete")
+    return Reply(text, tuple(calls), usage, native, response.status == "incomplete")
 
 
 def _options(name: str, request: Request) -> JsonObject:
@@ -85,11 +96,19 @@ def _items(name: str, message: Message) -> Iterator[JsonObject]:
         yield {"type": "function_call_output", "call_id": message.answers, "output": message.text}
     elif message.role is not Role.ASSISTANT:
         yield {"role": "user", "content": message.sent}
+    elif _is_whole(message.native_items(name), message):
+        yield from message.native_items(name)
     else:
-        if message.native and message.native.model == name:
-            yield from message.native.items
         if message.text:
             yield {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": message.text}]}
-        for call in message.calls:
-            arguments = json.dumps(call.arguments)
-            yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
+        yield from map(_call_item, message.calls)
+
+
+def _is_whole(items: list[JsonObject], message: Message) -> bool:
+    """Whether the items are all of the message. A call that was read out of its text is not among them."""
+    call_ids = [item["call_id"] for item in items if item["type"] == "function_call"]
+    return any(item["type"] != "reasoning" for item in items) and call_ids == [call.id for call in message.calls]
+
+
+def _call_item(call: ToolCall) -> JsonObject:
+    return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": json.dumps(call.arguments)}

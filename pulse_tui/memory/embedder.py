@@ -94,7 +94,7 @@ class Embedder:
         )
         assert worker.stdout
         try:
-            if await worker.stdout.readline() != b"ready\n":
+            if (await worker.stdout.readline()).strip() != b"ready":
                 raise PulseError(
                     "The local embedder could not be loaded.", f"Delete {paths[1].parent} to fetch it again."
                 )

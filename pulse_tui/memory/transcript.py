@@ -62,6 +62,8 @@ class Entry:
     remark: str
     speaker: str
     source_id: str | None
+    declined: bool = False
+    """The provider refused to answer it, so it is not sent again."""
 
     @property
     def message(self) -> Message:
@@ -78,6 +80,7 @@ def entry_of(row: Row) -> Entry:
         "context": tuple(Part(**part) for part in json.loads(row["context"])),
         "calls": tuple(ToolCall(**call) for call in json.loads(row["calls"])),
         "failed": bool(row["failed"]),
+        "declined": bool(row["declined"]),
         "native": Native(**json.loads(row["native"])) if row["native"] else None,
         "checked": Checked(row["checked"]),
     }
@@ -144,6 +147,10 @@ class Transcript:
                 await self._db.emit(
                     f"reply.{checked}", message=entry.id, conversation=entry.conversation, run=entry.run
                 )
+
+    async def decline(self, run: int) -> None:
+        """Mark what a run has put before the model."""
+        await self._db.write("UPDATE messages SET declined = 1 WHERE run = ? AND role != 'assistant'", run)
 
     async def of_run(self, run: int) -> list[Entry]:
         return await self._select("WHERE run = ? ORDER BY id", run)

@@ -46,7 +46,7 @@ async def examine(home: Home, *, online: bool) -> AsyncIterator[Check]:
                 yield check
         routed = dict.fromkeys(name for route in get_args(Route) for name in pulse.models.names(route))
         for name in routed if online else ():
-            yield await _tried(name, pulse.models.greet(name, "doctor"), "it answers", "Check its name and address.")
+            yield await _model(pulse, name)
         yield await _embedder(pulse, online)
         yield await _browser(pulse.config().browser.executable)
         yield await _sandbox()
@@ -60,6 +60,16 @@ async def _tried(name: str, work: Awaitable[object], fine: str, remedy: str) -> 
     except PulseError as error:
         return Check(name, "failed", error.message, error.hint or remedy)
     return Check(name, "ok", fine)
+
+
+async def _model(pulse: Pulse, name: str) -> Check:
+    try:
+        warning = await pulse.models.try_out(name, "doctor", for_chat=name in pulse.models.names("chat"))
+    except PulseError as error:
+        return Check(name, "failed", error.message, error.hint or "Check its name and address.")
+    if warning:
+        return Check(name, "warning", f"it answers. {warning}", "See how it does with: pulse eval")
+    return Check(name, "ok", "it answers")
 
 
 async def _database(home: Home) -> Check:

@@ -40,20 +40,24 @@ class FirstSteps:
         self._pulse = pulse
 
     async def try_model(self, name: str) -> str:
-        await self._pulse.models.greet(name, "setup")
-        return f"{name} answers, and is now in use."
+        warning = await self._pulse.models.try_out(name, "setup")
+        return f"{name} answers, and is now in use. {warning}".strip()
 
     async def use_model(self, name: str) -> str:
         said = await self.try_model(name)
         await self._pulse.model_choice.use(name)
         return said
 
-    async def use_server(self, address: str, model: str, key: str) -> str:
+    async def models_of_server(self, provider: str, address: str, key: str) -> list[str]:
+        checked = _checked(Provider, {"base_url": address})
+        return await self._pulse.model_choice.models_of(provider, key, checked.base_url or "")
+
+    async def use_server(self, address: str, model: str, key: str, provider: str = OWN_SERVER) -> str:
         """Any server that speaks OpenAI's Chat Completions."""
         settings: JsonObject = {"kind": "openai-compatible", "base_url": address}
         _checked(Provider, settings)
-        with self._on_trial(("providers", OWN_SERVER), settings, {"api_key": key}):
-            return await self.use_model(f"{OWN_SERVER}/{model}")
+        with self._on_trial(("providers", provider), settings, {"api_key": key}):
+            return await self.use_model(f"{provider}/{model}")
 
     async def set_basics(self, zone: str, daily_budget: str) -> str:
         """What is left as it was is not written, so that the zone goes on following the system's."""

@@ -33,7 +33,7 @@ class TopBar(Pane):
         """What matters most comes first, and is the last to go when the terminal is narrow."""
         pulse = self.pulse
         self._waiting, allowances = len(await pulse.approvals.pending()), await pulse.budget.allowances()
-        is_spent = any(each.share >= 1 and each.used for each in allowances)
+        is_spent = any(each.stopped or (each.share >= 1 and each.used) for each in allowances)
         model = next(iter(pulse.models.names("chat")), "no model").rpartition("/")[2]
         parts = [
             literal(f"{self._waiting} waiting" if self._waiting else "", WAITING),

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import OverBudget
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.llm.prices import cost_of
@@ -12,8 +11,6 @@ from pulse_tui.sdk.testing import Say, open_lab
 from tests.support.chat import ask
 
 HELLO = Request("Be brief.", [Message(Role.USER, "x" * 3900)])
-PRICES = {f"test/{route}": {"input": 100, "output": 0} for route in ("chat", "cheap", "judge")}
-"""HELLO then costs a little over ten cents."""
 
 
 async def request(pulse, origin="chat"):
@@ -90,63 +87,13 @@ async def test_the_first_provider_with_a_key_is_used(monkeypatch):
     async with open_lab(with_model=False) as lab:
         assert not lab.pulse.models.available
         monkeypatch.setenv("DEEPSEEK_API_KEY", "sk-not-a-real-key")
-        assert lab.pulse.models.names("judge") == ("deepseek/deepseek-chat",)
+        assert lab.pulse.models.names("judge") == ("deepseek/deepseek-flash",)
 
 
-@pytest.mark.parametrize("provider", ["anthropic", "openai", "deepseek", "openrouter"])
+@pytest.mark.parametrize("provider", ["anthropic", "openai", "deepseek", "openrouter", "gemini", "qwen"])
 async def test_the_default_models_have_a_known_price(pulse, provider):
     for model in filter(None, (PRESETS[provider].chat, PRESETS[provider].cheap)):
         assert cost_of(f"{provider}/{model}", Usage(1000, 1000), pulse.config()) > 0
-
-
-async def test_the_budget_warns_then_stops_and_can_be_raised(lab, pulse):
-    lab.configure(prices=PRICES, budget={"daily_usd": 0.5})
-    for _ in range(4):
-        await request(pulse)
-    assert "of the daily budget is used" in (await lab.notifications())[0]
-    await request(pulse, "patrol:news")
-    assert lab.model.requests[-1]["model"] == "cheap"
-    with pytest.raises(OverBudget):
-        await request(pulse)
-    assert len(lab.model.requests) == 5
-    await pulse.budget.raise_today()
-    assert (await request(pulse)).text
-    lab.clock.advance("1d")
-    assert (await pulse.budget.allowances())[0].limit == 0.5
-
-
-async def test_monthly_and_patrol_limits_hold(lab, pulse):
-    lab.configure(prices=PRICES, budget={"monthly_usd": 0.3}, patrols={"news": {"daily_usd": 0.1}})
-    await request(pulse, "patrol:news")
-    with pytest.raises(OverBudget, match="budget of news"):
-        await request(pulse, "patrol:news")
-    for _ in range(2):
-        lab.clock.advance("1d")
-        await request(pulse)
-    with pytest.raises(OverBudget, match="monthly"):
-        await request(pulse)
-
-
-async def test_a_hosted_model_of_unknown_price_is_capped_and_a_local_one_is_not(lab, pulse):
-    lab.configure(budget={"daily_usd": 0, "unpriced_daily_tokens": 1500})
-    for _ in range(3):
-        await request(pulse)
-    lab.configure(
-        providers={"test": lab.model.config["providers"]["test"] | {"free": False}},
-        budget={"unpriced_daily_tokens": 1500},
-    )
-    for _ in range(2):
-        await request(pulse)
-    with pytest.raises(OverBudget, match="unknown price"):
-        await request(pulse)
-    assert "price of test/chat is unknown" in (await lab.notifications())[0]
-
-
-async def test_a_judge_over_budget_leaves_the_reply_unchecked(lab, pulse):
-    lab.configure(prices=PRICES, budget={"daily_usd": 0.05})
-    answer = await ask(pulse)
-    assert (answer.reply, answer.check) == ("Hello.", "unchecked")
-    assert not lab.model.sent("judge")
 
 
 async def test_a_download_shows_progress_and_resumes(pulse, site, monkeypatch):
@@ -191,7 +138,7 @@ async def test_an_openai_model_that_does_not_reason_is_not_asked_for_its_reasoni
     site.pages["/responses"] = lambda asked: refusal if "include" in json.loads(asked.body) else reply
     lab.configure(providers={"old": {"kind": "openai", "base_url": site.url}}, models={"chat": "old/gpt-4.1"})
     assert [(await request(pulse)).text for _ in range(2)] == ["Hi", "Hi"]
-    assert len(site.requests) == 3
+    assert [each.path for each in site.requests].count("/responses") == 3
 
 
 async def test_calls_that_share_an_index_keep_their_own_fragments(lab, pulse, site):

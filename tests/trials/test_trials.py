@@ -18,6 +18,7 @@ async def test_the_demo_has_real_work_in_it_and_no_model():
 
 def test_the_doctor_names_each_fault_with_a_remedy(terminal):
     terminal.configure(browser=confined(terminal.folder))
+    terminal.model.script(Say.call("weather", city="Oslo"), "It rains.")
     fine = {each["name"] for each in terminal.json("doctor") if each["status"] == "ok"}
     assert {"configuration", "database", "extension", "test/chat", "embedder", "browser"} <= fine
     terminal.configure(browser={"executable": "none-such"}, rules=[{"decision": "deny", "tool": "run_comand"}])

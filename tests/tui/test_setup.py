@@ -1,17 +1,20 @@
 import os
 import stat
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from pulse_tui.core import config_file
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.presets import PRESETS
 from pulse_tui.llm import local
 from pulse_tui.sdk.testing import Say, open_lab
 from pulse_tui.trials.demo import demo
 from pulse_tui.trials.first_steps import FirstSteps
 from pulse_tui.trials.sample import write_samples
+from tests.llm.stand_ins import calls, refusal, says, serve
 from tests.skills.mail.servers import PASSWORD, Dovecot
 from tests.support.screen import dashboard
 
@@ -34,7 +37,7 @@ def written(lab):
 
 async def test_a_new_person_is_walked_from_a_key_to_a_topic(new):
     config_file.change(new.pulse.home.config, {("providers", "deepseek", "base_url"): new.model.url})
-    new.model.script(Say("bad key", status=401), "Hello.", route="deepseek-chat")
+    new.model.script(Say("bad key", status=401), "Hello.", route="deepseek-flash")
     async with dashboard(new.pulse, (60, 20)) as screen:
         await screen.click("Enter an API key")
         await screen.click("DeepSeek")
@@ -43,6 +46,8 @@ async def test_a_new_person_is_walked_from_a_key_to_a_topic(new):
         await screen.shows("refused the key")
         assert not new.pulse.models.available
         await screen.fill("sk-the-right-one")
+        await screen.shows("Which model?")
+        await screen.click("deepseek-flash")
         await screen.shows("✓ The key works.")
         await screen.fill("asia/shanghai", "$0.5")
         await screen.click("Follow a topic")
@@ -52,9 +57,50 @@ async def test_a_new_person_is_walked_from_a_key_to_a_topic(new):
         await screen.click("Finish")
         await screen.shows("$0 of $0.50")
     config = new.pulse.config()
-    assert (config.models.chat, config.timezone) == (("deepseek/deepseek-chat",), "Asia/Shanghai")
+    assert (config.models.chat, config.timezone) == (("deepseek/deepseek-flash",), "Asia/Shanghai")
     assert (new.home / "packs/intel/python.yaml").exists()
     assert (written(new).startswith(COMMENT), "# at home" in written(new), "sk-" in written(new)) == (True, True, False)
+
+
+async def test_a_retired_default_leaves_the_providers_other_models_to_choose_from(new, site):
+    def answer(request):
+        if request["model"] == "openai/gpt-oss-20b":
+            return refusal(410, "The model has reached its end of life.")
+        return says("It rains.") if request["messages"][-1]["role"] == "tool" else calls("weather", city="Oslo")
+
+    site.pages["/models"] = {"data": [{"id": name} for name in ("a/embedder", "a/newer", "openai/gpt-oss-20b")]}
+    serve(site, answer)
+    config_file.change(new.pulse.home.config, {("providers", "nvidia", "base_url"): site.url})
+    async with dashboard(new.pulse) as screen:
+        await screen.click("Enter an API key")
+        await screen.click("NVIDIA")
+        await screen.shows("Your NVIDIA key")
+        await screen.fill("nv-a-good-key")
+        await screen.shows("a/newer")
+        await screen.lacks("embedder")
+        await screen.press("enter")
+        await screen.shows("(410: The model")
+        assert not new.pulse.models.available
+        await screen.press("escape")
+        await screen.click("a/newer")
+        await screen.shows("✓ The key works.")
+        await screen.lacks("did not call")
+    assert new.pulse.models.names("chat") == ("nvidia/a/newer",)
+
+
+async def test_qwens_key_goes_to_the_region_that_is_chosen(new, site, monkeypatch):
+    regions = (("Singapore", f"{site.url}/elsewhere"), ("Beijing", new.model.url))
+    monkeypatch.setitem(PRESETS, "qwen", replace(PRESETS["qwen"], base_url=regions[0][1], regions=regions))
+    async with dashboard(new.pulse) as screen:
+        await screen.click("Enter an API key")
+        await screen.click("Qwen")
+        await screen.click("Beijing")
+        await screen.shows("Your Qwen")
+        await screen.fill("sk-from-beijing")
+        await screen.shows("Which model?")
+        await screen.click("qwen-plus")
+        await screen.shows("✓ The key works.")
+    assert new.pulse.config().providers["qwen"].base_url == new.model.url
 
 
 async def test_ollamas_model_is_tried_before_it_is_used(new, site):
@@ -77,11 +123,17 @@ async def test_esc_stops_a_trial_and_puts_the_settings_back(new):
     before = written(new)
     async with dashboard(new.pulse) as screen:
         await screen.click("Use another server")
+        await screen.click("Another")
         await screen.shows("Address")
-        await screen.fill(new.model.url, "slow")
+        await screen.fill(new.model.url)
+        await screen.shows("It lists none.")
+        await screen.press(*"slow")
+        await screen.click("not listed")
         await screen.until(lambda: new.model.sent("slow"))
         await screen.press("escape")
         await screen.until(lambda: written(new) == before)
+        await screen.shows("Which model?")
+        await screen.press("escape")
         await screen.shows("Welcome to Pulse")
         await screen.press("escape")
         await screen.say("hello")

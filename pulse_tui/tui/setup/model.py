@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,9 +13,10 @@ from textual.widgets import ProgressBar
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.text import count, file_size
 from pulse_tui.llm.choosing import LOCAL_MODEL
-from pulse_tui.trials.first_steps import FirstSteps
+from pulse_tui.trials.first_steps import OWN_SERVER, FirstSteps
 from pulse_tui.tui.dialogs import Menu, Picker, among
 from pulse_tui.tui.forms import Field, Form, Working
+from pulse_tui.tui.rows import Row
 from pulse_tui.tui.text import DIM, literal
 
 if TYPE_CHECKING:
@@ -21,6 +24,16 @@ if TYPE_CHECKING:
 
 _NEEDS_A_MODEL = "Pulse needs a model to talk. Reminders, watchers and memory work without one."
 _WHERE_KEYS_GO = "A key goes to your system keyring or, without one, to a file that only you can read."
+_TRYING = "Trying it with a tool call…"
+_NO_OLLAMA = "Ollama is not running, or has no model that calls tools. Try: ollama pull qwen3:8b"
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """A provider's models, and how to try one and switch to it."""
+
+    models: list[str]
+    use: Callable[[str], Awaitable[str]]
 
 
 async def choose_model(app: Dashboard, title: str) -> str | None:
@@ -51,20 +64,46 @@ async def _by_key(app: Dashboard) -> str | None:
     rows = {name: (each.label, literal(each.chat, DIM)) for name, each in PRESETS.items() if each.key_variable}
     if not (provider := await app.ask(Menu("Whose key?", "", rows, leave="back"))):
         return None
+    preset = PRESETS[provider]
+    address = ""
+    if regions := {url: (name,) for name, url in preset.regions}:
+        address = (
+            await app.ask(Menu("Which region?", "A key works only where it was made.", regions, leave="back")) or ""
+        )
+        if not address:
+            return None
+    choice = app.pulse.model_choice
 
-    async def use(key: str) -> str:
-        return f"The key works. It is kept in {await app.pulse.model_choice.use_key(provider, key)}."
+    async def accept(key: str) -> _Offer:
+        models = await choice.models_of(provider, key, address)
+        return _Offer(models, lambda model: choice.use_key(provider, key, model, address))
 
-    title = f"Your {PRESETS[provider].label} key"
-    return await app.ask(Form(title, _WHERE_KEYS_GO, [Field("Key", secret=True)], use, "Trying the key…"))
+    form = Form(f"Your {preset.label} key", _WHERE_KEYS_GO, [Field("Key", secret=True)], accept, "Trying the key…")
+    return await _pick_and_try(app, await app.ask(form))
+
+
+async def _pick_and_try(app: Dashboard, offer: _Offer | None) -> str | None:
+    """After a model that fails, the list comes back."""
+    if offer is None:
+        return None
+    listed = among({name: (name,) for name in offer.models})
+
+    async def search(text: str) -> Mapping[str, Row]:
+        typed = {text.strip(): (text.strip(), literal("not listed", DIM))} if text.strip() else {}
+        return await listed(text) or typed
+
+    while model := await app.ask(Picker("Which model?", search, "It lists none. Type a model's name.")):
+        if said := await app.ask(Working(model, partial(offer.use, model), _TRYING)):
+            return said
+    return None
 
 
 async def _from_ollama(app: Dashboard) -> str | None:
     rows = {name: (name,) for name in await app.pulse.model_choice.ollama_models()}
-    empty = "Nothing matches." if rows else "Ollama is not running, or has no model. Try: ollama pull qwen3:8b"
+    empty = "Nothing matches." if rows else _NO_OLLAMA
     if not (name := await app.ask(Picker("Ollama's models", among(rows), empty))):
         return None
-    return await app.ask(Working(name, partial(FirstSteps(app.pulse).use_model, name), "Trying it…"))
+    return await app.ask(Working(name, partial(FirstSteps(app.pulse).use_model, name), _TRYING))
 
 
 async def _built_in(app: Dashboard) -> str | None:
@@ -72,13 +111,20 @@ async def _built_in(app: Dashboard) -> str | None:
 
 
 async def _own_server(app: Dashboard) -> str | None:
+    rows = {name: (PRESETS[name].label,) for name in ("lmstudio", "vllm")} | {OWN_SERVER: ("Another",)}
+    if not (provider := await app.ask(Menu("Which server?", "Any with OpenAI's chat API.", rows, leave="back"))):
+        return None
+    steps = FirstSteps(app.pulse)
+
+    async def accept(address: str, key: str) -> _Offer:
+        models = await steps.models_of_server(provider, address, key)
+        return _Offer(models, lambda model: steps.use_server(address, model, key, provider))
+
     fields = [
-        Field("Address", example="http://127.0.0.1:1234/v1"),
-        Field("Model", example="as the server names it"),
+        Field("Address", PRESETS[provider].base_url if provider in PRESETS else "", "http://127.0.0.1:8080/v1"),
         Field("Key", example="if it wants one", optional=True, secret=True),
     ]
-    intro = f"Any server with OpenAI's chat API. {_WHERE_KEYS_GO}"
-    return await app.ask(Form("Another server", intro, fields, FirstSteps(app.pulse).use_server, "Trying it…"))
+    return await _pick_and_try(app, await app.ask(Form("Your server", _WHERE_KEYS_GO, fields, accept, "Asking it…")))
 
 
 class Download(Working[str]):
