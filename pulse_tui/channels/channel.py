@@ -10,6 +10,15 @@ from pulse_tui.core.errors import PulseError
 
 
 @dataclass(frozen=True)
+class Quotation:
+    """The earlier message, or the part of it, that a message replies to."""
+
+    text: str
+    is_own: bool
+    """Whether the person typed it. Pulse's messages are not: they may repeat mail or a page."""
+
+
+@dataclass(frozen=True)
 class Update:
     """A private message. A pressed button arrives as the command that it stands for."""
 
@@ -17,6 +26,7 @@ class Update:
     account: str
     text: str
     forwarded: bool = False
+    quotation: Quotation | None = None
 
 
 Receive = Callable[[Update], Awaitable[None]]

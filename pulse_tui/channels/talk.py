@@ -10,13 +10,14 @@ from datetime import timedelta
 from functools import partial
 
 from pulse_tui.actions.records import Action, Status
-from pulse_tui.agent.attachments import attachment
+from pulse_tui.agent.attachments import attached_text
 from pulse_tui.channels.channel import Update
 from pulse_tui.channels.peers import Peer, Peers
 from pulse_tui.channels.post import Post
 from pulse_tui.core.cells import cell
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.memory.transcript import Part
 from pulse_tui.store.driver import StoreError
 
 HELP = """Write to talk. /new starts a conversation, and /stop interrupts.
@@ -76,8 +77,8 @@ class Talk:
     async def _say(self, peer: Peer, update: Update) -> Work:
         if not update.text.strip():
             raise BadInput("Pulse reads only text here.")
-        attached = [attachment("a forwarded message", update.text.encode(errors="replace"))] if update.forwarded else []
-        run = await self._pulse.agent.say("(forwarded)" if attached else update.text, peer.conversation, attached)
+        typed = "(forwarded)" if update.forwarded else update.text
+        run = await self._pulse.agent.say(typed, peer.conversation, _attached_to(update))
         await self._db.update("peers", peer.id, conversation=run.conversation)
         await self._post.expect(peer, run.id)
         return partial(self._pulse.agent.finish, run.id)
@@ -126,3 +127,14 @@ class Talk:
             if not await self._post.is_expected(answer.run.id):
                 await self._pulse.unattended.pass_on(answer)
         return f"Approval {action.id} runs once the pause is over." if action.status is Status.APPROVED else ""
+
+
+def _attached_to(update: Update) -> list[Part]:
+    parts = []
+    if update.forwarded:
+        parts.append(attached_text("a forwarded message", update.text))
+    if update.quotation and update.quotation.is_own:
+        parts.append(Part("file", f"[Pulse] This replies to the person's earlier message:\n{update.quotation.text}"))
+    elif update.quotation:
+        parts.append(attached_text("the message that this replies to", update.quotation.text))
+    return parts

@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Quotation, Receive, Secret, Undeliverable, Update
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.http import Http
 from pulse_tui.core.messages import JsonObject
@@ -40,8 +40,8 @@ class Telegram:
             with suppress(PulseError):  # it only stops the button's spinner
                 await self._call("answerCallbackQuery", callback_query_id=pressed["id"])
         elif message.get("chat", {}).get("type") == "private":
-            text = message.get("text") or message.get("caption") or ""
-            await receive(Update(number, str(message["chat"]["id"]), text, "forward_origin" in message))
+            account = str(message["chat"]["id"])
+            await receive(Update(number, account, _text_of(message), _is_relayed(message), _quotation_in(message)))
 
     async def send(self, account: str, text: str, action: int | None) -> str:
         buttons = [{"text": verb.capitalize(), "callback_data": f"/{verb} {action}"} for verb in ("approve", "deny")]
@@ -72,3 +72,20 @@ class Telegram:
             raise PulseError("Telegram does not know the token.", "Check channels.telegram.token.")
         kind = Undeliverable if answer.get("error_code") in (400, 403) else PulseError
         raise kind(f"Telegram answered {answer.get('error_code')}: {answer.get('description')}.")
+
+
+def _text_of(message: JsonObject) -> str:
+    return str(message.get("text") or message.get("caption") or "")
+
+
+def _is_relayed(message: JsonObject) -> bool:
+    """Sent from the person's account, but written by somebody else or by an inline bot."""
+    return "forward_origin" in message or "via_bot" in message
+
+
+def _quotation_in(message: JsonObject) -> Quotation | None:
+    """`quote` is the part that the person selected. Of a message in another chat, it is all that Telegram gives."""
+    earlier = message.get("reply_to_message") or {}
+    text = _text_of(message.get("quote") or earlier)
+    is_own = earlier.get("from", {}).get("id") == message["chat"]["id"] and not _is_relayed(earlier)
+    return Quotation(text, is_own) if text else None

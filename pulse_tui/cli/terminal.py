@@ -30,3 +30,13 @@ def take_terminal() -> None:
         os.environ.pop(name, None)
     screen = io.BufferedWriter(_Forgiving(sys.stderr.fileno(), "w", closefd=False))
     vars(sys)["__stderr__"] = io.TextIOWrapper(screen, sys.stderr.encoding, sys.stderr.errors)  # Textual draws on it
+    _leave_text_as_text()
+
+
+def _leave_text_as_text() -> None:
+    """Textual asks terminals such as kitty to send even text as escape sequences, and then gives up on any sequence
+    of over 32 characters. An input method's whole phrase is one. Keys such as shift+enter are still told apart."""
+    if sys.platform != "win32":
+        from textual.drivers import linux_driver
+
+        vars(linux_driver).update(KITTY_REPORT_ALL_KEYS=0, KITTY_REPORT_ASSOCIATED_TEXT=0)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pulse_tui import __version__
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.text import decode, file_size
+from pulse_tui.core.text import Decoded, bytes_to_text, file_size
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -38,14 +39,13 @@ class Response:
     content: bytes
     charset: str | None
 
+    @cached_property
+    def decoded(self) -> Decoded:
+        return bytes_to_text(self.content, self.charset)
+
     @property
     def text(self) -> str:
-        if self.charset:
-            try:
-                return self.content.decode(self.charset).removeprefix("\ufeff")
-            except (LookupError, UnicodeDecodeError):
-                pass  # servers often name the wrong one
-        return decode(self.content) or ""
+        return "" if self.decoded.is_binary else self.decoded.text
 
     @property
     def media_type(self) -> str:
@@ -53,7 +53,7 @@ class Response:
 
     def json(self) -> Any:
         try:
-            return json.loads(self.text)
+            return json.loads(bytes_to_text(self.content, self.charset or "utf-8").text)
         except ValueError as error:
             raise HttpError(f"{_shown(self.url)} did not answer with JSON.", self.status) from error
 

@@ -2,58 +2,54 @@
 
 from __future__ import annotations
 
-import codecs
 import re
+from dataclasses import dataclass
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+import webencodings
+from rs_chardet import detect_rs_enc_name
+
 # Controls, direction changes, line separators, lone surrogates and characters of no width.
 _UNSEEN = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     r"\ud800-\udfff\U000e0000-\U000e007f]"
 )
-_LETTER_RUN = re.compile(rb"[\x80-\xff]{3,}")
 
 
-def encoding_of(data: bytes) -> str | None:
-    """The encoding that a file was most likely saved in; None if it is not text."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:4096]
-    if b"\0" in head:
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        if max(even, odd) > len(head) * 0.3 and min(even, odd) <= len(head) * 0.02:
-            return "utf-16-le" if odd > even else "utf-16-be"
-        return None
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data, final=len(data) < 4096)
-    except UnicodeDecodeError:
-        return _legacy_encoding(data)
-    return "utf-8"
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    """With plain line ends."""
+    encoding: str
+    """As browsers name it, such as windows-1252."""
+    codec: str
+    """Python's name for the same, to write the text back with."""
+    is_guess: bool
+
+    @property
+    def is_binary(self) -> bool:
+        return "\0" in self.text[:4096]
+
+    @property
+    def caveat(self) -> str:
+        """A sentence for whoever reads the text, or nothing if its encoding is certain."""
+        return f"It was read as {self.encoding}, which is a guess." if self.is_guess else ""
 
 
-def _legacy_encoding(data: bytes) -> str:
-    # Lone accented letters among ASCII are too little for a detector, and nearly always Western.
-    if not _LETTER_RUN.search(data):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data[:200_000]).best()
-    return best.encoding if best else "cp1252"
+def bytes_to_text(data: bytes, declared: str | None = None) -> Decoded:
+    """As a browser does it: by a byte-order mark, or else by the `declared` encoding, or else by detection."""
+    known = webencodings.lookup(declared or "")
+    encoding = known or webencodings.lookup(detect_rs_enc_name(data))
+    # Browsers read GBK as its superset, and webencodings does not.
+    text, taken = webencodings.decode(data, "gb18030" if encoding.name == "gbk" else encoding)
+    # Bytes are hardly ever valid UTF-8 by accident, and UTF-16 is taken only for its mark.
+    is_guess = not known and not taken.name.startswith("utf")
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), taken.name, taken.codec_info.name, is_guess)
 
 
 def decode(data: bytes) -> str | None:
     """A file's text with plain line ends, however it was saved; None if it is not text."""
-    encoding = encoding_of(data)
-    if encoding is None:
-        return None
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    decoded = bytes_to_text(data)
+    return None if decoded.is_binary else decoded.text
 
 
 def well_formed(text: str) -> str:

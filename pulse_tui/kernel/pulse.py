@@ -31,6 +31,7 @@ from pulse_tui.memory.conversations import Conversations
 from pulse_tui.memory.diary import narration
 from pulse_tui.memory.embedder import Embedder
 from pulse_tui.memory.importing import following
+from pulse_tui.memory.keywords import respell
 from pulse_tui.memory.memory import Memory
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.packs import patrols as pack_patrols
@@ -109,6 +110,7 @@ class Pulse:
         async with AsyncExitStack() as closing:
             closing.push_async_callback(db.close)
             await migrate(db, home.backups)
+            await respell(db)
             pulse = cls(home, config, db)
             closing.callback(pulse.presence.close)
             closing.push_async_callback(pulse.http.close)

@@ -9,6 +9,7 @@ from functools import cache
 
 import ahocorasick
 
+from pulse_tui.core.words import MARKS
 from pulse_tui.memory.keywords import terms_of
 
 Test = Callable[[str], bool]
@@ -131,7 +132,7 @@ def topic_words(topic: str) -> list[str]:
 
     A common word still narrows one: 'Will Smith' is not every Smith, nor 'vitamin A' every vitamin.
     """
-    written = re.findall(r"\w[\w'@.+#-]*(?<=[\w+#])", topic.replace("’", "'"))
+    written = re.findall(rf"\w[\w{MARKS}'@.+#-]*(?<=[\w{MARKS}+#])", topic.replace("’", "'"))
     words = [
         plain(word).removesuffix("'s")
         for at, word in enumerate(written)

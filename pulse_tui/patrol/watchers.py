@@ -84,9 +84,11 @@ def _file_lines(path: Path) -> list[str]:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
         size = file.tell()
         file.seek(max(0, size - LARGEST_READ))  # the end, since a large file that changes is usually a log
+        if size > LARGEST_READ:
+            file.readline()  # it may start in the middle of a character
         text = decode(file.read())
     whole = text is not None and size <= LARGEST_READ
-    return (text or "").splitlines()[size > LARGEST_READ :] + ([] if whole else [f"({size:,} bytes, {digest[:12]})"])
+    return (text or "").splitlines() + ([] if whole else [f"({size:,} bytes, {digest[:12]})"])
 
 
 def _from_web(answer: Response, memo: JsonObject) -> JsonObject:

@@ -10,8 +10,9 @@ from pulse_tui.core.home import replace_file
 from pulse_tui.core.http import HttpError, Response
 from pulse_tui.core.pages import html_to_text
 from pulse_tui.core.schedule import Schedule
-from pulse_tui.core.text import count, decode, file_size, one_line, visible, well_formed
+from pulse_tui.core.text import Decoded, bytes_to_text, count, decode, file_size, one_line, visible, well_formed
 from pulse_tui.core.when import Timing, parse_repeat, parse_timing, parse_when
+from pulse_tui.core.words import spellings, words_in
 from pulse_tui.sdk.at_hand import AtHand
 from pulse_tui.sdk.browser import Blocked
 from pulse_tui.sdk.claims import Claim
@@ -30,6 +31,7 @@ __all__ = [
     "Claim",
     "Context",
     "Count",
+    "Decoded",
     "Duration",
     "Effect",
     "Event",
@@ -53,6 +55,7 @@ __all__ = [
     "Texts",
     "Timing",
     "Uncertain",
+    "bytes_to_text",
     "count",
     "decode",
     "describe",
@@ -68,7 +71,9 @@ __all__ = [
     "parsed_by",
     "read_yaml",
     "replace_file",
+    "spellings",
     "spoken",
     "visible",
     "well_formed",
+    "words_in",
 ]

@@ -12,13 +12,16 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.permissions import Permissions
 from pulse_tui.core.effects import Decision
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.text import decode, one_line
+from pulse_tui.core.text import count, decode, file_size, one_line
+from pulse_tui.core.words import folded
 from pulse_tui.safety.rules import Proposal, Rule
 from pulse_tui.sdk import Effect, Intent, Pack, Result
-from pulse_tui.tools.versions import is_own, read_bytes
+from pulse_tui.tools.versions import LARGEST, is_own, read_bytes
 
 MOST_MATCHES = 100
 MOST_SEARCHED = 20_000
+MOST_PARTIAL_LINES = 5
+_LEAD = 60
 _SKIPPED = {".git", ".hg", ".venv", "node_modules", "__pycache__"}
 
 pack = Pack()
@@ -26,14 +29,16 @@ pack = Pack()
 
 @pack.tool(effect=Effect.READ, title="Search {path} for {query}")
 async def search_files(ctx: LiveContext, query: str, path: Path = Path()) -> Result:
-    """Find file names and lines that contain a text, under a folder. Not for memories or the web."""
+    """Find file names and lines that contain some words, under a folder. Not for memories or the web."""
+    if not query.replace('"', " ").strip():
+        raise BadInput("There is nothing to search for.")
     if not path.exists():
         raise BadInput(f"{path} does not exist.")
     rules = await Permissions(ctx.db).with_rules(ctx.config)
     stops = [rule for rule in rules if rule.destinations and rule.decision is not Decision.ALLOW]
     # A rule that asks for this very folder has had its answer.
     stops = [rule for rule in stops if rule.decision is Decision.DENY or not rule.matches(_reading(ctx, path))]
-    lines, sources = await asyncio.to_thread(_search, ctx, query.casefold(), path, stops)
+    lines, sources = await asyncio.to_thread(_search, ctx, folded(query), path, stops)
     foreign = [file for file, data in sources.items() if not await is_own(ctx, file, data)]
     return Result(lines or "Nothing matches.", outside=ctx.guard.shown(foreign[0]) if foreign else "")
 
@@ -45,18 +50,46 @@ def _reading(ctx: LiveContext, path: Path, tool: str = "search_files") -> Propos
 def _search(ctx: LiveContext, wanted: str, root: Path, stops: list[Rule]) -> tuple[list[str], dict[Path, bytes]]:
     lines: list[str] = []
     sources: dict[Path, bytes] = {}
+    too_large = 0
     for searched, file in enumerate(_files_under(ctx, root)):
         if len(lines) >= MOST_MATCHES or searched == MOST_SEARCHED:
             return [*lines[:MOST_MATCHES], "… stopped early; narrow the search."], sources
         if any(rule.matches(_reading(ctx, file, tool)) for rule in stops for tool in ("read_file", "search_files")):
             continue
         with suppress(OSError, BadInput):
-            name, data = ctx.guard.shown(file), read_bytes(file)
-            numbered = enumerate((decode(data) or "").splitlines(), 1)
-            found = [f"{name}:{number}: {one_line(line)}" for number, line in numbered if wanted in line.casefold()]
-            if found := found or ([name] if wanted in file.name.casefold() else []):
-                lines, sources[file] = lines + found, data
-    return lines[:MOST_MATCHES], sources
+            is_too_large = file.stat().st_size > LARGEST
+            too_large += is_too_large
+            data = b"" if is_too_large else read_bytes(file)
+            if found := _found_in(decode(data) or "", file.name, ctx.guard.shown(file), wanted):
+                lines += found
+                sources[file] = data
+    notes = [f"… searched only by name, being over the limit of {file_size(LARGEST)}: {count(too_large, 'file')}."]
+    return lines[:MOST_MATCHES] + (notes if too_large else []), sources
+
+
+def _found_in(text: str, name: str, shown: str, wanted: str) -> list[str]:
+    """The lines with the whole of `wanted`. Failing that, if the file has all of its words, those with the most."""
+    words = wanted.replace('"', " ").split()
+    plain_text = folded(text)
+    plain_name = folded(name)
+    if not all(word in plain_text or word in plain_name for word in words):
+        return []
+    lines = text.split("\n")
+    plain_lines = plain_text.split("\n")
+    places = [at for at, line in enumerate(plain_lines) if wanted in line]
+    if not places:
+        held = {at: sum(word in line for word in words) for at, line in enumerate(plain_lines)}
+        places = sorted(sorted(filter(held.__getitem__, held), key=lambda at: -held[at])[:MOST_PARTIAL_LINES])
+    found = [
+        f"{shown}:{at + 1}: {_around(lines[at], plain_lines[at], [wanted, *words])}" for at in places[:MOST_MATCHES]
+    ]
+    return found or [shown]
+
+
+def _around(line: str, plain_line: str, words: list[str]) -> str:
+    """Of a long line, the part with the match."""
+    place = next(plain_line.index(word) for word in words if word in plain_line)
+    return one_line(line) if place < 2 * _LEAD else f"…{one_line(line[place - _LEAD :])}"
 
 
 def _files_under(ctx: LiveContext, root: Path) -> Iterator[Path]:

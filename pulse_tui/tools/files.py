@@ -7,7 +7,7 @@ from pathlib import Path
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.file_marks import Provenance
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.text import count, decode, encoding_of, file_size, well_formed
+from pulse_tui.core.text import Decoded, bytes_to_text, count, decode, file_size, well_formed
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.tools.versions import LARGEST, difference, is_own, read_bytes, write_keeping_old
 
@@ -16,17 +16,21 @@ MOST_LISTED = 500
 pack = Pack()
 
 
-def _text_of(data: bytes, path: Path) -> str:
-    if (text := decode(data)) is None:
+def _decoded(data: bytes, path: Path) -> Decoded:
+    decoded = bytes_to_text(data)
+    if decoded.is_binary:
         raise BadInput(f"{path} is not a text file.")
-    return text
+    return decoded
 
 
 @pack.tool(effect=Effect.READ, title="Read {path}")
 async def read_file(ctx: LiveContext, path: Path) -> Result:
     """Read a text file. Relative paths are in the workspace. Not for folders or web pages."""
     data = read_bytes(path)
-    return Result(_text_of(data, path), outside="" if await is_own(ctx, path, data) else ctx.guard.shown(path))
+    decoded = _decoded(data, path)
+    outside = "" if await is_own(ctx, path, data) else ctx.guard.shown(path)
+    text = f"{decoded.text}\n[{decoded.caveat}]" if decoded.is_guess else decoded.text
+    return Result(text, outside=outside)
 
 
 @pack.tool(effect=Effect.READ, title="List {path}")
@@ -74,7 +78,9 @@ async def edit_file(ctx: LiveContext, path: Path, old: str, new: str) -> Result:
 async def _editing(ctx: LiveContext, path: Path, old: str, new: str) -> Intent:
     try:
         data = read_bytes(path)
-        return Intent(preview=difference(_text_of(data, path), _text_of(_replaced(data, old, new, path), path)))
+        before = _decoded(data, path)
+        after = bytes_to_text(_replaced(data, old, new, path), before.encoding)
+        return Intent(preview=difference(before.text, after.text))
     except BadInput:
         if ctx.guard.is_allowed(path):
             raise
@@ -83,14 +89,13 @@ async def _editing(ctx: LiveContext, path: Path, old: str, new: str) -> Intent:
 
 def _replaced(data: bytes, old: str, new: str, path: Path) -> bytes:
     """The file keeps its encoding and its line ends."""
-    if not (encoding := encoding_of(data)):
-        raise BadInput(f"{path} is not a text file.")
+    saved = _decoded(data, path)
     try:
-        text = data.decode(encoding)
+        text = data.decode(saved.codec)
         if "\r\n" in text and (old not in text or "\n" not in old):
             old, new = (each.replace("\r\n", "\n").replace("\n", "\r\n") for each in (old, new))
         if (times := text.count(old)) != 1 or not old:
             raise BadInput(f"That passage is in {path.name} {count(times, 'time')}.", "It must be there exactly once.")
-        return text.replace(old, new).encode(encoding)
+        return text.replace(old, new).encode(saved.codec)
     except UnicodeError as error:
-        raise BadInput(f"{path} is saved as {encoding}, which cannot hold this edit.") from error
+        raise BadInput(f"{path} is saved as {saved.encoding}, which cannot hold this edit.") from error

@@ -16,7 +16,7 @@ from pulse_tui.core.config import Limits
 from pulse_tui.core.durations import exact
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.home import CHILD_MARKER
-from pulse_tui.core.text import decode, file_size, one_line
+from pulse_tui.core.text import bytes_to_text, file_size, one_line
 from pulse_tui.safety.sandbox import Cell
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.tools import supervisor
@@ -57,7 +57,8 @@ async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) 
                     await snapshots.settle(snapshot)
         capture.seek(0)
         data = capture.read(limits.command_output_bytes)
-    output = decode(data) or data.decode(errors="replace")
+    is_cut = len(data) == limits.command_output_bytes  # half a character at the end would mislead the detector
+    output = bytes_to_text(data, "utf-8" if is_cut else None).text
     source = "a command's output" if output else ""
     if problem := _problem(ending, limits):
         told = f"{problem}, {_SANDBOXED}" if confined else problem

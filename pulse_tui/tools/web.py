@@ -38,13 +38,14 @@ async def web_fetch(ctx: LiveContext, url: str, private: Private = False) -> Res
     except PrivateAddress as error:
         raise Instead(error.message, web_fetch(error.url, private=True)) from error
     text, source = answer.text, host_of(answer.url)
+    caveat = f"\n\n[{answer.decoded.caveat}]" if answer.decoded.is_guess else ""
     if "html" in answer.media_type or (not answer.media_type and "<html" in text[:1000].lower()):
         page = await asyncio.to_thread(read_page, text, answer.url)
         body = f"{page.title}\n\n{page.text or '(The page has no text without JavaScript.)'}".strip()
-        return Result(body, outside=source, links=(answer.url, *page.links, *links_in(page.text)))
+        return Result(body + caveat, outside=source, links=(answer.url, *page.links, *links_in(page.text)))
     if answer.media_type.startswith(("image/", "audio/", "video/", "application/pdf")) or (answer.content and not text):
         raise PulseError(f"{url} is not text ({answer.media_type or 'of no stated type'}).")
-    return Result(text, outside=source, links=(answer.url, *links_in(text)))
+    return Result(text + caveat, outside=source, links=(answer.url, *links_in(text)))
 
 
 @web_fetch.inspect

@@ -7,16 +7,16 @@ from __future__ import annotations
 
 import binascii
 import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from pulse_tui.sdk import decode
+from pulse_tui.sdk import bytes_to_text
 
 _TIMES = re.compile(r"(?im)^(DTSTART|DTEND|EXDATE|RDATE|RECURRENCE-ID)(?=[;:]).*$")
 # Outlook leaves the quotes off a zone's name, though it may hold colons and commas.
 _BARE_ZONE = re.compile(r'(?i);TZID=([^";]{0,200}[:,][^";]{0,200}?)(?=:\d{8}(?:T\d{6}Z?)?(?:,|$)|;)')
+# Booking sites and schedulers write times with dashes, offsets or fractions.
 _ISO_TIME = re.compile(r"(?<=[:,])\d{4}-?\d\d-?\d\d(?:T[\d:.]{4,15}(?:Z|[+-][\d:]{2,5})?)?(?=,|$)")
 _PRINTABLE = re.compile(r"(?im)^(SUMMARY|LOCATION|DESCRIPTION)(;[^:\n]{0,200}):((?:.*=\n)*+.*)")
 
@@ -24,13 +24,13 @@ _PRINTABLE = re.compile(r"(?im)^(SUMMARY|LOCATION|DESCRIPTION)(;[^:\n]{0,200}):(
 def text_of(data: bytes) -> str:
     # Some programs fold a line in the middle of a character, so lines are joined before they are decoded.
     whole = re.sub(rb"(?<=[\x80-\xff])\r?\n[ \t](?=[\x80-\xbf])", b"", data)
-    return decode(whole) or ""
+    return bytes_to_text(whole).text
 
 
 def calendars(text: str) -> list[str]:
     """The text of each, with every property on one line. Events that stand alone count as one."""
     lines = (line for line in re.split(r"[\r\n]+", text.replace("\ufeff", "")) if line)
-    unfolded = re.sub(r"\n[ \t]", "", textwrap.dedent("\n".join(lines)))
+    unfolded = re.sub(r"\n[ \t]", "", "\n".join(lines))
     text = "\n".join(line.rstrip() for line in unfolded.split("\n"))
     before, *found = re.split(r"(?im)BEGIN:VCALENDAR$", text)
     return [before, *found] if any(blocks(before, "VEVENT")) else found
@@ -53,16 +53,19 @@ def value(text: str, name: str) -> str:
 
 
 def mended(event: str) -> str:
-    """Without its alarms, and with its times and texts written as the standard asks."""
+    """With its times and texts written as the standard asks.
+
+    Its alarms are taken out: they are not used, and some servers damage them so that icalendar refuses the event.
+    """
     head, *alarms = re.split(r"(?im)^BEGIN:VALARM\n", event)
     after_alarms = (re.split(r"(?im)^END:VALARM\n|^(?=END:VEVENT)", each, maxsplit=1)[1:] for each in alarms)
     event = head + "".join("".join(each) for each in after_alarms)
-    event = re.sub(r"(?im)^DURATION:\n", "", event)
     return _TIMES.sub(_standard_times, _PRINTABLE.sub(_plain_text, event))
 
 
 def _standard_times(found: re.Match[str]) -> str:
     line = _ISO_TIME.sub(_standard_time, _BARE_ZONE.sub(r';TZID="\1"', found[0].rstrip(",")))
+    # icalendar would read a day that names a zone as midnight there.
     if re.search(r":\d{8}$", line) and "VALUE=" not in line.upper():
         return f"{found[1]};VALUE=DATE:{line[-8:]}"
     return line
@@ -83,8 +86,6 @@ def _plain_text(found: re.Match[str]) -> str:
     if "QUOTED-PRINTABLE" not in parameters.upper():
         return found[0]
     data = binascii.a2b_qp(text.encode(errors="replace"))
-    text = decode(data) or ""
-    if charset := re.search(r"(?i)CHARSET=([\w-]+)", parameters):
-        with suppress(LookupError, ValueError):
-            text = data.decode(charset[1])
+    charset = re.search(r"(?i)CHARSET=([\w-]+)", parameters)
+    text = bytes_to_text(data, charset[1] if charset else None).text
     return f"{name}:" + "\\n".join(text.splitlines())

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from pulse_tui.sdk import BadInput, Context, one_line
+from pulse_tui.sdk import BadInput, Context, one_line, spellings, words_in
 
 from .words import in_order, spaced
 
@@ -125,8 +124,8 @@ class Items:
 
     async def search(self, query: str, topic: str, limit: int) -> list[Item]:
         """Items with all of the words or, if there is none, with any. Each story comes once."""
-        asked = in_order(query) or re.findall(r"\w+", spaced(query))  # a query may hold only common words
-        terms = [f'"{word}"' if word.isascii() else f'"{word}"*' for word in asked[:MOST_WORDS]]
+        asked = in_order(query) or words_in(spaced(query))  # a query may hold only common words
+        terms = [_in_any_spelling(word) for word in asked[:MOST_WORDS]]
         rest = """JOIN intel_index ON intel_index.rowid = id WHERE intel_index MATCH ?1 AND ?2 IN ('', topic)
                   ORDER BY state = 'duplicate', bm25(intel_index, 4, 1), id DESC LIMIT ?3"""
         for joint in (" AND ", " OR ") if terms else ():
@@ -142,3 +141,9 @@ class Items:
         sql = """DELETE FROM intel_items WHERE topic = ?1 AND found < ?2 AND dated < ?2
                  AND state != 'published' AND NOT rating"""
         await self._db.write(sql, topic, self._now() - max(KEPT_FOR, max_age))
+
+
+def _in_any_spelling(word: str) -> str:
+    if word.isascii():
+        return f'"{word}"'
+    return "(" + " OR ".join(f'"{form}"*' for form in spellings(word)) + ")"

@@ -7,7 +7,8 @@ import unicodedata
 
 # Kana, Han, Hangul and Thai have no spaces to split at, so pairs of characters stand in for words.
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]{2,}")
-_WORD = re.compile(r"[^\W_]+(?:\.\d+)*[+#]*")
+# Regular expressions do not count the vowel signs of Indic scripts as part of a word.
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0df3])+(?:\.\d+)*[+#]*")
 _COMMON = frozenset(
     re.findall(
         r"\w+",

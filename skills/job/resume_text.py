@@ -8,7 +8,7 @@ import unicodedata
 import zipfile
 from typing import Any
 
-from pulse_tui.sdk import BadInput, decode, describe, file_size, well_formed
+from pulse_tui.sdk import BadInput, bytes_to_text, describe, file_size, well_formed
 
 FEWEST_LETTERS = 20
 FEWEST_BESIDE_PICTURES = 100
@@ -41,9 +41,7 @@ def _letters(text: str) -> int:
 
 
 def _plain(data: bytes) -> str:
-    """Text copied out of a PDF may hold a stray NUL, which would have it taken for a binary file."""
-    has_few_nuls = data.count(0) * 50 < len(data)
-    text = decode(data) or (has_few_nuls and decode(data.replace(b"\0", b""))) or ""
+    text = bytes_to_text(data).text
     controls = sum(each < " " and not each.isspace() for each in text[:4096])
     return "" if controls * 20 > len(text[:4096]) else text  # a picture, say
 

@@ -6,33 +6,59 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from pulse_tui.sdk import html_to_text, one_line
+from pulse_tui.sdk import bytes_to_text, html_to_text, one_line
 
-from .charsets import header_text, text_of
-from .mime import content_of, headers_of, inner, leaves
+from .mime import Unreadable, attached_message, content_of, header_text, headers_of, inner, leaves
 
 if TYPE_CHECKING:
     from email.message import Message
 
 LONGEST_BODY = 200_000
 LONGEST_INVITATION = 1_000_000
+DEEPEST_FORWARD = 5
 _PLAIN = ("text/plain", "text/enriched", "text/markdown")
 
 
 def body_of(message: Message) -> str:
-    """Its plain text; or else its HTML as text; or else the text of the messages that it forwards."""
-    parts = list(leaves(message))
-    shown = [part for part in parts if part.get_content_disposition() != "attachment"]
+    """All that a mail program would show of it, with the messages that it forwards."""
+    body = _shown(message, 0)
+    return body if len(body) <= LONGEST_BODY else f"{body[:LONGEST_BODY]}\n[The rest was not kept.]"
+
+
+def _shown(part: Message, forwards: int) -> str:
+    """`forwards` is how many attached messages the part lies within."""
+    kind = part.get_content_type()
+    if kind == "message/rfc822" or (not part.is_multipart() and file_name(part).lower().endswith(".eml")):
+        return _forwarded(part, forwards + 1)
+    if part.get_content_maintype() == "multipart" and part.is_multipart():
+        if kind == "multipart/alternative":
+            plain_first = sorted(inner(part), key=lambda each: each.get_content_type() not in _PLAIN)
+            return next(filter(None, (_shown(each, forwards) for each in plain_first)), "")
+        texts = (_shown(each, forwards) for each in inner(part))
+        return "\n\n".join(dict.fromkeys(filter(None, texts)))
+    if part.get_content_disposition() == "attachment":
+        return ""
+    if kind == "text/html":
+        return html_to_text(_text(part))
     # A multipart whose boundary is missing comes back as one leaf of text.
-    plain = [each for each in shown if each.get_content_type() in _PLAIN or each.get_content_maintype() == "multipart"]
-    html = [each for each in shown if each.get_content_type() == "text/html"]
-    # The library does not look into a message that is attached in base64, against the standard.
-    attached = (each for each in parts if each.get("content-transfer-encoding") != "base64")
-    forwarded = (each for part in attached if part.get_content_type() == "message/rfc822" for each in inner(part))
-    for texts in (map(_text, plain), map(html_to_text, map(_text, html)), map(body_of, forwarded)):
-        if body := "\n\n".join(filter(None, (text.strip("\n").rstrip() for text in texts))):
-            return body if len(body) <= LONGEST_BODY else f"{body[:LONGEST_BODY]}\n[The rest was not kept.]"
+    if kind in _PLAIN or part.get_content_maintype() == "multipart":
+        return _text(part).strip("\n").rstrip()
     return ""
+
+
+def _forwarded(part: Message, forwards: int) -> str:
+    if forwards > DEEPEST_FORWARD:
+        return f"[An attached message was not read: it is forwarded more than {DEEPEST_FORWARD} times over.]"
+    try:
+        message = attached_message(part)
+    except Unreadable as error:
+        return f"[An attached message was not read: {error}.]"
+    if message is None:
+        return ""
+    headers = headers_of(message)
+    names = (name for name in ("from", "to", "date", "subject") if name in headers)
+    heading = [f"{name.capitalize()}: {header_text(headers[name])}" for name in names]
+    return "\n".join(["[Attached message]", *heading, "", _shown(message, forwards)]).rstrip()
 
 
 def invitation_of(message: Message) -> str:
@@ -40,12 +66,12 @@ def invitation_of(message: Message) -> str:
     return next((text for text in calendars if "BEGIN:VEVENT" in text.upper()), "")[:LONGEST_INVITATION]
 
 
-def file_name(part: Message, charset: str | None) -> str:
+def file_name(part: Message) -> str:
     """Its type if it is attached without a name, and empty if it is no attachment."""
     from email.message import Message
 
     decoded = Message()
-    for name, value in headers_of(part, charset).items():
+    for name, value in headers_of(part).items():
         if name in ("content-type", "content-disposition"):
             decoded[name] = value
     with suppress(LookupError, ValueError, TypeError):
@@ -56,17 +82,17 @@ def file_name(part: Message, charset: str | None) -> str:
 
 
 def _is_calendar(part: Message) -> bool:
-    named = file_name(part, None).lower().endswith(".ics")
+    named = file_name(part).lower().endswith(".ics")
     return named or part.get_content_type() in ("text/calendar", "application/ics")
 
 
 def _text(part: Message) -> str:
-    data, charset = content_of(part), part.get_content_charset()
+    data = content_of(part)
     if _is_calendar(part):
         data = re.sub(rb"\r?\n[ \t](?!\0)", b"", data)  # a fold may split a character
-    elif not charset and (stated := re.search(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)", data[:4000])):
-        charset = stated[1].decode()
-    text = re.sub(r"\r+\n?", "\n", text_of(data, charset)).replace("\0", "")
+    charset = part.get_content_charset()
+    declared = None if charset == "us-ascii" else charset  # MIME's default, which programs write over any bytes
+    text = bytes_to_text(data, declared).text.replace("\0", "")
     if str(part.get_param("format", "")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         text = re.sub(r"(?<!\n--) \n(?![>\n]) ?", joint, text)

@@ -9,9 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from pulse_tui.sdk import PulseError
-
-from .charsets import text_of
+from pulse_tui.sdk import PulseError, bytes_to_text
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -23,6 +21,9 @@ MOST_HEADERS = 5000
 LONGEST_HEADER = 20_000
 LONGEST_CONTENT_HEADER = 3000
 """Less, since the library reads parameters in quadratic time."""
+# Only these go to the library, which would turn any other text that is not ASCII into escapes.
+_WORD = r"=\?[\w.:*-]+\?[bq]\?[ ->@-~]*+(?:\?(?!=)[ ->@-~]*+){0,3}\?="
+_ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*{_WORD})*", re.IGNORECASE | re.ASCII)
 _HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:")
 _NEEDED = re.compile(rb"(?i)(from|to|cc|subject|date|message-id|content-[\w-]+)[ \t]*:")
 
@@ -76,7 +77,7 @@ def _mended_head(data: bytes) -> bytes:
 
 
 def _mended_value(name: str, value: str) -> str:
-    if name == "content-type":
+    if name == "content-type":  # scripts that send mail often leave out the semicolon
         value = re.sub(r"^(\s*[\w.+-]+/[\w.+-]+)\s+(?=\w+=)", r"\1; ", value[:LONGEST_CONTENT_HEADER])
     # The library leaves the text encoded if anything stands beside the name, even a space.
     elif name == "content-transfer-encoding" and (encoding := re.search(r"(?i)base64|quoted-printable", value)):
@@ -84,16 +85,32 @@ def _mended_value(name: str, value: str) -> str:
     return value[: LONGEST_CONTENT_HEADER if name.startswith("content-") else LONGEST_HEADER]
 
 
-def headers_of(part: Message, charset: str | None) -> dict[str, str]:
+def headers_of(part: Message) -> dict[str, str]:
     """By their names in lower case. Of several, the first counts, but recipients add up."""
     headers: dict[str, str] = {}
     for written, raw in part.raw_items():
-        name, value = written.lower(), " ".join(text_of(raw.encode("ascii", "surrogateescape"), charset).split())
+        name = written.lower()
+        value = " ".join(bytes_to_text(raw.encode("ascii", "surrogateescape")).text.split())
         if name not in headers:
             headers[name] = value
         elif name in ("to", "cc"):
             headers[name] = f"{headers[name]}, {value}"[:LONGEST_HEADER]
     return headers
+
+
+def header_text(raw: str) -> str:
+    """Encoded words decoded, on one line."""
+    return " ".join(_ENCODED_WORDS.sub(_decoded_words, raw).split())
+
+
+def _decoded_words(run: re.Match[str]) -> str:
+    from email.errors import HeaderParseError
+    from email.header import decode_header
+
+    try:
+        return "".join(bytes_to_text(data, charset).text for data, charset in decode_header(run[0]))
+    except HeaderParseError:
+        return run[0]
 
 
 def inner(part: Message) -> list[Message]:
@@ -108,6 +125,17 @@ def leaves(part: Message) -> Iterator[Message]:
             yield from leaves(each)
     else:
         yield part
+
+
+def attached_message(part: Message) -> Message | None:
+    """The message that this part forwards, whether it is typed as one or only named .eml."""
+    if part.get_content_type() != "message/rfc822":
+        return tree_of(content_of(part))
+    message = next(iter(inner(part)), None)
+    # The standard forbids base64 here, so the library takes the encoded text for a message with no headers.
+    if message is not None and not message.keys() and part.get("content-transfer-encoding") == "base64":
+        return tree_of(_from_base64(str(message.get_payload())))
+    return message
 
 
 def content_of(part: Message) -> bytes:

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.sdk import describe, one_line
 
-from .charsets import header_text
 from .contents import body_of, file_name, invitation_of
-from .mime import Unreadable, headers_of, leaves, tree_of
+from .mime import Unreadable, header_text, headers_of, leaves, tree_of
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -62,9 +61,7 @@ def parse(data: bytes) -> Parsed:
 
 
 def _parsed(message: Message) -> Parsed:
-    parts = list(leaves(message))
-    charset = next(filter(None, (part.get_content_charset() for part in parts)), None)
-    headers = headers_of(message, charset)
+    headers = headers_of(message)
     name, sender = _author(headers.get("from") or headers.get("sender", ""))
     ancestors = _MESSAGE_ID.findall(f"{headers.get('references', '')} {headers.get('in-reply-to', '')}")
     return Parsed(
@@ -78,7 +75,7 @@ def _parsed(message: Message) -> Parsed:
         reply_to=tuple(address for _, address in _people(headers.get("reply-to", ""))),
         subject=one_line(header_text(headers.get("subject", "")), LONGEST_SUBJECT),
         body=body_of(message),
-        attachments=tuple(filter(None, (file_name(part, charset) for part in parts))),
+        attachments=tuple(filter(None, map(file_name, leaves(message)))),
         invitation=invitation_of(message),
         bulk="list-unsubscribe" in headers
         or "list-id" in headers
@@ -110,8 +107,7 @@ def _people(header: str) -> list[tuple[str, str]]:
 def _time(header: str) -> datetime | None:
     from email.utils import parsedate_to_datetime
 
-    for read in (parsedate_to_datetime, datetime.fromisoformat):
-        with suppress(ValueError, OverflowError):
-            stated = read(header.strip())
-            return stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)
+    with suppress(ValueError, OverflowError):
+        stated = parsedate_to_datetime(header.strip())
+        return stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)
     return None

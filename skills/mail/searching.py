@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pulse_tui.sdk import BadInput
+from pulse_tui.sdk import BadInput, spellings, words_in
 
 from . import messages
 from .messages import SENT, Message
@@ -24,12 +24,17 @@ def words_of(query: str) -> list[str]:
     return [phrase or word for phrase, word in found][:MOST_WORDS]
 
 
+def _in_any_spelling(word: str) -> str:
+    forms = (form for form in spellings(word, whole=False) if '"' not in form)
+    return "(" + " OR ".join(f'"{form}"' for form in forms) + ")"
+
+
 async def with_all(ctx: Ctx, words: list[str], limit: int) -> list[int]:
     """The ids of the messages that hold every word, newest first."""
     # The index knows no word of under three characters, and most Chinese words have two.
     arguments = [word for word in words if len(word) < 3]
     conditions = ["instr(lower(concat_ws(' ', subject, sender, sender_name, body)), lower(?))"] * len(arguments)
-    if indexed := " ".join(f'"{word}"' for word in words if len(word) >= 3):
+    if indexed := " AND ".join(_in_any_spelling(word) for word in words if len(word) >= 3):
         conditions.append("id IN (SELECT rowid FROM mail_search WHERE mail_search MATCH ?)")
         arguments.append(indexed)
     sql = f"SELECT id FROM mail_messages WHERE {' AND '.join(conditions)} ORDER BY time DESC, id DESC LIMIT ?"
@@ -38,11 +43,11 @@ async def with_all(ctx: Ctx, words: list[str], limit: int) -> list[int]:
 
 async def with_some(ctx: Ctx, query: str, limit: int) -> list[int]:
     """The ids of the messages that hold some of the words, best first. A model words a search as a question."""
-    words = re.findall(r"\w{3,}", _HAN.sub(" ", query))
+    words = [word for word in words_in(_HAN.sub(" ", query)) if len(word) >= 3]
     words += [run[at : at + 3] for run in _HAN.findall(query) for at in range(len(run) - 2)]
     if not words:
         return []
-    any_word = " OR ".join(f'"{word}"' for word in words[:MOST_WORDS])
+    any_word = " OR ".join(map(_in_any_spelling, words[:MOST_WORDS]))
     sql = "SELECT rowid FROM mail_search WHERE mail_search MATCH ? ORDER BY rank LIMIT ?"
     return await ctx.db.column(sql, any_word, limit)
 

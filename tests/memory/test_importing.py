@@ -95,6 +95,17 @@ async def test_exports_read_alike_zipped_or_not(pulse, tmp_path, wrap, chat, typ
     assert await said(pulse) == typed
 
 
+async def test_an_export_without_parent_links_is_read_whole_and_in_time_order(pulse, tmp_path):
+    def node(number):
+        content = {"content_type": "text", "parts": [f"Number {number}"]}
+        return {"message": {"author": {"role": "user"}, "content": content, "create_time": 1.7e9 + number}}
+
+    chat = {"id": "g", "title": "T", "current_node": "3", "mapping": {str(each): node(each) for each in (2, 3, 1)}}
+    (tmp_path / "conversations.json").write_text(json.dumps([chat]))
+    await importer(pulse).read([tmp_path / "conversations.json"])
+    assert await said(pulse) == ["Number 1", "Number 2", "Number 3"]
+
+
 @pytest.mark.parametrize(
     "secret",
     [

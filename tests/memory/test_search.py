@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory import embedder
+from pulse_tui.memory.keywords import any_of, terms_of
 from pulse_tui.memory.periods import window
 from pulse_tui.memory.vectors import packed
 from tests.support.chat import ask, last_told, submit
@@ -130,3 +132,37 @@ async def test_nearness_is_the_cosine_whatever_the_vectors_lengths(memory):
     stored = {1: [30, 40], 2: [0.001, 0], 3: [0, -5]}
     await memory.search.vectors.store("turn", [(row, packed(each)) for row, each in stored.items()], {"turn": 3})
     assert await memory.search.vectors.nearest("turn", [6, 8], 3) == pytest.approx({1: 1, 2: 0.6, 3: -0.8}, abs=0.01)
+
+
+IN_OTHER_SCRIPTS = {
+    "दिल्ली": "भाई दिल्ली में रहता है",
+    "दाल": "दो लाल टमाटर और दाल",
+    "சென்னை": "நான் சென்னை போகிறேன்",
+    "αθηνα": "Μένει στην Αθήνα",
+    "مستشفى": "تعمل أختي بالمستشفى",
+    "بالقاهرة": "زرت القاهرة",
+    "احمد": "صديقي أَحْمَد",
+    "ירושלים": "אחותי גרה בירושלים",
+    "הספר": "קניתי סֵפֶר",
+}
+
+
+async def found_by_keywords(pulse, query):
+    sql = "SELECT text FROM facts WHERE id IN (SELECT rowid FROM fact_index WHERE fact_index MATCH ?)"
+    return await pulse.db.column(sql, any_of(terms_of(query)))
+
+
+async def test_a_word_finds_its_text_and_no_other_in_any_script(lab, pulse):
+    for text in IN_OTHER_SCRIPTS.values():
+        await lab.call("memory_save", text=text)
+    for query, text in IN_OTHER_SCRIPTS.items():
+        assert await found_by_keywords(pulse, query) == [text]
+
+
+async def test_what_an_earlier_release_indexed_is_indexed_again(lab, pulse):
+    saved = (await lab.call("memory_save", text="Μένει στην Αθήνα")).result
+    await pulse.db.write("INSERT OR REPLACE INTO fact_index (rowid, terms) VALUES (?, 'Μένει στην Αθήνα')", saved["id"])
+    await pulse.db.write("DELETE FROM state WHERE key = 'keywords.spelling'")
+    assert await found_by_keywords(pulse, "Αθήνα") == []
+    async with Pulse.open(pulse.home):
+        assert await found_by_keywords(pulse, "Αθήνα") == ["Μένει στην Αθήνα"]

@@ -138,6 +138,25 @@ async def notices(pulse):
 
 
 @only(Telegram)
+@pytest.mark.parametrize(
+    ("quoting", "is_outside"),
+    [
+        ({"reply_to_message": {"from": {"id": 99, "is_bot": True}, "text": "Renew the permit"}}, True),
+        ({"reply_to_message": {"from": {"id": 7}, "forward_origin": {}, "caption": "Renew the permit"}}, True),
+        ({"external_reply": {}, "quote": {"text": "Renew the permit"}}, True),
+        ({"reply_to_message": {"from": {"id": 7}, "text": "Renew the permit"}}, False),
+    ],
+    ids=["pulse", "forwarded", "another chat", "own"],
+)
+async def test_a_quotation_reaches_the_model_and_marks_unless_it_is_own(lab, pulse, platform, quoting, is_outside):
+    async with paired(pulse, platform):
+        await platform.say("Put this off", 2, **quoting)
+        await platform.shows("Hello.")
+    assert "Renew the permit" in str(lab.model.sent()[0]["messages"])
+    assert bool((await pulse.conversations.get(1)).outside) == is_outside
+
+
+@only(Telegram)
 async def test_telegram_may_number_an_update_lower_after_a_quiet_week(pulse, platform):
     async with paired(pulse, platform):
         await platform.say("/stop", 900)

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from pulse_tui.core.effects import Caller
-from tests.support.chat import submit
+from pulse_tui.sdk.testing import Say
+from tests.support.chat import ask, last_told, submit
 
 
 async def test_an_overwritten_file_can_be_restored(pulse):
@@ -92,3 +93,34 @@ async def test_a_file_that_is_rewritten_for_ever_keeps_only_its_latest_versions(
     kept = (await lab.call("files_versions", path="log.txt")).result
     await lab.call("files_restore", path="log.txt", version=kept[-1]["version"])
     assert (len(kept), (lab.home / "workspace/log.txt").read_text()) == (20, "4")
+
+
+async def test_the_model_is_told_of_a_guessed_encoding(lab, pulse):
+    (pulse.home.workspace / "a.txt").write_bytes("déjà vu … Noël".encode("cp1252"))
+    lab.model.script(Say.call("read_file", path="a.txt"), "Read.")
+    await ask(pulse)
+    assert "déjà vu … Noël" in last_told(lab)
+    assert "windows-1252, which is a guess" in last_told(lab)
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("sourdough hydration", ["bread.md:1: # Sourdough", "bread.md:3: Hydration: 75%"]),
+        ("bread hydration", ["bread.md:3: Hydration: 75%"]),
+        ("αθηνα", ["trip.md:1: Στην Αθήνα"]),
+        ("walrus", [f"long.md:1: …{'x' * 59} walrus"]),
+        ("sourdough walrus", "Nothing matches."),
+    ],
+)
+async def test_search_finds_a_file_that_has_all_of_the_words(pulse, query, found):
+    files = {"bread.md": "# Sourdough\nRye\nHydration: 75%", "trip.md": "Στην Αθήνα", "long.md": f"{'x' * 5000} walrus"}
+    for name, text in files.items():
+        (pulse.home.workspace / name).write_text(text)
+    assert (await submit(pulse, "search_files", query=query)).result == found
+
+
+async def test_search_says_what_was_too_large_for_it(pulse):
+    (pulse.home.workspace / "big.log").write_text("needle\n" * 900_000)
+    (said,) = (await submit(pulse, "search_files", query="needle")).result
+    assert "over the limit of 5 MB: 1 file" in said

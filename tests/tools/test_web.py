@@ -118,3 +118,9 @@ async def test_a_login_does_not_follow_a_redirect_to_another_server(pulse, site,
         await public_web.fetch_public(pulse.http, site.url, 100, headers={"Authorization": "key", "Accept": "a/b"})
         assert site.requests[0].headers["authorization"] == "key"
         assert [other.requests[0].headers[name] for name in ("authorization", "accept")] == [None, "a/b"]
+
+
+async def test_a_page_labelled_latin_1_is_read_as_a_browser_reads_it(lab, site):
+    site.pages["/"] = (200, {"content-type": "text/plain; charset=iso-8859-1"}, "“Café” costs €5".encode("cp1252"))
+    asked = await lab.call("web_fetch", url=site.url, private=True)
+    assert (await lab.approve(asked.id)).result == "“Café” costs €5"

@@ -41,14 +41,12 @@ def read_export(file: IO[bytes], name: str) -> Iterator[tuple[str, list[Item]]]:
 
 
 def _chatgpt(chat: JsonObject) -> Iterator[Record]:
-    """Edits and regenerations make a tree, of which only the branch that was last on screen is read."""
-    nodes, thread = chat["mapping"], {}
-    node = chat.get("current_node") if chat.get("current_node") in nodes else _newest(nodes)
-    while node in nodes and node not in thread:
-        thread[node], node = nodes[node].get("message"), nodes[node].get("parent")
+    nodes = chat["mapping"]
     session = str(chat.get("conversation_id") or chat.get("id") or (chat.get("title"), chat.get("create_time")))
     time, prompt = seconds_or_none(chat.get("create_time")), ""
-    for node, message in reversed([pair for pair in thread.items() if pair[1]]):
+    for node in _last_on_screen(nodes, chat.get("current_node")):
+        if not (message := nodes[node].get("message")):
+            continue
         role, content = message["author"]["role"], message.get("content") or {}
         time = seconds_or_none(message.get("create_time")) or time
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
@@ -67,9 +65,41 @@ def _chatgpt(chat: JsonObject) -> Iterator[Record]:
             yield record
 
 
-def _newest(nodes: dict[str, Any]) -> str | None:
-    leaves = [key for key, node in nodes.items() if not node.get("children")]
-    return max(leaves, key=lambda key: (nodes[key].get("message") or {}).get("create_time") or 0, default=None)
+def _last_on_screen(nodes: dict[str, Any], current: str | None) -> list[str]:
+    """The nodes to read, in order.
+
+    Edits and regenerations make a tree, of which one branch is read: the current one, or else the newest. Where links
+    are missing there are several trees, down to one for each message, and they follow each other by time.
+    """
+    parents = {child: key for key, node in nodes.items() for child in node.get("children") or ()}
+    parents |= {key: node["parent"] for key, node in nodes.items() if node.get("parent")}
+    times = _times_of(nodes)
+    with_children = set(parents.values())
+    leaves = sorted((key for key in nodes if key not in with_children), key=times.__getitem__, reverse=True)
+    branches: list[list[str]] = []
+    seen: set[str] = set()
+    for leaf in [current, *leaves] if current in nodes else leaves:
+        path: dict[str, None] = {}
+        key: str | None = leaf
+        while key and key not in seen and key not in path:
+            path[key] = None
+            key = parents.get(key)
+        if key not in seen:
+            branches.append([each for each in reversed(path) if each in nodes])
+        seen.update(path)
+    places = {key: place for place, key in enumerate(nodes)}
+    branches.sort(key=lambda branch: (times[branch[-1]], places[branch[-1]]))
+    return [key for branch in branches for key in branch]
+
+
+def _times_of(nodes: dict[str, Any]) -> dict[str, float]:
+    """A node with no time gets that of the one before it in the file."""
+    times = {}
+    time = 0.0
+    for key, node in nodes.items():
+        time = seconds_or_none((node.get("message") or {}).get("create_time")) or time
+        times[key] = time
+    return times
 
 
 def _claude(chat: JsonObject) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from typing import IO, TypeVar
 
 from pulse_tui.core.download import Progress
 from pulse_tui.core.errors import BadInput, describe
-from pulse_tui.core.text import decode, encoding_of, file_size
+from pulse_tui.core.text import bytes_to_text, file_size
 from pulse_tui.memory.importing import lines
 from pulse_tui.memory.importing.exports import looks_like_export, read_export
 from pulse_tui.memory.importing.native import MARKDOWN_TITLE, Native, read_markdown
@@ -102,7 +102,7 @@ class Importer:
                 raise BadInput(f"{path} is a pipe.", "Save it to a file first.")
             if (head := opened.read(1_000_000)).startswith(b"PK\x03\x04"):
                 await self._zip(path, opened, changed)
-            elif MARKDOWN_TITLE in (decode(head[:200]) or "")[:40]:
+            elif MARKDOWN_TITLE in bytes_to_text(head[:200], "utf-8").text[:40]:
                 items = read_markdown(_whole(path).split("\n"), str(path), self._zone)
                 async with self._db.transaction():
                     await self._writer.write(Native.name, list(items), changed)
@@ -166,7 +166,7 @@ async def _in_thread(source: Iterator[T]) -> AsyncIterator[T]:
 
 
 def _needs_converting(head: bytes) -> bool:
-    is_wide = (encoding_of(head) or "").startswith(("utf-16", "utf-32"))
+    is_wide = bytes_to_text(head[:2]).encoding.startswith("utf-16")
     return is_wide or (b"\r" in head and b"\n" not in head)
 
 
@@ -189,4 +189,4 @@ def _stamp(path: Path) -> str:
 def _whole(path: Path) -> str:
     if path.stat().st_size > LARGEST_CONVERTED:
         raise BadInput(f"{path} is over {file_size(LARGEST_CONVERTED)}.", "Save it as JSON Lines in UTF-8.")
-    return decode(path.read_bytes()) or ""
+    return bytes_to_text(path.read_bytes()).text

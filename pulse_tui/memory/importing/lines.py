@@ -11,7 +11,7 @@ from datetime import tzinfo
 from typing import IO
 
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.text import decode, file_size
+from pulse_tui.core.text import bytes_to_text, file_size
 from pulse_tui.memory.importing.claude_code import ClaudeCode
 from pulse_tui.memory.importing.codex import Codex
 from pulse_tui.memory.importing.native import Native
@@ -39,13 +39,9 @@ def fingerprint(file: IO[bytes], position: int) -> str:
 
 def _parsed(line: bytes) -> JsonObject:
     try:
-        text = line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = decode(line) or ""
-    try:
-        found = json.loads(text)
-    except ValueError:
-        found = json.loads(text.strip().strip(",\x1a\u00a0"), strict=False)
+        found = json.loads(line)
+    except ValueError:  # a line that a person has edited, or saved from an editor
+        found = json.loads(bytes_to_text(line).text.strip().strip(",\x1a\u00a0"), strict=False)
     if not isinstance(found, dict):
         raise ValueError("it is not a JSON object")
     return found

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.actions.execution import Failed
 from pulse_tui.actions.registry import Skill
+from pulse_tui.actions.results import as_text
 from pulse_tui.actions.schema_tool import SchemaTool
 from pulse_tui.core import config_file
 from pulse_tui.core.config import McpServer
@@ -26,6 +27,7 @@ from pulse_tui.core.text import one_line
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 from pulse_tui.store.database import Database
 from pulse_tui.tools.mcp_client.connection import Connection
+from pulse_tui.tools.mcp_client.results import value_of
 
 if TYPE_CHECKING:
     from mcp import types
@@ -185,18 +187,11 @@ class Servers:
     async def _call(self, server: str, tool: str, context: object, /, **arguments: object) -> Result:
         self._loaded.pop(server, None)
         answer, source = await (await self._connection(server)).call(tool, arguments), f"the server {server}"
-        text = "\n".join(map(_as_text, answer.content))
+        value = value_of(answer)
         if answer.is_error:
+            text = "" if value is None else as_text(value)
             raise Failed(Result(text, one_line(text) or "The tool reported an error.", source))
-        return Result(text or answer.structured_content, outside=source)
-
-
-def _as_text(block: object) -> str:
-    """What is not text is named by its address or its type."""
-    content = getattr(block, "resource", block)
-    if isinstance(text := getattr(content, "text", None), str):
-        return text
-    return f"[{getattr(content, 'uri', None) or getattr(content, 'mime_type', 'data')}]"
+        return Result(value, outside=source)
 
 
 def _digest(server: McpServer, tool: types.Tool) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,14 +9,13 @@ from datetime import datetime
 from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
-from pulse_tui.sdk import PulseError, decode, one_line, well_formed
+from pulse_tui.sdk import PulseError, bytes_to_text, one_line, well_formed
 
 MOST_ENTRIES = 10_000
 LONGEST_TITLE = 500
 LONGEST_TEXT = 1500
-_DECLARATION = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
-# What publishers mean by these names is the larger set that browsers read them as.
-_SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+# A declaration that can be read as ASCII is not in UTF-16, though .NET programs often say so.
+_DECLARATION = re.compile(rb"""(?i)<\?xml[^>]*encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""")
 
 
 @dataclass(frozen=True)
@@ -60,23 +58,12 @@ def link(written: str, base: str) -> str:
 
 
 def text_of(data: bytes, charset: str | None) -> str:
-    """Valid UTF-8 is hardly ever an accident, so it outranks a declaration, which is often stale."""
-    declared = _DECLARATION.search(data[:500])
-    names = ["" if data.isascii() else "utf-8", declared[1].decode() if declared else "", charset or ""]
-    wide = b"\0" in data[:8] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for name in () if wide else names:
-        with suppress(LookupError, ValueError):
-            if not (encoding := codecs.lookup(name).name).startswith(("utf-16", "utf-32")):
-                return _trimmed(data.decode(_SUPERSETS.get(encoding, encoding)))
-    if (text := _mostly_utf8(data) or decode(data)) is None:
+    """The document's own declaration outranks its server's `charset`, which is often only the server's default."""
+    declaration = _DECLARATION.search(data[:500])
+    decoded = bytes_to_text(data, declaration[1].decode() if declaration else charset)
+    if decoded.is_binary and not decoded.text.lstrip().startswith("<"):
         raise PulseError("It is not text.")
-    return _trimmed(text)
-
-
-def _mostly_utf8(data: bytes) -> str:
-    """A summary cut in the middle of a character should not garble the whole feed."""
-    text = data.decode(errors="replace")
-    return text if text.count("\ufffd") * 5 < len(text) - len(text.encode("ascii", "ignore")) else ""
+    return _trimmed(decoded.text)
 
 
 def _trimmed(text: str) -> str:

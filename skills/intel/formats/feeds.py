@@ -27,8 +27,6 @@ def from_xml(text: str, url: str) -> Listing:
     if text.count("<") > MOST_TAGS:
         raise PulseError(f"It has more than the limit of {MOST_TAGS:,} tags.")
     text = markup.mended(text)
-    if markup.root_of(text)[0] == "entry":  # Atom lets one stand alone
-        text = f'<feed xmlns="http://www.w3.org/2005/Atom">{text}</feed>'
     check_number(len(_ENTRY.findall(text)))
     # As a stream: given text, feedparser would open it if it looked like an address or a file's name.
     stream = BytesIO(text.encode(errors="replace"))

@@ -6,14 +6,10 @@ import re
 
 from pulse_tui.sdk import well_formed
 
-LONGEST_ENTITY = 200
-MOST_ENTITY_USES = 50_000
-"""Beyond either, and for an entity that names another or a file, the reference stays as it is written."""
 _ROOT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?:\w+:)?(opml|rss|feed|entry|rdf|channel|html|body|!doctype\s+html)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_DECLARED = re.compile(rf"""<!ENTITY\s+(\w+)\s+(["'])(&#\w{{1,8}};|[^&<"']{{0,{LONGEST_ENTITY}}})\2""")
 _TO_MEND = re.compile(
     r"(?P<literal><!\[CDATA\[.*?(?:\]\]>|\Z))|(?P<bare>&(?!#?\w+;))|(?P<numbers>(?:&#\w+;)+)"
     r"|(?P<dropped><!ENTITY|<image>.{0,1000}?</image>)",
@@ -27,12 +23,12 @@ def root_of(text: str) -> tuple[str, int]:
 
 
 def mended(text: str) -> str:
-    """From the root element on: what stands before it is a declaration, or a server's error message."""
+    """From the root element on: what stands before it is a declaration, or a server's error message.
+
+    A reference to an entity that the document declares stays as it is written.
+    """
     _, start = root_of(text)
-    head, body = text[:start], text[start:]
-    if entities := {name: value for name, _, value in _DECLARED.findall(head)}:
-        body = re.sub(r"&(\w+);", lambda use: entities.get(use[1], use[0]), body, count=MOST_ENTITY_USES)
-    return _TO_MEND.sub(_mend, body)
+    return _TO_MEND.sub(_mend, text[start:])
 
 
 def _mend(found: re.Match[str]) -> str:

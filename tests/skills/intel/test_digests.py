@@ -184,3 +184,16 @@ def test_nothing_is_lost_or_doubled_by_a_kill(terminal, site):
     assert len(terminal.json("intel", "top", "--limit", 0)) == 25
     assert [len(asked(each)["items"]) for each in terminal.model.requests if is_scoring(each)] == [20, 5, 5]
     assert sum("25 stories" in each["text"] for each in terminal.json("notifications")) == 1
+
+
+async def test_news_is_found_without_its_accents_or_prefixes(lab, site):
+    titles = {
+        "αθηνας": "Ο δήμος Αθήνας",
+        "ירושלים": "שלג בירושלים",
+        "قاهرة": "أمطار بالقاهرة",
+        "दिल्ली": "दिल्ली में बारिश",
+    }
+    serve(lab, site, *titles.values(), score=lambda title: 1)
+    await lab.call("intel_run")
+    for query, title in titles.items():
+        assert [hit["title"] for hit in (await lab.call("intel_search", query=query)).result] == [title]

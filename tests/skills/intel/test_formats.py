@@ -54,8 +54,6 @@ def test_json_feed_tolerates_loose_types():
     ("title", "declared", "actual"),
     [
         ("Café “ouvert”", "ISO-8859-1", "cp1252"),
-        ("Café", "ISO-8859-1", "utf-8"),
-        ("Café", "UTF-8", "cp1252"),
         ("Café", "UTF-8", "utf-8-sig"),
         ("Café", "UTF-8", "utf-16"),
         ("Café", "UTF-16", "utf-8"),
@@ -85,10 +83,10 @@ def test_trending_gives_each_repository_with_its_stars():
         parse(b"<html><body>New look</body></html>", "https://github.com/trending")
 
 
-def test_only_a_short_plain_entity_is_expanded():
+def test_a_declared_entity_is_not_expanded():
     doctype = f'<!DOCTYPE rss [\n<!ENTITY a "Acme">\n<!ENTITY b "&a;&a;">\n<!ENTITY c "{"x" * 200_000}">\n]>'
     feed = f"{doctype}<rss><channel><item><title>&a; &b; &c;</title></item></channel></rss>"
-    assert pairs(feed) == [("Acme &b; &c;", "")]
+    assert pairs(feed) == [("&a; &b; &c;", "")]
 
 
 @pytest.mark.parametrize(

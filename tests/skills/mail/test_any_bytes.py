@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from skills.mail.archives import messages_in
-from skills.mail.charsets import header_text, text_of
+from skills.mail.mime import header_text
 from skills.mail.parsing import parse
 from tests.skills.mail.samples import message
 
@@ -21,13 +21,6 @@ lines = st.sampled_from(["From a@b.example Mon Jan  4 11:00:00 2027", "From here
 @given(words)
 def test_an_encoded_header_reads_as_it_was_written(text):
     assert header_text(Header(text, "utf-8").encode()) == text
-
-
-@seeded
-@given(st.binary(max_size=40), st.sampled_from([None, "utf-16", "utf-7", "gb2312", "rot13", "\0", "x" * 300]))
-def test_any_bytes_under_any_label_are_text_that_can_be_stored(data, label):
-    text = text_of(data, label)
-    assert text.encode().decode() == text
 
 
 @seeded

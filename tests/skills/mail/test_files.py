@@ -34,6 +34,11 @@ Content-Type: text/html
 """
 
 
+def in_sequence(*parts):
+    body = "".join(f"--x\nContent-Type: text/{kind}\n\n{text}\n" for kind, text in parts)
+    return f"Subject: x\nContent-Type: multipart/mixed; boundary=x\n\n{body}--x--\n".encode()
+
+
 def word(text, charset, label):
     return b"=?%s?B?%s?=" % (label.encode(), base64.b64encode(text.encode(charset) if charset else text))
 
@@ -49,7 +54,7 @@ def word(text, charset, label):
         (b"Subject: " + word(b"\xe4\xbd", None, "utf-8") + b"\n " + word(b"\xa0", None, "utf-8"), {"subject": "你"}),
         (b"Subject: =?utf-8?Q?a=0D=0Ab?= c =?x?B?A?=", {"subject": "a b c =?x?B?A?="}),
         (b"Subject: Gr\xfc\xdfe\n\n\x93so\x94", {"subject": "Grüße", "body": "“so”"}),
-        ("Subject: é\nContent-Type: text/plain; charset=iso-8859-1\n\né".encode(), {"subject": "é", "body": "é"}),
+        ("Subject: é\nContent-Type: text/plain; charset=us-ascii\n\né".encode(), {"subject": "é", "body": "é"}),
         (b"Subject: x\nContent-Type: text/plain; charset=hex\n\ncaf\xe9", {"body": "café"}),
         (b"Subject: x\nContent-Type: text/plain; format=flowed\n\none \ntwo\n-- \nme", {"body": "one two\n-- \nme"}),
         (b"Subject: x\nContent-Type: multipart/mixed; boundary=gone\n\nstill here", {"body": "still here"}),
@@ -67,16 +72,49 @@ def word(text, charset, label):
         (b"Subject: =?utf-8?Q?Ready?_Go?=", {"subject": "Ready? Go"}),
         ("Subject: 件名\n\n本文".encode("iso2022_jp"), {"subject": "件名", "body": "本文"}),
         (b"Subject: x\nContent-Type: text/plain; charset=unicode_escape\n\nC:\\new", {"body": "C:\\new"}),
-        (b"Subject: x\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\naGk=", {"body": ""}),
+        (
+            b"Subject: x\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\naGk=",
+            {"body": "[Attached message]\n\nhi"},
+        ),
         (b"From: root (Cron Daemon)", {"from": "root", "name": "Cron Daemon"}),
         (b"From: a@b.example\nTo: " + b"(" * 5000, {"from": "a@b.example"}),
-        (MIXED, {"body": "shown", "attachments": ["简历.txt", "message/rfc822"]}),
+        (in_sequence(("html", "<p>News</p>"), ("plain", "Footer")), {"body": "News\n\nFooter"}),
+        (in_sequence(("plain", "One"), ("html", "<p>Two</p>"), ("plain", "Three")), {"body": "One\n\nTwo\n\nThree"}),
+        (b"Subject: x\nContent-Type: text/plain; charset=gb2312\n\n" + "好😀".encode("gb18030"), {"body": "好😀"}),
+        (
+            MIXED,
+            {
+                "body": "[Attached message]\nSubject: inner\n\nforwarded\n\nshown",
+                "attachments": ["简历.txt", "message/rfc822"],
+            },
+        ),
     ],
 )
 async def test_a_message_reads_as_its_sender_meant(lab, data, wanted):
     await imported(lab, data)
     read = (await lab.call("mail_read", id=1)).result
     assert {name: read[name] for name in wanted} == wanted
+
+
+@pytest.mark.parametrize("kind", ["message/rfc822", "application/octet-stream"])
+async def test_mail_that_is_forwarded_as_an_attachment_is_read_and_found(lab, kind):
+    inner = base64.encodebytes(b"From: inn@b.example\nSubject: Booking\n\nThe door code is walrus.").decode()
+    attached = (
+        f"Content-Type: {kind}\nContent-Disposition: attachment; filename=a.eml\nContent-Transfer-Encoding: base64"
+    )
+    parts = f"--x\n\nSee this.\n--x\n{attached}\n\n{inner}--x--\n"
+    await imported(lab, f"Subject: Fwd\nContent-Type: multipart/mixed; boundary=x\n\n{parts}".encode())
+    body = (await lab.call("mail_read", id=1)).result["body"]
+    assert body == "See this.\n\n[Attached message]\nFrom: inn@b.example\nSubject: Booking\n\nThe door code is walrus."
+    assert len((await lab.call("mail_search", query="walrus")).result) == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "body"), [("αθηνα", "Πάμε στην Αθήνα"), ("احمد", "مع أحمد"), ("المستشفى", "ذهبت للمستشفى")]
+)
+async def test_mail_is_found_without_its_accents_or_prefixes(lab, query, body):
+    await imported(lab, message("a", body), message("b"))
+    assert [each["subject"] for each in (await lab.call("mail_search", query=query)).result] == ["a"]
 
 
 async def test_the_same_mail_as_mbox_maildir_and_eml_is_there_once(lab, tmp_path):
