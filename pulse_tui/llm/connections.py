@@ -81,6 +81,10 @@ def new_adapter(endpoint: Endpoint) -> Adapter:
         from pulse_tui.llm.responses_api import ResponsesApi
 
         return ResponsesApi(endpoint)
+    if endpoint.kind == "local":
+        from pulse_tui.llm.local_api import LocalApi
+
+        return LocalApi(endpoint)
     if endpoint.is_ollama:
         from pulse_tui.llm.ollama_api import OllamaApi
 

@@ -22,6 +22,8 @@ from pulse_tui.core.text import decode, file_size, one_line
 from pulse_tui.llm.endpoints import Endpoint
 from pulse_tui.llm.request import ModelError
 
+CACHE_MIB = 1024
+"""For prompts that a slot held earlier, such as another conversation's."""
 CATALOGUE = {
     "qwen3-4b": HubFile("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf", 2_500_000_000),
 }
@@ -74,6 +76,7 @@ async def _start(endpoint: Endpoint, path: Path, settings: Provider) -> tuple[as
         "context": settings.context or LOCAL_WINDOW,
         "threads": settings.threads,
     }
+    options["cache_mib"] = CACHE_MIB
     if settings.chat_template:
         options["template"] = decode(Path(settings.chat_template).expanduser().read_bytes())
     with tempfile.TemporaryFile() as log:

@@ -18,7 +18,13 @@ def main() -> None:
     params.hostnames, params.port = ["127.0.0.1"], options["port"]
     # Its defaults would let any web page that the person opens use the model.
     params.api_keys, params.cors_origins, params.ui = [options["key"]], "localhost", False
-    params.n_ctx, params.n_parallel, params.cache_ram_mib = options["context"], 1, 1024
+    # Two slots share one pool, so the judge's prompt sits beside the chat's, for a quarter more memory.
+    params.n_parallel = 2
+    params.kv_unified = True
+    params.kv_unified_per_slot = options["context"]
+    params.n_ctx = options["context"] * 5 // 4
+    params.cache_idle_slots = False
+    params.cache_ram_mib = options["cache_mib"]
     params.use_jinja, params.verbosity = True, 1
     if options.get("threads"):
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options["threads"]

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 _NOT_IN_THE_LIBRARY = {"qwen/qwen-plus": (0.4, 1.2), "qwen/qwen-flash": (0.05, 0.4)}
 """Dollars per million tokens in and out, in Singapore, for a prompt of up to 256,000 tokens."""
-_SMALL_TOKEN = re.compile(rb"[a-z]{1,4}|[\x80-\xff]{1,2}|\s{2,4}|[^ ]")
+_SMALL_TOKEN = re.compile(rb"[a-z]{1,3}|[\x80-\xff]{1,2}|\s{2,4}|[^ ]")
+_FRAMING = 32
+"""Tokens that a chat template adds."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def quote(name: str, text: str, config: Config) -> Quote:
 
 def most_tokens(text: str) -> int:
     """A count on the high side: digits, capitals and signs are often a token each."""
-    return len(_SMALL_TOKEN.findall(text.encode(errors="replace")))
+    return _FRAMING + len(_SMALL_TOKEN.findall(text.encode(errors="replace")))
 
 
 def cost_of(name: str, usage: Usage, config: Config) -> float | None:

@@ -24,12 +24,14 @@ class Warmer:
     async def warm(self, name: str, request: Request) -> None:
         with suppress(PulseError):
             adapter = await self._connections.adapter(name)
-            await adapter.models()  # what cannot list its models is no model server, and has no cache to fill
+            model = name.partition("/")[2]
+            if not self._connections.endpoint(name.partition("/")[0]).is_ollama:
+                await adapter.models()  # what cannot list its models is no model server, and has no cache to fill
             messages = list(request.messages)
             if not messages or messages[-1].role is Role.ASSISTANT:  # chat templates expect a question
                 messages.append(Message(Role.USER, "."))
             start = replace(request, messages=messages, force_tool=False, max_tokens=1)
-            await adapter.stream(name.partition("/")[2], start, unheard)
+            await adapter.stream(model, start, unheard)
 
     def make_way(self, name: str) -> None:
         """A real request is about to be sent to this model."""

@@ -12,7 +12,7 @@ from pulse_tui.sdk.testing import Say
 from tests.llm.stand_ins import says, serve, use
 from tests.support.chat import ask
 
-HELLO = Request("Be brief.", [Message(Role.USER, "x" * 3900)])
+HELLO = Request("Be brief.", [Message(Role.USER, "abc " * 975)])
 PRICES = {f"test/{route}": {"input": 100, "output": 0} for route in ("chat", "cheap", "judge")}
 """HELLO then costs a little over ten cents."""
 DEAR_REPLIES = {"test/chat": {"input": 0, "output": 100}}

@@ -9,10 +9,12 @@ import pytest_asyncio
 
 from pulse_tui.core.config import Provider
 from pulse_tui.core.messages import Message, Role, ToolCall, ToolSpec
+from pulse_tui.llm import local
 from pulse_tui.llm.connections import new_adapter
 from pulse_tui.llm.endpoints import Endpoint
 from pulse_tui.llm.failures import ContextFull
 from pulse_tui.llm.local import LocalServers
+from pulse_tui.llm.prices import most_tokens
 from pulse_tui.llm.request import ModelError, Request
 from tests.support.models import GGUF
 from tests.support.needs import need
@@ -79,15 +81,49 @@ async def test_a_wrong_key_and_a_full_context_are_named(endpoint):
 
 
 async def test_the_local_provider_answers_with_no_key(server, terminal):
-    local = {"local": {"threads": 1, "context": 4096, "chat_template": TEMPLATE}}
+    built_in = {"local": {"threads": 1, "context": 4096, "chat_template": TEMPLATE}}
     models = {"chat": f"local/{GGUF}", "judge": "test/judge"}
     terminal.configure(
-        providers=terminal.model.config["providers"] | local, models=models, limits={"reply_tokens": 20, "steps": 1}
+        providers=terminal.model.config["providers"] | built_in, models=models, limits={"reply_tokens": 20, "steps": 1}
     )
     terminal.start("ask", "Say hello").communicate("")
     (first, *_) = terminal.json("sql", "SELECT status, output_tokens, cost_usd FROM llm_logs")
     assert (first["status"], first["cost_usd"]) == ("done", 0)
     assert first["output_tokens"] > 0
+
+
+async def test_the_judge_does_not_evict_the_chats_prompt(server, monkeypatch):
+    monkeypatch.setattr(local, "CACHE_MIB", 1)  # as when a real model's prompt has outgrown it
+    chat = Request("Be helpful. " * 40, [Message(Role.USER, "Hello")], max_tokens=1)
+    judge = Request("Judge this. " * 10, [Message(Role.USER, "Done.")], schema={"type": "object"}, max_tokens=1)
+    servers = LocalServers()
+    try:
+        endpoint = await servers.serve(server, str(GGUF), Provider(context=512, threads=1))
+        usages = [(await stream(endpoint, request))[0].usage for request in (chat, judge, chat, judge)]
+    finally:
+        await servers.close()
+    assert [usage.cache_read > 0.9 * usage.input for usage in usages] == [False, False, True, True]
+
+
+async def test_the_window_is_read_from_the_server(server):
+    adapter = new_adapter(replace(server, kind="openai-compatible"))
+    assert await adapter.window("any name") == 1024
+    await adapter.close()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please move tomorrow's appointment with the physiotherapist to the afternoon. ",
+        '{"id": 48213, "due": "2031-04-05T14:00", "paid": false}, ',
+        "aGVsbG8gd29ybGQ7IFRoaXMgaXMgQmFzZTY0Lg== ",
+        "Grüße aus Köln, à bientôt ! ",
+    ],
+)
+async def test_the_tokens_reserved_cover_those_that_a_real_tokenizer_counts(server, text):
+    request = Request("Be brief.", [Message(Role.USER, text * 10)], max_tokens=1)
+    reply, _ = await stream(server, request)
+    assert reply.usage.input <= most_tokens(request.as_text()) < 2 * reply.usage.input
 
 
 async def test_a_file_that_is_no_model_is_named(server, tmp_path):
