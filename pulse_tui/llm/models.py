@@ -33,6 +33,8 @@ LONGEST_WAIT = 60.0
 LOWEST_LIMIT = 512
 """A reply's limit is not lowered past this to please a server."""
 SMALL_WINDOW = 8192
+LOCAL_TRIAL_TOKENS = 1024
+"""A small model that rambles must not hold up setup for a quarter of an hour."""
 _WEATHER = ToolSpec(
     "weather",
     "Look up the weather in a city.",
@@ -125,10 +127,14 @@ class Models:
         """
         caller = Caller(origin)
         if not for_chat:
-            await self.ask("cheap", Request("Answer in one word.", [Message(Role.USER, "Hello")]), caller, model=model)
+            greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
+            await self.ask("cheap", greeting, caller, model=model)
             return ""
         question = Message(Role.USER, "What is the weather in Oslo? Call the weather tool.")
-        request = Request("Be brief.", [question], [_WEATHER], max_tokens=self._config().limits.reply_tokens)
+        limit = self._config().limits.reply_tokens
+        if self.connections.endpoint(model.partition("/")[0]).local:
+            limit = min(limit, LOCAL_TRIAL_TOKENS)
+        request = Request("Be brief.", [question], [_WEATHER], max_tokens=limit)
         reply = await self.ask("chat", request, caller, model=model)
         if reply.truncated or not any(call.name == _WEATHER.name and not call.problem for call in reply.calls):
             return "It did not call a tool when asked to, so it may only talk."

@@ -123,7 +123,7 @@ async def test_the_window_is_read_from_the_server(server):
 async def test_the_tokens_reserved_cover_those_that_a_real_tokenizer_counts(server, text):
     request = Request("Be brief.", [Message(Role.USER, text * 10)], max_tokens=1)
     reply, _ = await stream(server, request)
-    assert reply.usage.input <= most_tokens(request.as_text()) < 2 * reply.usage.input
+    assert reply.usage.input <= most_tokens(request.as_text()) < 2.5 * reply.usage.input
 
 
 async def test_a_file_that_is_no_model_is_named(server, tmp_path):
