@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from pulse_tui.actions.execution import cut_short, report_unknown
 from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.permissions import Permission, Permissions
-from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.records import Action, CalledOff, Status
 from pulse_tui.actions.services import Services
+from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.home import require_person
 from pulse_tui.core.messages import JsonObject
@@ -23,10 +26,21 @@ class Approvals:
     def __init__(self, services: Services, gate: Gate) -> None:
         self._services, self._db, self._gate, self._log = services, services.db, gate, gate.log
         self._presence, self._outbox = services.presence, Outbox(services.db)
+        self._commands: dict[asyncio.Task[Action], Action] = {}
+        """The approved commands that this process is running."""
 
     async def pending(self) -> list[Action]:
         await self.expire()
         return await self._log.select("WHERE status = 'pending' ORDER BY id")
+
+    async def most_recent(self, conversation: int | None) -> int | None:
+        """The first approval of this conversation's latest run that has any. Failing that, the newest of all."""
+        sql = """SELECT action FROM run_actions
+                 JOIN runs ON runs.id = run_actions.run JOIN actions ON actions.id = action
+                 WHERE runs.conversation = ? AND actions.status = 'pending' ORDER BY runs.id DESC, action LIMIT 1"""
+        newest = "SELECT max(id) FROM actions WHERE status = 'pending'"
+        found: int | None = await self._db.value(sql, conversation) or await self._db.value(newest)
+        return found
 
     async def approve(self, action: int, by: str, standing: Permission | None = None) -> Action:
         """Run the stored arguments. What comes back is a new pending action if Pulse has to ask again."""
@@ -38,7 +52,43 @@ class Approvals:
             if standing:
                 await Permissions(self._db).grant(standing)
             approved = await self._log.get(action)
+        if approved.effect is Effect.EXECUTE:
+            return await self.outcome(await self._execute_stoppably(approved))
         return await self.outcome(await self._gate.execute(approved))
+
+    def can_stop(self, by: str) -> bool:
+        return any(action.decided_by == by for action in self._commands.values())
+
+    def stop(self, by: str, conversation: int | None = None) -> bool:
+        """Stop the commands that this front end approved, or this conversation asked for. False if there are none.
+
+        A send is left to finish: cutting it short would only hide whether it went out.
+        """
+        chosen = [
+            task
+            for task, action in self._commands.items()
+            if action.decided_by == by or (conversation and action.caller.conversation == conversation)
+        ]
+        for task in chosen:
+            if not task.cancelling():
+                task.cancel(CalledOff.STOPPED)
+        return bool(chosen)
+
+    async def _execute_stoppably(self, action: Action) -> Action:
+        task = asyncio.create_task(self._gate.execute(action))
+        self._commands[task] = action
+        try:
+            return await task
+        except asyncio.CancelledError:
+            if (current := asyncio.current_task()) and current.cancelling():  # Pulse is quitting
+                raise
+        finally:
+            del self._commands[task]
+        found = await self._log.settled(action.id)
+        if found.status in (Status.APPROVED, Status.RUNNING):  # the stop came before the tool was called
+            receipt = f"Stopped by the person before it began: {found.title}"
+            await self._log.move(found, Status.DENIED, called_off=CalledOff.STOPPED, receipt=receipt)
+        return await self._log.get(found.id)
 
     async def outcome(self, action: Action) -> Action:
         """Wait while another process runs it."""
@@ -105,7 +155,7 @@ class Approvals:
         found = await self._log.get(action)
         if found.status is not Status.PENDING:
             hint = f"Action {found.replaced_by} took its place." if found.replaced_by else ""
-            raise PulseError(f"Action {action} is not waiting for approval: it is {found.status}.", hint)
+            raise PulseError(f"Action {action} is not waiting for approval: it is {found.state}.", hint)
         return found
 
     def _require_approver(self, by: str) -> None:

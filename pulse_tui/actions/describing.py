@@ -16,15 +16,27 @@ def asker(action: Action) -> str:
 
 def fields_of(action: Action, now: datetime) -> list[tuple[str, str]]:
     """Nothing is shortened. The caller makes control characters visible."""
+    tool = ("Tool", f"{action.tool} ({action.effect})")
+    fields = [*_own_fields(action), tool] if action.fields else [tool, *_argument_fields(action)]
+    fields.append(("Asked by", asker(action)))
+    if action.reason:
+        fields.append(("Why", action.reason))
+    if action.status.is_open and action.expires_at:
+        fields.append(("Expires", f"in {rough(action.expires_at - now)}"))
+    return fields
+
+
+def _own_fields(action: Action) -> list[tuple[str, str]]:
+    """The tool's own account, and any destination that it leaves out."""
+    unseen = [each for each in action.destinations if not any(each in value for _, value in action.fields)]
+    return [*action.fields, ("Also to", ", ".join(unseen))] if unseen else list(action.fields)
+
+
+def _argument_fields(action: Action) -> list[tuple[str, str]]:
     arguments = {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for name, value in action.arguments.items()
     }
     unseen = [each for each in action.destinations if each not in (value.strip() for value in arguments.values())]
-    fields = [("Tool", f"{action.tool} ({action.effect})"), ("To", ", ".join(unseen)), ("Change", action.preview)]
-    fields = [field for field in fields if field[1]]
-    fields += [(name.capitalize(), value) for name, value in arguments.items()]
-    fields += [("Asked by", asker(action)), *([("Why", action.reason)] if action.reason else [])]
-    if action.status.is_open and action.expires_at:
-        fields.append(("Expires", f"in {rough(action.expires_at - now)}"))
-    return fields
+    fields = [(name, value) for name, value in (("To", ", ".join(unseen)), ("Change", action.preview)) if value]
+    return fields + [(name.capitalize(), value) for name, value in arguments.items()]

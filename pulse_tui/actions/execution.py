@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.inspection import Inspected
-from pulse_tui.actions.records import Action, ActionLog, Status
+from pulse_tui.actions.records import Action, ActionLog, CalledOff, Status
 from pulse_tui.actions.steering import lift_shown_marks
 from pulse_tui.core.durations import exact
 from pulse_tui.core.effects import Effect
@@ -51,8 +51,11 @@ async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveCont
             async with context.file_marks.watching(await _changed_unseen(action, seen, context)):
                 value = await tool.function(context, **seen.values)
         status, result = Status.DONE, value if isinstance(value, Result) else Result(value)
-    except asyncio.CancelledError:
+    except asyncio.CancelledError as cancellation:
         result = Result(None, "Interrupted before it finished.")
+        if CalledOff.STOPPED in cancellation.args:
+            action = replace(action, called_off=CalledOff.STOPPED)
+            result = Result(None, f"Stopped by the person before it finished: {action.title}")
         await context.db.insist(partial(_end, action, cut_short(action), result, tool, context))
         raise
     except Failed as error:
@@ -106,14 +109,23 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             source=one_line(result.outside or declared or inherited, 80),
             links=result.links,
             bad_input=action.bad_input,
+            called_off=action.called_off or "",
+            left_waiting=_left_waiting(context),
             # The arguments had to stay whole until now, because they are what runs.
             **{
                 name: redacted(getattr(stored, name), secrets)
-                for name in ("arguments", "title", "destinations", "preview")
+                for name in ("arguments", "title", "destinations", "preview", "fields")
             },
         )
-        if ended and status is Status.UNKNOWN:
+        if ended and status is Status.UNKNOWN and not ended.called_off:
             await report_unknown(ended, Outbox(context.db))
+
+
+def _left_waiting(context: LiveContext) -> list[int]:
+    waiting: set[int] = set()
+    for each in context.submitted:
+        waiting.update([each.id] if each.status.is_open else each.left_waiting)
+    return sorted(waiting)
 
 
 async def report_unknown(action: Action, outbox: Outbox) -> None:

@@ -12,6 +12,7 @@ from pulse_tui.actions.permissions import Permissions
 from pulse_tui.actions.records import Action, ActionLog, Status
 from pulse_tui.actions.services import Services
 from pulse_tui.actions.steering import is_as_shown
+from pulse_tui.actions.withdrawing import Withdrawals, revision_digests
 from pulse_tui.core.clock import start_of_day
 from pulse_tui.core.effects import Caller, Decision
 from pulse_tui.core.errors import BadInput, PulseError, describe
@@ -43,6 +44,7 @@ class Gate:
             if earlier := await self.log.select("WHERE dedupe = ? ORDER BY id DESC LIMIT 1", dedupe):
                 return earlier[0]
             action = await self.record(call, caller, seen, dedupe)
+            await Withdrawals(self._services).replace_revised(action, caller)
         return await self.execute(action) if action.status is Status.APPROVED else action
 
     async def inspect(self, call: Call, caller: Caller) -> Inspected:
@@ -65,17 +67,25 @@ class Gate:
             twins := await self.log.select(same, call.tool, arguments, intent.fingerprint, now)
         ):
             await self.log.join(twins[0].id, caller)
-            await self._db.update("actions", twins[0].id, dedupe=twins[0].dedupe or dedupe)
+            shared = twins[0].shared or twins[0].caller.conversation != caller.conversation
+            await self._db.update("actions", twins[0].id, dedupe=twins[0].dedupe or dedupe, shared=shared)
             return twins[0]
         receipt = {Status.FAILED: seen.failure, Status.DENIED: f"Denied: {verdict.reason}."}.get(status, "")
-        shown = {"title": intent.title, "destinations": intent.destinations, "preview": intent.preview}
-        shown |= {"arguments": arguments, "receipt": receipt}
+        shown: dict[str, object] = {
+            "title": intent.title,
+            "destinations": intent.destinations,
+            "preview": intent.preview,
+            "fields": intent.fields,
+            "arguments": arguments,
+            "receipt": receipt,
+        }
         action = await self.log.insert(
             caller,
             **(shown if status.is_open else redacted(shown, self._services.secrets)),
             tool=call.tool,
             effect=seen.effect,
             fingerprint=intent.fingerprint,
+            revision_keys=revision_digests(call.tool, intent),
             dedupe=dedupe,
             bad_input=seen.bad_input,
             claims=None if seen.claims is None else sorted(seen.claims),

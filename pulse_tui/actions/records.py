@@ -33,6 +33,15 @@ class Status(StrEnum):
         return self in (Status.PENDING, Status.APPROVED, Status.RUNNING)
 
 
+class CalledOff(StrEnum):
+    """These refine a status, since programs rely on the set of statuses."""
+
+    WITHDRAWN = "withdrawn"
+    """By the conversation that asked for it, while it waited. Its status is `expired`."""
+    STOPPED = "stopped"
+    """By the person, after they had approved it. Its status is `unknown` if it had begun."""
+
+
 @dataclass(frozen=True)
 class Action:
     id: int
@@ -62,6 +71,18 @@ class Action:
     """What a reply may say once it is done."""
     hint: str
     """The end of the receipt, if that is advice for the person alone."""
+    fields: tuple[tuple[str, str], ...]
+    revision_keys: tuple[str, ...]
+    shared: bool
+    """Somebody outside its conversation asked for the same action."""
+    called_off: CalledOff | None
+    left_waiting: tuple[int, ...]
+    """The actions that it submitted, and that were still open when it ended."""
+
+    @property
+    def state(self) -> str:
+        """Its status as a person is told it."""
+        return self.called_off or self.status
 
     @property
     def summary(self) -> str:
@@ -102,6 +123,11 @@ def _action(row: Row) -> Action:
         "links": links,
         "bad_input": bool(row["bad_input"]),
         "claims": _claims(row),
+        "fields": tuple((name, value) for name, value in json.loads(row["fields"])),
+        "revision_keys": tuple(json.loads(row["revision_keys"])),
+        "shared": bool(row["shared"]),
+        "called_off": CalledOff(row["called_off"]) if row["called_off"] else None,
+        "left_waiting": tuple(json.loads(row["left_waiting"])),
     }
     return Action(**{name: value for name, value in (row | parsed).items() if name in Action.__dataclass_fields__})
 
@@ -144,6 +170,8 @@ class ActionLog:
         """Whoever waited for the old action now waits for the new one."""
         async with self._db.transaction():
             await self._db.update("actions", old.id, replaced_by=new.id)
+            if old.shared:
+                await self._db.update("actions", new.id, shared=True)
             sql = "INSERT OR IGNORE INTO run_actions SELECT run, ?, 0 FROM run_actions WHERE action = ?"
             await self._db.write(sql, new.id, old.id)
 
@@ -156,8 +184,10 @@ class ActionLog:
             return await self._announce(action.id) if moved else None
 
     async def settled(self, action: int) -> Action:
-        """The action or, if it was replaced, the one that stands for it now."""
+        """The action or, if it was replaced, the one that stands for it now. A revision stands for itself alone."""
         found = await self.get(action)
+        if found.called_off:
+            return found
         return await self.settled(found.replaced_by) if found.replaced_by else found
 
     async def _announce(self, row: int) -> Action:

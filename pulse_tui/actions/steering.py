@@ -78,7 +78,7 @@ def _showing(intent: Intent, marked: list[Path], context: LiveContext) -> Intent
     for path in files[:MOST_NAMED]:
         text = _text_of(path, min(room, LONGEST_SHOWN), context)
         room -= len(text)
-        if "\n" in text and text in intent.preview:
+        if "\n" in text and text in intent.preview and not intent.fields:
             text = "(as above)"
         lines += [f"== {_name(path, context)}", text]
     if rest := files[MOST_NAMED:]:
@@ -88,6 +88,7 @@ def _showing(intent: Intent, marked: list[Path], context: LiveContext) -> Intent
     return replace(
         intent,
         preview="\n".join(filter(None, [intent.preview, *lines])),
+        fields=(*intent.fields, ("Files", "\n".join(lines))) if intent.fields else (),
         fingerprint=fingerprint,
         must_ask="; ".join(filter(None, [intent.must_ask, reason])),
     )

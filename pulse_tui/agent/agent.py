@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pulse_tui.actions.approvals import Approvals
 from pulse_tui.actions.gate import Gate
-from pulse_tui.actions.records import Action
+from pulse_tui.actions.records import Action, CalledOff
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.attachments import mentioned_files
 from pulse_tui.agent.briefing import Briefing
@@ -95,14 +95,33 @@ class Agent:
         except Exception as failure:
             error, cause = failure, self._services.secrets.redact(describe(failure))
             await self._db.insist(partial(self._end, run, RunStatus.FAILED, cause))
+        await self.runs.end_overtaken()
         return await self._answer(run, told, summarised, error)
 
-    def interrupt(self, conversation: int) -> bool:
-        return conversation in self._working and self._working[conversation].cancel()
+    def interrupt(self, conversation: int, by: str = "") -> bool:
+        """Stop the conversation's reply or, if none is being made, its commands and those that `by` approved."""
+        if conversation in self._working:
+            return self._working[conversation].cancel()
+        return self._approvals.stop(by, conversation)
 
     async def continue_after(self, action: Action) -> list[Answer]:
-        """Go on with every run that was waiting only for this action."""
-        return [await self.finish(run) for run in await self.runs.claim_continuations(action.id)]
+        """Go on with every run that was waiting only for this action. If the person stopped it, they stop too."""
+        runs = await self.runs.claim_continuations(action.id)
+        if action.called_off is not CalledOff.STOPPED:
+            return [await self.finish(run) for run in runs]
+        for run in runs:
+            await self._stop_waiting(await self.runs.get(run))
+        return []
+
+    async def _stop_waiting(self, run: Run) -> None:
+        """The outcomes go into the transcript, where the model finds them with the next message."""
+        try:
+            await self.runs.take_turn(run.id)
+            calls = Calls(self._db, self._gate, run)
+            await calls.close_unanswered()
+            await calls.report_outcomes()
+        finally:
+            await self._db.insist(partial(self._end, run, RunStatus.STOPPED))
 
     async def resume(self, run: int) -> Answer:
         """Take up a run that was interrupted, stopped or failed."""

@@ -10,14 +10,15 @@ from pulse_tui.core.messages import JsonObject
 
 def action_json(action: Action) -> JsonObject:
     names = ("id", "tool", "status", "result", "arguments", "effect", "title", "receipt", "reason", "rule")
-    more = ("destinations", "preview", "created_at", "expires_at", "replaced_by")
+    more = ("destinations", "preview", "created_at", "expires_at", "replaced_by", "state", "left_waiting")
     return {name: getattr(action, name) for name in (*names, *more)} | {"origin": action.caller.origin}
 
 
 def answer_json(answer: Answer) -> JsonObject:
     status = answer.run.status if answer.run.status in (RunStatus.DONE, RunStatus.WAITING) else RunStatus.FAILED
     receipts = [
-        {"id": each.id, "tool": each.tool, "status": each.status, "summary": each.summary} for each in answer.receipts
+        {"id": each.id, "tool": each.tool, "status": each.status, "state": each.state, "summary": each.summary}
+        for each in answer.receipts
     ]
     found = {
         "reply": answer.reply,

@@ -14,6 +14,7 @@ from pulse_tui.store.presence import Presence
 
 _ITS_ACTIONS = "SELECT 1 FROM run_actions JOIN actions ON actions.id = action WHERE run_actions.run = runs.id"
 _HAS_OPEN = f"EXISTS ({_ITS_ACTIONS} AND actions.{IS_OPEN})"
+_ALL_TOLD = f"NOT EXISTS ({_ITS_ACTIONS} AND NOT reported)"
 
 
 class RunStatus(StrEnum):
@@ -95,9 +96,14 @@ class Runs:
 
     async def park(self, run: int) -> bool:
         """End it as waiting or done. False if an outcome has arrived that the model must still hear."""
-        told = f"NOT EXISTS ({_ITS_ACTIONS} AND NOT reported)"
         async with self._db.transaction():
-            return await self.move(run, RunStatus.WAITING, _HAS_OPEN) or await self.move(run, RunStatus.DONE, told)
+            return await self.move(run, RunStatus.WAITING, _HAS_OPEN) or await self.move(run, RunStatus.DONE, _ALL_TOLD)
+
+    async def end_overtaken(self) -> None:
+        """End the runs that waited only for actions that have been withdrawn. Their model has nothing to hear."""
+        overtaken = f"status = 'waiting' AND NOT {_HAS_OPEN} AND {_ALL_TOLD}"
+        for run in await self._db.column(f"SELECT id FROM runs WHERE {overtaken}"):
+            await self.move(run, RunStatus.DONE, overtaken)
 
     async def is_blocked(self, run: int) -> bool:
         return bool(await self._db.one(f"SELECT 1 FROM runs WHERE id = ? AND {_HAS_OPEN}", run))
@@ -109,6 +115,7 @@ class Runs:
 
     async def claim_abandoned(self) -> list[int]:
         """Take over the runs that could go on, but that no living process is about to continue."""
+        await self.end_overtaken()
         last_owner = f"({_ITS_ACTIONS.replace('SELECT 1', 'SELECT actions.owner')} ORDER BY actions.ended_at DESC)"
         sql = f"SELECT id, {last_owner} AS owner FROM runs WHERE status = 'waiting' AND NOT {_HAS_OPEN}"
         idle = [row["id"] for row in await self._db.all(sql) if not self._presence.alive(row["owner"])]

@@ -113,7 +113,7 @@ class Post:
                 receipted.add(entry.action)
                 action = await self._pulse.actions.get(entry.action)
                 if not action.status.is_open:
-                    lines.append(f"[{action.status}] {one_line(action.summary)}")
+                    lines.append(f"[{action.state}] {one_line(action.summary)}")
         if run.status in ("failed", "interrupted"):
             lines.append(f"{run.error or 'Pulse was interrupted.'} /continue {run.id} tries again.")
         await self._db.update("channel_runs", number, told=max((entry.id for entry in entries), default=told))
@@ -154,7 +154,7 @@ class Post:
     async def _settle(self, channel: Channel, letter: Row) -> None:
         """An approval shows at once that it was given, and later how its action ended."""
         action = await self._pulse.actions.get(letter["action"])
-        outcome = f"Approval {action.id} is {action.status}. {one_line(action.receipt, 90)}"
+        outcome = f"Approval {action.id} is {action.state}. {one_line(action.receipt, 90)}"
         await channel.settle(letter["account"], letter["sent_as"], letter["text"], visible(outcome.strip()))
         if action.status.is_open:
             await self._db.update("letters", letter["id"], shows_approved=True)

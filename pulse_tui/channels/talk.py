@@ -109,7 +109,8 @@ class Talk:
                 await pulse.agent.resume(run.id)
                 return ""
             case ["/stop"]:
-                return "Stopped." if pulse.agent.interrupt(peer.conversation or 0) else "Nothing is running."
+                stopped = pulse.agent.interrupt(peer.conversation or 0, peer.channel)
+                return "Stopped." if stopped else "Nothing is running."
             case ["/patrols"]:
                 states, zone = await pulse.patrols.states(), pulse.config().zone
                 return "\n".join(f"{each.name}: {each.state} {cell(each.next_run, zone)}".strip() for each in states)

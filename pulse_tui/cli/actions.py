@@ -48,7 +48,7 @@ def print_outcome(pulse: Pulse, action: Action, *, brief: bool = False) -> None:
         print_value(action.result, pulse.config().zone)
     if action.status is not Status.DONE:
         note(action.receipt if action.status is Status.FAILED else receipt_line(action))
-        print_next_step(action)
+    print_next_step(action)
 
 
 @with_pulse
@@ -73,7 +73,7 @@ async def list_actions(pulse: Pulse, limit: Limit = 50, status: Status | None = 
     """List the newest actions, oldest first."""
     await pulse.approvals.sweep()
     rows = [action_json(each) | {"summary": each.summary} for each in await pulse.actions.latest(limit, status)]
-    columns = ("id", "created_at", "origin", "tool", "status", "summary")
+    columns = ("id", "created_at", "origin", "tool", "state", "summary")
     print_rows(rows, columns, pulse.config().zone, as_json=as_json, empty="No tool has been called yet.")
 
 
@@ -85,5 +85,5 @@ async def show(pulse: Pulse, id: int, as_json: Json = False) -> None:
     action = await pulse.actions.get(id)
     if as_json:
         return print_json(action_json(action), pulse.config().zone)
-    print_fields([("Action", f"{action.id}, {action.status}"), *fields_of(action, pulse.clock.now())])
+    print_fields([("Action", f"{action.id}, {action.state}"), *fields_of(action, pulse.clock.now())])
     return print_value(action.result or action.receipt, pulse.config().zone)

@@ -17,11 +17,13 @@ def receipt_line(action: Action) -> str:
         return f"Waiting for approval {action.id}: {action.title} ({action.reason})"
     if action.status is Status.APPROVED:
         return f"Action {action.id} is approved, and waits for an unpaused dashboard or daemon: {action.title}"
-    return f"{action.status}: {action.tool}: {action.summary}"
+    return f"{action.state}: {action.tool}: {action.summary}"
 
 
 def exit_code_of(action: Action) -> int:
-    return 0 if action.status is Status.DONE else WAITING if action.status.is_open else 1
+    if action.status.is_open or action.left_waiting:
+        return WAITING
+    return 0 if action.status is Status.DONE else 1
 
 
 def print_answer(answer: Answer, *, plain: bool = False) -> None:
@@ -42,5 +44,5 @@ def print_answer(answer: Answer, *, plain: bool = False) -> None:
 
 
 def print_next_step(action: Action) -> None:
-    if action.status is Status.PENDING:
-        note(f"See it with `pulse approvals show {action.id}`, and run it with `pulse approvals approve {action.id}`.")
+    for number in [action.id] if action.status is Status.PENDING else action.left_waiting:
+        note(f"See it with `pulse approvals show {number}`, and run it with `pulse approvals approve {number}`.")

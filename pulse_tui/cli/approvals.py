@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
 from typing import Annotated
 
 import typer
@@ -10,7 +16,7 @@ import typer
 from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.permissions import Permission
-from pulse_tui.actions.records import Action
+from pulse_tui.actions.records import Action, CalledOff
 from pulse_tui.agent.reporting import action_json, answer_json
 from pulse_tui.cli import actions
 from pulse_tui.cli.answers import exit_code_of, print_answer, print_next_step
@@ -51,9 +57,32 @@ async def approve(
     standing = Permission.like(await pulse.actions.get(id), per_day) if always else None
     if standing:
         confirm(f"Always allow {standing.scope}?", given=yes)
-    action = await pulse.approvals.approve(id, CLI, standing)
+    with _ctrl_c_stops_commands(pulse):
+        action = await pulse.approvals.approve(id, CLI, standing)
     await _conclude(pulse, action, as_json)
-    return exit_code_of(action)
+    return 128 + signal.SIGINT if action.called_off is CalledOff.STOPPED else exit_code_of(action)
+
+
+@contextmanager
+def _ctrl_c_stops_commands(pulse: Pulse) -> Iterator[None]:
+    """Merely quitting would end the command too, but leave its run for a daemon to go on with."""
+    if threading.current_thread() is not threading.main_thread():  # no other gets signals
+        yield
+        return
+    loop = asyncio.get_running_loop()
+    usual = signal.getsignal(signal.SIGINT)
+
+    def interrupted(number: int, frame: FrameType | None) -> None:
+        if pulse.approvals.can_stop(CLI):
+            loop.call_soon_threadsafe(pulse.approvals.stop, CLI)
+        elif callable(usual):
+            usual(number, frame)
+
+    signal.signal(signal.SIGINT, interrupted)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 @app.command()

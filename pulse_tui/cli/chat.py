@@ -27,7 +27,7 @@ from pulse_tui.remote import resident_for
 
 HELP = """/approvals shows what is waiting. /approve ID runs it, and /deny ID NOTE refuses it.
 /continue ID and /dismiss ID answer an interrupted run. /new starts a conversation. /quit leaves.
-Ctrl+C stops a reply."""
+Ctrl+C stops a reply or a command."""
 
 
 @with_pulse
@@ -97,7 +97,7 @@ class _Talk:
             loop.call_soon_threadsafe(self._lines.put_nowait, None)
 
     def _interrupt(self) -> None:
-        if not (self._conversation and self._pulse.agent.interrupt(self._conversation)):
+        if not self._pulse.agent.interrupt(self._conversation or 0, CLI):
             self._lines.put_nowait(None)
 
     async def _handle(self, line: str) -> None:

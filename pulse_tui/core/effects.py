@@ -37,6 +37,10 @@ class Intent:
     """The recipients, path, address or command: what a rule's `destination` is matched against."""
     preview: str = ""
     """Shown with the approval beside the arguments: a diff, for a file."""
+    fields: tuple[tuple[str, str], ...] = ()
+    """Names and values that the approval shows in place of the arguments and the preview. They must tell it all."""
+    revision_keys: tuple[str, ...] = ()
+    """What makes two calls versions of one thing. A later message's call that shares a key replaces one that waits."""
     fingerprint: str = ""
     """The state that an approval relies on. If it differs when the person approves, Pulse asks again."""
     concern: str = ""

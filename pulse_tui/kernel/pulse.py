@@ -46,14 +46,24 @@ from pulse_tui.store.events import EventLog
 from pulse_tui.store.migrations import PULSE, migrate
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
-from pulse_tui.tools import diary, file_search, files, memory, shell, skills, versions, weather, web
+from pulse_tui.tools import diary, file_search, files, memory, shell, skills, versions, weather, web, withdraw
 from pulse_tui.tools.browser import skill as browser
 from pulse_tui.tools.browser.browsers import Browsers
 from pulse_tui.tools.generated.shelf import Generated
 from pulse_tui.tools.hosting.sites import Sites
 from pulse_tui.tools.mcp_client.servers import Servers
 
-CORE = (memory.core, reminders.core, files.pack, file_search.pack, shell.pack, web.pack, weather.pack, skills.pack)
+CORE = (
+    memory.core,
+    reminders.core,
+    files.pack,
+    file_search.pack,
+    shell.pack,
+    web.pack,
+    weather.pack,
+    skills.pack,
+    withdraw.pack,
+)
 BUILT_IN = (memory.skill, diary.skill, reminders.skill, scheduling.skill, versions.skill, browser.skill)
 
 RESERVED = {PULSE, "custom", *(skill.name for skill in BUILT_IN)}

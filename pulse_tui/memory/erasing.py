@@ -25,6 +25,8 @@ _ACTION = {
     "title": GONE,
     "destinations": "[]",
     "preview": "",
+    "fields": "[]",
+    "revision_keys": "[]",
     "fingerprint": "",
     "reason": "",
     "dedupe": None,

@@ -207,7 +207,13 @@ async def _snoozing(ctx: LiveContext, name: str, duration: str) -> Intent:
 
 def _retiming(patrol: Patrol, title: str) -> Intent:
     """One that is over can only be made to come again."""
-    return Intent(title=title, destinations=(patrol.name,), schedules=patrol.kind != KIND, silences=not patrol.is_over)
+    return Intent(
+        title=title,
+        destinations=(patrol.name,),
+        revision_keys=(patrol.name,),
+        schedules=patrol.kind != KIND,
+        silences=not patrol.is_over,
+    )
 
 
 @pack.tool(effect=Effect.STORE, silences=True, title="Cancel {name}", claims=Claim.REMINDER)
@@ -221,7 +227,9 @@ async def cancel(ctx: LiveContext, name: Name) -> Result:
 @cancel.inspect
 async def _cancelling(ctx: LiveContext, name: str) -> Intent:
     patrol = await _own(ctx, name)
-    return Intent(title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,))
+    return Intent(
+        title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,), revision_keys=(patrol.name,)
+    )
 
 
 async def _own(ctx: LiveContext, name: str) -> Patrol:

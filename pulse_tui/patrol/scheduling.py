@@ -50,8 +50,8 @@ async def prompt(
 
 
 @prompt.inspect
-async def _prompting(ctx: LiveContext) -> Intent:
-    return Intent(schedules=True)
+async def _prompting(ctx: LiveContext, task: str) -> Intent:
+    return Intent(schedules=True, revision_keys=(task.strip(),))
 
 
 @pack.tool(effect=Effect.FETCH, claims=Claim.REMINDER, shows=("url", "path", "about", "every"))

@@ -62,7 +62,8 @@ async def _writing(ctx: LiveContext, path: Path, content: str) -> Intent:
         raise BadInput(f"{path} is not a file.")
     if path.exists() and path.stat().st_size > LARGEST:
         return Intent(effect=Effect.DESTROY, preview="The old version is too large to keep.")
-    return Intent(preview=difference(decode(path.read_bytes()) or "" if path.exists() else "", content))
+    before = decode(path.read_bytes()) or "" if path.exists() else ""
+    return Intent(preview=difference(before, content), revision_keys=(str(path),))
 
 
 @pack.tool(effect=Effect.STORE, silences=False, title="Edit {path}", claims=Claim.FILE)

@@ -175,7 +175,11 @@ async def archive(ctx: LiveContext, id: int) -> Result:
 async def _changing(ctx: LiveContext, id: int) -> Intent:
     old = await _active(ctx, id)
     own_word = old.namespace == "reflective" or old.outside or not _speaks_for_the_person(ctx)
-    return Intent(preview=f"-{old.text}", must_ask="this change needs your own confirmation" if own_word else "")
+    return Intent(
+        preview=f"-{old.text}",
+        revision_keys=(str(id),),
+        must_ask="this change needs your own confirmation" if own_word else "",
+    )
 
 
 async def _active(ctx: LiveContext, fact: int) -> Fact:

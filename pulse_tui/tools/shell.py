@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO
 
 from pulse_tui.actions.context import LiveContext
@@ -70,16 +71,16 @@ async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) 
 async def _running(ctx: LiveContext, command: str, unconfined: bool) -> Intent:
     if not command.strip() or "\0" in command:
         raise BadInput("The command is empty or holds a null character.")
-    targets = (command.strip(),)
+    intent = Intent(destinations=(command.strip(),), revision_keys=(command.strip(),))
     if not _wants_sandbox(ctx):
-        return Intent(destinations=targets)
+        return intent
     if unconfined:
-        return Intent(destinations=targets, preview="It runs as you, outside the sandbox.")
+        return replace(intent, preview="It runs as you, outside the sandbox.")
     if lacking := await asyncio.to_thread(why_no_sandbox):
-        return Intent(destinations=targets, preview=f"It runs as you: there is no sandbox here ({lacking}).")
+        return replace(intent, preview=f"It runs as you: there is no sandbox here ({lacking}).")
     if reason := await asyncio.to_thread(why_no_snapshot, ctx.workspace):
-        return Intent(destinations=targets, fingerprint="no snapshot", must_ask=f"{reason}, so it cannot be undone")
-    return Intent(destinations=targets, fingerprint="sandbox", sandboxed=True)
+        return replace(intent, fingerprint="no snapshot", must_ask=f"{reason}, so it cannot be undone")
+    return replace(intent, fingerprint="sandbox", sandboxed=True)
 
 
 def _wants_sandbox(ctx: LiveContext) -> bool:

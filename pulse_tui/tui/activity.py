@@ -69,7 +69,7 @@ class ActivityView(ListPane[int]):
             await self.read(f"Run {run}", await trace_fields(self.pulse, run))
         elif event.subject == "action":
             action = await self.pulse.actions.get(event.data["action"])
-            outcome = (action.status.capitalize(), action.summary)
+            outcome = (action.state.capitalize(), action.summary)
             await self.read(event.kind, [*fields_of(action, self.times.now), outcome])
         else:
             data = [(name.capitalize(), str(value)) for name, value in event.data.items()]

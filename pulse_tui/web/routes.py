@@ -66,7 +66,9 @@ async def history(pulse: Pulse, request: Request) -> list[JsonObject]:
         row = {"id": entry.id, "role": entry.role, "time": entry.time}
         if entry.role is Role.TOOL and entry.action:
             action = await pulse.actions.settled(entry.action)
-            rows.append(row | {"text": action.summary, "tool": action.tool, "status": action.status})
+            rows.append(
+                row | {"text": action.summary, "tool": action.tool, "status": action.status, "state": action.state}
+            )
         elif entry.role in (Role.USER, Role.ASSISTANT) and entry.text and entry.checked is not Checked.WITHDRAWN:
             rows.append(row | {"text": entry.text, "check": entry.checked or None})
     return rows

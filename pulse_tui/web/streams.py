@@ -15,6 +15,7 @@ from pulse_tui.core.cells import json_text
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.web.routes import BY
 from pulse_tui.web.routing import Body, endpoint, parsed
 
 MOST_QUEUED = 1000
@@ -78,7 +79,7 @@ class Socket:
 
     async def _handle(self, said: Said) -> None:
         if said.stop:
-            self._pulse.agent.interrupt(self._session or 0)
+            self._pulse.agent.interrupt(self._session or 0, BY)
             return
         run = await self._pulse.agent.say(said.text, self._session)
         self._session = run.conversation

@@ -144,7 +144,8 @@ async def _editing(ctx: Ctx, id: str, summary: str, location: str | None, notes:
     lost = [old for old, new in texts if old and new is not None and new != old]
     if remind and event.series.remind and _lead(remind) != event.series.remind:
         lost.append(f"the reminder {reminders.in_words(event.series.remind)} before")
-    return replace(_about(ctx, "Change", event), preview="\n".join(f"-{each}" for each in lost), silences=bool(lost))
+    preview = "\n".join(f"-{each}" for each in lost)
+    return replace(_about(ctx, "Change", event), preview=preview, silences=bool(lost), revision_keys=())
 
 
 @pack.tool(effect=Effect.STORE, silences=True, title="Cancel event {id}", claims=Claim.CALENDAR)
@@ -193,7 +194,7 @@ def _about(ctx: Ctx, verb: str, event: Occurrence, rest: str = "") -> Intent:
     """Words may name another event by the time that the person approves. The destination then differs."""
     when = event.entry.times(ctx.now(), ctx.zone) + (", and its repeats" if event.entry.rule else "")
     title = f"{verb} event {event.id}: {event.entry.title}, {when}{rest}"
-    return Intent(title=title, destinations=(f"event {event.id}",))
+    return Intent(title=title, destinations=(f"event {event.id}",), revision_keys=(f"time of {event.id}",))
 
 
 def _now(ctx: Ctx) -> datetime:

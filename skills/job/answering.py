@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from pulse_tui.sdk import BadInput, Effect, Intent, PulseError, Result, one_line
@@ -104,7 +105,8 @@ async def _replying(ctx: Ctx, thread: int, text: str) -> Intent:
     cautions = await caution.about_ours(ctx, known, text), _other_card(ctx, known)
     reading = caution.known_reading(known)
     is_drafted = reading is not None and reading.reply.strip() == text.strip()
-    return await _intent(ctx, known, f"Reply to {known.who}", *cautions, is_prompted=is_drafted)
+    intent = await _intent(ctx, known, f"Reply to {known.who}", *cautions, is_prompted=is_drafted)
+    return replace(intent, revision_keys=(f"reply in {thread}",))
 
 
 @pack.tool(

@@ -18,6 +18,8 @@ from .settings import NO_ACCOUNT, Ctx
 _BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
 _ANSWERED = re.compile(r"(re|aw|sv|回复|答复)\s*[:：]", re.IGNORECASE)
+_DISTINCTIVE_LENGTH = 30
+"""A shorter body, such as "Thanks!", fits many different messages."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +44,7 @@ class Letter:
         return tuple(dict.fromkeys((*self.to, *self.cc)))
 
     def intent(self, limit: int, *, with_body: bool = False) -> Intent:
-        """An approval shows the arguments, so the body is added only where it is not among them."""
+        """The preview goes with the arguments, so it has the body only where that is not among them."""
         if not self.sender.outgoing:
             raise BadInput(f"The account '{self.account}' has no smtp server.")
         if (size := sum(file.stat().st_size for file in self.files)) > limit:
@@ -54,14 +56,37 @@ class Letter:
             "Subject": self.subject,
             "Note": f"it does not go to {asked}, who wrote the message" if asked and asked not in self.to else "",
         }
+        fields = {
+            "From": lines["From"],
+            "To": ", ".join(self.to),
+            "Cc": lines["Cc"],
+            "Subject": self.subject or "(none)",
+            "Attached": "\n".join(f"{file} ({file_size(file.stat().st_size)})" for file in self.files),
+            "Note": lines["Note"],
+            "Body": self.body if self.body.strip() else "(empty)",
+        }
         shown = "\n".join(f"{name}: {value}" for name, value in lines.items() if value)
         verb = "Reply to" if self.answers else "Mail"
         return Intent(
             title=f"{verb} {', '.join(self.recipients)}: {one_line(self.subject, 80)}",
             destinations=self.recipients,
             preview=f"{shown}\n\n{self.body}" if with_body else shown,
+            fields=tuple((name, value) for name, value in fields.items() if value),
+            revision_keys=self._revision_keys(),
             fingerprint=sha256(well_formed(f"{shown}\n\n{self.body}").encode()).hexdigest(),
         )
+
+    def _revision_keys(self) -> tuple[str, ...]:
+        """Another version answers the same message, or goes to the same people with the same subject or content."""
+        if self.answers:
+            return (f"answer to {self.answers.id}",)
+        people = sorted(each.lower() for each in self.to)
+        keys = []
+        if subject := " ".join(self.subject.casefold().split()):
+            keys.append(f"subject {people} {subject}")
+        if len(body := self.body.strip()) >= _DISTINCTIVE_LENGTH:
+            keys.append(f"content {people} {self.files} {body}")
+        return tuple(keys)
 
     def written(self, now: datetime) -> bytes:
         import mimetypes

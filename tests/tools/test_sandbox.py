@@ -193,3 +193,8 @@ async def test_web_requests_pass_the_gate_and_only_to_declared_hosts(lab, site):
     assert site.requests == []
     await lab.approve((await lab.pending())[0].id)
     assert (await lab.call("custom_get", url=f"{site.url}/tide")).result == "high"
+
+
+def test_a_command_exits_3_while_an_approval_that_it_caused_waits(terminal):
+    terminal.model.script(DOUBLE)
+    assert "pulse approvals approve 2" in terminal.run("custom", "create", "double", "Double it", code=3).stderr

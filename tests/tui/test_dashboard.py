@@ -48,7 +48,6 @@ async def test_the_selection_follows_its_action_and_always_takes_a_second_step(l
         await screen.shows("Approvals (2)")
         await screen.press("ctrl+g")
         await screen.shows("a approve")
-        await screen.press("down")
         await lab.deny(first.id)
         await submit(pulse, "run_command", command="echo three")
         await screen.shows("echo three")
@@ -59,6 +58,42 @@ async def test_the_selection_follows_its_action_and_always_takes_a_second_step(l
         assert await pulse.permissions.all() == []
         await screen.press("y")
         await screen.until(pulse.permissions.all)
+
+
+@pytest.mark.parametrize("screen_key", ["f2", "f3"])
+async def test_ctrl_g_goes_to_the_approval_that_this_conversation_just_caused(lab, pulse, screen_key):
+    await submit(pulse, "run_command", command="echo older")
+    lab.model.script("Hello.", RUN, "It waits.")
+    async with dashboard(pulse) as screen:
+        await screen.say("hello")
+        await screen.shows("checked")
+        await screen.press(screen_key)
+        answer = await ask(pulse, "run it", screen.app.chat.transcript.conversation)
+        await submit(pulse, "run_command", command="echo newer")
+        await screen.reach("ctrl+g", "a approve")
+        assert screen.app.chat.approvals.rows.selected == answer.receipts[0].id
+
+
+async def test_esc_stops_a_command_that_was_approved_here(pulse):
+    await submit(pulse, "run_command", command="touch started; exec sleep 100")
+    async with dashboard(pulse) as screen:
+        await screen.shows("Approvals (1)")
+        await screen.reach("ctrl+g", "a approve")
+        await screen.reach("a", "esc stops it")
+        await screen.until((pulse.home.workspace / "started").exists)
+        await screen.reach("escape", "stopped  run_command")
+        await screen.lacks("esc stops it")
+
+
+async def test_a_withdrawn_action_leaves_the_pane_and_says_so(lab, pulse):
+    lab.model.script(RUN, "It waits.")
+    async with dashboard(pulse) as screen:
+        await screen.say("run it")
+        await screen.until(lambda: pulse.db.value("SELECT 1 FROM runs WHERE status = 'waiting'"))
+        lab.model.script(Say.call("withdraw", id=1), "Dropped.")
+        await screen.say("no, leave it")
+        await screen.shows("withdrawn  run_command")
+        await screen.shows("Nothing is waiting")
 
 
 async def test_edit_and_deny_with_a_note(lab, pulse):

@@ -85,8 +85,14 @@ async def activate(ctx: LiveContext, version: int) -> Result:
 async def _activating(ctx: LiveContext, version: int) -> Intent:
     chosen = await Versions(ctx.db).get(version)
     title, digest = f"Use the generated tool {chosen.name}", chosen.program.digest
-    reason = "a model wrote this code"
-    return Intent(title=title, preview=shown(chosen), fingerprint=digest, must_ask=reason, steered_by=())
+    return Intent(
+        title=title,
+        preview=shown(chosen),
+        fingerprint=digest,
+        revision_keys=(chosen.name,),
+        must_ask="a model wrote this code",
+        steered_by=(),
+    )
 
 
 def shown(version: Version) -> str:

@@ -104,12 +104,29 @@ class ApprovalsPane(Pane):
         self.rows.show(
             {each.id: (literal(rough(now - each.created_at), DIM), each.title) for each in self.pending.values()}
         )
+        if not self.has_focus_within:
+            await self._select_most_recent()
         self.border_title = f"Approvals ({len(self.pending)})" if self.pending else "Approvals"
         self._show_next_key()
         self.set_class(bool(self.pending), "waiting")
         self._show_detail()
         if before is not None and before not in self.pending and self.has_focus_within:
             self.post_message(self.Left())  # the next key must not decide a row that slid under it
+
+    async def enter(self) -> None:
+        """Take the focus, on the approval that was shown last."""
+        if await self._most_recent() not in self.pending:  # it came while another screen was in sight
+            await self.dashboard.reload({"action"})
+        await self._select_most_recent()
+        self.rows.options.focus()
+
+    async def _most_recent(self) -> int | None:
+        return await self.pulse.approvals.most_recent(self.dashboard.chat.transcript.conversation)
+
+    async def _select_most_recent(self) -> None:
+        recent = await self._most_recent()
+        if recent is not None and recent in self.pending and not self.has_focus_within:
+            self.rows.select(recent)
 
     @on(events.DescendantFocus)
     @on(events.DescendantBlur)
@@ -207,9 +224,11 @@ class ApprovalsPane(Pane):
         self.post_message(self.Left())
         action, transcript = await deciding, self.dashboard.chat.transcript
         has_receipt_here = transcript.conversation and action.caller.conversation == transcript.conversation
-        if action.status is Status.DONE and not has_receipt_here:
-            await transcript.show_receipt(action)
-        elif action.status is not Status.DONE:
+        await self.dashboard.reload({"action"})
+        if action.status is Status.DONE or action.called_off:
+            if not has_receipt_here:
+                await transcript.show_receipt(action)
+        else:
             why = action.reason if action.status is Status.PENDING else action.summary
             self.dashboard.tell(f"{action.status.capitalize()}: {why}", warn=action.status is not Status.DENIED)
         for answer in await self.pulse.agent.continue_after(action):

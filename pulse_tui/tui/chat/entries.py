@@ -80,7 +80,7 @@ def refusal(entry: Entry) -> Line:
 
 
 def receipt(action: Action) -> Line:
-    state = f"waiting for approval {action.id}" if action.status is Status.PENDING else action.status
+    state = f"waiting for approval {action.id}" if action.status is Status.PENDING else action.state
     head = literal(f"{_SIGNS.get(action.status, '…')} {state}", colour_of(action.status))
     line = Content("  ").join([head, literal(action.tool, DIM), literal(one_line(action.summary, 400))])
     fields = [(name, excerpt(as_text(value), 2000)) for name, value in action.arguments.items()]

@@ -139,6 +139,8 @@ class TranscriptView(VerticalScroll, can_focus=False):
                     if key not in self._shown:
                         self._shown[key] = make()
                         await self.mount(self._shown[key], before=index if index < len(self.children) else None)
+                    elif self._shown[key] not in self.children:  # the dashboard is closing
+                        return
                     elif self.children[index] is not self._shown[key]:
                         self.move_child(self._shown[key], before=index)
                     self._shown[key].set_class(index == 0, "first")

@@ -17,7 +17,7 @@ from pulse_tui.agent.runs import RunStatus
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Role
 from pulse_tui.memory.transcript import Entry
-from pulse_tui.tui.chat.approvals import ApprovalsPane
+from pulse_tui.tui.chat.approvals import BY, ApprovalsPane
 from pulse_tui.tui.chat.composer import Composer, Matches
 from pulse_tui.tui.chat.transcript import DEMO_WELCOME, WELCOME, TranscriptView
 from pulse_tui.tui.chat.upcoming import UpcomingPane
@@ -74,6 +74,8 @@ class ChatView(Pane):
         chat = await self.pulse.conversations.get(here) if here else None
         self.transcript.border_title = literal(chat.title if chat else "Chat")
         self.transcript.border_subtitle = "has read outside content" if chat and chat.outside else ""
+        if self.pulse.approvals.can_stop(BY):
+            self.transcript.border_subtitle = "a command is running; esc stops it"
         self._tabs.tabs[PARTS.index("approvals")].show_waiting(len(await self.pulse.approvals.pending()))
 
     def take_focus(self) -> None:
@@ -88,7 +90,7 @@ class ChatView(Pane):
 
     def focus_approvals(self) -> None:
         self.bring_up("approvals")
-        self.call_after_refresh(self.approvals.rows.options.focus)
+        self.call_after_refresh(lambda: self.attempt(self.approvals.enter()))
 
     async def open(self, conversation: int | None) -> None:
         await self.transcript.open(conversation)
@@ -135,8 +137,7 @@ class ChatView(Pane):
             await self.send(asked.text)
 
     def action_interrupt(self) -> None:
-        if self.transcript.conversation:
-            self.pulse.agent.interrupt(self.transcript.conversation)
+        self.pulse.agent.interrupt(self.transcript.conversation or 0, BY)
         self.take_focus()
 
     async def action_page(self, direction: int) -> None:

@@ -38,7 +38,7 @@ function keepingBottom(change) {
 }
 
 function line(message) {
-  if (message.role === "tool") return element("p", `${message.status}: ${message.text}`, `tool ${message.status}`);
+  if (message.role === "tool") return element("p", `${message.state}: ${message.text}`, `tool ${message.status}`);
   const shown = element("p", message.text, `${message.role} ${message.check ?? ""}`);
   if (message.role === "assistant") shown.append(element("small", MARKS[message.check] ?? message.check ?? "checking…"));
   return shown;
@@ -49,7 +49,7 @@ async function showOutcome(response) {
   const action = await response.json();
   const failure = action.continued.find((answer) => answer.error);
   part("problem").textContent = failure?.error ?? "";
-  part("outcome").textContent = `Approval ${action.id} is ${action.status}. ${action.receipt}`;
+  part("outcome").textContent = `Approval ${action.id} is ${action.state}. ${action.receipt}`;
   part("outcome").className = `tool ${action.status}`;
 }
 
@@ -60,11 +60,18 @@ function card(action) {
     const button = Object.assign(element("button", verb), { disabled: true });
     button.onclick = () => {
       buttons.forEach((each) => (each.disabled = true));
-      api(`/approvals/${action.id}/${verb.toLowerCase()}`, "POST").then(showOutcome).catch((error) => {
-        report(error);
-        shown.remove();
-        refresh();
-      });
+      const canBeStopped = verb === "Approve" && action.effect === "execute";
+      if (canBeStopped) part("stop").hidden = false;
+      api(`/approvals/${action.id}/${verb.toLowerCase()}`, "POST")
+        .then(showOutcome)
+        .catch((error) => {
+          report(error);
+          shown.remove();
+          refresh();
+        })
+        .finally(() => {
+          if (canBeStopped) part("stop").hidden = true;
+        });
     };
     return button;
   });

@@ -35,12 +35,26 @@ async def test_a_reply_keeps_the_thread_and_shows_where_it_goes(lab, pulse, outb
     await imported(lab, original.encode())
     action = await submit(pulse, "mail_reply", id=1, body="Yes.", everyone=True)
     shown = dict(fields_of(action, lab.clock.now()))
-    assert (shown["To"], shown["Body"]) == ("jobs@else.example, bo@b.example", "Yes.")
-    assert "does not go to hr@acme.example" in action.preview
+    assert (shown["To"], shown["Cc"], shown["Body"]) == ("jobs@else.example", "bo@b.example", "Yes.")
+    assert "does not go to hr@acme.example" in shown["Note"]
     await lab.approve(action.id)
     assert f"References: <a@b>\r\n <{long}@b>\r\n".encode() in outbox.envelopes[0].content
     assert outbox.messages[0]["Subject"] == "RE: Hi"
     assert (await lab.call("mail_read", id=1)).result["thread"] == [2]
+
+
+async def test_an_approval_reads_like_a_mail(lab, pulse, outbox):
+    (file := lab.home / "workspace/plan.txt").write_text("plan")
+    action = await submit(pulse, "mail_send", **LETTER, cc="Bo <bo@b.example>", attach=["plan.txt"])
+    assert fields_of(action, lab.clock.now())[:7] == [
+        ("From", "me@home.example"),
+        ("To", "ann@b.example"),
+        ("Cc", "bo@b.example"),
+        ("Subject", "Hi"),
+        ("Attached", f"{file} (4 bytes)"),
+        ("Body", "Hello"),
+        ("Tool", "mail_send (send)"),
+    ]
 
 
 async def test_a_draft_is_shown_whole_and_sent_once(lab, pulse, outbox):
