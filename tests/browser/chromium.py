@@ -17,8 +17,12 @@ def confined(folder):
         program = find_program(None)
     flags = "--headless '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
     flags += " --blink-settings=allowScriptsToCloseWindows=true"  # so that a page can stand in for the person
+    # Pulse's relay would look names up for it, so only loopback goes that way.
+    last = "'--proxy-bypass-list=*;<-loopback>'"
     script = folder / "chromium"
-    script.write_text(f'#!/bin/sh\nexec {shlex.quote(need(program, "Chromium is not installed"))} {flags} "$@"\n')
+    script.write_text(
+        f'#!/bin/sh\nexec {shlex.quote(need(program, "Chromium is not installed"))} {flags} "$@" {last}\n'
+    )
     script.chmod(0o755)
     return {"executable": str(script)}
 

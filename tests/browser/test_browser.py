@@ -1,17 +1,23 @@
 import asyncio
 import re
+import socket
 import subprocess
 import sys
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import pytest
+from python_socks import ProxyError
+from python_socks.async_.asyncio.v2 import Proxy
 
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk import BadInput, Blocked, PulseError
 from pulse_tui.tools.browser.fence import is_off_limits
 from pulse_tui.tools.browser.launching import find_program
 from pulse_tui.tools.browser.profiles import Profile, address_of, site_of
+from pulse_tui.tools.browser.relay import Relay
 from tests.browser.chromium import confined, processes
+from tests.support.resident import until
 from tests.support.site import Site
 
 FORM = """<a href="/about">About</a><form method="post" action="/order"><label>Name <input name="name"></label>
@@ -102,6 +108,65 @@ async def test_no_request_reaches_another_private_address(lab, site):
         assert (await lab.approve(click.id)).summary.startswith("Clicked")
         assert f"leads to {other.url}" in (await lab.call("browser_open", url=f"{site.url}/away")).summary
         assert [each.path for each in site.requests].count("/away") == 2 and other.requests == []
+
+
+async def test_no_socket_reaches_another_private_address(lab, site):
+    with Site() as other:
+        theirs, own = (each.url.replace("http", "ws") for each in (other, site))
+        opening = "const tried = (url) => new Promise((done) => (new WebSocket(url).onclose = done));"
+        site.pages["/worker.js"] = (
+            200,
+            {"content-type": "text/javascript"},
+            f"{opening} tried('{theirs}').then(() => postMessage(0))",
+        )
+        site.pages["/"] = f"""<script>{opening}
+            const worker = new Promise((done) => (new Worker('/worker.js').onmessage = done));
+            Promise.all([tried('{theirs}'), tried('{own}/own'), worker]).then(() => fetch('/tried'))</script>"""
+        await lab.call("browser_open", url=site.url)
+        await until(lambda: "/tried" in [each.path for each in site.requests])
+        assert "/own" in [each.path for each in site.requests]
+        assert other.requests == []
+
+
+async def test_no_webrtc_packet_reaches_a_private_address(lab, site):
+    with socket.socket(type=socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.setblocking(False)
+        port = listener.getsockname()[1]
+        site.pages["/"] = f"""<script>
+            const call = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{port}'}}]}});
+            call.onicegatheringstatechange = () => call.iceGatheringState == 'complete' && fetch('/tried');
+            call.createDataChannel('a');
+            call.setLocalDescription()</script>"""
+        await lab.call("browser_open", url=site.url)
+        await until(lambda: "/tried" in [each.path for each in site.requests])
+        with pytest.raises(BlockingIOError):
+            listener.recv(1)
+
+
+async def test_a_name_that_turns_private_after_it_was_checked_is_not_connected_to(lab, site, monkeypatch):
+    site.pages["/"] = "Home"
+    await lab.call("browser_open", url=site.url)
+    answers = ["93.184.216.34", "127.0.0.1"]
+    look_up = socket.getaddrinfo
+
+    def rebinding(host, *rest):
+        return [(0, 0, 0, "", (answers.pop(0), 0))] if host == "shop.example" else look_up(host, *rest)
+
+    monkeypatch.setattr("socket.getaddrinfo", rebinding)
+    relay = Relay(lab.pulse.browser.window(site.url).fence.addresses)
+    with Site() as other:
+        assert not await is_off_limits("http://shop.example/", "shop.example")
+        async with relay.listening() as address:
+            with pytest.raises(ProxyError):
+                await Proxy.from_url(address, rdns=True).connect("shop.example", urlsplit(other.url).port)
+    assert relay.failure == "no connection to shop.example (it is on this machine or a private network)"
+
+
+async def test_a_connection_that_fails_says_why(lab):
+    with Site() as gone:
+        pass
+    assert "no connection to 127.0.0.1" in (await lab.call("browser_open", url=gone.url)).summary
 
 
 async def test_a_public_site_may_not_reach_even_its_own_name_on_a_private_network(monkeypatch):

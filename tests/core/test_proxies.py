@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx2
 import pytest
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve as serve_sockets
@@ -12,6 +13,7 @@ from pulse_tui.core.http import HttpError
 from pulse_tui.core.proxies import proxy_for
 from pulse_tui.llm.request import ModelError
 from pulse_tui.patrol.service import install, service_for
+from pulse_tui.tools.browser.relay import Relay
 from tests.llm.stand_ins import hello, says, serve, use
 
 FAR = "far.example"
@@ -114,3 +116,17 @@ def test_the_daemon_gets_the_proxy_in_a_private_file(monkeypatch):
     install(home, service, start=False)
     assert 'Environment="https_proxy=http://ann:hunter2@proxy.example:3128"' in Path(service.file).read_text()
     assert service.file.stat().st_mode & 0o077 == 0
+
+
+async def test_the_browsers_relay_goes_through_the_proxy(site, monkeypatch):
+    async def unknown_here(host, port):
+        return []
+
+    site.pages["/"] = "Behind the proxy"
+    async with (
+        socks_proxy(monkeypatch, int(site.url.rpartition(":")[2])) as asked,
+        Relay(unknown_here).listening() as relay,
+        httpx2.AsyncClient(proxy=relay, trust_env=False) as browser,
+    ):
+        assert (await browser.get("http://shop.example/")).text == "Behind the proxy"
+    assert asked == ["shop.example"]

@@ -46,8 +46,22 @@ def first_line(error: Exception) -> str:
     return one_line(str(error).partition("\n")[0])
 
 
+def _through(relay: str) -> list[str]:
+    """A browser would otherwise go round its proxy to this machine, and with WebRTC to anywhere."""
+    if not relay:
+        return []
+    return [
+        f"--proxy-server={relay}",
+        "--proxy-bypass-list=<-loopback>",
+        "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+        "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    ]
+
+
 @asynccontextmanager
-async def launched(profile: Profile, executable: str | None, *, headless: bool) -> AsyncIterator[BrowserContext]:
+async def launched(
+    profile: Profile, executable: str | None, *, headless: bool, relay: str = ""
+) -> AsyncIterator[BrowserContext]:
     program = find_program(executable)
     from patchright.async_api import Error, async_playwright
 
@@ -59,7 +73,7 @@ async def launched(profile: Profile, executable: str | None, *, headless: bool) 
                 executable_path=program,
                 headless=headless,
                 no_viewport=not headless,
-                args=_QUIET,
+                args=[*_QUIET, *_through(relay)],
                 env={**child_environment(), **desktop},
                 chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it refuses root its sandbox
                 service_workers="block",

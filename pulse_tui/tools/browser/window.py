@@ -14,6 +14,7 @@ from pulse_tui.core.tasks import cancel_all
 from pulse_tui.tools.browser.fence import Fence
 from pulse_tui.tools.browser.launching import first_line, launched
 from pulse_tui.tools.browser.profiles import POLL_SECONDS, Profile
+from pulse_tui.tools.browser.relay import Relay
 
 if TYPE_CHECKING:
     from patchright.async_api import BrowserContext, Page
@@ -29,6 +30,7 @@ class Window:
         self.tabs: dict[str, Page] = {}
         """Pages that outlive a turn, by their owner."""
         self.fence = Fence(profile.site)
+        self._relay = Relay(self.fence.addresses)
         self._profile, self._config, self._clock, self._is_awaited = profile, config, clock, is_awaited
         self._turn, self._stack, self._used = asyncio.Lock(), AsyncExitStack(), clock.now()
         self._context: BrowserContext | None = None
@@ -49,7 +51,8 @@ class Window:
             try:
                 yield context
             except Error as error:
-                raise PulseError(f"The browser failed on {self._profile.site}: {first_line(error)}") from error
+                cause = self._relay.failure if "ERR_SOCKS_CONNECTION_FAILED" in error.message else first_line(error)
+                raise PulseError(f"The browser failed on {self._profile.site}: {cause}") from error
             finally:
                 self._used = self._clock.now()
 
@@ -70,7 +73,8 @@ class Window:
     async def _start(self) -> BrowserContext:
         await self.close()  # what is left of a browser that crashed, or whose window the person shut
         settings = self._config().browser
-        starting = launched(self._profile, settings.executable, headless=settings.headless)
+        relay = await self._stack.enter_async_context(self._relay.listening())
+        starting = launched(self._profile, settings.executable, headless=settings.headless, relay=relay)
         self._context = await self._stack.enter_async_context(starting)
         self._watcher = asyncio.create_task(self._close_when_idle())
         return self._context
@@ -79,6 +83,7 @@ class Window:
         self.tabs.clear()
         with suppress(Exception):
             await self._stack.aclose()
+        self.fence.take_down()
         self._context = None
 
     async def _close_when_idle(self) -> None:
