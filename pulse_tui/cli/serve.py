@@ -56,7 +56,7 @@ async def run(
 async def token(
     pulse: Pulse,
     scope: Annotated[Scope, typer.Argument(help="Only the api token can approve.")] = "api",
-    new: Annotated[bool, typer.Option("--new", help="Replace it; the old one opens no new connection.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Replace it, and close what the old one has open.")] = False,
 ) -> None:
     """Print a token."""
     require_person("read a token")

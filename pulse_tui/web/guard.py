@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pulse_tui.core.secrets import Secrets
+from pulse_tui.core.tasks import cancel_all
 from pulse_tui.web.tokens import is_token
 
 OPEN = ("/health", "/", "/chat.js", "/chat.css")
 """The page's own files hold nothing of the person's. It asks for the token itself."""
+RECHECK_SECONDS = 0.5
+Refusal = tuple[int, str]
+"""A status, and its reason."""
 
 
 def host_name(address: str) -> str:
@@ -32,7 +39,7 @@ def _token(asked: HTTPConnection) -> str:
     return asked.headers.get("authorization", "").partition(" ")[2]
 
 
-def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> tuple[int, str] | None:
+def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> Refusal | None:
     host, path, given = asked.headers.get("host", ""), asked.scope["path"], _token(asked)
     if host_name(host) not in hosts:
         return 400, "That Host is not one of Pulse's. Add it to api.hosts."
@@ -47,11 +54,59 @@ def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> 
 
 def guarded(app: ASGIApp, hosts: Collection[str], secrets: Secrets) -> ASGIApp:
     async def check(scope: Scope, receive: Receive, send: Send) -> None:
-        if not (refused := refusal(HTTPConnection(scope), hosts, secrets)):
-            await app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
-        else:
-            await JSONResponse({"error": refused[1]}, refused[0])(scope, receive, send)
+        await _Connection(scope, receive, send, partial(refusal, HTTPConnection(scope), hosts, secrets)).serve(app)
 
     return check
+
+
+class _Connection:
+    """One request or socket. Its token is checked for as long as it is open, since the person may replace it."""
+
+    def __init__(self, scope: Scope, receive: Receive, send: Send, refused: Callable[[], Refusal | None]) -> None:
+        self._scope = scope
+        self._receive = receive
+        self._send = send
+        self._refused = refused
+        self._is_socket = scope["type"] == "websocket"
+        self._has_answered = False
+
+    async def serve(self, app: ASGIApp) -> None:
+        if refused := self._refused():
+            await self._turn_away(refused)
+        elif self._is_socket or self._scope["method"] == "GET":
+            await self._serve_while_allowed(app)
+        else:  # it may have begun an action, which must not be cut short
+            await app(self._scope, self._receive_if_allowed, self._send)
+
+    async def _serve_while_allowed(self, app: ASGIApp) -> None:
+        serving = asyncio.ensure_future(app(self._scope, self._receive_if_allowed, self._send_noting))
+        try:
+            while not serving.done() and not self._refused():
+                await asyncio.wait([serving], timeout=RECHECK_SECONDS)
+        finally:
+            await cancel_all([serving])
+        has_ended = not serving.cancelled()
+        if has_ended:
+            serving.result()
+        if (self._is_socket or not has_ended) and (refused := self._refused()):
+            with suppress(OSError, RuntimeError):  # the client may have gone first
+                await self._turn_away(refused)
+
+    async def _receive_if_allowed(self) -> Message:
+        message = await self._receive()
+        if not self._refused():
+            return message
+        return {"type": "websocket.disconnect", "code": 1008} if self._is_socket else {"type": "http.disconnect"}
+
+    async def _send_noting(self, message: Message) -> None:
+        self._has_answered = True
+        await self._send(message)
+
+    async def _turn_away(self, refused: Refusal) -> None:
+        status, reason = refused
+        if self._is_socket:
+            await self._send({"type": "websocket.close", "code": 1008})
+        elif self._has_answered:
+            await self._send({"type": "http.response.body"})
+        else:
+            await JSONResponse({"error": reason}, status)(self._scope, self._receive, self._send)

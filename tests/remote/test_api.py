@@ -8,7 +8,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from websockets.asyncio.client import connect
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from pulse_tui.core.config import Api
 from pulse_tui.memory.facts import Draft
@@ -190,3 +190,22 @@ def test_pulse_serve_names_a_port_that_is_taken_and_stops_cleanly(terminal):
     assert "Cannot listen" in terminal.run("serve", "--port", address.rpartition(":")[2].strip("/"), code=1).stderr
     serving.terminate()
     assert serving.wait(30) == 0
+
+
+@pytest.mark.parametrize("speaks", [True, False])
+async def test_a_new_token_closes_a_socket_of_the_old_one(lab, pulse, api, speaks):
+    address = str(api.base_url).replace("http", "ws") + "/ws/new"
+    async with connect(address, additional_headers={"authorization": api.headers["authorization"]}) as socket:
+        token_for(pulse.secrets, "api", renew=True)
+        if speaks:
+            await socket.send('{"text": "hello"}')
+        with pytest.raises(ConnectionClosedError, match="1008"):
+            await socket.recv()
+    assert await pulse.db.value("SELECT count(*) FROM messages") == 0
+
+
+async def test_a_new_token_ends_the_event_stream_of_the_old_one(pulse, api):
+    async with api.stream("GET", "/events") as stream:
+        token_for(pulse.secrets, "api", renew=True)
+        assert (await stream.aread()).startswith(b"retry:")
+    assert (await api.get("/events")).status_code == 401
