@@ -16,7 +16,7 @@ from pulse_tui.channels.feishu_frames import CONTROL, DATA, Frame, frame
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.http import Http
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.proxies import proxy_for
+from pulse_tui.core.proxies import websocket_options
 
 _TOO_FAST = (99991400, 230020, 11232)
 _STALE_TOKEN = (99991661, 99991663)
@@ -35,7 +35,7 @@ class Feishu:
         login = {"AppID": self._app, "AppSecret": await self._secret()}
         opening = (await self._call("POST", "/callback/ws/endpoint", login))["data"]
         service = int(parse_qs(urlsplit(opening["URL"]).query)["service_id"][0])
-        async with connect(opening["URL"], proxy=proxy_for(opening["URL"])) as socket, asyncio.TaskGroup() as tasks:
+        async with connect(opening["URL"], **websocket_options(opening["URL"])) as socket, asyncio.TaskGroup() as tasks:
             tasks.create_task(_ping(socket, service, (opening.get("ClientConfig") or {}).get("PingInterval", 120)))
             parts: dict[str, dict[int, bytes]] = {}
             while True:

@@ -12,7 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.proxies import proxy_for
+from pulse_tui.core.proxies import websocket_options
 
 PING_SECONDS, ANSWER_SECONDS = 30, 15
 _TOO_FAST = (45009, 45033, 846607)
@@ -32,7 +32,7 @@ class WeCom:
         login = {"bot_id": self._bot, "secret": await self._secret()}
         try:
             async with (
-                connect(self._url, ping_interval=None, proxy=proxy_for(self._url)) as self._socket,
+                connect(self._url, ping_interval=None, **websocket_options(self._url)) as self._socket,
                 asyncio.TaskGroup() as tasks,
             ):
                 tasks.create_task(self._read(self._socket, receive))

@@ -1,8 +1,9 @@
-"""Which connections go through the person's proxy. Those to this machine never do."""
+"""Which connections go through the person's proxy, and making them. Those to this machine never do."""
 
 from __future__ import annotations
 
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -28,6 +29,11 @@ def proxy_for(url: str) -> str | None:
     kind, _, address = proxy.partition("://")
     # GNOME writes socks://, which no Python library knows.
     return f"socks5h://{address}" if kind.lower() == "socks" else proxy
+
+
+def websocket_options(url: str) -> dict[str, Any]:
+    """The proxy and the authorities that HTTP uses. On macOS, Python's own list of authorities may be empty."""
+    return {"proxy": proxy_for(url), "ssl": httpx2.create_ssl_context() if url.startswith("wss:") else None}
 
 
 def _is_this_machine(host: str) -> bool:

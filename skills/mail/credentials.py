@@ -31,13 +31,20 @@ class Login:
     trust: ssl.SSLContext
 
 
+def _trust(ca_file: str) -> ssl.SSLContext:
+    """By default the system's authorities, as for the web. On macOS, Python's own list may be empty."""
+    import httpx2
+
+    return ssl.create_default_context(cafile=os.path.expanduser(ca_file)) if ca_file else httpx2.create_ssl_context()
+
+
 async def login_of(ctx: Ctx, account: Account) -> Login:
     command = account.password_command or account.token_command
     secret = await _output_of(command) if command else ctx.secret(account.password or account.token)
     if not secret:
         raise BadInput(f"The password of {account.address} is empty.")
     try:
-        trust = await asyncio.to_thread(ssl.create_default_context, cafile=os.path.expanduser(account.ca_file) or None)
+        trust = await asyncio.to_thread(_trust, account.ca_file)
     except OSError as error:
         raise BadInput(f"Cannot use the ca_file {account.ca_file}: {describe(error)}.") from error
     return Login(account.user or account.address, secret, bool(account.token or account.token_command), trust)
