@@ -315,6 +315,10 @@ class Config(Settings):
         return self.mcp_clients.get(name) or McpClient.model_construct()
 
     @property
+    def confines_commands(self) -> bool:
+        return any(rule.sandbox for rule in self.rules)
+
+    @property
     def can_search(self) -> bool:
         return bool(self.search.provider or self.search.api_key or os.environ.get("BRAVE_API_KEY"))
 

@@ -168,6 +168,13 @@ def keeping_comments() -> YAML:
     return editor
 
 
+@dataclass(frozen=True)
+class Appended:
+    """As a change: one more item for a list, whose other items keep their comments."""
+
+    item: object
+
+
 def edited(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
     """Set values, or remove those given as None, keeping the comments and layout."""
     from ruamel.yaml.error import YAMLError
@@ -189,6 +196,9 @@ def edited(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
             section = section[parent]
         if value is None:
             section.pop(key, None)
+        elif isinstance(value, Appended):
+            section[key] = section.get(key) or []
+            section[key].append(value.item)
         else:
             section[key] = value
     output = StringIO()

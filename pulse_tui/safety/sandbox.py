@@ -39,20 +39,24 @@ class Cell:
         return {"PATH": path, "HOME": str(self.writable), "LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1"}
 
 
-def _limited(cell: Cell, command: Sequence[str]) -> list[str]:
-    # The data limit counts memory that is used. The address-space limit would stop runtimes that only reserve it.
-    limits = f"ulimit -d {cell.memory_bytes // 1024}; ulimit -c 0; ulimit -f {2**21}"
+def _limited(command: Sequence[str], memory_bytes: int | None) -> list[str]:
+    limits = f"ulimit -c 0; ulimit -f {2**21}"
+    if memory_bytes:
+        # The data limit counts memory that is used. The address-space limit would stop runtimes that only reserve it.
+        limits += f"; ulimit -d {memory_bytes // 1024}"
     return ["/bin/sh", "-c", f'{limits}; exec "$@"', "sh", *command]
 
 
-def bubblewrap(cell: Cell, command: Sequence[str]) -> list[str]:
+def bubblewrap(cell: Cell, command: Sequence[str], *, knows_size: bool) -> list[str]:
+    """`--size` came with bubblewrap 0.7. Without it, /tmp may grow to half of the machine's memory."""
+    size = ["--size", str(SCRATCH_BYTES)] if knows_size else []
     words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     for folder in _SYSTEM:
         if os.path.islink(folder):
             words += ["--symlink", os.readlink(folder), folder]
         else:
             words += ["--ro-bind-try", folder, folder]
-    words += ["--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
+    words += ["--proc", "/proc", "--dev", "/dev", *size, "--tmpfs", "/tmp"]
     for shown in (*(f"/etc/{name}" for name in _FROM_ETC), *map(str, cell.readable)):
         words += ["--ro-bind-try", shown, shown]
     inside = [path for path in cell.hidden if path.is_relative_to(cell.writable)]
@@ -61,7 +65,7 @@ def bubblewrap(cell: Cell, command: Sequence[str]) -> list[str]:
     # Each mount covers those before it: the writable folder may lie in a hidden one, and hold hidden files itself.
     words += [*_covered(exposed), "--bind", str(cell.writable), str(cell.writable), *_covered(inside)]
     words += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(cell.writable)]
-    return [*words, *_limited(cell, command)]
+    return [*words, *_limited(command, cell.memory_bytes)]
 
 
 def _covered(paths: Sequence[Path]) -> list[str]:
@@ -86,4 +90,5 @@ def seatbelt(cell: Cell, command: Sequence[str]) -> list[str]:
         f'(allow file-read* file-write* (literal "/dev/null") {paths([cell.writable])})',
         f"(deny file-read-data file-write* {paths(inside)})" if inside else "",
     ]
-    return ["/usr/bin/sandbox-exec", "-p", "\n".join(filter(None, rules)), *_limited(cell, command)]
+    # macOS refuses a data limit, so there is none on memory.
+    return ["/usr/bin/sandbox-exec", "-p", "\n".join(filter(None, rules)), *_limited(command, None)]

@@ -21,15 +21,27 @@ from pulse_tui.safety.file_state import walk
 from pulse_tui.safety.paths import PathGuard
 from pulse_tui.safety.sandbox import Cell, bubblewrap, seatbelt
 
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_PROFILE = "bwrap-userns-restrict"
+
 
 def in_sandbox(cell: Cell, command: Sequence[str]) -> list[str]:
-    program, *rest = (seatbelt if sys.platform == "darwin" else bubblewrap)(cell, command)
-    return [shutil.which(program) or program, *rest]
+    if sys.platform == "darwin":
+        return seatbelt(cell, command)
+    name, *rest = bubblewrap(cell, command, knows_size=_bubblewrap_knows_size())
+    return [shutil.which(name) or name, *rest]
+
+
+@functools.cache
+def _bubblewrap_knows_size() -> bool:
+    return b"--size" in subprocess.run(["bwrap", "--help"], capture_output=True, timeout=20).stdout
 
 
 @functools.cache
 def why_no_sandbox() -> str:
     """Empty if there is one. It is tried, since a system may have bubblewrap and still forbid what it needs."""
+    if sys.platform == "win32":
+        return "Pulse has none for Windows"
     if sys.platform != "darwin" and not shutil.which("bwrap"):
         return "bubblewrap is not installed"
     with tempfile.TemporaryDirectory() as folder:
@@ -41,6 +53,26 @@ def why_no_sandbox() -> str:
         except (OSError, subprocess.TimeoutExpired) as error:
             return describe(error)
     return (one_line(tried.stderr) or "it does not start") if tried.returncode else ""
+
+
+def remedy_for_no_sandbox() -> str:
+    if sys.platform == "win32":
+        return "Run Pulse under WSL 2, and install bubblewrap there."
+    if sys.platform == "darwin":
+        return "sandbox-exec does not start inside another sandbox. Run Pulse from an ordinary terminal."
+    if not shutil.which("bwrap"):
+        return "Install the package bubblewrap, for example with: sudo apt install bubblewrap"
+    if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
+        return (
+            "AppArmor keeps bubblewrap from making user namespaces, as on Ubuntu 24.04. Load its profile with: "
+            "sudo apt install apparmor-profiles && "
+            f"sudo cp /usr/share/apparmor/extra-profiles/{_PROFILE} /etc/apparmor.d/ && "
+            f"sudo apparmor_parser -r /etc/apparmor.d/{_PROFILE}"
+        )
+    return (
+        "Bubblewrap needs user namespaces. The sysctl user.max_user_namespaces must not be 0, nor must "
+        "kernel.unprivileged_userns_clone where it exists. A container usually forbids them: run Pulse outside it."
+    )
 
 
 def interpreter_files() -> list[Path]:

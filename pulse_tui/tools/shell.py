@@ -72,7 +72,7 @@ async def _running(ctx: LiveContext, command: str, unconfined: bool) -> Intent:
     if not command.strip() or "\0" in command:
         raise BadInput("The command is empty or holds a null character.")
     intent = Intent(destinations=(command.strip(),), revision_keys=(command.strip(),))
-    if not _wants_sandbox(ctx):
+    if not ctx.config.confines_commands:
         return intent
     if unconfined:
         return replace(intent, preview="It runs as you, outside the sandbox.")
@@ -83,12 +83,8 @@ async def _running(ctx: LiveContext, command: str, unconfined: bool) -> Intent:
     return replace(intent, fingerprint="sandbox", sandboxed=True)
 
 
-def _wants_sandbox(ctx: LiveContext) -> bool:
-    return any(rule.sandbox for rule in ctx.config.rules)
-
-
 async def _is_confined(ctx: LiveContext, unconfined: bool) -> bool:
-    return _wants_sandbox(ctx) and not unconfined and not await asyncio.to_thread(why_no_sandbox)
+    return ctx.config.confines_commands and not unconfined and not await asyncio.to_thread(why_no_sandbox)
 
 
 async def _run_supervised(ctx: LiveContext, command: str, confined: bool, capture: IO[bytes]) -> str:

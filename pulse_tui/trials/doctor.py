@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 import tempfile
 from collections.abc import AsyncIterator, Awaitable
 from datetime import timedelta
@@ -22,7 +23,7 @@ from pulse_tui.sdk.context import Check
 from pulse_tui.store.backups import damage_of
 from pulse_tui.tools.browser.launching import find_program, launched
 from pulse_tui.tools.browser.profiles import Profile
-from pulse_tui.tools.confinement import why_no_sandbox
+from pulse_tui.tools.confinement import remedy_for_no_sandbox, why_no_sandbox
 
 _RECENT = timedelta(minutes=15)
 """A channel that is failing tries again well within this."""
@@ -49,7 +50,7 @@ async def examine(home: Home, *, online: bool) -> AsyncIterator[Check]:
             yield await _model(pulse, name)
         yield await _embedder(pulse, online)
         yield await _browser(pulse.config().browser.executable)
-        yield await _sandbox()
+        yield await _sandbox(pulse)
         for check in [*await _channels(pulse), *(await _of_packs(pulse) if online else ())]:
             yield check
 
@@ -105,10 +106,15 @@ async def _browser(executable: str | None) -> Check:
         return Check("browser", "warning", error.message, error.hint or "Install it again, or set browser.executable.")
 
 
-async def _sandbox() -> Check:
+async def _sandbox(pulse: Pulse) -> Check:
     if problem := await asyncio.to_thread(why_no_sandbox):
-        return Check("sandbox", "warning", problem, "On Linux, install bubblewrap and allow user namespaces.")
-    return Check("sandbox", "ok", "it starts")
+        return Check("sandbox", "warning", problem, remedy_for_no_sandbox())
+    notes = ["it starts"]
+    if sys.platform == "darwin":
+        notes.append("macOS lets it set no limit on memory")
+    if not pulse.config().confines_commands:
+        notes.append("commands do not use it yet (see /start in the dashboard)")
+    return Check("sandbox", "ok", "; ".join(notes))
 
 
 async def _channels(pulse: Pulse) -> list[Check]:

@@ -21,11 +21,13 @@ from pulse_tui.core.home import replace_file
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.secrets import STORED
 from pulse_tui.core.text import count
+from pulse_tui.core.yaml_file import Appended
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.importing import following
 from pulse_tui.memory.importing.importer import Importer
 from pulse_tui.patrol import service
 from pulse_tui.sdk.tool import Call
+from pulse_tui.tools.confinement import why_no_sandbox
 
 Model = TypeVar("Model", bound=BaseModel)
 OWN_SERVER = "server"
@@ -120,6 +122,18 @@ class FirstSteps:
             raise BadInput(f"'{account[str(field)]}' is not {wanted}.") from None
         if "smtp" in account and "imap" not in account:
             raise BadInput("Give the IMAP server too.")
+
+    async def can_confine_commands(self) -> bool:
+        """Whether there is a sandbox that commands do not use yet."""
+        return not self._pulse.config().confines_commands and not await asyncio.to_thread(why_no_sandbox)
+
+    async def confine_commands(self) -> str:
+        if reason := await asyncio.to_thread(why_no_sandbox):
+            raise BadInput(f"There is no sandbox here: {reason}.", "`pulse doctor` gives the remedy.")
+        if not self._pulse.config().confines_commands:
+            rule = {"decision": "allow", "tool": "run_command", "sandbox": True}
+            config_file.change(self._pulse.config.path, {("rules",): Appended(rule)})
+        return "Commands now run in the sandbox, without asking."
 
     async def install_daemon(self) -> str:
         home = self._pulse.home

@@ -11,11 +11,14 @@ from pulse_tui.core.errors import PulseError
 from pulse_tui.core.presets import PRESETS
 from pulse_tui.llm import local
 from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.tools.confinement import why_no_sandbox
 from pulse_tui.trials.demo import demo
 from pulse_tui.trials.first_steps import FirstSteps
 from pulse_tui.trials.sample import write_samples
 from tests.llm.stand_ins import calls, refusal, says, serve
 from tests.skills.mail.servers import PASSWORD, Dovecot
+from tests.support.chat import submit
+from tests.support.needs import need
 from tests.support.screen import dashboard
 
 COMMENT = "# Written by hand.\n"
@@ -239,3 +242,31 @@ async def test_the_demo_uses_no_key_of_the_shell_and_sets_nothing_up(monkeypatch
         await screen.say("/start")
         await screen.shows("The demo keeps nothing.")
     assert os.environ["ANTHROPIC_API_KEY"] == "sk-of-the-shell"
+
+
+async def test_setup_lets_confined_commands_run_unasked(lab, pulse):
+    need(not why_no_sandbox(), "there is no sandbox")
+    async with dashboard(pulse) as screen:
+        await screen.say("/start")
+        await screen.click("Use the sandbox")
+        await screen.shows("without asking")
+        await screen.reach("enter", "✓ done")
+    assert (await submit(pulse, "run_command", command="true")).summary == "Ran in the sandbox: true"
+    assert not await FirstSteps(pulse).can_confine_commands()
+
+
+async def test_the_rule_for_the_sandbox_joins_those_that_are_there(new):
+    need(not why_no_sandbox(), "there is no sandbox")
+    theirs = "rules:\n  - {decision: deny, destination: sudo *}  # never\n"
+    new.pulse.home.config.write_text(theirs)
+    await FirstSteps(new.pulse).confine_commands()
+    assert written(new).startswith(theirs)
+    assert [rule.sandbox for rule in new.pulse.config().rules] == [False, True]
+
+
+async def test_the_sandbox_is_not_offered_where_there_is_none(pulse, monkeypatch):
+    monkeypatch.setattr("pulse_tui.trials.first_steps.why_no_sandbox", lambda: "bubblewrap is not installed")
+    async with dashboard(pulse) as screen:
+        await screen.say("/start")
+        await screen.shows("Install the daemon")
+        await screen.lacks("Use the sandbox")

@@ -44,7 +44,8 @@ async def test_the_demo(columns, rows, theme):
             await album.after("s", "a standing permission")
 
 
-async def test_a_new_home(site):
+async def test_a_new_home(site, monkeypatch):
+    monkeypatch.setattr("pulse_tui.trials.first_steps.why_no_sandbox", lambda: "")
     async with open_lab(with_model=False, providers={"ollama": {"base_url": site.url}}) as lab:
         lab.clock.time = NOON
         async with dashboard(lab.pulse, (60, 20)) as screen:

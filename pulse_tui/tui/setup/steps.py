@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pulse_tui.tui.app import Dashboard
 
 _FINISH = "Finish"
+_SANDBOX = "Use the sandbox"
 
 
 class _Step(NamedTuple):
@@ -37,11 +38,13 @@ async def optional_steps(app: Dashboard, title: str) -> None:
     done: set[str] = set()
     intro = "Each is optional, and /start brings this list back."
     step: str | None = None
+    offers_sandbox = await FirstSteps(app.pulse).can_confine_commands()
+    offered = [name for name in _STEPS if name != _SANDBOX or offers_sandbox]
     while True:
         notes = {
             name: literal("✓ done", GOOD) if name in done else literal(it.about, DIM) for name, it in _STEPS.items()
         }
-        rows = {name: (name, notes.get(name, "")) for name in (*_STEPS, _FINISH)}
+        rows = {name: (name, notes.get(name, "")) for name in (*offered, _FINISH)}
         menu = Menu(title, intro, rows, leave="finish", at=step)
         if (step := await app.ask(menu)) is None or step == _FINISH:
             break
@@ -99,6 +102,14 @@ def _mailbox(pulse: Pulse) -> Form[str]:
     return Form("Add a mailbox", intro, fields, FirstSteps(pulse).add_mailbox, "Logging in and fetching mail…")
 
 
+def _sandbox(pulse: Pulse) -> Form[str]:
+    intro = (
+        "Shell commands will run without asking, in a sandbox that has the workspace and no network. "
+        "`pulse undo` takes their changes back. A command that needs more still asks."
+    )
+    return Form(_SANDBOX, intro, [], FirstSteps(pulse).confine_commands)
+
+
 def _daemon(pulse: Pulse) -> Form[str]:
     file = _from_home(service.service_for(pulse.home).file)
     intro = f"This writes and starts {file}, so that reminders and patrols go on while the dashboard is closed."
@@ -113,6 +124,7 @@ _STEPS = {
     "Import transcripts": _Step("Claude Code, Codex, ChatGPT", _transcripts),
     "Follow a topic": _Step("a daily digest of news", _topic),
     "Add a mailbox": _Step("sorted, with dates noted", _mailbox),
+    _SANDBOX: _Step("commands run in it unasked", _sandbox),
     "Install the daemon": _Step("runs while this is closed", _daemon),
     "Time zone and budget": _Step("", _basics),
 }
