@@ -9,6 +9,7 @@ from pulse_tui.actions.registry import Registry
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.home import Home
 from pulse_tui.core.http import Http
+from pulse_tui.core.pictures import Pictures
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.llm.models import Models
 from pulse_tui.memory.memory import Memory
@@ -33,6 +34,7 @@ class Services:
     patrols: PatrolControl
     hosting: Hosting
     browser: Browser
+    pictures: Pictures
     health: Callable[[], Awaitable[list[Check]]]
     declare_patrols: Callable[[], Awaitable[object]]
     refresh_skills: Callable[[], Awaitable[object]]

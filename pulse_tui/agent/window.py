@@ -145,7 +145,7 @@ class Window:
         entries = await self._entries()
         in_sight = {entry.id for entry in entries}
         summarised = [entry for entry in await self._being_answered() if entry.id not in in_sight]
-        messages = [entry.message for entry in (*summarised, *entries)]
+        messages = self._services.pictures.shown_in([entry.message for entry in (*summarised, *entries)])
         summary = await self._summaries.of(self._id, COMPACTED)
         text = summary and f"Earlier messages were summarised; memory_search finds them whole.\n{summary.text}"
         return [Message(Role.NOTE, text), *messages] if text else messages

@@ -45,6 +45,16 @@ class Native:
 
 
 @dataclass(frozen=True)
+class Picture:
+    media_type: str
+    base64: str
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
+@dataclass(frozen=True)
 class Message:
     role: Role
     text: str
@@ -55,6 +65,8 @@ class Message:
     """For a tool message, the id of its call."""
     failed: bool = False
     native: Native | None = None
+    pictures: tuple[Picture, ...] = ()
+    """Only on a note that is there to show them. A model that cannot see is sent no such note."""
 
     def native_items(self, model: str) -> list[JsonObject]:
         return self.native.items if self.native and self.native.model == model else []

@@ -88,6 +88,7 @@ class Pulse:
         self.browser = Browsers(home, config, db)
         self.services = Services(
             home=home,
+            pictures=self.servers.pictures,
             config=config,
             secrets=self.secrets,
             db=db,

@@ -77,9 +77,9 @@ class ChatApi(OpenAiClient):
             elif message.role is Role.ASSISTANT:
                 sent.append(self._assistant_turn(model, message))
             elif sent[-1]["role"] == "user":  # several chat templates insist that roles alternate
-                sent[-1]["content"] += "\n\n" + message.sent
+                sent[-1]["content"] = _joined(sent[-1]["content"], _content(message))
             else:
-                sent.append({"role": "user", "content": message.sent})
+                sent.append({"role": "user", "content": _content(message)})
         return sent
 
     def _assistant_turn(self, model: str, message: Message) -> JsonObject:
@@ -115,3 +115,19 @@ def _text_of(content: str | list[JsonObject]) -> str:
     if isinstance(content, str):
         return content
     return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+
+
+def _content(message: Message) -> str | list[JsonObject]:
+    """Plain text where that will do, since some servers take nothing else."""
+    pictures = [{"type": "image_url", "image_url": {"url": each.data_url}} for each in message.pictures]
+    return [*_as_parts(message.sent), *pictures] if pictures else message.sent
+
+
+def _joined(first: str | list[JsonObject], second: str | list[JsonObject]) -> str | list[JsonObject]:
+    if isinstance(first, str) and isinstance(second, str):
+        return f"{first}\n\n{second}"
+    return _as_parts(first) + _as_parts(second)
+
+
+def _as_parts(content: str | list[JsonObject]) -> list[JsonObject]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content

@@ -167,7 +167,11 @@ def _blocks(name: str, message: Message, void: set[str]) -> list[JsonObject]:
         return native
     text = [{"type": "text", "text": message.sent}] if message.sent.strip() else []
     calls = [{"type": "tool_use", "id": _plain(c.id), "name": c.name, "input": c.arguments} for c in message.calls]
-    return [*text, *calls]
+    pictures = [
+        {"type": "image", "source": {"type": "base64", "media_type": each.media_type, "data": each.base64}}
+        for each in message.pictures
+    ]
+    return [*text, *pictures, *calls]
 
 
 def _plain(call_id: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pulse_tui.core.config import Route
 from pulse_tui.core.config_file import ConfigFile
@@ -50,6 +50,8 @@ class _Learned:
     longest_reply: int | None = None
     cannot_force: bool = False
     refuses_schema: bool = False
+    refused_pictures: set[int] = field(default_factory=set)
+    """By their hashes. One that is refused may be damaged, so the next is still tried."""
 
 
 class Models:
@@ -190,6 +192,7 @@ class Models:
         # Only an answer shows that what was given up was the trouble.
         learned.cannot_force |= first.force_tool != request.force_tool
         learned.refuses_schema |= first.schema != request.schema
+        learned.refused_pictures.update(map(hash, first.pictures - request.pictures))
         if is_capped:
             learned.longest_reply = request.max_tokens
         self._warmer.answered(route, name, request)
@@ -198,6 +201,8 @@ class Models:
     async def _fitted(self, name: str, request: Request) -> Request:
         """The request, as far as this model is known to accept it."""
         learned = self._learned[name]
+        taken = [each for each in request.messages if learned.refused_pictures.isdisjoint(map(hash, each.pictures))]
+        request = replace(request, messages=taken)
         is_hosted = not self.connections.endpoint(name.partition("/")[0]).local
         limit = request.max_tokens
         if request.schema and is_hosted:  # they think first, out of the same limit
@@ -237,6 +242,9 @@ def _plainer(request: Request, error: ModelError) -> Request | None:
     if error.blames_reply_limit and request.max_tokens > LOWEST_LIMIT:
         return replace(request, max_tokens=max(request.max_tokens // 2, LOWEST_LIMIT))
     is_unexplained = error.status == 501 or (isinstance(error, Rejected) and not error.transient)
+    # llama.cpp and Ollama answer 500 for a model that cannot see.
+    if request.pictures and (is_unexplained or error.status in (400, 404, 413, 422, 500)):
+        return replace(request, messages=[each for each in request.messages if not each.pictures])
     if request.force_tool and (is_unexplained or "tool_choice" in error.message):
         return replace(request, force_tool=False)
     if request.schema and is_unexplained:

@@ -145,5 +145,6 @@ def _messages(name: str, request: Request) -> list[JsonObject]:
             ]
             sent.append({"role": "assistant", "content": message.text, "tool_calls": calls, **state})
         else:
-            sent.append({"role": "user", "content": message.sent})
+            pictures = {"images": [each.base64 for each in message.pictures]} if message.pictures else {}
+            sent.append({"role": "user", "content": message.sent, **pictures})
     return sent

@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.messages import JsonObject, Message, Native, ToolCall, ToolSpec
+from pulse_tui.core.messages import JsonObject, Message, Native, Picture, ToolCall, ToolSpec
 from pulse_tui.core.text import estimate_tokens
+
+PICTURE_TOKENS = 1600
+"""About what providers count for a large picture."""
 
 OnText = Callable[[str | None], None]
 """Gets each piece of a reply as it arrives, and None when what came so far is void."""
@@ -31,7 +34,12 @@ class Request:
     def as_text(self) -> str:
         """Roughly what the model reads, for counting."""
         said = [f"{each.role}: {each.sent}{each.calls or ''}" for each in self.messages]
-        return "\n".join([self.system, *said, *map(str, self.tools)])
+        pictures = ["word " * PICTURE_TOKENS for each in self.messages for _ in each.pictures]
+        return "\n".join([self.system, *said, *pictures, *map(str, self.tools)])
+
+    @property
+    def pictures(self) -> set[Picture]:
+        return {picture for message in self.messages for picture in message.pictures}
 
     def estimated_tokens(self) -> int:
         return estimate_tokens(self.as_text())

@@ -94,6 +94,9 @@ def _options(name: str, request: Request) -> JsonObject:
 def _items(name: str, message: Message) -> Iterator[JsonObject]:
     if message.role is Role.TOOL:
         yield {"type": "function_call_output", "call_id": message.answers, "output": message.text}
+    elif message.pictures:
+        pictures = [{"type": "input_image", "image_url": each.data_url, "detail": "auto"} for each in message.pictures]
+        yield {"role": "user", "content": [{"type": "input_text", "text": message.sent}, *pictures]}
     elif message.role is not Role.ASSISTANT:
         yield {"role": "user", "content": message.sent}
     elif _is_whole(message.native_items(name), message):

@@ -1,7 +1,12 @@
 import pytest
 from mcp import types
 
+from pulse_tui.core.messages import Message, Picture, Role, ToolCall
+from pulse_tui.core.pictures import Pictures
+from pulse_tui.sdk.testing import Say
 from pulse_tui.tools.mcp_client.results import value_of
+from tests.support.chat import ask
+from tests.support.needs import peer
 
 
 @pytest.mark.parametrize(
@@ -16,4 +21,39 @@ from pulse_tui.tools.mcp_client.results import value_of
 )
 def test_structured_content_is_given_once(texts, data, value):
     answer = types.CallToolResult(content=[types.TextContent(text=each) for each in texts], structured_content=data)
-    assert value_of(answer) == value
+    assert value_of(answer, Pictures()) == value
+
+
+SHOW = [Say.call("load_skill", name="all"), Say.call("use_tool", name="all_get_tiny_image", arguments={})]
+
+
+@pytest.fixture
+def everything(lab):
+    lab.configure(mcpServers={"all": {"command": peer("mcp-server-everything"), "args": ["stdio"], "read_only": "*"}})
+
+
+async def test_a_picture_in_a_result_is_shown_to_the_model_and_not_stored(lab, pulse, everything):
+    lab.model.script(*SHOW, "A logo.")
+    answer = await ask(pulse)
+    result, note = lab.model.sent()[-1]["messages"][-2:]
+    assert (result["role"], note["role"]) == ("tool", "user")
+    assert note["content"][1]["image_url"]["url"].startswith("data:image/png;base64,iVBOR")
+    assert "iVBOR" not in str(answer.receipts) + str(await pulse.db.all("SELECT * FROM messages"))
+
+
+async def test_a_model_that_cannot_see_is_refused_a_picture_once_and_then_answers(lab, pulse, everything):
+    def blind(request):
+        return Say("image input is not supported", status=500) if "image_url" in str(request) else "I cannot see it."
+
+    lab.model.script(*SHOW, blind)
+    answer = await ask(pulse)
+    assert (await ask(pulse, "Sure?", answer.run.conversation)).reply == answer.reply == "I cannot see it."
+    assert sum("image_url" in str(each) for each in lab.model.sent()) == 1
+
+
+def test_a_picture_waits_for_the_last_of_several_results():
+    pictures = Pictures()
+    label = pictures.label_for(Picture("image/png", "AAAA"))
+    calls = Message(Role.ASSISTANT, "", calls=(ToolCall("a", "x", {}), ToolCall("b", "x", {})))
+    shown = pictures.shown_in([calls, Message(Role.TOOL, label, answers="a"), Message(Role.TOOL, label, answers="b")])
+    assert [len(each.pictures) for each in shown] == [0, 0, 0, 1]

@@ -6,14 +6,16 @@ import json
 from typing import TYPE_CHECKING
 
 from pulse_tui.actions.results import as_text
+from pulse_tui.core.messages import Picture
+from pulse_tui.core.pictures import Pictures
 
 if TYPE_CHECKING:
     from mcp import types
 
 
-def value_of(answer: types.CallToolResult) -> object:
+def value_of(answer: types.CallToolResult, pictures: Pictures) -> object:
     """Its text, and its structured content unless the text only repeats that."""
-    texts = [_text_of(block) for block in answer.content]
+    texts = [_text_of(block, pictures) for block in answer.content]
     text = "\n".join(texts)
     data = answer.structured_content
     if not text:
@@ -23,12 +25,16 @@ def value_of(answer: types.CallToolResult) -> object:
     return f"{text}\n{as_text(data)}"
 
 
-def _text_of(block: object) -> str:
+def _text_of(block: object, pictures: Pictures) -> str:
     """What is not text is named by its address or its type."""
     content = getattr(block, "resource", block)
     if isinstance(text := getattr(content, "text", None), str):
         return text
-    return f"[{getattr(content, 'uri', None) or getattr(content, 'mime_type', 'data')}]"
+    media_type = getattr(content, "mime_type", None) or "data"
+    data = getattr(content, "data", None) or getattr(content, "blob", None)
+    if data and media_type.startswith("image/"):
+        return pictures.label_for(Picture(media_type, data))
+    return f"[{getattr(content, 'uri', None) or media_type}]"
 
 
 def _repeats(texts: list[str], data: object) -> bool:

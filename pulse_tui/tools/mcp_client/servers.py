@@ -22,6 +22,7 @@ from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
 from pulse_tui.core.home import Home, require_person
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.pictures import Pictures
 from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import one_line
 from pulse_tui.sdk import Effect, Intent, Pack, Result
@@ -47,6 +48,7 @@ class Servers:
         self, home: Home, config: ConfigFile, secrets: Secrets, db: Database, reserved: Callable[[], set[str]]
     ) -> None:
         self._home, self._config, self._secrets, self._db, self._reserved = home, config, secrets, db, reserved
+        self.pictures = Pictures()
         self._connections: dict[str, Connection] = {}
         self._loaded: dict[str, tuple[float, Skill]] = {}
 
@@ -187,7 +189,7 @@ class Servers:
     async def _call(self, server: str, tool: str, context: object, /, **arguments: object) -> Result:
         self._loaded.pop(server, None)
         answer, source = await (await self._connection(server)).call(tool, arguments), f"the server {server}"
-        value = value_of(answer)
+        value = value_of(answer, self.pictures)
         if answer.is_error:
             text = "" if value is None else as_text(value)
             raise Failed(Result(text, one_line(text) or "The tool reported an error.", source))
