@@ -16,6 +16,7 @@ NAMES = (
     "year",
     "stalls",
     "memory",
+    "forgetting",
     "importing",
     "mcp_start",
     "remote",

@@ -12,7 +12,10 @@ from pathlib import Path
 from pulse_tui.cli.main import COMMANDS, main
 
 _FORKS = multiprocessing.get_context("forkserver")
-_SLOW_TO_IMPORT = ["pytest", "openai.resources", "mcp.server.stdio", "pulse_tui.kernel.pulse", "pulse_tui.remote"]
+_SLOW_TO_IMPORT = [
+    *("pytest", "openai.resources.chat", "httpcore2", "anyio._backends._asyncio", "mcp.server.stdio"),
+    *("pulse_tui.kernel.pulse", "pulse_tui.remote", "pulse_tui.mcp.server", "pulse_tui.llm.chat_api"),
+]
 _FORKS.set_forkserver_preload(
     [__name__, *_SLOW_TO_IMPORT, *(f"pulse_tui.cli.{module}" for module, _, _ in COMMANDS.values())]
 )
@@ -43,9 +46,11 @@ class Victim:
         """None while it runs."""
         return self._process.exitcode
 
-    def end(self, after=0):
-        """Kills it unless it ends within that many seconds. Returns whether it was killed."""
-        self._process.join(after)
+    def wait(self, seconds):
+        self._process.join(seconds)
+
+    def end(self):
+        """Returns whether it was killed, and did not end by itself."""
         self._process.kill()
         self._process.join()
         return self.code == -signal.SIGKILL
@@ -54,7 +59,8 @@ class Victim:
 def run(terminal, *arguments, code=0, **options):
     """Returns what the command printed."""
     victim = Victim(terminal, *arguments, **options)
-    victim.end(after=120)
+    victim.wait(120)
+    victim.end()
     assert victim.code == code, victim.printed
     return victim.printed
 

@@ -82,7 +82,10 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["content-length"]))
+        length = int(self.headers["content-length"])
+        body = self.rfile.read(length)
+        if len(body) < length:  # the client died while it was sending
+            return
         said = self.model.answer(json.loads(body))
         kind = "text/event-stream" if said.status == 200 else "application/json"
         with suppress(ConnectionError):
