@@ -38,7 +38,7 @@ class Gate:
 
     async def submit(self, call: Call, caller: Caller, dedupe: str | None = None) -> Action:
         """Raises BadInput, and records nothing, for an unknown tool or arguments that do not fit it."""
-        call = await self._unwrapped(call)
+        call = await self.unwrapped(call)
         seen = await self.inspect(call, caller)
         async with self._db.transaction():
             if earlier := await self.log.select("WHERE dedupe = ? ORDER BY id DESC LIMIT 1", dedupe):
@@ -156,7 +156,7 @@ class Gate:
         except Exception as error:
             return Verdict(Decision.ASK, "guard", f"the rules could not be applied ({describe(error)})")
 
-    async def _unwrapped(self, call: Call) -> Call:
+    async def unwrapped(self, call: Call) -> Call:
         """The rules and the log see the tool that `use_tool` names, and never the wrapper."""
         if call.tool != USE_TOOL:
             return call

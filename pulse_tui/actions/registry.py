@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from pulse_tui.actions.needs import Listing, Need
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.tool import Tool
@@ -25,6 +26,11 @@ class Skill:
         self.pack.name = self.name.replace("-", "_")
 
 
+class UnknownTool(BadInput):
+    def __init__(self, name: str, known: Collection[str]) -> None:
+        super().__init__(f"There is no tool '{name}'.", did_you_mean(name, known))
+
+
 class Source(Protocol):
     """Skills that are read, started or built only when they are needed."""
 
@@ -32,14 +38,27 @@ class Source(Protocol):
 
     async def load(self, name: str) -> Skill: ...
 
+    async def listing(self) -> Listing: ...
+
+
+class Folders(Source, Protocol):
+    async def at_hand(self) -> list[Skill]: ...
+
 
 class Registry:
     def __init__(
-        self, core: Sequence[Pack], built_in: Sequence[Skill], shelf: Source, others: Mapping[str, Source]
+        self,
+        core: Sequence[Pack],
+        built_in: Sequence[Skill],
+        examples: Callable[[], Sequence[Need]],
+        shelf: Folders,
+        others: Mapping[str, Source],
     ) -> None:
-        """`others` are by the word that says where their skills come from."""
+        """`examples` are for the core and built-in tools. `others` are by the word that says where they come from."""
+        self._examples = examples
+        self._core_packs = core
         self.core = {tool.name: tool for pack in core for tool in pack.tools.values()}
-        """The tools that are offered to the model directly."""
+        """The tools whose names have no skill's in front."""
         self.built_in, self._shelf, self._others = {skill.name: skill for skill in built_in}, shelf, others
 
     def own_descriptions(self) -> dict[str, tuple[str, str]]:
@@ -56,6 +75,15 @@ class Registry:
             found[name] = f"{found[name]} {text}" if name in found else text
         return found
 
+    async def listings(self) -> list[Listing]:
+        own = Listing(tuple(self._examples()))
+        return [own, *[await source.listing() for source in (self._shelf, *self._others.values())]]
+
+    async def packs_at_hand(self) -> list[Pack]:
+        """Those that may have something due soon."""
+        skills = [*self.built_in.values(), *await self._shelf.at_hand()]
+        return [*self._core_packs, *(skill.pack for skill in skills)]
+
     async def skill(self, name: str) -> Skill:
         """A SKILL.md that shares its name with a built-in skill or a server adds its instructions to those tools."""
         source = next((each for each in self._others.values() if name in each.descriptions()), None)
@@ -67,6 +95,10 @@ class Registry:
             return added
         return replace(own, instructions=f"{own.instructions}\n\n{added.instructions}", folder=added.folder)
 
+    async def instructions(self, name: str) -> str:
+        """Those of a skill's SKILL.md. No server is started for this."""
+        return (await self._shelf.load(name)).instructions if name in self._shelf.descriptions() else ""
+
     async def tool(self, name: str) -> Tool:
         known = dict(self.core)
         if name not in known:
@@ -74,5 +106,5 @@ class Registry:
                 if name not in known and name.startswith(f"{skill.replace('-', '_')}_"):
                     known |= {tool.name: tool for tool in (await self.skill(skill)).pack.tools.values()}
         if name not in known:
-            raise BadInput(f"There is no tool '{name}'.", did_you_mean(name, known))
+            raise UnknownTool(name, known)
         return known[name]

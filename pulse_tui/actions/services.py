@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from pulse_tui.actions.catalog import Catalog
 from pulse_tui.actions.registry import Registry
 from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.home import Home
@@ -38,3 +39,11 @@ class Services:
     health: Callable[[], Awaitable[list[Check]]]
     declare_patrols: Callable[[], Awaitable[object]]
     refresh_skills: Callable[[], Awaitable[object]]
+    list_new_servers: Callable[[], Awaitable[None]]
+
+    async def catalog(self) -> Catalog:
+        await self.refresh_skills()
+        return await Catalog.of(self.registry, self.can_offer)
+
+    def can_offer(self, tool: str) -> bool:
+        return tool != "web_search" or self.config().can_search

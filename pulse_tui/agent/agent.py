@@ -16,6 +16,7 @@ from pulse_tui.agent.attachments import mentioned_files
 from pulse_tui.agent.briefing import Briefing
 from pulse_tui.agent.calls import Calls
 from pulse_tui.agent.loop import Loop, unjudged
+from pulse_tui.agent.reading_ahead import ReadingAhead
 from pulse_tui.agent.runs import Run, Runs, RunStatus
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.home import require_person, started_by_pulse
@@ -47,6 +48,7 @@ class Agent:
         self._services, self._db, self._gate, self._approvals = services, services.db, gate, approvals
         self._conversations, self._transcript = Conversations(self._db), Transcript(self._db)
         self._working: dict[int, asyncio.Task[None]] = {}
+        self._reading_ahead = ReadingAhead(services)
         self.runs = Runs(self._db, services.presence)
         self.watchers: set[Callable[[int, str | None], None]] = set()
         """Each is given a conversation's id with each piece of its reply, and None when what came so far is void."""
@@ -69,6 +71,11 @@ class Agent:
             else:
                 await self._conversations.add_links(conversation, map(same_page, links_in(text, bare=True)))
             return await self.start(conversation, Message(Role.USER, text), parts)
+
+    async def expect_message(self, conversation: int | None) -> None:
+        """The person has begun to type."""
+        if not self._working:
+            await self._reading_ahead.start(conversation)
 
     async def start(self, conversation: int, message: Message, attached: Sequence[Part] = ()) -> Run:
         parts = [replace(part, text=self._services.secrets.redact(part.text)) for part in attached]
@@ -117,7 +124,7 @@ class Agent:
         """The outcomes go into the transcript, where the model finds them with the next message."""
         try:
             await self.runs.take_turn(run.id)
-            calls = Calls(self._db, self._gate, run)
+            calls = Calls(self._services, self._gate, run)
             await calls.close_unanswered()
             await calls.report_outcomes()
         finally:
@@ -138,16 +145,17 @@ class Agent:
             await self._end(found, RunStatus.DISMISSED)
 
     async def _work(self, run: Run) -> None:
+        self._reading_ahead.stop()
         try:
             await self._approvals.sweep()
-            calls = Calls(self._db, self._gate, run)
+            calls = Calls(self._services, self._gate, run)
             await calls.close_unanswered()
             for earlier in await self.runs.interrupted():
                 if earlier.conversation == run.conversation and earlier.id < run.id:  # the person has moved on
                     await self.dismiss(earlier.id)
             first = (await self._transcript.of_run(run.id))[0]
             if first.position is None:
-                await self._transcript.admit(first, await Briefing(self._services).context(first))
+                await self._transcript.admit(first, await Briefing(self._services).context(first, self._gate))
             await calls.report_outcomes()
             last = (await self._transcript.in_order(run.conversation))[-1]
             if last.role is Role.ASSISTANT or last.run != run.id:

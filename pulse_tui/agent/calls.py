@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from difflib import get_close_matches
+from enum import Enum, auto
 
-from pulse_tui.actions.gate import Gate
+from pulse_tui.actions.catalog import tools_of
+from pulse_tui.actions.gate import USE_TOOL, Gate
 from pulse_tui.actions.records import IS_OPEN, Action, Status
-from pulse_tui.actions.results import as_text, told
+from pulse_tui.actions.registry import UnknownTool
+from pulse_tui.actions.results import READ_RESULT, REPEATED, as_text, told
+from pulse_tui.actions.services import Services
+from pulse_tui.agent.offering import FIND_TOOLS, Offering
+from pulse_tui.agent.repeats import copies, first_made
 from pulse_tui.agent.runs import Run
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
@@ -16,34 +25,85 @@ from pulse_tui.memory.conversations import Conversations
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.safety.addresses import same_page
 from pulse_tui.sdk.tool import Call
-from pulse_tui.store.database import Database
 
 _UNREPORTED = "id IN (SELECT action FROM run_actions WHERE run = ? AND NOT reported)"
 
 
+class Outcome(Enum):
+    WORKED = auto()
+    REPEATED = auto()
+    WENT_WRONG = auto()
+
+
 class Calls:
-    def __init__(self, db: Database, gate: Gate, run: Run) -> None:
-        self._db, self._gate, self._run = db, gate, run
-        self._conversations, self._transcript = Conversations(db), Transcript(db)
+    def __init__(self, services: Services, gate: Gate, run: Run) -> None:
+        self._services, self._db, self._gate, self._run = services, services.db, gate, run
+        self._conversations, self._transcript = Conversations(self._db), Transcript(self._db)
+        self._offering = Offering(services, run.conversation)
 
     async def caller(self) -> Caller:
         chat = await self._conversations.get(self._run.conversation)
         return Caller(chat.origin, chat.id, self._run.id, chat.folders, chat.outside)
 
-    async def make(self, calls: Sequence[ToolCall]) -> bool:
-        """Run them in order. False if every one of them went wrong."""
-        return any([await self._make(call) for call in calls])
+    async def make(self, calls: Sequence[ToolCall]) -> set[Outcome]:
+        """Run them in order."""
+        return {await self._make(call) for call in calls}
 
-    async def _make(self, call: ToolCall) -> bool:
+    async def _make(self, asked: ToolCall) -> Outcome:
         try:
-            if call.problem:
-                raise BadInput(call.problem)
-            action = await self._gate.submit(Call(call.name, call.arguments), await self.caller())
+            if asked.problem:
+                raise BadInput(asked.problem)
+            call = await self._gate.unwrapped(Call(asked.name, asked.arguments))
+            if first := await self._made_before(call):
+                await self._answer(self._run.id, asked.id, f"{REPEATED}\n{excerpt(told(first), 600)}", repeat=True)
+                return Outcome.REPEATED
+            action = await self._gate.submit(call, await self.caller())
         except BadInput as error:
-            await self._answer(self._run.id, call.id, f"Not run. {error}")
-            return False
-        await self._answer(self._run.id, call.id, told(action), action)
-        return action.status is Status.DONE or action.status.is_open
+            await self._refuse(asked, error)
+            return Outcome.WENT_WRONG
+        await self._answer(self._run.id, asked.id, told(action), action)
+        await self._offer_what_follows(asked, action)
+        return Outcome.WORKED if action.status is Status.DONE or action.status.is_open else Outcome.WENT_WRONG
+
+    async def _made_before(self, call: Call) -> Action | None:
+        first = first_made(call, await self._gate.log.of_run(self._run.id))
+        if first and first.status is Status.DONE and (await self._services.registry.tool(call.tool)).repeatable:
+            return None
+        return first
+
+    async def _refuse(self, asked: ToolCall, error: BadInput) -> None:
+        """The answer says what to call instead, and that is then offered."""
+        text, instead = f"Not run. {error}", [asked.name]
+        if isinstance(error, UnknownTool):
+            request = (await self._transcript.of_run(self._run.id))[0].text
+            catalog = await self._services.catalog()
+            misspelt = get_close_matches(asked.name, catalog.names, n=1, cutoff=0.85)
+            instead = misspelt or [*tools_of(catalog.choose(f"{asked.name.replace('_', ' ')} {request}")), FIND_TOOLS]
+            text = f"Not run. {error.message} Call one of these, if one fits: {', '.join(instead)}."
+        await self._answer(self._run.id, asked.id, text)
+        await self._offering.add(instead)
+
+    async def _offer_what_follows(self, asked: ToolCall, action: Action) -> None:
+        text = told(action)
+        await self._offering.add([asked.name, *(name for name in (USE_TOOL, READ_RESULT) if name in text)])
+        if action.tool == FIND_TOOLS and action.status is Status.DONE:
+            await self._offering.add(action.result)
+        elif action.status is Status.FAILED:
+            await self._offering.add_named_in(action.receipt)
+
+    async def take_back_copies(self) -> int:
+        """Undo what a model that went round in circles made more than once. Returns how many were undone."""
+        made = await self._gate.log.of_run(self._run.id)
+        # These are the run's own making, so nothing of the person's is removed.
+        caller = replace(await self.caller(), outside=(), by_pack=True)
+        undone = 0
+        for action in copies(made):
+            with suppress(BadInput):
+                undoer = (await self._services.registry.tool(action.tool)).undoer
+                if call := undoer and undoer(action.result):
+                    undone += (await self._gate.submit(call, caller)).status is Status.DONE
+        await self.report_outcomes()
+        return undone
 
     async def close_unanswered(self) -> None:
         """Answer the calls that a crash or Esc left open. Providers refuse a history that has any."""
@@ -79,8 +139,11 @@ class Calls:
                 await self._transcript.append(self._run.conversation, self._run.id, note, action=action.id)
                 await self._absorb(self._run.id, action)
 
-    async def _answer(self, run: int | None, call: str, text: str, action: Action | None = None) -> None:
-        message = Message(Role.TOOL, text, answers=call, failed=not action or action.status is Status.FAILED)
+    async def _answer(
+        self, run: int | None, call: str, text: str, action: Action | None = None, *, repeat: bool = False
+    ) -> None:
+        failed = action.status is Status.FAILED if action else not repeat
+        message = Message(Role.TOOL, text, answers=call, failed=failed)
         async with self._db.transaction():
             await self._transcript.append(self._run.conversation, run, message, action=action.id if action else None)
             if action and not action.status.is_open:

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
 
+from pulse_tui.actions.catalog import tools_of
 from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.services import Services
-from pulse_tui.agent.calls import Calls
-from pulse_tui.agent.judge import Verdict, judge
+from pulse_tui.agent import corrections
+from pulse_tui.agent.calls import Calls, Outcome
+from pulse_tui.agent.checking import Evidence, Objection, objection_to, what_was_checked
+from pulse_tui.agent.judge import Judge
+from pulse_tui.agent.markers import Draft, without_markers
+from pulse_tui.agent.offering import Offering
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.window import Window
+from pulse_tui.agent.written_calls import holds_call, written_calls
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.text import count
 from pulse_tui.llm.models import OnDraft
 from pulse_tui.llm.request import Reply
 from pulse_tui.memory.transcript import Checked, Entry, Transcript
@@ -20,6 +28,10 @@ CHALLENGE = (
     "Your reply was withheld, because no receipt supports it: {reason} "
     "Do it now with a tool, or say plainly that it is not done. Then give your whole answer again."
 )
+NOT_A_CALL = (
+    "Your reply held a tool call as text, and was not shown. "
+    "If something is still to be done, call the tool. Otherwise answer the person in plain words, with no JSON."
+)
 
 
 class Loop:
@@ -27,80 +39,173 @@ class Loop:
 
     def __init__(self, services: Services, gate: Gate, runs: Runs, run: Run, on_draft: OnDraft) -> None:
         self._services, self._gate, self._runs, self._run, self._on_draft = services, gate, runs, run, on_draft
-        self._calls, self._transcript = Calls(services.db, gate, run), Transcript(services.db)
-        self._limits, self._draft, self._tokens = services.config().limits, "", 0
+        self._calls = Calls(services, gate, run)
+        self._transcript = Transcript(services.db)
+        self._limits = services.config().limits
+        self._draft = Draft()
+        self._tokens = 0
+        self._errors = 0
+        self._challenged = False
+        self._must_act = False
 
     async def work(self) -> None:
-        errors, challenged, must_act = 0, False, False
         for _ in range(self._limits.steps):
             await self._calls.report_outcomes()
-            reply, must_act = await self._ask(must_act), False
-            if reply.calls:
-                errors = 0 if await self._calls.make(reply.calls) else errors + 1
-                if errors == self._limits.consecutive_errors:
-                    raise PulseError(f"Stopped after {errors} failed steps in a row.", "See limits.consecutive_errors.")
-                if not await self._runs.is_blocked(self._run.id):
-                    continue
-            if objection := await self._check():
-                if not challenged and not reply.calls:  # contract B: one more step, in which it must act
-                    await self._store(Message(Role.NOTE, CHALLENGE.format(reason=objection.reason or "")))
-                    challenged = must_act = True
-                    continue
-                honest = Message(Role.ASSISTANT, objection.honest_reply)  # contract C
-                await self._store(honest, Checked.CORRECTED, objection.reason or "")
-            if await self._runs.park(self._run.id):
+            try:
+                goes_on = await self._step()
+            except PulseError:
+                if not await self._is_blocked():
+                    raise
+                goes_on = False  # the approval still stands, and the model is asked again after it
+            if not goes_on and await self._conclude():
                 return
-        raise PulseError(f"Stopped at the limit of {self._limits.steps} steps.", "Say 'go on', or raise limits.steps.")
+        self._challenged = True  # there is no step left for it
+        if not (await self._is_blocked() and await self._conclude()):
+            raise await self._stopped(
+                f"at the limit of {self._limits.steps} steps", "Say 'go on', or raise limits.steps."
+            )
 
-    async def _ask(self, must_act: bool) -> Reply:
+    async def _step(self) -> bool:
+        """One reply and its calls. False once the model has had its say."""
+        reply = await self._ask()
+        if reply is None:
+            await self._store(Message(Role.NOTE, NOT_A_CALL))
+            outcomes = {Outcome.WENT_WRONG}
+        elif reply.calls:
+            outcomes = await self._calls.make(reply.calls)
+        else:
+            return False
+        if outcomes == {Outcome.REPEATED} and await self._is_blocked():
+            return False
+        self._errors = 0 if Outcome.WORKED in outcomes else self._errors + 1
+        if self._errors < self._limits.consecutive_errors:
+            return True
+        if Outcome.REPEATED in outcomes:
+            raise await self._stopped("because the model kept making the same call", "The receipts show what ran.")
+        raise await self._stopped(f"after {self._errors} failed steps in a row", "See limits.consecutive_errors.")
+
+    async def _stopped(self, why: str, hint: str) -> PulseError:
+        """The error for a model that did not come to an end, whose stray copies are taken back first."""
+        message = f"Stopped {why}."
+        if undone := await self._calls.take_back_copies():
+            message += f" Took back {count(undone, 'stray copy', 'stray copies')} of what it had made."
+        return PulseError(message, hint)
+
+    async def _conclude(self) -> bool:
+        """Check what was said, and end the run as done or waiting. False if the model must take another step."""
+        if objection := await self._check():
+            if not self._challenged and not await self._is_blocked():  # contract B: one more step, in which to act
+                await self._store(Message(Role.NOTE, CHALLENGE.format(reason=objection.reason)))
+                self._challenged = True
+                self._must_act = await self._can_make_true(objection)
+                return False
+            await self._store(Message(Role.ASSISTANT, objection.honest_reply), Checked.CORRECTED, objection.reason)
+        await self._say_what_waits()
+        return await self._runs.park(self._run.id)
+
+    async def _can_make_true(self, objection: Objection) -> bool:
+        """A call is forced only if the person's message calls for one of that kind, and none has been tried."""
+        if not objection.claims:
+            return True
+        kinds = {each.kind for each in objection.claims}
+        if any(kinds & action.claims for action in await self._gate.log.of_run(self._run.id)):
+            return False
+        catalog = await self._services.catalog()
+        asked_for = tools_of(catalog.choose((await self._entries())[0].text)[:1])
+        return any(kinds & claims for claims in await catalog.claims(asked_for))
+
+    async def _say_what_waits(self) -> None:
+        """Unless the model has: it may have stopped at the call."""
+        entries = await self._entries()
+        if entries[-1].role is Role.ASSISTANT or self._run.origin.startswith("patrol:"):
+            return
+        receipts = await self._gate.log.of_run(self._run.id)
+        if lines := corrections.waiting(receipts, corrections.phrases_for(entries[0].text)):
+            await self._store(Message(Role.ASSISTANT, "\n\n".join(lines)), Checked.OK, what_was_checked(receipts))
+
+    async def _ask(self) -> Reply | None:
+        """None if the reply held a call as text, and could not be taken as one."""
         if self._tokens >= self._limits.run_tokens:
-            raise PulseError(f"Stopped at the limit of {self._limits.run_tokens:,} tokens.", "See limits.run_tokens.")
+            raise await self._stopped(f"at the limit of {self._limits.run_tokens:,} tokens", "See limits.run_tokens.")
+        must_act, self._must_act = self._must_act, False
         try:
-            reply = await Window(self._services, await self._calls.caller()).ask(must_act, self._drafting)
-            self._tokens += reply.usage.input + reply.usage.output
-            if reply.truncated:
-                await self._store(Message(Role.ASSISTANT, reply.text), Checked.PARTIAL)
-                raise PulseError("The reply was cut off at the model's length limit.", reply.limit_hint)
-            if not (reply.text.strip() or reply.calls or await self._may_be_silent()):
+            raw = await Window(self._services, await self._calls.caller()).ask(must_act, self._drafting)
+            self._tokens += raw.usage.input + raw.usage.output
+            if raw.truncated:
+                await self._store(Message(Role.ASSISTANT, self._draft.shown.strip()), Checked.PARTIAL)
+                raise PulseError("The reply was cut off at the model's length limit.", raw.limit_hint)
+            if (reply := await self._tidied(raw)) is None:
+                return None
+            if not (reply.text or reply.calls or await self._may_be_silent()):
                 raise PulseError("The model gave an empty reply.", "Try again, or switch to another model.")
-            await self._store(Message(Role.ASSISTANT, reply.text.strip(), calls=reply.calls, native=reply.native))
+            await self._store(Message(Role.ASSISTANT, reply.text, calls=reply.calls, native=reply.native))
             return reply
         except asyncio.CancelledError:
-            await self._store(Message(Role.ASSISTANT, self._draft.strip()), Checked.PARTIAL)
+            await self._store(Message(Role.ASSISTANT, self._draft.shown.strip()), Checked.PARTIAL)
             raise
         finally:
             self._drafting(None)
 
-    async def _check(self) -> Verdict | None:
-        """Mark everything said since the last check. Returns the judge's objection, if it has one."""
-        entries = await self._transcript.of_run(self._run.id)
+    async def _tidied(self, reply: Reply) -> Reply | None:
+        """Without Pulse's markers, and with no call left in its text."""
+        entries = await self._entries()
+        offered = await Offering(self._services, self._run.conversation).names()
+        tools = {*offered, *self._services.registry.core, *(await self._services.catalog()).names}
+        text = without_markers(reply.text, (entry.message.sent for entry in entries))
+        if not reply.calls and (calls := written_calls(text, tools)):
+            return replace(reply, text="", calls=tuple(calls), native=None)
+        # Somebody who names a tool may be asking what a call of it looks like.
+        if not holds_call(text, {name for name in tools if "_" not in name or name not in entries[0].text}):
+            return replace(reply, text=text)
+        return replace(reply, text="") if reply.calls else None
+
+    async def _check(self) -> Objection | None:
+        """Mark everything said since the last check."""
+        entries = await self._entries()
         if not (said := unjudged(entries)):
             return None
+        evidence = await self._evidence()
+        judge = Judge(self._services.models, await self._calls.caller(), entries[0].text)
+        try:
+            objection = await objection_to("\n\n".join(entry.text for entry in said), evidence, judge)
+        except PulseError as error:
+            await self._transcript.set_checked(said, Checked.UNCHECKED, self._services.secrets.redact(describe(error)))
+            return None
+        if objection:
+            await self._transcript.set_checked(said, Checked.WITHDRAWN)
+        else:
+            await self._transcript.set_checked(said, Checked.OK, what_was_checked(evidence.receipts))
+        return objection
+
+    async def _evidence(self) -> Evidence:
         receipts = await self._gate.log.of_run(self._run.id)
         earlier = [
             each for each in await self._gate.log.of_conversation(self._run.conversation) if each not in receipts
         ]
-        reply, caller = "\n\n".join(entry.text for entry in said), await self._calls.caller()
-        try:
-            verdict = await judge(self._services.models, caller, entries[0].text, reply, receipts, earlier)
-        except PulseError as error:
-            await self._transcript.set_checked(said, Checked.UNCHECKED, self._services.secrets.redact(describe(error)))
-            return None
-        supported = verdict.verdict == "ok"
-        await self._transcript.set_checked(said, Checked.OK if supported else Checked.WITHDRAWN)
-        return None if supported else verdict
+        recent = await self._transcript.tail(self._run.conversation, 50)
+        was_told = any(part.kind in ("memory", "file", "at_hand") for entry in recent for part in entry.context)
+        return Evidence.of(receipts, earlier, was_told=was_told)
+
+    async def _entries(self) -> list[Entry]:
+        return await self._transcript.of_run(self._run.id)
+
+    async def _is_blocked(self) -> bool:
+        return await self._runs.is_blocked(self._run.id)
 
     async def _may_be_silent(self) -> bool:
         return self._run.origin.startswith("patrol:") or bool(await self._gate.log.of_run(self._run.id))
 
     async def _store(self, message: Message, checked: Checked = Checked.NOT_YET, remark: str = "") -> None:
-        self._draft = ""
+        self._draft = Draft()
         if message.text or message.calls:
             await self._transcript.append(self._run.conversation, self._run.id, message, checked=checked, remark=remark)
 
     def _drafting(self, piece: str | None) -> None:
-        self._draft = "" if piece is None else self._draft + piece
-        self._on_draft(piece)
+        if piece is None:
+            self._draft = Draft()
+            self._on_draft(None)
+        elif ready := self._draft.add(piece):
+            self._on_draft(ready)
 
 
 def unjudged(entries: list[Entry]) -> list[Entry]:

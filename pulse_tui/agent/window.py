@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from pulse_tui.actions.results import handle_of
+from pulse_tui.actions.results import READ_RESULT, handle_of
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.briefing import Briefing
+from pulse_tui.agent.offering import Offering
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import Message, Role
@@ -67,6 +68,11 @@ class Window:
         return await self._send(
             Request(prompt.system, [], prompt.tools, force_tool=must_act, max_tokens=most), on_draft
         )
+
+    async def so_far(self) -> Request:
+        """What the next request will start with."""
+        prompt = await Briefing(self._services).prompt(self._id)
+        return Request(prompt.system, await self._messages(), prompt.tools)
 
     async def _send(self, start: Request, on_draft: OnDraft) -> Reply:
         """`start` is the request without its messages."""
@@ -170,6 +176,7 @@ class Window:
                 await self._db.update(
                     "conversations", self._id, shrunk=old[-1].position, rewritten=entries[-1].position
                 )
+                await Offering(self._services, self._id).add([READ_RESULT])
 
     async def _compact(self, keep: int, *, must: bool) -> bool:
         """Summarise all but the last `keep` tokens. If that fails, it waits for the next turn, unless it `must`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import select
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -82,12 +83,15 @@ def _drafts(pulse: Pulse, *, shown: bool) -> Iterator[None]:
     from rich.live import Live
     from rich.text import Text
 
-    draft = Text("…", style="dim")
+    draft, started = Text("…", style="dim"), time.monotonic()
+
+    def shown_now() -> Text:
+        return Text.assemble(draft, (f" {time.monotonic() - started:.0f} s", "dim"))
 
     def add(conversation: int, piece: str | None) -> None:
         if piece is not None:
             draft.plain = (draft.plain.removesuffix("…") + visible(piece))[-600:] + "…"
 
     pulse.agent.watchers.add(add)
-    with Live(draft, console=Console(stderr=True), transient=True):
+    with Live(console=Console(stderr=True), transient=True, get_renderable=shown_now):
         yield

@@ -10,7 +10,7 @@ from pulse_tui.actions.approvals import Approvals
 from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.permissions import Permissions
-from pulse_tui.actions.registry import Registry
+from pulse_tui.actions.registry import Registry, Source
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.agent import Agent
 from pulse_tui.agent.scheduled import Unattended
@@ -82,7 +82,8 @@ class Pulse:
         self.memory = Memory(db, home, config, self.secrets, self.embedder, ModelReader(self.models, config))
         self.shelf = Shelf(home, config, db, reserved=RESERVED)
         self.generated, self.servers = Generated(db), Servers(home, config, self.secrets, db, self._taken_names)
-        self.registry = Registry(CORE, BUILT_IN, self.shelf, {"built-in": self.generated, "server": self.servers})
+        sources: dict[str, Source] = {"built-in": self.generated, "server": self.servers}
+        self.registry = Registry(CORE, BUILT_IN, skills.examples, self.shelf, sources)
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
         self.sites = Sites(home, config, db, FileMarks(db, self.presence))
         self.browser = Browsers(home, config, db)
@@ -102,6 +103,7 @@ class Pulse:
             browser=self.browser,
             health=self.health,
             refresh_skills=self.generated.refresh,
+            list_new_servers=self.servers.list_new,
             declare_patrols=self.declare_patrols,
         )
         self.gate = Gate(self.services)

@@ -93,14 +93,18 @@ class Models:
                 return await self._window_of(name)
         return None
 
-    async def warm(self, request: Request, caller: Caller) -> None:
-        """Have a local chat model read the start of a request that is about to come. It is not logged."""
+    async def warm(self, request: Request, caller: Caller, route: Route = "chat") -> None:
+        """Have a local model read the start of a request that is about to come. It is not logged."""
         if self._lender:
-            await self._lender[0].warm(request, caller)
+            await self._lender[0].warm(request, caller, route)
             return
         with suppress(PulseError):
-            if self.is_local("chat"):
-                await self._warmer.warm(self.names("chat")[0], request)
+            if not self.is_local(route):
+                return
+            name = self.names(route)[0]
+            evicts_chat = route != "chat" and name in self.names("chat") and self._warmer.keeps_one_prompt(name)
+            if not evicts_chat:
+                await self._warmer.warm(name, request)
 
     async def ask(
         self, route: Route, request: Request, caller: Caller, on_draft: OnDraft | None = None, model: str = ""

@@ -31,6 +31,23 @@ async def extract(
     max_tokens: int = Request.max_tokens,
     examples: Sequence[tuple[str, str]] = (),
 ) -> Shape:
+    request = structured_request(shape, task, text, max_tokens=max_tokens, examples=examples)
+    reply = await models.ask(route, request, caller)
+    if not reply.truncated:
+        for found in objects_in(reply.text):
+            with suppress(ValidationError):
+                return shape.model_validate(found)
+    raise ModelError(f"The {route} model's answer was not in the shape that was asked for.")
+
+
+def structured_request(
+    shape: type[BaseModel],
+    task: str,
+    text: str,
+    *,
+    max_tokens: int = Request.max_tokens,
+    examples: Sequence[tuple[str, str]] = (),
+) -> Request:
     """Each example is a text with its answer in JSON. They are sent as earlier turns."""
     schema = schema_of(shape)
     system = f"{task.strip()}\n\nAnswer with one JSON object of this schema, and nothing else:\n{json.dumps(schema)}"
@@ -38,16 +55,10 @@ async def extract(
     for example, answer in examples:
         messages += [Message(Role.USER, example), Message(Role.ASSISTANT, answer)]
     messages.append(Message(Role.USER, text))
-    request = Request(system, messages, schema=schema, max_tokens=max_tokens, temperature=0)
-    reply = await models.ask(route, request, caller)
-    if not reply.truncated:
-        for found in _objects(reply.text):
-            with suppress(ValidationError):
-                return shape.model_validate(found)
-    raise ModelError(f"The {route} model's answer was not in the shape that was asked for.")
+    return Request(system, messages, schema=schema, max_tokens=max_tokens, temperature=0)
 
 
-def _objects(text: str) -> Iterator[object]:
+def objects_in(text: str) -> Iterator[object]:
     """Models wrap JSON in fences, prose and thoughts."""
     text, decoder, position = text.rpartition("</think>")[2], json.JSONDecoder(strict=False), 0
     for brace in re.finditer(r"\{", text):

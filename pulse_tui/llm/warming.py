@@ -38,10 +38,13 @@ class Warmer:
         if task := self._rereading.pop(name, None):
             task.cancel()
 
+    def keeps_one_prompt(self, name: str) -> bool:
+        endpoint = self._connections.endpoint(name.partition("/")[0])
+        return endpoint.is_ollama and endpoint.local
+
     def answered(self, route: str, name: str, request: Request) -> None:
         """Ollama keeps only the last prompt. So once the judge is done, it reads the chat's again, while it is idle."""
-        endpoint = self._connections.endpoint(name.partition("/")[0])
-        if not (endpoint.is_ollama and endpoint.local):
+        if not self.keeps_one_prompt(name):
             return
         if route == "chat":
             self._last_chat[name] = request

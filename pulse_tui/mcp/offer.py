@@ -17,7 +17,7 @@ from pulse_tui.store.state import State
 from pulse_tui.tools.generated.shelf import NAME as GENERATED
 
 BY_DEFAULT = ("memory_*", "remind", "reminders_*", "diary_*")
-NEVER = ("use_tool", "load_skill", "memory_note", "files_read_result", "withdraw")
+NEVER = ("find_tools", "use_tool", "load_skill", "memory_note", "files_read_result", "withdraw")
 """These belong to Pulse's own conversations, or would reach tools and results that are not served."""
 
 

@@ -97,6 +97,16 @@ class Conversations:
             pinned = await self._db.value("SELECT id FROM prompts WHERE digest = ?", digest)
             await self._db.update("conversations", conversation, prompt=pinned)
 
+    async def change_prompt(self, conversation: int, prompt: Prompt) -> None:
+        """Thinking that was done under the old prompt is not sent back under the new one."""
+        last = "SELECT coalesce(max(position), 0) FROM messages WHERE conversation = ?"
+        async with self._db.transaction():
+            old = await self._db.value("SELECT prompt FROM conversations WHERE id = ?", conversation)
+            await self.pin_prompt(conversation, prompt)
+            await self._db.update("conversations", conversation, rewritten=await self._db.value(last, conversation))
+            unused = "NOT EXISTS (SELECT 1 FROM conversations WHERE prompt = ?1)"
+            await self._db.write(f"DELETE FROM prompts WHERE id = ?1 AND {unused}", old)
+
     async def summarised(self, conversation: int) -> int:
         """The position up to which the model gets a summary in place of messages."""
         return int(await self._db.value("SELECT summarised FROM conversations WHERE id = ?", conversation) or 0)

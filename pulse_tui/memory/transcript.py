@@ -37,7 +37,7 @@ class Checked(StrEnum):
 class Part:
     """Something that rides with a message to the model."""
 
-    kind: Literal["time", "memory", "file", "change"]
+    kind: Literal["time", "memory", "file", "change", "at_hand", "skill"]
     text: str
     ref: str = ""
 

@@ -41,6 +41,8 @@ class Found:
     warnings: tuple[str, ...] = ()
     private: tuple[str, ...] = ()
     """Its tools that MCP clients are not served by default."""
+    at_hand: str = ""
+    """The table without whose rows it has nothing due soon, and need not be loaded to ask."""
 
     @property
     def has_code(self) -> bool:
@@ -94,7 +96,7 @@ def installed() -> Iterator[Found]:
 
 
 def read(name: str, folder: Path, origin: Origin, module: str = "") -> Found:
-    """Only the name, the description and `metadata.private` are read. No other key grants or runs anything."""
+    """Only the name, the description and two keys of `metadata` are read. No other key grants or runs anything."""
     file = folder / "SKILL.md"
     try:
         if file.stat().st_size > LARGEST:
@@ -112,6 +114,7 @@ def read(name: str, folder: Path, origin: Origin, module: str = "") -> Found:
         name=name if found.has_code else stated or name,
         warnings=(*warnings, *_bends(fields, stated, name)),
         private=_private(fields.get("metadata")),
+        at_hand=_at_hand(fields.get("metadata")),
     )
 
 
@@ -120,6 +123,10 @@ def _private(metadata: object) -> tuple[str, ...]:
     written = metadata.get("private") if isinstance(metadata, dict) else None
     names = re.findall(r"[\w*?-]+", str(written or "").lower().replace("-", "_"))
     return ("*",) if names in (["true"], ["yes"], ["all"]) else tuple(names)
+
+
+def _at_hand(metadata: object) -> str:
+    return str(metadata.get("at-hand") or "") if isinstance(metadata, dict) else ""
 
 
 def _plain_fields(text: str) -> JsonObject | None:

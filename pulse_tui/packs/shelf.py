@@ -8,11 +8,13 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
+from pulse_tui.actions.needs import Listing, Need, examples_in
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core import config_file
 from pulse_tui.core.config_file import ConfigFile
@@ -72,7 +74,37 @@ class Shelf:
         return trusted and found.name not in config.disabled_skills
 
     def descriptions(self) -> dict[str, str]:
-        return {each.name: each.description for each in self.found() if not each.problem and self.is_enabled(each)}
+        return {each.name: each.description for each in self.usable()}
+
+    def usable(self) -> list[Found]:
+        return [each for each in self.found() if not each.problem and self.is_enabled(each)]
+
+    async def listing(self) -> Listing:
+        """A pack that has example requests is not imported for this."""
+        needs: list[Need] = []
+        for found in self.usable():
+            with suppress(BadInput, OSError):  # `pulse doctor` reports a broken one
+                examples = examples_in(found.folder, found.name)
+                needs += examples
+                if not found.has_code:
+                    needs.append(Need.of_skill(found.name, found.description))
+                elif not examples:
+                    tools = (await self.load(found.name)).pack.tools.values()
+                    needs += [Need.of_tool(tool.name, tool.description, found.name) for tool in tools]
+        return Listing(tuple(needs))
+
+    async def at_hand(self) -> list[Skill]:
+        skills = []
+        for found in self.usable():
+            if found.at_hand and await self._has_rows(found.at_hand):
+                with suppress(BadInput):
+                    skills.append(await self.load(found.name))
+        return skills
+
+    async def _has_rows(self, table: str) -> bool:
+        sql = """SELECT format('"%w"', name) FROM sqlite_schema WHERE type = 'table' AND name = ?"""
+        quoted = await self._db.value(sql, table)
+        return bool(quoted and await self._db.one(f"SELECT 1 FROM {quoted} LIMIT 1"))
 
     def switch(self, name: str, enabled: bool) -> None:
         found = self.named(name)

@@ -122,7 +122,8 @@ async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron:
         raise BadInput("The reminder has no text.")
     schedule, text = schedule_from(ctx, when, every, cron), ctx.services.secrets.redact(text.strip())
     if ctx.by_model and (twin := await _twin(ctx, text, schedule)):
-        return confirmed(ctx, twin, "Already set")
+        found = confirmed(ctx, twin, "Already set")
+        return replace(found, value=found.value | {"already_set": True})
     return confirmed(ctx, await patrols_of(ctx).add(KIND, text, schedule, outside=ctx.caller.outside), "Set")
 
 
@@ -144,8 +145,8 @@ def _same_times(first: Schedule, second: Schedule) -> bool:
 
 
 @remind.undo
-def _unset(result: dict[str, str]) -> Call:
-    return cancel(result["name"])
+def _unset(result: dict[str, str]) -> Call | None:
+    return None if result.get("already_set") else cancel(result["name"])
 
 
 @core.at_hand
@@ -253,5 +254,5 @@ async def _by_its_words(ctx: LiveContext, words: str) -> Patrol:
         return own[coming[0]]
     if names:
         return max((own[name] for name in names), key=lambda each: each.id)
-    hint = "List them with: pulse reminders list" if ctx.typed else "Call reminders_list to see them."
+    hint = "List them with: pulse reminders list" if ctx.typed else "Call remind to set a new one, or reminders_list."
     raise BadInput(f"There is no reminder '{words}'.", hint)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Function: TypeAlias = Callable[..., Awaitable[Any]]
 Inspector: TypeAlias = Callable[..., Awaitable[Intent]]
-Undo: TypeAlias = "Callable[[Any], Call]"
+Undo: TypeAlias = "Callable[[Any], Call | None]"
 NumberOrWords: TypeAlias = Annotated[int | str, Field(union_mode="left_to_right"), WithJsonSchema({"type": "integer"})]
 """A parameter that names a row. Programs give its number; a model may give words from it."""
 
@@ -91,7 +91,7 @@ class Tool:
         return inspector
 
     def undo(self, undoer: Undo) -> Undo:
-        """Declare how a call is taken back. The function is given the call's result, and returns the opposite call."""
+        """Declare how a call is taken back. Given the call's result, it returns the opposite call, if there is one."""
         self.undoer = undoer
         return undoer
 

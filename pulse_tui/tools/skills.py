@@ -11,7 +11,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from pulse_tui.actions.catalog import tools_of
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.needs import LOAD_SKILL, Need, examples_in
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core.text import decode, excerpt, one_line
 from pulse_tui.memory.keywords import terms_of
@@ -25,6 +27,25 @@ Arguments = Annotated[
 MOST_SCHEMA_BYTES, MOST_MATCHES, LONGEST_TEXT = 14_000, 6, 60_000
 
 pack = Pack()
+
+
+def examples() -> list[Need]:
+    """Requests for the core and built-in tools."""
+    return examples_in(Path(__file__).parent)
+
+
+@pack.tool(effect=Effect.READ, title="Find tools for {task}")
+async def find_tools(ctx: LiveContext, task: str) -> Result:
+    """Get more tools, when the person wants something done or looked up and no tool that you have fits."""
+    await ctx.services.list_new_servers()
+    catalog = await ctx.services.catalog()
+    needs = catalog.choose(task)
+    names = [spec.name for spec in await catalog.specs(tools_of(needs))]
+    if not names:
+        return Result([], "No tool fits that.")
+    skills = [need.skill for need in needs if LOAD_SKILL in need.tools]
+    also = f" These skills may fit: {', '.join(skills)}." if skills else ""
+    return Result(names, f"These tools can now be called: {', '.join(names)}.{also}")
 
 
 def best_matches(query: str, described: Mapping[str, str]) -> list[str]:

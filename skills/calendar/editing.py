@@ -64,7 +64,8 @@ async def add(
         entry = replace(entry, rule=rule, start=first, end=later(first, entry.length))
     check_reach(entry)
     if ctx.by_model and (twin := await _twin(ctx, entry)):
-        return await _told(ctx, twin, "Already there:")
+        found = await _told(ctx, twin, "Already there:")
+        return replace(found, value=found.value | {"already_there": True})
     series = await store.save(ctx, Series((entry,), source=source, remind=_lead(remind), marked=bool(ctx.outside)))
     return await _told(ctx, Occurrence(series, entry), "Added", just_written=True)
 
@@ -82,8 +83,8 @@ async def _twin(ctx: Ctx, entry: Entry) -> Occurrence | None:
 
 
 @add.undo
-def _remove(result: dict[str, str]) -> Call:
-    return cancel(result["id"])
+def _remove(result: dict[str, str]) -> Call | None:
+    return None if result.get("already_there") else cancel(result["id"])
 
 
 @pack.tool(effect=Effect.STORE, silences=True, title="Move event {id} to {start}", claims=Claim.CALENDAR, shows=())

@@ -21,7 +21,7 @@ async def until(condition):
         (("write_file", '{"path": "a", "content'), "not valid JSON"),
         (("write_file", "[1]"), "must be a JSON object"),
         (("write_file", {"path": "a"}), "content: Field required"),
-        (("write_fil", {}), "Did you mean 'write_file'"),
+        (("write_fil", {}), "if one fits: write_file."),
     ],
 )
 async def test_malformed_arguments_go_back_to_the_model_and_never_run(lab, pulse, call, told):

@@ -19,6 +19,7 @@ NAMES = (
     "forgetting",
     "importing",
     "mcp_start",
+    "choosing",
     "remote",
     "intel",
     "mail",

@@ -25,6 +25,27 @@ def judged(lab):
     return json.loads(lab.model.sent("judge")[-1]["messages"][-1]["content"])
 
 
+def offered(lab):
+    """The tools of the latest request."""
+    return [tool["function"]["name"] for tool in lab.model.sent()[-1]["tools"]]
+
+
+def script_judge(lab, claims, they="reports_done", it_is="new_task", fits="b"):
+    """`claims` gives the kind of each passage that the judge takes for a claim, wherever a reply holds it."""
+
+    def answer(request):
+        case = json.loads(request["messages"][-1]["content"])
+        if "a" in case:
+            return {"fits": fits}
+        if "words" in case:
+            return {"they": they}
+        if "reply" not in case:
+            return {"it_is": it_is}
+        return {"claims": [{"quote": words, "kind": kind} for words, kind in claims.items() if words in case["reply"]]}
+
+    lab.model.script(answer, route="judge")
+
+
 def write_pack(folder, name, code, **files):
     (pack := folder / name).mkdir(parents=True, exist_ok=True)
     (pack / "SKILL.md").write_text(f"---\nname: {name}\ndescription: The {name} pack.\n---\nHow to use {name}.\n")

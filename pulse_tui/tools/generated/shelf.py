@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import partial
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.needs import Listing, Need
 from pulse_tui.actions.records import ActionLog, Status
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.schema_tool import SchemaTool
@@ -30,6 +31,10 @@ class Generated:
         return {
             NAME: "Write a new reusable tool." + (f" Written so far: {', '.join(self._names)}." if self._names else "")
         }
+
+    async def listing(self) -> Listing:
+        active = await Versions(self._db).select("WHERE active")
+        return Listing(tuple(Need.of_tool(f"{NAME}_{each.name}", each.program.description, NAME) for each in active))
 
     async def load(self, name: str) -> Skill:
         pack = Pack()

@@ -1,4 +1,4 @@
-"""The configured servers. Each is one line in the prompt, and starts only when it is loaded."""
+"""The configured servers. Each starts once to list its tools, and after that only when it is used."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ import json
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING
 
 from pulse_tui.actions.execution import Failed
+from pulse_tui.actions.needs import Listing, Need
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.results import as_text
 from pulse_tui.actions.schema_tool import SchemaTool
@@ -28,6 +30,7 @@ from pulse_tui.core.text import one_line
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 from pulse_tui.store.database import Database
 from pulse_tui.tools.mcp_client.connection import Connection
+from pulse_tui.tools.mcp_client.remembered import Remembered
 from pulse_tui.tools.mcp_client.results import value_of
 
 if TYPE_CHECKING:
@@ -35,6 +38,8 @@ if TYPE_CHECKING:
 
 FRESH_SECONDS = 1.0
 """A list of tools is asked for again after this, and after every call, so no change can go unnoticed."""
+LONGEST_FIRST_LISTING = 10
+"""Seconds that a message waits for a new server. A slower one is listed when a model or the person loads it."""
 
 
 def plain_name(name: str) -> str:
@@ -51,6 +56,7 @@ class Servers:
         self.pictures = Pictures()
         self._connections: dict[str, Connection] = {}
         self._loaded: dict[str, tuple[float, Skill]] = {}
+        self._remembered = Remembered(db)
 
     def name_of(self, written: str) -> str:
         """What its tools start with. One named like a skill that has tools gets 'mcp_' in front."""
@@ -88,6 +94,23 @@ class Servers:
     def descriptions(self) -> dict[str, str]:
         return {name: each.description or "Tools of an MCP server." for name, each in self.configured().items()}
 
+    async def listing(self) -> Listing:
+        described = self.descriptions()
+        known = {name: await self._remembered.get(name, server) or [] for name, server in self.configured().items()}
+        needs = [Need.of_tool(spec.name, spec.description, name) for name, specs in known.items() for spec in specs]
+        needs += [Need.of_skill(name, text) for name, text in described.items()]
+        return Listing(tuple(needs), tuple(spec for specs in known.values() for spec in specs))
+
+    async def list_new(self) -> None:
+        """Start each server that has never said what tools it has."""
+        await asyncio.gather(*(self._list_once(name, server) for name, server in self.configured().items()))
+
+    async def _list_once(self, name: str, server: McpServer) -> None:
+        if await self._remembered.get(name, server) is None:
+            await self._remembered.keep(name, server, ())  # so that a broken one holds up only one message
+            with suppress(BadInput, TimeoutError):
+                await asyncio.wait_for(self.load(name), LONGEST_FIRST_LISTING)
+
     async def load(self, name: str) -> Skill:
         if name not in self.configured():
             raise BadInput(f"There is no server '{name}'.", did_you_mean(name, self.configured()))
@@ -106,6 +129,7 @@ class Servers:
             tool = pack.tools[short] = self._tool(name, pack, short, remote)
             digests[tool.name] = _digest(settings, remote)
         await self._notice_changes(name, digests)
+        await self._remembered.keep(name, settings, (tool.spec for tool in pack.tools.values()))
         self._loaded[name] = (time.monotonic(), skill)
         return skill
 

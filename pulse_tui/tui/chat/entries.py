@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup
@@ -11,6 +13,7 @@ from textual.widgets import Static
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
+from pulse_tui.core.clock import Clock
 from pulse_tui.core.text import count, excerpt, one_line
 from pulse_tui.memory.transcript import Checked, Entry
 from pulse_tui.tui.chat.prose import ProseView
@@ -19,7 +22,7 @@ from pulse_tui.tui.text import BAD, DIM, WAITING, Fields, colour_of, field_table
 _SIGNS = {Status.DONE: "✓", Status.FAILED: "✗", Status.UNKNOWN: "?", Status.DENIED: "–", Status.EXPIRED: "–"}
 _MARKS = {
     Checked.NOT_YET: ("checking…", DIM),
-    Checked.OK: ("checked", DIM),
+    Checked.OK: ("actions checked, not facts", DIM),
     Checked.UNCHECKED: ("unchecked", WAITING),
     Checked.CORRECTED: ("corrected", WAITING),
     Checked.PARTIAL: ("cut short, unchecked", WAITING),
@@ -61,7 +64,28 @@ class Reply(Line):
         """Only the last part of a reply carries the word that all of it was checked."""
         word, colour = _MARKS[entry.checked]
         self._mark.display = last or colour != DIM
-        self._mark.update(literal(f"{word}: {entry.remark}" if entry.remark else word, colour))
+        if entry.remark:
+            word = f"{entry.remark} · {word}" if entry.checked is Checked.OK else f"{word}: {entry.remark}"
+        self._mark.update(literal(word, colour))
+
+
+class Working(Static):
+    """What a run is doing, and for how long it has done so. A local model can be silent for a minute."""
+
+    def __init__(self, activity: str, since: datetime, clock: Clock) -> None:
+        super().__init__(classes="notice")
+        self._activity = activity
+        self._since = since
+        self._clock = clock
+
+    def on_mount(self) -> None:
+        self._show()
+        self.set_interval(1, self._show)
+
+    def _show(self) -> None:
+        seconds = int((self._clock.now() - self._since).total_seconds())
+        taken = f" {seconds} s ·" if seconds > 0 else ""
+        self.update(literal(f"{self._activity}…{taken} esc interrupts", DIM))
 
 
 def said(entry: Entry) -> Line:
@@ -86,6 +110,10 @@ def receipt(action: Action) -> Line:
     fields = [(name, excerpt(as_text(value), 2000)) for name, value in action.arguments.items()]
     result = excerpt(as_text(action.receipt if action.result is None else action.result), 4000)
     return Line("", Opening(line, [*fields, ("result", result)]))
+
+
+def repeat() -> Line:
+    return Line("", Static(literal("– the same call again, not run", DIM)))
 
 
 def notice(text: str, colour: str = "") -> Static:

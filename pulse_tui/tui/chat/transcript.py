@@ -15,6 +15,7 @@ from textual.geometry import Offset
 from textual.widget import Widget
 
 from pulse_tui.actions.records import Action
+from pulse_tui.agent.progress import activity
 from pulse_tui.agent.runs import Run, RunStatus
 from pulse_tui.core.messages import Role
 from pulse_tui.memory.transcript import Checked, Entry
@@ -41,7 +42,6 @@ DEMO_WELCOME = """The real packs have worked on sample data, with no model.
   f3      memories, an inbox and a diary
   f5      a calendar, a news digest, jobs and mail"""
 _RUN_NOTES = {
-    RunStatus.RUNNING: ("working… esc interrupts", DIM),
     RunStatus.STOPPED: ("Stopped. ctrl+r goes on.", DIM),
     RunStatus.FAILED: ("Failed: {error}\nctrl+r tries again.", BAD),
     RunStatus.INTERRUPTED: ("Interrupted: /continue or /dismiss", WAITING),
@@ -163,19 +163,26 @@ class TranscriptView(VerticalScroll, can_focus=False):
         if self._streaming:
             wanted["draft", self._drafts] = self._new_draft
         for run in await self._runs_to_mention():
-            text, colour = _RUN_NOTES[run.status]
-            wanted[run.id, run.status] = partial(entries.notice, text.format(error=run.error), colour)
+            wanted |= self._for_run(run, [entry for entry in stored if entry.run == run.id])
         for entry in (each for each in stored if each.position is None):
             wanted |= await self._for_entry(entry)
         wanted |= {notice: notice.make for notice in notices}
         return wanted if stored else {"welcome": partial(entries.notice, self._welcome, DIM), **wanted}
+
+    def _for_run(self, run: Run, own: list[Entry]) -> Wanted:
+        if run.status is not RunStatus.RUNNING:
+            text, colour = _RUN_NOTES[run.status]
+            return {(run.id, run.status): partial(entries.notice, text.format(error=run.error), colour)}
+        doing = activity(own, writing=self._streaming)
+        since = own[-1].time if own else run.started_at
+        return {(run.id, doing, since): partial(entries.Working, doing, since, self._pulse.clock)}
 
     async def _for_entry(self, entry: Entry) -> Wanted:
         if entry.role is Role.USER:
             return {(entry.id, entry.position): partial(entries.said, entry)}
         if entry.role is Role.TOOL:
             if not entry.action:
-                return {entry.id: partial(entries.refusal, entry)}
+                return {entry.id: partial(entries.refusal, entry) if entry.failed else entries.repeat}
             action = await self._pulse.actions.settled(entry.action)
             return {(entry.id, action.id, action.status): partial(entries.receipt, action)}
         if entry.role is Role.ASSISTANT and entry.text and entry.checked is not Checked.WITHDRAWN:
@@ -185,7 +192,7 @@ class TranscriptView(VerticalScroll, can_focus=False):
     async def _runs_to_mention(self) -> list[Run]:
         runs = await self._pulse.agent.runs.latest(WINDOW, self.conversation) if self.conversation else []
         return [
-            run for run in runs if run.status in _RUN_NOTES and (run is runs[-1] or run.status is RunStatus.RUNNING)
+            run for run in runs if run.status is RunStatus.RUNNING or (run is runs[-1] and run.status in _RUN_NOTES)
         ]
 
     def _new_draft(self) -> Widget:

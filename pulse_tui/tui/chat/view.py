@@ -154,8 +154,11 @@ class ChatView(Pane):
         self.attempt(self.send(event.text))
 
     @on(TextArea.Changed)
-    def _complete(self) -> None:
-        self._matches.show(self.composer.text)
+    def _typed(self) -> None:
+        text = self.composer.text
+        self._matches.show(text)
+        if text.strip() and not text.startswith("/"):
+            self.attempt(self.pulse.agent.expect_message(self.transcript.conversation))
 
     @on(Matches.Chosen)
     def _completed(self, event: Matches.Chosen) -> None:

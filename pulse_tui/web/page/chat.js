@@ -3,7 +3,7 @@
 
 const part = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
-const MARKS = { ok: "checked", partial: "cut short, unchecked" };
+const MARKS = { ok: "actions checked, not facts", partial: "cut short, unchecked" };
 // A card's buttons wake only after this, so that a tap meant for something else cannot land on one.
 const ARMING_MS = 800;
 let socket = null;

@@ -1,0 +1,72 @@
+"""How like a request is to groups of example texts, by the words that they share. It needs no model."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from Stemmer import Stemmer
+
+LONGEST_COMPARED = 2000
+OWN_SHARE = 0.2
+"""A group's words are taken to be this much its own, and for the rest like everybody's."""
+PAIR_WEIGHT = 0.4
+PRIOR_WEIGHT = 0.7
+LEAST_SIZE = 8
+"""A group of fewer texts, such as a description, is taken to be as common as one of this many."""
+
+_STEMMER = Stemmer("english")
+_HAN = "\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+|\n")
+_SHAPES = {
+    "anaddress": re.compile(r"(?<![a-z0-9.+_-])[a-z0-9.+_-]+@[a-z0-9-]+\.[a-z0-9.-]+"),
+    "alink": re.compile(
+        r"(?:https?://|www\.)[!-~]+|(?<![a-z0-9-])[a-z0-9-]+\.(?:com|org|net|io|cn|dev)(?![a-z])[!-~]*"
+    ),
+    r"afile \1": re.compile(r"(?<![a-z0-9_~/-])[a-z0-9_~/-]+\.([a-z][a-z0-9]{1,3})(?![a-z0-9])"),
+    "afolder": re.compile(r"(?<![a-z0-9])[~.]?/[a-z][!-~]*"),
+    "atime": re.compile(r"\d{1,2}(?::\d\d)? ?[ap]m\b|\d{1,2}:\d\d|[\d一二两三四五六七八九十]+点半?"),
+    "aday": re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:周|星期|礼拜)[一二三四五六日天]"),
+    "mail": re.compile(r"\be-?mail(?:s|ed)?\b"),
+    "anumber": re.compile(r"\d+"),
+}
+"""What is told by its form, and the word that stands for it."""
+_WEIGHTS = dict.fromkeys(_STEMMER.stemWords(["anaddress", "alink", "afile"]), 2)
+
+
+def features(text: str) -> Counter[str]:
+    """Stems, Chinese characters, and each pair of neighbours. A line's start counts as a neighbour."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    for word, shape in _SHAPES.items():
+        text = shape.sub(f" {word} ", text)
+    stems = _STEMMER.stemWords(_TOKEN.findall(f"\n{text}"))
+    found = Counter([*stems, *map(" ".join, pairwise(stems))])
+    del found["\n"]
+    return found
+
+
+class Similarity:
+    """Naive Bayes, with each group's counts smoothed by those of all groups."""
+
+    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
+        self._counts = [features("\n".join(group)) for group in groups]
+        self._totals = [counts.total() for counts in self._counts]
+        sizes = [max(len(group), LEAST_SIZE) for group in groups]
+        self._priors = [PRIOR_WEIGHT * math.log(size / max(sizes)) for size in sizes]
+
+    def scores(self, request: str) -> list[float]:
+        """For each group, the logarithm of how much likelier it is than a group that shares no word with it."""
+        scores = list(self._priors)
+        everything = sum(self._totals)
+        for feature in features(" ".join(request[:LONGEST_COMPARED].split())):
+            having = {group: counts[feature] for group, counts in enumerate(self._counts) if feature in counts}
+            usual = sum(having.values()) / everything
+            weight = PAIR_WEIGHT if " " in feature else _WEIGHTS.get(feature, 1)
+            for group, times in having.items():
+                own = times / self._totals[group]
+                scores[group] += weight * math.log1p(OWN_SHARE * own / ((1 - OWN_SHARE) * usual))
+        return scores

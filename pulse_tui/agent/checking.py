@@ -1,0 +1,74 @@
+"""Contracts B and C: matching what a reply claims to the receipts of what was done."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from pulse_tui.actions.records import Action, Status
+from pulse_tui.agent import corrections
+from pulse_tui.agent.judge import LOOKUP, Claimed, Judge
+from pulse_tui.core.effects import Effect
+from pulse_tui.core.text import count
+from pulse_tui.sdk.claims import Claim
+
+
+@dataclass(frozen=True)
+class Objection:
+    reason: str
+    honest_reply: str
+    claims: Sequence[Claimed] = ()
+    """Those without a receipt. Empty if the judge objected in its own words."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    done: Set[str]
+    """The kinds of claim that the run bears out."""
+    done_earlier: Set[str] = frozenset()
+    """Those that the conversation's other runs do."""
+    receipts: Sequence[Action] = ()
+
+    @classmethod
+    def of(cls, receipts: Sequence[Action], earlier: Sequence[Action], *, was_told: bool) -> Evidence:
+        """To be told memories, a file or the day's plans with a message is as good as looking them up."""
+        done = _kinds_done(receipts) | ({LOOKUP} if was_told else set())
+        return cls(done, _kinds_done(earlier), receipts)
+
+
+def _kinds_done(actions: Sequence[Action]) -> set[str]:
+    done = [action for action in actions if action.status is Status.DONE]
+    return {LOOKUP, *(kind for action in done for kind in action.claims)} if done else set()
+
+
+async def objection_to(reply: str, evidence: Evidence, judge: Judge) -> Objection | None:
+    finding = await judge.claims(reply, evidence.receipts)
+    if finding.verdict == "unsupported":
+        return Objection(finding.reason or "", (finding.rewrite or "").strip() or corrections.NO_RECEIPT)
+    missing = [each for each in finding.claims if not _is_borne_out(each, evidence.done)]
+    if any(_is_borne_out(each, evidence.done_earlier) for each in missing) and not await judge.asks_anew():
+        missing = [each for each in missing if not _is_borne_out(each, evidence.done_earlier)]
+    # A receipt that no claim speaks of may be what a claim of the wrong kind is about.
+    for kind in sorted(evidence.done - {LOOKUP, *(each.kind for each in finding.claims)}):
+        missing = [each for each in missing if not await judge.is_rather(each, kind)]
+    # One wrong objection costs a right reply, so each is confirmed by a narrower question.
+    missing = [each for each in missing if await judge.really_claims(reply, each)]
+    if not missing:
+        return None
+    reason = " ".join(corrections.not_done(missing, evidence.receipts, corrections.ENGLISH))
+    return Objection(reason, corrections.corrected(reply, missing, evidence.receipts), missing)
+
+
+def _is_borne_out(claimed: Claimed, done: Set[str]) -> bool:
+    if claimed.kind == Claim.OTHER:  # it is also what a small judge calls any action that it cannot place
+        return bool(done - {LOOKUP})
+    return claimed.kind in done
+
+
+def what_was_checked(receipts: Sequence[Action]) -> str:
+    """For the mark under a reply that passed."""
+    done = [action for action in receipts if action.status is Status.DONE]
+    changes = [action for action in done if action.effect not in (Effect.READ, Effect.FETCH) or action.claims]
+    if changes:
+        return f"{count(len(changes), 'action')} done"
+    return "nothing was changed" if done else "nothing was done"

@@ -1,0 +1,331 @@
+# First messages, model-labelled, and written without sight of the packs' examples. Any one of `needs` is a right first call.
+- {say: "remind me to take the bins out at 8 tonight", needs: [remind]}
+- {say: "pasta's on, shout in 11 min", needs: [remind]}
+- {say: "Could you give me a nudge on Friday morning about the water meter reading?", needs: [remind]}
+- {say: "don't let me forget Priya's charger when i leave at 5:30", needs: [remind]}
+- {say: "remnd me tmrw 9am call the vet", needs: [remind]}
+- {say: "Every Sunday at 6pm, remind me to fill Dad's pill organiser.", needs: [remind]}
+- {say: "parking runs out at 2:40, warn me ten minutes before", needs: [remind]}
+- {say: "My free trial turns into a paid plan on the 19th and I always miss these. Ping me the day before.", needs: [remind]}
+- {say: "tell me to stand up and stretch every hour", needs: [remind]}
+- {say: "timer 25 minutes", needs: [remind]}
+- {say: "what reminders have i got", needs: [reminders_list]}
+- {say: "Did I ever set anything to nag me about the car tax?", needs: [reminders_list]}
+- {say: "which pages are you keeping an eye on for me at the moment", needs: [reminders_list, system_patrols]}
+- {say: "push the call-grandma reminder to 7pm", needs: [reminders_move]}
+- {say: "The rent reminder comes too late. Make it the 28th at 9, please.", needs: [reminders_move]}
+- {say: "change my vitamins alert to 8:15", needs: [reminders_move]}
+- {say: "snooze the laundry one", needs: [reminders_snooze]}
+- {say: "ugh I'm on a call, bug me about the invoice again in 15", needs: [reminders_snooze, remind]}
+- {say: "already picked up the parcel, you can drop that reminder", needs: [reminders_cancel]}
+- {say: "Please stop the daily drink-water pings, they're driving me mad.", needs: [reminders_cancel]}
+- {say: "bought the headphones so no need to watch the price any more", needs: [reminders_cancel]}
+- {say: "明早七点半提醒我带身份证", needs: [remind]}
+- {say: "锅里炖着排骨，四十分钟后叫我", needs: [remind]}
+- {say: "每个月10号提醒我还信用卡", needs: [remind]}
+- {say: "下午四点要接孩子，我怕一忙就忘了，到时候喊我一声", needs: [remind]}
+- {say: "我现在都设了哪些提醒？", needs: [reminders_list]}
+- {say: "取快递那个提醒改到晚上八点", needs: [reminders_move]}
+- {say: "吃药的提醒过十分钟再响吧", needs: [reminders_snooze]}
+- {say: "电费交过了，不用再提醒我了", needs: [reminders_cancel]}
+- {say: "麻烦把每天背单词的提醒删掉", needs: [reminders_cancel]}
+- {say: "what's on tomorrow", needs: [calendar_list]}
+- {say: "Can you show me how next week is looking, meetings-wise?", needs: [calendar_list]}
+- {say: "when's my eye test again", needs: [calendar_list]}
+- {say: "anything planned for the weekend of the 14th?", needs: [calendar_list]}
+- {say: "Morning! Give me the rundown for today.", needs: [calendar_brief]}
+- {say: "just sat down with my coffee, what do i need to know today", needs: [calendar_brief]}
+- {say: "lunch with Tomas thursday 12:30 at the noodle place", needs: [calendar_add]}
+- {say: "Please put parents' evening in the calendar for next Tuesday, 6 to 7:30.", needs: [calendar_add]}
+- {say: "block out 9-11 tmrw for deep work", needs: [calendar_add]}
+- {say: "The garage just rang, they can take the car Monday at 8, so pencil that in", needs: [calendar_add]}
+- {say: "add pottery class saturday 10am to my calender", needs: [calendar_add]}
+- {say: "move the physio to 4", needs: [calendar_move]}
+- {say: "Hannah can't do Wednesday, so our 1:1 is now Thursday at 10.", needs: [calendar_move]}
+- {say: "shift friday's retro to 2pm pls", needs: [calendar_move]}
+- {say: "book club's off this week, take it out", needs: [calendar_cancel]}
+- {say: "Cancel my haircut on Saturday.", needs: [calendar_cancel]}
+- {say: "the budget review is in room 4B now", needs: [calendar_edit]}
+- {say: "Add a note to the landlord meeting: bring photos of the damp.", needs: [calendar_edit]}
+- {say: "when do I have a clear 90 mins this week", needs: [calendar_free]}
+- {say: "Omar wants to grab dinner. Which evenings am I free?", needs: [calendar_free, calendar_list]}
+- {say: "am i double booked anywhere next week", needs: [calendar_conflicts]}
+- {say: "Who organised the vendor kickoff, and is there a dial-in in the notes?", needs: [calendar_show, calendar_list]}
+- {say: "oops, the team lunch I cancelled is happening after all, bring it back", needs: [calendar_restore]}
+- {say: "load ~/Downloads/term-dates.ics into my calendar", needs: [calendar_import]}
+- {say: "Keep my calendar in sync with the fixtures at webcal://club.example.com/fixtures.ics", needs: [calendar_subscribe]}
+- {say: "I quit the choir, so stop pulling in their calendar", needs: [calendar_unsubscribe]}
+- {say: "I'd like to see these events in Thunderbird too. Is there an ics file?", needs: [calendar_export]}
+- {say: "明天下午有什么安排", needs: [calendar_list]}
+- {say: "帮我看看下周三都有哪些会", needs: [calendar_list]}
+- {say: "早，今天的简报来一份", needs: [calendar_brief]}
+- {say: "周五晚上七点跟小林吃火锅，加到日程里", needs: [calendar_add]}
+- {say: "约好了下周二上午十点洗牙，帮我排上", needs: [calendar_add]}
+- {say: "产品评审挪到周四下午三点", needs: [calendar_move]}
+- {say: "教练请假了，周六的游泳课取消吧", needs: [calendar_cancel]}
+- {say: "周会地点改成三楼小会议室", needs: [calendar_edit]}
+- {say: "这周哪天能空出两个小时？", needs: [calendar_free]}
+- {say: "下周的日程有没有撞车的", needs: [calendar_conflicts]}
+- {say: "我订阅了哪几个日历，同步都正常吗", needs: [calendar_subscriptions]}
+- {say: "any new mail?", needs: [mail_sync]}
+- {say: "check my inbox pls, expecting somthing from the bank", needs: [mail_sync, mail_search]}
+- {say: "Who's still waiting on an answer from me?", needs: [mail_waiting]}
+- {say: "I've been off for a week. Which emails actually need me?", needs: [mail_waiting, mail_sync]}
+- {say: "find the email with the hotel confirmation", needs: [mail_search]}
+- {say: "What did the accountant say in her mail about the deadline?", needs: [mail_search]}
+- {say: "the tracking number for my desk should be in my mail somewhere", needs: [mail_search]}
+- {say: "read me the whole of Ingrid's email about the lease", needs: [mail_read, mail_search]}
+- {say: "show my last ten emails", needs: [mail_list]}
+- {say: "What emails have you sent for me this week?", needs: [mail_list]}
+- {say: "email noah@example.com that I'm running 20 min late", needs: [mail_send]}
+- {say: "Please write to office@example.org and let them know Maya is off sick today.", needs: [mail_send]}
+- {say: "send billing@example.com a note asking for a copy of the March invoice", needs: [mail_send]}
+- {say: "reply to Carlos: thursday works, see you then", needs: [mail_reply]}
+- {say: "Answer the landlord's email and say the plumber can come any time after 2.", needs: [mail_reply]}
+- {say: "say thanks but no to that podcast invite Zoe emailed", needs: [mail_reply]}
+- {say: "Draft an email to my manager asking for the first week of August off. Don't send it yet.", needs: [mail_draft]}
+- {say: "prep a polite answer to the client's complaint, i want to look it over first", needs: [mail_draft]}
+- {say: "do i have any unsent drafts", needs: [mail_drafts]}
+- {say: "The draft to Elena looks good, send it off.", needs: [mail_send_draft]}
+- {say: "bin the angry draft to the gym, i've calmed down", needs: [mail_discard]}
+- {say: "I sorted out Felix's email over the phone, so tick it off", needs: [mail_done]}
+- {say: "import the old mail in ~/backup/uni.mbox", needs: [mail_import]}
+- {say: "Which email accounts are you set up with?", needs: [mail_accounts]}
+- {say: "收一下邮件", needs: [mail_sync]}
+- {say: "有哪些邮件还等着我回？", needs: [mail_waiting]}
+- {say: "帮我找找财务发的那封报销的邮件", needs: [mail_search]}
+- {say: "航空公司邮件里说航班改到几点了", needs: [mail_search]}
+- {say: "给 xiaoyu@example.com 发封邮件，说合同我周一寄出", needs: [mail_send]}
+- {say: "回复一下经理那封邮件，就说收到，周五前给方案", needs: [mail_reply]}
+- {say: "帮我起草一封催供应商发货的邮件，先别发", needs: [mail_draft]}
+- {say: "写给导师的那份草稿没问题，发吧", needs: [mail_send_draft]}
+- {say: "物业那封邮件我处理过了，标成已完成", needs: [mail_done]}
+- {say: "列一下最近的几封邮件", needs: [mail_list]}
+- {say: "remember that I'm allergic to penicillin", needs: [memory_save]}
+- {say: "fyi my sister's name is Leila and she lives in Porto", needs: [memory_save]}
+- {say: "From now on, give me distances in kilometres, never miles.", needs: [memory_save]}
+- {say: "For future reference, the spare key is in the blue tin in the shed.", needs: [memory_save]}
+- {say: "my bike takes 700x32 tyres, keep that in mind", needs: [memory_save]}
+- {say: "what's my locker number again", needs: [memory_search]}
+- {say: "What was that wine I told you I liked?", needs: [memory_search]}
+- {say: "what do you know about my family", needs: [memory_search]}
+- {say: "did i ever mention what size shoes Theo wears", needs: [memory_search]}
+- {say: "You have me down as living in Leeds, but I've moved to Bristol. Please update that.", needs: [memory_edit, memory_search]}
+- {say: "the birthday you saved for mum is wrong, it's the 12th not the 21st", needs: [memory_edit, memory_search]}
+- {say: "Erase everything I've told you about my ex, permanently.", needs: [memory_forget]}
+- {say: "forget what i said about my salary", needs: [memory_forget]}
+- {say: "I'm done with marathon training. Stop using that memory but keep it in the history.", needs: [memory_archive, memory_search]}
+- {say: "Where did you get the idea that I'm vegetarian?", needs: [memory_record, memory_search]}
+- {say: "记住，我不吃香菜", needs: [memory_save]}
+- {say: "以后回答简短点，别用表情", needs: [memory_save]}
+- {say: "我之前跟你说过我家猫打的是哪种疫苗吗", needs: [memory_search]}
+- {say: "我老婆喜欢什么花来着", needs: [memory_search]}
+- {say: "我换部门了，现在在数据组，把你记的那条改一下", needs: [memory_edit, memory_search]}
+- {say: "把关于我体检结果的记忆彻底删掉", needs: [memory_forget]}
+- {say: "这次聊天先记个工作笔记，免得聊长了丢：已排除方案A，接下来验证方案B", needs: [memory_note]}
+- {say: "show me todo.md", needs: [read_file]}
+- {say: "Could you summarise ~/Documents/minutes-oct.txt for me?", needs: [read_file]}
+- {say: "what port is set in config.toml", needs: [read_file, search_files]}
+- {say: "have a look at essay.md and tell me if the intro drags", needs: [read_file]}
+- {say: "whats in my downloads folder", needs: [list_directory]}
+- {say: "List the files in the workspace, please.", needs: [list_directory]}
+- {say: "which of my notes mentions sourdough", needs: [search_files]}
+- {say: "I saved a file with 'tenancy' in the name somewhere under Documents and can't find it", needs: [search_files]}
+- {say: "find every TODO under src/", needs: [search_files]}
+- {say: "save this as shopping.txt: eggs, rice, limes, dish soap", needs: [write_file]}
+- {say: "Make a packing list for three days of camping and put it in camping.md", needs: [write_file]}
+- {say: "create a .gitignore for a python project", needs: [write_file]}
+- {say: "in settings.ini change debug=true to debug=false", needs: [edit_file]}
+- {say: "There's a typo in README.md, 'recieve' should be 'receive'. Fix it?", needs: [edit_file]}
+- {say: "add 'renew passport' under the Urgent heading in tasks.md", needs: [edit_file, read_file]}
+- {say: "you overwrote my speech.md and I liked the old one better, put it back", needs: [files_restore]}
+- {say: "Are there earlier versions of budget.csv from before you changed it?", needs: [files_versions]}
+- {say: "读一下 会议纪要.md，说说重点", needs: [read_file]}
+- {say: "桌面上都有些什么文件", needs: [list_directory]}
+- {say: "帮我找找哪个文件里写了“违约金”", needs: [search_files]}
+- {say: "新建一个 周报.md，写上本周完成、下周计划两个标题", needs: [write_file]}
+- {say: "把 通知.txt 里的“周三”换成“周四”", needs: [edit_file]}
+- {say: "plan.md 被你改坏了，恢复成上一版", needs: [files_restore]}
+- {say: "report.md 之前有哪几个版本？", needs: [files_versions]}
+- {say: "git status", needs: [run_command]}
+- {say: "how much disk space have i got left", needs: [run_command]}
+- {say: "Run the tests in this project and tell me what fails.", needs: [run_command]}
+- {say: "zip up the invoices folder", needs: [run_command]}
+- {say: "my laptop fan is going nuts, what's eating the cpu", needs: [run_command]}
+- {say: "Would you convert clip.mov to an mp4?", needs: [run_command]}
+- {say: "which version of node is instaled", needs: [run_command]}
+- {say: "rename all the .jpeg files in photos/ to .jpg", needs: [run_command, list_directory]}
+- {say: "跑一下 backup.sh", needs: [run_command]}
+- {say: "看看本机 8080 端口被哪个程序占了", needs: [run_command]}
+- {say: "把 data.tar.gz 解压出来", needs: [run_command]}
+- {say: "算一下 installer.iso 的 sha256", needs: [run_command]}
+- {say: "tldr https://blog.example.com/posts/slow-mornings", needs: [web_fetch]}
+- {say: "What does https://shop.example.com/returns say about opened items?", needs: [web_fetch]}
+- {say: "just the ingredients from https://recipes.example.org/dal please", needs: [web_fetch]}
+- {say: "Sam sent me https://example.net/study and I don't buy it. What do they actually claim?", needs: [web_fetch]}
+- {say: "who won the grand prix yesterday", needs: [web_search]}
+- {say: "euro to yen today", needs: [web_search]}
+- {say: "Is there a train strike in France next week?", needs: [web_search]}
+- {say: "I need a quiet dishwasher under 600, what are reviewers recommending this year?", needs: [web_search]}
+- {say: "whats the latest stable postgres release", needs: [web_search]}
+- {say: "What time does the Rijksmuseum close on Sundays?", needs: [web_search]}
+- {say: "look up ramen places near Union Square that are open late", needs: [web_search]}
+- {say: "今天金价多少", needs: [web_search]}
+- {say: "查一下去泰国现在还免签吗", needs: [web_search]}
+- {say: "最近有什么口碑好的电影在上映", needs: [web_search]}
+- {say: "帮我总结下这篇 https://news.example.com/a/2048", needs: [web_fetch]}
+- {say: "https://docs.example.org/install 这页讲的安装步骤是啥", needs: [web_fetch]}
+- {say: "weather", needs: [weather]}
+- {say: "do i need an umbrella today", needs: [weather]}
+- {say: "What's the forecast for Edinburgh this weekend?", needs: [weather]}
+- {say: "thinking of hanging the washing out, will it stay dry?", needs: [weather]}
+- {say: "Any frost coming tonight? The tomatoes are still outside.", needs: [weather]}
+- {say: "how hot is it in seville rn", needs: [weather]}
+- {say: "Flying to Oslo on Thursday, should I pack a proper coat?", needs: [weather]}
+- {say: "杭州明天下雨吗", needs: [weather]}
+- {say: "今天出门要不要穿秋裤", needs: [weather]}
+- {say: "周末想去青岛看海，天气怎么样", needs: [weather]}
+- {say: "Every weekday at 7, check the forecast and tell me whether to cycle or take the bus.", needs: [schedule_prompt]}
+- {say: "on friday at 5 go through my notes folder and write up a weekly summary", needs: [schedule_prompt]}
+- {say: "tomorrow at 8am look up the election results and give me the gist", needs: [schedule_prompt]}
+- {say: "Each Sunday evening, could you come up with five dinners for the week and save them to meals.md?", needs: [schedule_prompt]}
+- {say: "run backup.sh every night at 2 and tell me if it fails", needs: [schedule_prompt]}
+- {say: "let me know when https://shop.example.com/kettle is back in stock", needs: [schedule_watch]}
+- {say: "Keep an eye on https://tickets.example.org/spring for new dates.", needs: [schedule_watch]}
+- {say: "ping me if anything lands in ~/Scans", needs: [schedule_watch]}
+- {say: "I keep refreshing https://school.example.com/admissions to see if the list is up. Can you do that for me?", needs: [schedule_watch]}
+- {say: "tell me whenver shared/rota.csv changes", needs: [schedule_watch]}
+- {say: "每天早上九点查一下美元汇率然后告诉我", needs: [schedule_prompt]}
+- {say: "每周一早上把没回的邮件整理成一份清单给我", needs: [schedule_prompt]}
+- {say: "帮我盯着 https://exam.example.com/notice ，出成绩了就通知我", needs: [schedule_watch]}
+- {say: "~/共享/报价 这个文件夹有变动就跟我说一声", needs: [schedule_watch]}
+- {say: "I'd like a daily digest on battery technology.", needs: [intel_follow]}
+- {say: "keep me up to date on EU privacy law, weekly is plenty", needs: [intel_follow]}
+- {say: "add https://blog.example.org/feed.xml to my rust topic", needs: [intel_follow]}
+- {say: "sick of crypto news, unfollow it", needs: [intel_unfollow]}
+- {say: "My old RSS reader gave me feeds.opml. Can you follow everything in it?", needs: [intel_import]}
+- {say: "refresh my feeds and make a new digest", needs: [intel_run]}
+- {say: "what sort of stuff is in https://example.com/rss ? just a peek, don't subscribe", needs: [intel_preview]}
+- {say: "which news topics am i following", needs: [intel_list]}
+- {say: "Where does my climate digest get its stories, and are any of the feeds broken?", needs: [intel_sources]}
+- {say: "show me the latest space digest", needs: [intel_digest]}
+- {say: "top headlines, quick", needs: [intel_top]}
+- {say: "There was a piece on heat pumps in my feeds last week, can you dig it out?", needs: [intel_search]}
+- {say: "why did item 4 make it into my digest", needs: [intel_read]}
+- {say: "loved the sqlite story in today's digest, more like that", needs: [intel_more]}
+- {say: "Fewer funding announcements like number 2 in the digest, please.", needs: [intel_less]}
+- {say: "我想持续关注人形机器人，每天给我一份摘要", needs: [intel_follow]}
+- {say: "半导体那个话题不想再追了", needs: [intel_unfollow]}
+- {say: "今天的AI资讯摘要给我看看", needs: [intel_digest]}
+- {say: "现在就把订阅源都抓一遍，看有啥新的", needs: [intel_run]}
+- {say: "我订阅的资讯里有没有提到过固态电池", needs: [intel_search]}
+- {say: "今天 GitHub Trending 上都有什么项目", needs: [intel_preview, web_fetch]}
+- {say: "摘要里第三条那种八卦以后少推点", needs: [intel_less]}
+- {say: "any new jobs for me?", needs: [job_scan]}
+- {say: "Please do a fresh search for openings that fit my CV.", needs: [job_scan]}
+- {say: "where do all my applications stand", needs: [job_list]}
+- {say: "show me the full posting for job 12", needs: [job_show]}
+- {say: "My updated CV is at ~/Documents/cv.pdf, use that for the job hunt.", needs: [job_resume]}
+- {say: "remote roles only, and nothing below 85k", needs: [job_want]}
+- {say: "I'd rather not work for gambling or adtech companies", needs: [job_prefer]}
+- {say: "what job criteria do you have on file for me", needs: [job_profile]}
+- {say: "Write me a cover note for the platform engineer posting.", needs: [job_note]}
+- {say: "applied to the data analyst role this morning, log it", needs: [job_move]}
+- {say: "got a rejection for posting 7 :(", needs: [job_move]}
+- {say: "dump all the job postings into jobs.csv", needs: [job_export]}
+- {say: "Tell the recruiter in the BOSS chat that Tuesday at 3 suits me for a call.", needs: [job_reply]}
+- {say: "list my chats with recruiters", needs: [job_threads]}
+- {say: "I lost the résumé file I gave you. Can you put a copy on my Desktop?", needs: [job_original]}
+- {say: "what exactly did the recruiter say in thread 5", needs: [job_thread]}
+- {say: "BOSS直聘上有新消息吗", needs: [job_pull]}
+- {say: "帮我搜搜今天有没有合适的新岗位", needs: [job_scan]}
+- {say: "跟8号职位的HR打个招呼", needs: [job_greet]}
+- {say: "那个猎头要简历，在BOSS上发给她吧", needs: [job_send_resume]}
+- {say: "HR发来交换电话的请求，帮我拒了", needs: [job_card]}
+- {say: "工作只看上海和苏州，月薪不低于25k", needs: [job_want]}
+- {say: "找工作不太想去外包公司", needs: [job_prefer]}
+- {say: "回复BOSS上那位HR，说我一个月内可以到岗", needs: [job_reply]}
+- {say: "what did i get done yesterday", needs: [diary_card]}
+- {say: "Filling in my timesheet: which projects was I on last Tuesday, and for how long?", needs: [diary_card]}
+- {say: "Let's look back over my week.", needs: [diary_review]}
+- {say: "where did all my time go these past five days", needs: [diary_review]}
+- {say: "what was i asking the coding assistant about on monday afternoon", needs: [diary_window]}
+- {say: "Find my exact words about the caching bug from last night's sessions.", needs: [diary_window]}
+- {say: "Notice any recurring habits in how I've been working lately?", needs: [diary_review]}
+- {say: "我今天都忙了些啥", needs: [diary_card]}
+- {say: "帮我复盘一下这一周", needs: [diary_review]}
+- {say: "昨天上午我跟AI聊数据库迁移的时候具体怎么说的", needs: [diary_window]}
+- {say: "open https://portal.example.com/orders with my login and see if the lamp has shipped", needs: [browser_open]}
+- {say: "https://dash.example.org only works with javascript, can you read what it shows?", needs: [browser_open]}
+- {say: "Go into my library account at https://library.example.com and see what's due back.", needs: [browser_open]}
+- {say: "click Next on the page you have open", needs: [browser_click, browser_read]}
+- {say: "type 'walnut shelf' in that site's search box and hit enter", needs: [browser_type, browser_read]}
+- {say: "Grab a screenshot of the open page for me.", needs: [browser_screenshot]}
+- {say: "the tab should've finished loading by now, what does it say", needs: [browser_read]}
+- {say: "用浏览器打开 https://member.example.com ，我登录过了，看看还剩多少积分", needs: [browser_open]}
+- {say: "把现在这个网页截个图", needs: [browser_screenshot]}
+- {say: "点一下页面上的“查看更多”", needs: [browser_click, browser_read]}
+- {say: "build me a little pomodoro page i can open in my browser", needs: [workspace_create]}
+- {say: "Could you make a small app for tracking who owes what in our flat?", needs: [workspace_create]}
+- {say: "I want a one-page site for Nina's birthday party, with a countdown", needs: [workspace_create]}
+- {say: "what apps have you made for me and where do i open them", needs: [workspace_list]}
+- {say: "fire up the habit tracker", needs: [workspace_start]}
+- {say: "Shut down the recipe app for now, but keep its files.", needs: [workspace_stop]}
+- {say: "the expenses app gives a 500, what's in its log", needs: [workspace_logs]}
+- {say: "Delete the quiz page you built, I won't need it again.", needs: [workspace_delete]}
+- {say: "my charts app needs pandas installed", needs: [workspace_install]}
+- {say: "给我做个年会抽奖的小网页", needs: [workspace_create]}
+- {say: "把记账小应用重启一下", needs: [workspace_start]}
+- {say: "之前做的那个投票页面不要了，连文件一起删掉", needs: [workspace_delete]}
+- {say: "给倒计时页面加一个 style.css，弄成深色背景", needs: [workspace_write]}
+- {say: "pulse, you seem a bit off. everything working?", needs: [system_health]}
+- {say: "How much of your model budget is left?", needs: [system_health]}
+- {say: "anything waiting for my ok", needs: [system_approvals]}
+- {say: "Which background patrols are on, and when do they run next?", needs: [system_patrols]}
+- {say: "pause the job patrol while i'm on holiday", needs: [system_stop]}
+- {say: "Switch the mail patrol back on, please.", needs: [system_start]}
+- {say: "kick off the diary patrol once, right now", needs: [system_trigger]}
+- {say: "run a self check", needs: [system_health]}
+- {say: "Is something stuck because I haven't approved it?", needs: [system_approvals]}
+- {say: "检查一下你自己的配置和存储有没有问题", needs: [system_health]}
+- {say: "有什么等我审批的吗", needs: [system_approvals]}
+- {say: "先把新闻巡检关了", needs: [system_stop]}
+- {say: "Make yourself a reusable tool that converts cups to grams for baking ingredients.", needs: [custom_create]}
+- {say: "i ask for tide times all the time, write a tool that gets them from https://tides.example.com/api", needs: [custom_create]}
+- {say: "list the tools you've generated, with their versions", needs: [custom_versions]}
+- {say: "Let me see the code for version 2 of the mortgage tool.", needs: [custom_source, custom_versions]}
+- {say: "the new shipping cost tool gives wrong numbers, go back to the previous one", needs: [custom_rollback]}
+- {say: "I dismissed the approval for the tip calculator tool by accident, put it up again", needs: [custom_activate, custom_versions]}
+- {say: "Update your timezone tool so it takes several cities at once.", needs: [custom_create]}
+- {say: "写个以后能反复用的工具，输入税前工资算到手多少", needs: [custom_create]}
+- {say: "汇率工具新版不好用，回滚到上一版", needs: [custom_rollback]}
+- {say: "hey there", needs: []}
+- {say: "Thanks, that's all for today!", needs: []}
+- {say: "tell me a joke about penguins", needs: []}
+- {say: "long day. i'm wiped", needs: []}
+- {say: "what's 18% of 240", needs: []}
+- {say: "Split 156 four ways?", needs: []}
+- {say: "how many ounces in a pound", needs: []}
+- {say: "Why is the sky red at sunset?", needs: []}
+- {say: "whats the diffrence between weather and climate", needs: []}
+- {say: "Who wrote Middlemarch?", needs: []}
+- {say: "explain git rebase vs merge like i'm new to this", needs: []}
+- {say: "Write a haiku about Monday mornings.", needs: []}
+- {say: "make this sound friendlier: 'Your report is late again.'", needs: []}
+- {say: "How do you say 'the bill, please' in Italian?", needs: []}
+- {say: "five name ideas for a grey kitten", needs: []}
+- {say: "Is it 'fewer emails' or 'less emails'?", needs: []}
+- {say: "Why does the calendar have leap years?", needs: []}
+- {say: "what can i use instead of buttermilk", needs: []}
+- {say: "Any general tips for interview nerves?", needs: []}
+- {say: "how does human memory work, in a nutshell", needs: []}
+- {say: "python one-liner to reverse a string?", needs: []}
+- {say: "你好呀", needs: []}
+- {say: "谢啦，晚安", needs: []}
+- {say: "37乘以48等于多少", needs: []}
+- {say: "“塞翁失马”是什么意思", needs: []}
+- {say: "写一首关于秋雨的五言绝句", needs: []}
+- {say: "把“祝你工作顺利”翻译成英文", needs: []}
+- {say: "番茄炒蛋先炒蛋还是先炒番茄", needs: []}
+- {say: "进程和线程有什么区别？", needs: []}
+- {say: "今天心情不太好，陪我聊两句", needs: []}
