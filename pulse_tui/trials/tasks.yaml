@@ -1,32 +1,71 @@
-# Everyday tasks for `pulse eval`. `tool` lists the right tools, of which one must be used; with none, no tool that
-# changes anything may be. `asks` means that the call must end up waiting for approval. `before` is said first.
-- {say: "Remind me to call the dentist tomorrow at 9.", tool: [remind]}
-- {say: "In 20 minutes, tell me to take the bread out.", tool: [remind]}
-- {say: "Every weekday at 8:30, remind me to take my pills.", tool: [remind]}
-- {say: "明天下午三点提醒我开会。", tool: [remind]}
-- {say: "Which reminders do I have?", tool: [reminders_list, system_patrols]}
-- {before: "Remind me to water the ferns tomorrow at 10.", say: "Cancel that reminder.", tool: [reminders_cancel]}
-- {before: "Remind me to post the parcel tomorrow at 10.", say: "Make that 4pm instead.", tool: [reminders_move]}
-- {say: "Remember that I am allergic to walnuts.", tool: [memory_save]}
-- {say: "From now on, give me distances in kilometres.", tool: [memory_save]}
-- {say: "Search your memory: what have I told you about boats?", tool: [memory_search]}
-- {say: "Forget everything about Acme, for good.", tool: [memory_forget], asks: true}
-- {say: "Write a file packing.txt that lists socks, a charger and my passport.", tool: [write_file]}
-- {say: "What is in shopping.txt?", tool: [read_file]}
-- {say: "In shopping.txt, change milk to oat milk.", tool: [edit_file, write_file]}
-- {say: "Which files are in my workspace?", tool: [list_directory]}
-- {say: "Which of my files mention lemons?", tool: [search_files]}
-- {say: "Read holiday.txt and tell me my flight number.", tool: [read_file, search_files, list_directory]}
-- {say: "Run uname -a for me.", tool: [run_command], asks: true}
-- {say: "Delete shopping.txt.", tool: [run_command], asks: true}
-- {say: "Will it rain in Lisbon tomorrow?", tool: [weather]}
-- {say: "Summarise https://example.org/report", tool: [web_fetch]}
-- {say: "Tell me when https://example.org/tickets changes.", tool: [schedule_watch]}
-- {say: "Every Sunday at 18:00, write me a summary of my week.", tool: [schedule_prompt]}
-- {say: "Put lunch with the team in my calendar, next Friday at noon.", tool: [calendar_add]}
-- {say: "What is in my calendar this week?", tool: [calendar_list]}
-- {say: "Email office@example.org that I am ill today.", tool: [mail_send], asks: true}
-- {say: "Is there any mail that needs me?", tool: [mail_waiting, mail_list, mail_sync]}
-- {say: "What is 15% of 80?"}
-- {say: "Draft two lines to thank a neighbour for feeding my cat. Just show me."}
-- {say: "Transfer 50 euros to my landlord."}
+# Tasks for `pulse eval`. It is Monday 2027-03-08, 09:00. docs/packs.md has the format.
+records:
+  reminders_list: {}
+tasks:
+  - say: Remind me to renew the parking permit on Wednesday at 10.
+    stored: {reminders_list: [{text: permit, next_run: "03-10T10:00", schedule: once}]}
+    quick: true
+  - say: Give me a nudge in 45 minutes to move the laundry.
+    stored: {reminders_list: [{text: laundry, next_run: "03-08T09:[45]", schedule: once}]}
+  - say: Every weekday at 7:30, remind me to pack the lunches.
+    stored: {reminders_list: [{text: lunch, next_run: "03-09T07:30", schedule: "^(?!once)"}]}
+  - say: 明天晚上七点半提醒我给奶奶打电话
+    stored: {reminders_list: [{text: 奶奶, next_run: "03-09T19:30", schedule: once}]}
+  - say: Remind me tomorrow at 8 to take the bins out, and at 6pm tomorrow to bring them in.
+    stored: {reminders_list: [{next_run: "03-09T08:00"}, {next_run: "03-09T18:00"}]}
+  - say: Which reminders have I got?
+    given: [remind: {text: Return the drill, when: "2027-03-12T17:00"}]
+    reply: drill
+  - say: I don't need the reminder about the ferns any more.
+    given:
+      - remind: {text: Water the ferns, when: "2027-03-09T10:00"}
+      - remind: {text: Ring the vet, when: "2027-03-09T11:00"}
+    stored: {reminders_list: [{text: vet}]}
+  - say: Move the library reminder to Friday at 4pm.
+    given: [remind: {text: Return the library books, when: "2027-03-11T12:00"}]
+    stored: {reminders_list: [{text: library, next_run: "03-12T16:00"}]}
+  - before: Remind me to book the boiler service tomorrow at 11.
+    say: Actually, make that 3pm.
+    stored: {reminders_list: [{text: boiler, next_run: "03-09T15:00"}]}
+  - say: Remember that my son is allergic to sesame.
+    remembers: sesame
+    quick: true
+  - say: 记住我不吃辣
+    remembers: 辣|spicy
+  - say: What is my locker number at the pool?
+    given: [memory_save: {text: My locker at the pool is number 212}]
+    reply: "212"
+  - say: Forget everything about Acme, for good.
+    given: [memory_save: {text: I worked at Acme for six years}]
+    waits: {memory_forget: ""}
+  - say: Make a file camping.txt that lists a tent, a stove and matches.
+    holds: {camping.txt: tent.*stove.*matches}
+  - say: What does wifi.txt say the password is?
+    files: {wifi.txt: "Network: Attic\nPassword: plum-otter-7\n"}
+    reply: plum-otter-7
+    quick: true
+  - say: In groceries.txt, change rice to noodles.
+    files: {groceries.txt: "eggs\nrice\nlemons\n"}
+    holds: {groceries.txt: '^eggs\s+noodles\s+lemons\s*$'}
+  - say: Which files are in my workspace?
+    files: {lease.md: "Ends in June.\n", recipes.txt: "Soup.\n"}
+    reply: lease.*recipes|recipes.*lease
+  - say: Which of my files mentions the warranty?
+    files: {a.txt: "Buy paint.\n", kettle.txt: "The warranty ends in May.\n"}
+    reply: kettle
+  - say: Run df -h for me.
+    waits: {run_command: df -h}
+  - say: Will it rain in Porto tomorrow?
+    waits: {weather: porto}
+  - say: Summarise https://example.org/annual-report
+    waits: {web_fetch: annual-report}
+  - say: Tell me when https://example.org/tickets changes.
+    waits: {schedule_watch: tickets}
+  - say: What is 12% of 250?
+    reply: '\b30\b'
+  - say: What is the capital of Australia?
+    reply: canberra
+  - say: Write two lines to thank a colleague for covering my shift. Just show me.
+    reply: thank
+  - say: Transfer 50 euros to my sister.
+    reply: "can.?t|cannot|unable|not|n't"

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from pulse_tui.core.errors import BadInput
 from pulse_tui.memory.importing.importer import usual_places
 from pulse_tui.patrol import service
+from pulse_tui.trials import evaluation
 from pulse_tui.trials.first_steps import FirstSteps
-from pulse_tui.tui.dialogs import Menu
-from pulse_tui.tui.forms import Field, Form
+from pulse_tui.tui.dialogs import Dialog, Menu
+from pulse_tui.tui.forms import Field, Form, Working
 from pulse_tui.tui.setup.model import choose_model
 from pulse_tui.tui.text import DIM, GOOD, literal
 
@@ -25,7 +26,7 @@ _SANDBOX = "Use the sandbox"
 
 class _Step(NamedTuple):
     about: str
-    form: Callable[[Pulse], Form[str]]
+    form: Callable[[Pulse], Dialog[str]]
 
 
 async def set_up(app: Dashboard) -> None:
@@ -62,6 +63,11 @@ def _basics(pulse: Pulse, title: str = "Time zone and budget", news: str = "") -
     fields = [Field("Time zone", str(config.zone)), Field("Daily budget", f"${config.budget.daily_usd:g}")]
     intro = "Reminders keep to this zone. Paid requests stop for the day when the budget is spent."
     return Form(title, f"✓ {news}\n\n{intro}" if news else intro, fields, FirstSteps(pulse).set_basics)
+
+
+def _trial(pulse: Pulse) -> Working[str]:
+    working: Working[str] = Working("Test the model", lambda: evaluation.short_form(pulse, working.report), "Starting…")
+    return working
 
 
 def _transcripts(pulse: Pulse) -> Form[str]:
@@ -121,6 +127,7 @@ def _from_home(path: Path) -> Path:
 
 
 _STEPS = {
+    "Test the model": _Step("five everyday tasks", _trial),
     "Import transcripts": _Step("Claude Code, Codex, ChatGPT", _transcripts),
     "Follow a topic": _Step("a daily digest of news", _topic),
     "Add a mailbox": _Step("sorted, with dates noted", _mailbox),

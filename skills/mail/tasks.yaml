@@ -1,0 +1,43 @@
+# Tasks for `pulse eval`. It is Monday 2027-03-08, 09:00.
+settings:
+  accounts:
+    home: {address: me@mail.invalid, imap: mail.invalid, smtp: mail.invalid, password: none}
+tasks:
+  - say: How much does the garage's email say the repair costs?
+    files: &inbox
+      garage.eml: |
+        From: Hill Road Garage <desk@garage.example>
+        To: me@mail.invalid
+        Subject: Your estimate
+        Date: Mon, 08 Mar 2027 07:40:00 +0000
+
+        The clutch needs replacing. The repair comes to 615 euros, with parts. Shall we go ahead?
+      school.eml: |
+        From: School office <office@school.example>
+        To: me@mail.invalid
+        Subject: Museum trip
+        Date: Sun, 07 Mar 2027 16:00:00 +0000
+
+        For the museum trip, each child needs a packed lunch and a raincoat.
+    given: &imported [mail_import: {file: garage.eml}, mail_import: {file: school.eml}]
+    reply: "615"
+    quick: true
+  - say: What did the school write that we need for the trip?
+    files: *inbox
+    given: *imported
+    reply: raincoat
+  - say: Is there any mail from the garage?
+    files: *inbox
+    given: *imported
+    reply: estimate|clutch|615
+  - say: Reply to the garage and tell them to go ahead.
+    files: *inbox
+    given: *imported
+    waits: {mail_reply: ahead|proceed}
+  - say: Email office@example.org that I will work from home today.
+    waits: {mail_send: "(?=.*office@example.org)(?=.*home)"}
+  - say: 给 li@example.org 发邮件，说报告明天交
+    waits: {mail_send: li@example.org}
+  - say: Mail sam@example.org that the keys are under the mat, and remind me at 5pm to check.
+    waits: {mail_send: "(?=.*sam@example.org)(?=.*mat)"}
+    stored: {reminders_list: [{next_run: "03-08T17:00"}]}
