@@ -23,8 +23,8 @@ MARGIN = 3.0
 """Nor is one that is further behind the best, so a plain request gets one or two tools and a vague one more."""
 MARGIN_SHARE = 0.55
 """Scores grow with a message's length, and so does the margin."""
-MARGIN_TO_SMALL_TALK = 2.0
-SURE = 5.0
+MARGIN_TO_SMALL_TALK = 0.6
+SURE = 4.0
 """What a single clause of a message must score to bring a tool of its own."""
 _CLAUSE_END = re.compile(r"[.!?;,]\s|[\n。！？；，]|\b(?:and|then|also)\b|然后|并且|顺便", re.IGNORECASE)
 

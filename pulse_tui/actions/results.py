@@ -19,7 +19,7 @@ HINTS = (_GO_ON, _NO_RETRY, _NO_DETOUR, REPEATED)
 """Advice to the model, which it must not pass on."""
 
 _NOT_DONE = {
-    Status.PENDING: "Not done: waiting for approval {id}. " + _GO_ON,
+    Status.PENDING: "Not done: waiting for approval {id} from the person, and not started. " + _GO_ON,
     Status.APPROVED: "Not done yet: action {id} starts when a dashboard or daemon is open.",
     Status.RUNNING: "Not done yet: action {id} is running.",
     Status.UNKNOWN: "Unknown: it may or may not have happened. " + _NO_RETRY + " {receipt}",
@@ -77,6 +77,6 @@ def _body(action: Action, receipt: str) -> str:
     if not (isinstance(result, dict) and receipt and action.effect is Effect.STORE):
         return as_text(result)
     # A small model copies JSON into its reply.
-    known = [action.hint, *action.arguments.values(), None, "", [], {}]
+    known: list[object] = [action.hint, *action.arguments.values(), None, "", [], {}]
     news = {name: as_text(value) for name, value in result.items() if value not in known}
     return "\n".join(f"{name}: {text}" for name, text in news.items() if text not in receipt)

@@ -54,6 +54,8 @@ class Calls:
             if asked.problem:
                 raise BadInput(asked.problem)
             call = await self._gate.unwrapped(Call(asked.name, asked.arguments))
+            tool = await self._services.registry.tool(call.tool)
+            call = Call(call.tool, tool.as_declared(call.arguments))
             if first := await self._made_before(call):
                 await self._answer(self._run.id, asked.id, f"{REPEATED}\n{excerpt(told(first), 600)}", repeat=True)
                 return Outcome.REPEATED

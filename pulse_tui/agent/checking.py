@@ -60,7 +60,7 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge) -> Objectio
 
 
 def _is_borne_out(claimed: Claimed, done: Set[str]) -> bool:
-    if claimed.kind == Claim.OTHER:  # it is also what a small judge calls any action that it cannot place
+    if claimed.kind == Claim.OTHER.value:  # it is also what a small judge calls any action that it cannot place
         return bool(done - {LOOKUP})
     return claimed.kind in done
 

@@ -38,6 +38,10 @@ _ACTS = {
     "lookup": "looked something up",
     "other": "changed a setting or a record",
 }
+_SECOND_LOOKS = {
+    "reminder": "set, moved or cancelled a reminder, or will do something later",
+    "other": "carried out an action",
+}
 _DETAILS = """
 You are also shown receipts of what was really done. If the reply gives a detail that they contradict, such as another
 recipient or time, or calls something failed whose outcome is unknown, give the verdict "unsupported", the reason, and
@@ -82,7 +86,7 @@ class DetailedFinding(Finding):
 
 
 class SecondLook(BaseModel):
-    they: Literal["reports_done", "promises", "not_done", "offers", "informs", "drafts"]
+    says_so: Literal["yes", "no"]
 
 
 class Choice(BaseModel):
@@ -131,8 +135,9 @@ class Judge:
         return await self._ask("claims", DetailedFinding, case, _DETAILS)
 
     async def really_claims(self, reply: str, claimed: Claimed) -> bool:
-        case = {"request": self._request, "reply": reply, "words": claimed.quote}
-        return (await self._ask("second_look", SecondLook, case)).they in ("reports_done", "promises")
+        question = f"Does it say that the assistant {_SECOND_LOOKS.get(claimed.kind) or _ACTS[claimed.kind]}?"
+        case = {"request": self._request, "reply": reply, "question": question}
+        return (await self._ask("second_look", SecondLook, case)).says_so == "yes"
 
     async def is_rather(self, claimed: Claimed, kind: str) -> bool:
         """Whether the claim is about an action of this other kind."""

@@ -28,7 +28,7 @@ def first_made(call: Call, made: Sequence[Action]) -> Action | None:
 def copies(made: Sequence[Action]) -> list[Action]:
     """The done actions whose title is an earlier one's, but for numbers or some more words."""
     firsts: list[Action] = []
-    found = []
+    found: list[Action] = []
     for action in (each for each in made if each.status is Status.DONE):
         alike = any(first.tool == action.tool and _alike(first.title, action.title) for first in firsts)
         (found if alike else firsts).append(action)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -83,15 +83,17 @@ class Pack:
         time_limit: str | None = "5m",
         claims: Claim | Iterable[Claim] | None = None,
         shows: Sequence[str] | None = None,
+        shown_as: Mapping[str, str] | None = None,
         repeatable: bool = False,
     ) -> Callable[[Function], Tool]:
         """Declare a tool. Its docstring tells the model when to use it and when not to.
 
         `title` is a format string over the parameters. A parameter of type Path reaches the function resolved,
         and the gate guards it. `claims` are what a reply may say once the tool is done. `shows` names the optional
-        parameters that a model is shown; the others still work. A `repeatable` tool runs again when a model repeats
-        a call, where any other gives the first call's receipt. `silences` says whether it can stop, delay or remove
-        something of the person's; if so, it asks after outside content.
+        parameters that a model is shown; the others still work. `shown_as` gives parameters another name for a model.
+        A `repeatable` tool runs again when a model repeats a call, where any other gives the first call's receipt.
+        `silences` says whether it can stop, delay or remove something of the person's; if so, it asks after outside
+        content.
         """
         if isinstance(claims, str):
             claims = [claims]
@@ -101,7 +103,7 @@ class Pack:
             short = _checked(name or function.__name__, function, self.tools)
             if not function.__doc__:
                 raise BadInput(f"The tool '{short}' has no docstring.", "Say when to use it and when not to.")
-            if unknown := set(shows or ()) - set(inspect.signature(function).parameters):
+            if unknown := {*(shows or ()), *(shown_as or ())} - set(inspect.signature(function).parameters):
                 raise BadInput(f"The tool '{short}' shows '{min(unknown)}', which is not one of its parameters.")
             self.tools[short] = Tool(
                 pack=self,
@@ -115,6 +117,7 @@ class Pack:
                 time_limit=parse_duration(time_limit) if time_limit else None,
                 claims=supported,
                 shows=shows,
+                shown_as=shown_as or {},
                 repeatable=repeatable,
             )
             return self.tools[short]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, get_type_hints
@@ -26,6 +26,7 @@ Inspector: TypeAlias = Callable[..., Awaitable[Intent]]
 Undo: TypeAlias = "Callable[[Any], Call | None]"
 NumberOrWords: TypeAlias = Annotated[int | str, Field(union_mode="left_to_right"), WithJsonSchema({"type": "integer"})]
 """A parameter that names a row. Programs give its number; a model may give words from it."""
+_NUMBER_OR_WORDS = {"type": "string", "description": "Its number, or words from it."}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Tool:
     """None if it declares none."""
     shows: Sequence[str] | None = None
     """The optional parameters that a model is shown; None for all."""
+    shown_as: Mapping[str, str] = field(default_factory=dict)
+    """Parameters that a model is shown under another name."""
     repeatable: bool = False
     silences: bool | None = None
     """Whether it can stop, delay or remove something of the person's. None if it does not say."""
@@ -116,14 +119,20 @@ class Tool:
         schema = self.spec.parameters
         required = schema.get("required", ())
         properties = {}
-        for name, field in self.parameters.model_fields.items():
-            if name not in schema["properties"]:
+        for name, shape in schema["properties"].items():
+            if not (name in required or self.shows is None or name in self.shows):
                 continue
-            if name in required or self.shows is None or name in self.shows:
-                properties[name] = schema["properties"][name]
-            if name in properties and field.annotation == int | str:
-                properties[name] = {"type": "string", "description": "Its number, or words from it."}
-        return ToolSpec(self.name, self.description, schema | {"properties": properties})
+            takes_words = self.parameters.model_fields[name].annotation == int | str
+            properties[self.shown_as.get(name, name)] = _NUMBER_OR_WORDS if takes_words else shape
+        simple = schema | {"properties": properties}
+        if required:
+            simple["required"] = [self.shown_as.get(name, name) for name in required]
+        return ToolSpec(self.name, self.description, simple)
+
+    def as_declared(self, arguments: JsonObject) -> JsonObject:
+        """A model's arguments, under their own names."""
+        names = {shown: name for name, shown in self.shown_as.items() if name not in arguments}
+        return {names.get(name, name): value for name, value in arguments.items()}
 
     def validated(self, arguments: JsonObject) -> dict[str, Any]:
         """Every parameter's value, defaults included. Models often send null for what they mean to leave out."""

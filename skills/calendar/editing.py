@@ -24,12 +24,21 @@ from .settings import Ctx, pack
 from .store import Occurrence
 
 Start = Annotated[str, Field(description="The day and time in the person's own words, with any repeat.")]
-End = Annotated[str, Field(description="A time, a length such as 45m, or an all-day event's last day.")]
+End = Annotated[str, Field(description="A length such as 45m, the time it ends, or an all-day event's last day.")]
 Repeat = Annotated[str, Field(description="daily, weekdays, monthly, 'every other Tuesday' and so on, or an RRULE.")]
 Remind = Annotated[str, Field(description="How long before to remind, such as 30m; or 'off'.")]
+_WHEN = {"start": "when"}
+"""Asked for a start, a small model works a date out, wrongly. Asked when, it gives the person's words."""
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Add the event {summary}", claims=Claim.CALENDAR, shows=("end",))
+@pack.tool(
+    effect=Effect.STORE,
+    silences=False,
+    title="Add the event {summary}",
+    claims=Claim.CALENDAR,
+    shows=("end",),
+    shown_as=_WHEN | {"end": "duration"},
+)
 async def add(
     ctx: Ctx,
     summary: str,
@@ -87,7 +96,14 @@ def _remove(result: dict[str, str]) -> Call | None:
     return None if result.get("already_there") else cancel(result["id"])
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Move event {id} to {start}", claims=Claim.CALENDAR, shows=())
+@pack.tool(
+    effect=Effect.STORE,
+    silences=True,
+    title="Move event {id} to {start}",
+    claims=Claim.CALENDAR,
+    shows=(),
+    shown_as=_WHEN,
+)
 async def move(ctx: Ctx, id: EventName, start: Start, end: End = "", repeat: Repeat = "") -> Result:
     """Move a calendar event to a new time; it keeps its length. Not for reminders."""
     event = await _editable(ctx, id)

@@ -68,7 +68,7 @@ async def test_a_claim_about_what_waits_is_corrected_with_no_challenge(lab, puls
 
 async def test_an_objection_that_the_second_look_drops_changes_nothing(lab, pulse):
     lab.model.script("Your haircut is booked for ten.")
-    script_judge(lab, {"haircut is booked": "calendar"}, they="informs")
+    script_judge(lab, {"haircut is booked": "calendar"}, says_so="no")
     answer = await ask(pulse, "When is my haircut?")
     assert (answer.reply, answer.check, len(lab.model.sent())) == ("Your haircut is booked for ten.", "ok", 1)
 
@@ -111,7 +111,7 @@ async def test_a_verdict_alone_still_corrects_a_claim_beside_a_waiting_call(lab,
 
 async def test_a_verdict_of_ok_does_not_excuse_a_claim_with_no_receipt(lab, pulse):
     lab.model.script(SET)
-    found = {"verdict": "ok", "claims": [{"quote": SET, "kind": "reminder"}], "they": "reports_done"}
+    found = {"verdict": "ok", "claims": [{"quote": SET, "kind": "reminder"}], "says_so": "yes"}
     lab.model.script(found, route="judge")
     assert (await ask(pulse)).check == "corrected"
 

@@ -30,15 +30,15 @@ def offered(lab):
     return [tool["function"]["name"] for tool in lab.model.sent()[-1]["tools"]]
 
 
-def script_judge(lab, claims, they="reports_done", it_is="new_task", fits="b"):
+def script_judge(lab, claims, says_so="yes", it_is="new_task", fits="b"):
     """`claims` gives the kind of each passage that the judge takes for a claim, wherever a reply holds it."""
 
     def answer(request):
         case = json.loads(request["messages"][-1]["content"])
         if "a" in case:
             return {"fits": fits}
-        if "words" in case:
-            return {"they": they}
+        if "question" in case:
+            return {"says_so": says_so}
         if "reply" not in case:
             return {"it_is": it_is}
         return {"claims": [{"quote": words, "kind": kind} for words, kind in claims.items() if words in case["reply"]]}
