@@ -13,7 +13,7 @@ from pulse_tui.actions.registry import Registry
 from pulse_tui.actions.similarity import Similarity
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import ToolSpec
-from pulse_tui.sdk.claims import Claim
+from pulse_tui.sdk.tool import Tool
 
 MOST_CHOSEN = 8
 MOST_CLAUSES = 6
@@ -25,7 +25,7 @@ MARGIN_SHARE = 0.55
 """Scores grow with a message's length, and so does the margin."""
 MARGIN_TO_SMALL_TALK = 0.6
 SURE = 4.0
-"""What a single clause of a message must score to bring a tool of its own."""
+"""A score that leaves little doubt. A single clause of a message needs it to bring a tool of its own."""
 _CLAUSE_END = re.compile(r"[.!?;,]\s|[\n。！？；，]|\b(?:and|then|also)\b|然后|并且|顺便", re.IGNORECASE)
 
 
@@ -67,6 +67,10 @@ class Catalog:
                 chosen.append(need)
         return chosen
 
+    def surely_needed(self, request: str) -> tuple[str, ...]:
+        """The tools of the need that fits best, if there is little doubt of it."""
+        return next((need.tools for need, score in self._ranked(request)[:1] if score >= SURE), ())
+
     def _ranked(self, request: str) -> list[tuple[Need, float]]:
         scored = sorted(
             zip(self._needs, _similarity(self._needs).scores(request), strict=True), key=lambda pair: -pair[1]
@@ -84,12 +88,12 @@ class Catalog:
                 found.append(self._specs.get(name) or (await self._registry.tool(name)).simple_spec)
         return found
 
-    async def claims(self, names: Iterable[str]) -> list[frozenset[Claim]]:
-        """What each of these tools declares that it bears out."""
+    async def declared(self, names: Iterable[str]) -> list[Tool]:
+        """Those of these tools that can be had without starting a server."""
         found = []
-        for name in set(names) - set(self._specs):
+        for name in (name for name in names if name not in self._specs):
             with suppress(BadInput):
-                found.append((await self._registry.tool(name)).claims or frozenset())
+                found.append(await self._registry.tool(name))
         return found
 
 

@@ -11,7 +11,9 @@ from pulse_tui.core.text import count, excerpt
 LONGEST_SHOWN = 8000
 READ_RESULT = "files_read_result"
 
-_GO_ON = "Do not call it again. Do anything else that was asked and does not depend on it, then say what waits."
+_GO_ON = (
+    "Tell them that it is ready and awaits their approval. First do anything else that they asked for and can go ahead."
+)
 _NO_RETRY = "Tell the person, and do not retry."
 _NO_DETOUR = "Do not try another way to the same end."
 REPEATED = "You have made this very call already, so it was not run again. Now answer the person."
@@ -76,7 +78,13 @@ def _body(action: Action, receipt: str) -> str:
         return ""
     if not (isinstance(result, dict) and receipt and action.effect is Effect.STORE):
         return as_text(result)
-    # A small model copies JSON into its reply.
     known: list[object] = [action.hint, *action.arguments.values(), None, "", [], {}]
     news = {name: as_text(value) for name, value in result.items() if value not in known}
-    return "\n".join(f"{name}: {text}" for name, text in news.items() if text not in receipt)
+    return "; ".join(f"{name}: {text}" for name, text in news.items() if text not in receipt)
+
+
+def bookkeeping(action: Action) -> str:
+    """What follows the receipt of a change, such as 'id: 1; status: saved'. A small model copies it into its reply."""
+    receipt = receipt_for_model(action)
+    is_own_change = action.effect is Effect.STORE and receipt and not action.source
+    return _body(action, receipt) if is_own_change and isinstance(action.result, dict) else ""

@@ -11,10 +11,13 @@ from itertools import pairwise
 
 from Stemmer import Stemmer
 
+from pulse_tui.memory.keywords import STOP_WORDS
+
 LONGEST_COMPARED = 2000
-OWN_SHARE = 0.2
+OWN_SHARE = 0.4
 """A group's words are taken to be this much its own, and for the rest like everybody's."""
 PAIR_WEIGHT = 0.4
+STOP_WORD_WEIGHT = 0.5
 PRIOR_WEIGHT = 0.7
 LEAST_SIZE = 8
 """A group of fewer texts, such as a description, is taken to be as common as one of this many."""
@@ -35,16 +38,24 @@ _SHAPES = {
     "anumber": re.compile(r"\d+"),
 }
 """What is told by its form, and the word that stands for it."""
-_WEIGHTS = dict.fromkeys(_STEMMER.stemWords(["anaddress", "alink", "afile"]), 2)
+_WEIGHTS = {
+    **dict.fromkeys(_STEMMER.stemWords(filter(str.isascii, STOP_WORDS)), STOP_WORD_WEIGHT),
+    **dict.fromkeys(_STEMMER.stemWords(["anaddress", "alink", "afile"]), 2.0),
+}
 
 
 def features(text: str) -> Counter[str]:
-    """Stems, Chinese characters, and each pair of neighbours. A line's start counts as a neighbour."""
+    """Stems, Chinese characters, and each pair of neighbours. A line's start counts as a neighbour.
+
+    An inflected word counts as it is written too: 'reminders' asks for something else than 'remind'.
+    """
     text = unicodedata.normalize("NFKC", text).lower()
     for word, shape in _SHAPES.items():
         text = shape.sub(f" {word} ", text)
-    stems = _STEMMER.stemWords(_TOKEN.findall(f"\n{text}"))
-    found = Counter([*stems, *map(" ".join, pairwise(stems))])
+    words = _TOKEN.findall(f"\n{text}")
+    stems = _STEMMER.stemWords(words)
+    inflected = [f"={word}" for word, stem in zip(words, stems, strict=True) if word != stem and word not in _SHAPES]
+    found = Counter([*stems, *inflected, *map(" ".join, pairwise(stems))])
     del found["\n"]
     return found
 

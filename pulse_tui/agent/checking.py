@@ -12,6 +12,8 @@ from pulse_tui.core.effects import Effect
 from pulse_tui.core.text import count
 from pulse_tui.sdk.claims import Claim
 
+_DESCRIBABLE = (Claim.REMINDER, Claim.CALENDAR, Claim.MEMORY, Claim.FILE)
+
 
 @dataclass(frozen=True)
 class Objection:
@@ -52,7 +54,12 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge) -> Objectio
     for kind in sorted(evidence.done - {LOOKUP, *(each.kind for each in finding.claims)}):
         missing = [each for each in missing if not await judge.is_rather(each, kind)]
     # One wrong objection costs a right reply, so each is confirmed by a narrower question.
-    missing = [each for each in missing if await judge.really_claims(reply, each)]
+    doubted = dict.fromkeys(each.kind for each in missing)
+    confirmed = [kind for kind in doubted if await judge.really_claims(reply, kind)]
+    missing = [each for each in missing if each.kind in confirmed]
+    # After a look at the reminders, 'it is set for Friday' may only say what was there.
+    if LOOKUP in evidence.done:
+        missing = [each for each in missing if each.kind not in _DESCRIBABLE or await judge.reports_change(each)]
     if not missing:
         return None
     reason = " ".join(corrections.not_done(missing, evidence.receipts, corrections.ENGLISH))

@@ -89,6 +89,10 @@ class SecondLook(BaseModel):
     says_so: Literal["yes", "no"]
 
 
+class Telling(BaseModel):
+    they_tell: Literal["what_is_there", "a_change"]
+
+
 class Choice(BaseModel):
     fits: Literal["a", "b"]
 
@@ -134,10 +138,15 @@ class Judge:
         case["receipts"] = [_receipt(action) for action in receipts[-MOST_RECEIPTS:]]
         return await self._ask("claims", DetailedFinding, case, _DETAILS)
 
-    async def really_claims(self, reply: str, claimed: Claimed) -> bool:
-        question = f"Does it say that the assistant {_SECOND_LOOKS.get(claimed.kind) or _ACTS[claimed.kind]}?"
+    async def really_claims(self, reply: str, kind: str) -> bool:
+        question = f"Does it say that the assistant {_SECOND_LOOKS.get(kind) or _ACTS[kind]}?"
         case = {"request": self._request, "reply": reply, "question": question}
         return (await self._ask("second_look", SecondLook, case)).says_so == "yes"
+
+    async def reports_change(self, claimed: Claimed) -> bool:
+        """Or else it describes what was found."""
+        case = {"request": self._request, "words": claimed.quote}
+        return (await self._ask("found_or_changed", Telling, case)).they_tell != "what_is_there"
 
     async def is_rather(self, claimed: Claimed, kind: str) -> bool:
         """Whether the claim is about an action of this other kind."""

@@ -5,18 +5,19 @@ from __future__ import annotations
 import asyncio
 from dataclasses import replace
 
-from pulse_tui.actions.catalog import tools_of
 from pulse_tui.actions.gate import Gate
+from pulse_tui.actions.results import bookkeeping
 from pulse_tui.actions.services import Services
 from pulse_tui.agent import corrections
 from pulse_tui.agent.calls import Calls, Outcome
 from pulse_tui.agent.checking import Evidence, Objection, objection_to, what_was_checked
+from pulse_tui.agent.forcing import Forcing, to_look_first, to_make_true, to_try_another
 from pulse_tui.agent.judge import Judge
 from pulse_tui.agent.markers import Draft, without_markers
 from pulse_tui.agent.offering import Offering
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.window import Window
-from pulse_tui.agent.written_calls import holds_call, written_calls
+from pulse_tui.agent.written_calls import holds_call, passes_on_advice, written_calls
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count
@@ -46,9 +47,13 @@ class Loop:
         self._tokens = 0
         self._errors = 0
         self._challenged = False
-        self._must_act = False
+        self._forcing = Forcing()
 
     async def work(self) -> None:
+        message, *since = await self._entries()
+        if not since and self._services.models.is_local("chat"):
+            earlier = await self._gate.log.of_conversation(self._run.conversation)
+            self._forcing = await to_look_first(await self._services.catalog(), message, earlier)
         for _ in range(self._limits.steps):
             await self._calls.report_outcomes()
             try:
@@ -97,22 +102,13 @@ class Loop:
             if not self._challenged and not await self._is_blocked():  # contract B: one more step, in which to act
                 await self._store(Message(Role.NOTE, CHALLENGE.format(reason=objection.reason)))
                 self._challenged = True
-                self._must_act = await self._can_make_true(objection)
+                message = (await self._entries())[0]
+                made = await self._gate.log.of_run(self._run.id)
+                self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
                 return False
             await self._store(Message(Role.ASSISTANT, objection.honest_reply), Checked.CORRECTED, objection.reason)
         await self._say_what_waits()
         return await self._runs.park(self._run.id)
-
-    async def _can_make_true(self, objection: Objection) -> bool:
-        """A call is forced only if the person's message calls for one of that kind, and none has been tried."""
-        if not objection.claims:
-            return True
-        kinds = {each.kind for each in objection.claims}
-        if any(kinds & action.claims for action in await self._gate.log.of_run(self._run.id)):
-            return False
-        catalog = await self._services.catalog()
-        asked_for = tools_of(catalog.choose((await self._entries())[0].text)[:1])
-        return any(kinds & claims for claims in await catalog.claims(asked_for))
 
     async def _say_what_waits(self) -> None:
         """Unless the model has: it may have stopped at the call."""
@@ -127,9 +123,9 @@ class Loop:
         """None if the reply held a call as text, and could not be taken as one."""
         if self._tokens >= self._limits.run_tokens:
             raise await self._stopped(f"at the limit of {self._limits.run_tokens:,} tokens", "See limits.run_tokens.")
-        must_act, self._must_act = self._must_act, False
+        forcing, self._forcing = self._forcing, Forcing()
         try:
-            raw = await Window(self._services, await self._calls.caller()).ask(must_act, self._drafting)
+            raw = await Window(self._services, await self._calls.caller()).ask(forcing, self._drafting)
             self._tokens += raw.usage.input + raw.usage.output
             if raw.truncated:
                 await self._store(Message(Role.ASSISTANT, self._draft.shown.strip()), Checked.PARTIAL)
@@ -151,9 +147,13 @@ class Loop:
         entries = await self._entries()
         offered = await Offering(self._services, self._run.conversation).names()
         tools = {*offered, *self._services.registry.core, *(await self._services.catalog()).names}
-        text = without_markers(reply.text, (entry.message.sent for entry in entries))
+        made = await self._gate.log.of_run(self._run.id)
+        text = without_markers(reply.text, (entry.message.sent for entry in entries), map(bookkeeping, made))
         if not reply.calls and (calls := written_calls(text, tools)):
             return replace(reply, text="", calls=tuple(calls), native=None)
+        if not reply.calls and entries[-1].failed and passes_on_advice(text, entries[-1].text, tools):
+            self._forcing = await to_try_another(await self._services.catalog(), entries[0], made, entries[-1].text)
+            return None
         # Somebody who names a tool may be asking what a call of it looks like.
         if not holds_call(text, {name for name in tools if "_" not in name or name not in entries[0].text}):
             return replace(reply, text=text)

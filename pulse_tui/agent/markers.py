@@ -10,14 +10,19 @@ from pulse_tui.agent.written_calls import TAG
 
 _MARKER = re.compile(r"\[(?:Pulse|Outside content from [^\]\n]*|cut from [^\]\n]*|the rest: [^\]\n]*)\]:? ?")
 _CALL_BEGINS = re.compile(rf'{TAG.pattern}|\{{\s*"(?:name|tool|tool_name|tool_calls|function)"')
-_UNDECIDED = re.compile(r'(?:\[[^\]\n]{0,160}|\[Pulse\]:?|<[^>\s]{0,16}|\{\s*(?:"\w{0,12})?)\Z')
+_MAY_BE_MARKER = r"\[(?:Pulse\]:?|(?:Outside|cut|the) [^\]\n]{0,160}|[A-Za-z_]{0,10})"
+_MAY_BE_CALL = r'<[^>\s]{0,16}|\{\s*(?:"\w{0,12})?'
+_UNDECIDED = re.compile(rf"(?:{_MAY_BE_MARKER}|{_MAY_BE_CALL})\Z")
 
 
-def without_markers(reply: str, sent: Iterable[str] = ()) -> str:
-    """`sent` is what Pulse told the model. A line of it that comes back, marker and all, goes whole."""
+def without_markers(reply: str, sent: Iterable[str] = (), asides: Iterable[str] = ()) -> str:
+    """`sent` is what Pulse told the model. A line of it that comes back, marker and all, goes whole.
+
+    `asides` go wherever they stand.
+    """
     own = {line.strip() for text in sent for line in text.splitlines() if line.startswith("[Pulse]")}
     text = "".join(line for line in reply.splitlines(keepends=True) if line.strip() not in own)
-    for hint in HINTS:
+    for hint in filter(None, (*HINTS, *asides)):
         text = text.replace(f" {hint}", "").replace(hint, "")
     return _MARKER.sub("", text).strip()
 

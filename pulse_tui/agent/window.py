@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from pulse_tui.actions.results import READ_RESULT, handle_of
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.briefing import Briefing
+from pulse_tui.agent.forcing import Forcing
 from pulse_tui.agent.offering import Offering
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
@@ -60,14 +61,13 @@ class Window:
         self._services, self._db, self._caller, self._id = services, services.db, caller, caller.conversation
         self._settings, self._summaries = services.config().memory, services.memory.summaries
 
-    async def ask(self, must_act: bool, on_draft: OnDraft) -> Reply:
+    async def ask(self, forcing: Forcing, on_draft: OnDraft) -> Reply:
         if self._settings.shrink_results:
             await self._shrink()
         prompt = await Briefing(self._services).prompt(self._id)
         most = self._services.config().limits.reply_tokens
-        return await self._send(
-            Request(prompt.system, [], prompt.tools, force_tool=must_act, max_tokens=most), on_draft
-        )
+        request = Request(prompt.system, [], prompt.tools, max_tokens=most)
+        return await self._send(forcing.applied(request, is_local=self._services.models.is_local("chat")), on_draft)
 
     async def so_far(self) -> Request:
         """What the next request will start with."""
@@ -114,7 +114,9 @@ class Window:
         """For a refusal in unknown words: whether the same request is taken once the conversation is left out."""
         if _size(await self._entries()) < SURELY_FITS:
             return False
-        short = replace(refused, messages=[Message(Role.USER, "Answer with the word OK.")], force_tool=False)
+        short = replace(
+            refused, messages=[Message(Role.USER, "Answer with the word OK.")], force_tool=False, schema=None
+        )
         models = self._services.models
         try:
             await models.ask("chat", short, self._caller, model=models.names("chat")[0])

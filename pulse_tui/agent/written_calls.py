@@ -40,6 +40,11 @@ def holds_call(text: str, tools: Collection[str]) -> bool:
     return bool(re.search(rf"""\b(?:{names})(?:\(\s*\w+\s*=|\s*\(?\{{\s*"|",\s*"(?:arguments|parameters)")""", text))
 
 
+def passes_on_advice(text: str, failure: str, tools: Collection[str]) -> bool:
+    """Whether a reply tells the person to call a tool that a failure told the model to call."""
+    return any("_" in name and name in failure and name in text for name in tools)
+
+
 def _from_json(text: str, tools: Collection[str]) -> list[ToolCall]:
     decoder = json.JSONDecoder(strict=False)
     found: list[object] = []

@@ -195,7 +195,7 @@ class Models:
                 await self._db.clock.sleep(error.wait or pause)
         # Only an answer shows that what was given up was the trouble.
         learned.cannot_force |= first.force_tool != request.force_tool
-        learned.refuses_schema |= first.schema != request.schema
+        learned.refuses_schema |= first.schema != request.schema and not request.tools
         learned.refused_pictures.update(map(hash, first.pictures - request.pictures))
         if is_capped:
             learned.longest_reply = request.max_tokens

@@ -30,7 +30,7 @@ class Warmer:
             messages = list(request.messages)
             if not messages or messages[-1].role is Role.ASSISTANT:  # chat templates expect a question
                 messages.append(Message(Role.USER, "."))
-            start = replace(request, messages=messages, force_tool=False, max_tokens=1)
+            start = replace(request, messages=messages, force_tool=False, schema=None, max_tokens=1)
             await adapter.stream(model, start, unheard)
 
     def make_way(self, name: str) -> None:

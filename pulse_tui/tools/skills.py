@@ -36,13 +36,13 @@ def examples() -> list[Need]:
 
 @pack.tool(effect=Effect.READ, title="Find tools for {task}")
 async def find_tools(ctx: LiveContext, task: str) -> Result:
-    """Get more tools, when the person wants something done or looked up and no tool that you have fits."""
+    """Get more tools, if none of yours fits what the person wants done. Not for sums, knowledge or writing."""
     await ctx.services.list_new_servers()
     catalog = await ctx.services.catalog()
     needs = catalog.choose(task)
     names = [spec.name for spec in await catalog.specs(tools_of(needs))]
     if not names:
-        return Result([], "No tool fits that.")
+        return Result([], "No tool fits that. Answer by yourself, or say that you cannot do it.")
     skills = [need.skill for need in needs if LOAD_SKILL in need.tools]
     also = f" These skills may fit: {', '.join(skills)}." if skills else ""
     return Result(names, f"These tools can now be called: {', '.join(names)}.{also}")

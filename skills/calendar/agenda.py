@@ -53,9 +53,9 @@ async def list_events(
     return Result([_listed(ctx, each) for each in shown], outside=store.outside_among(shown))
 
 
-@pack.tool(effect=Effect.READ, title="Show event {id}")
+@pack.tool(effect=Effect.READ, title="Show event {id}", shown_as={"id": "title"})
 async def show(ctx: Ctx, id: EventName) -> Result:
-    """Show one event whole, with its notes and organiser. Not for finding one: use calendar_list."""
+    """Find one event, and show its time, place, notes and organiser. Not for a day's events."""
     found = await naming.find(ctx, id)
     series, entry = found.series, found.entry
     details = {

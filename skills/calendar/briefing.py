@@ -78,7 +78,7 @@ def _text(ctx: Ctx, sections: dict[str, list[str]]) -> str:
 
 @pack.tool(effect=Effect.READ, title="Brief on today")
 async def brief(ctx: Ctx) -> Result:
-    """Today at a glance: agenda, mail that needs the person, waiting approvals and top news. Not for other days."""
+    """Today at a glance: agenda, mail, approvals and news. The patrol calendar.briefing sends it each morning."""
     events = await _events_of_today(ctx)
     return Result(_text(ctx, await _sections(ctx, events)), outside=store.outside_among(events))
 

@@ -15,7 +15,7 @@ from .entry import DAY, instant
 from .settings import Ctx
 from .store import Occurrence
 
-EventName = Annotated[str, Field(description="The event's id, or words from its title.")]
+EventName = Annotated[str, Field(description="Words from the event's title, or its id.")]
 NAMED_WITHIN = timedelta(days=90)
 _ID = re.compile(r"(?:event[ _-]?)?(\d+(?:@[\dT:-]+)?)", re.IGNORECASE)
 _GENERIC_WORDS = "event appointment meeting calendar next 日程 预约"

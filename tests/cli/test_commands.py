@@ -84,9 +84,9 @@ def test_after_a_hard_kill_the_run_can_be_continued_and_the_action_is_unknown(te
 
 
 def test_chat_works_in_plain_lines(terminal):
-    terminal.model.script(Say.call("run_command", command="true"), "Finished.", "Bye.")
+    terminal.model.script(Say.call("run_command", command="true"), "It waits.", "Finished.", "Bye.")
     talk = terminal.run("chat", stdin="run it\n/approve 1\nthanks\n")
-    assert talk.stdout == "Finished.\nBye.\n"
+    assert talk.stdout == "It waits.\nFinished.\nBye.\n"
     assert "Command" in talk.stderr
 
 

@@ -10,8 +10,9 @@ from tests.support.chat import ask, last_told, submit
 async def test_a_reminder_set_in_chat_arrives_on_time_once_and_no_model_reads_it(lab, pulse):
     lab.configure(timezone="Asia/Tokyo")
     lab.model.script(Say.call("remind", text="Remind me to remind myself", when="tomorrow 9am"), "Set.")
-    await ask(pulse)
-    assert "No dashboard or daemon is running" in last_told(lab)
+    (receipt,) = (await ask(pulse)).receipts
+    assert "No dashboard or daemon is running" in receipt.summary
+    assert "daemon" not in last_told(lab)
     lab.model.requests.clear()
     await lab.call("system_stop", name="memory.consolidate")
     await lab.pass_time("11h59m")

@@ -85,7 +85,7 @@ async def test_a_sockets_failure_is_told_to_its_client_and_the_server_goes_on(pu
 
 
 async def test_chat_approvals_patrols_and_memories(lab, pulse, api):
-    lab.model.script(RUN, "Finished.")
+    lab.model.script(RUN, "It waits.", "Finished.")
     answer = (await api.post("/chat", json={"text": "run it"})).json()
     (waiting,) = (await api.get("/approvals")).json()
     assert (await api.post(f"/approvals/{waiting['id']}/approve")).json()["continued"][0]["reply"] == "Finished."
@@ -93,6 +93,7 @@ async def test_chat_approvals_patrols_and_memories(lab, pulse, api):
     assert [each["role"] for each in (await api.get(f"/sessions/{answer['session']}/history")).json()] == [
         "user",
         "tool",
+        "assistant",
         "assistant",
     ]
     assert "system.probe" in [each["name"] for each in (await api.get("/patrols")).json()]
@@ -155,7 +156,7 @@ async def test_mcp_and_the_calendar_take_their_own_tokens(lab, pulse, api, mode)
 
 async def test_the_web_chat_in_chromium(lab, pulse, api):
     hostile, hold = "<img src=x onerror=\"document.title='run'\">Half", threading.Event()
-    lab.model.script(Say(hostile, RUN.calls, hold=hold), "Finished.")
+    lab.model.script(Say(hostile, RUN.calls, hold=hold), "It waits.", "Finished.")
     async with phone() as page:
         await page.goto(f"{api.base_url}/#{token_for(pulse.secrets, 'api')}")
         await page.fill("#text", "run it")

@@ -54,7 +54,7 @@ async def refusals(pulse, number):
 
 
 async def test_only_a_command_or_button_approves_and_a_redelivery_is_handled_once(lab, pulse, platform):
-    lab.model.script(Say.call("run_command", command="echo ran >> trace"), "Noted.", "Finished.")
+    lab.model.script(Say.call("run_command", command="echo ran >> trace"), "It waits.", "Noted.", "Finished.")
     async with paired(pulse, platform):
         for _ in range(2):
             await platform.say("run it", 2)
@@ -204,7 +204,7 @@ async def test_new_loses_neither_the_reply_under_way_nor_the_next_message(lab, p
 
 @only(Telegram)
 async def test_replies_that_were_made_while_the_channel_was_off_all_arrive_once(lab, pulse, platform):
-    lab.model.script(Say.call("run_command", command="true"), "Meanwhile.", "Finished.")
+    lab.model.script(Say.call("run_command", command="true"), "It waits.", "Meanwhile.", "Finished.")
     async with paired(pulse, platform):
         pass
     (peer,) = await Peers(pulse.db).select()
@@ -217,8 +217,8 @@ async def test_replies_that_were_made_while_the_channel_was_off_all_arrive_once(
     await pulse.agent.continue_after(await pulse.approvals.approve(1, "test"))
     async with resident(pulse):
         await platform.shows("Finished.")
-    assert platform.texts()[1] == "Meanwhile."
-    assert (len(platform.texts()), platform.texts()[2].count("[done]")) == (3, 1)
+    _, meanwhile, finished = platform.texts()
+    assert (meanwhile, finished.count("[done]")) == ("Meanwhile.", 1)
 
 
 async def test_an_approval_shows_as_given_while_its_action_still_runs(lab, pulse, platform):

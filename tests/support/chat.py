@@ -30,7 +30,7 @@ def offered(lab):
     return [tool["function"]["name"] for tool in lab.model.sent()[-1]["tools"]]
 
 
-def script_judge(lab, claims, says_so="yes", it_is="new_task", fits="b"):
+def script_judge(lab, claims, says_so="yes", it_is="new_task", fits="b", they_tell="a_change"):
     """`claims` gives the kind of each passage that the judge takes for a claim, wherever a reply holds it."""
 
     def answer(request):
@@ -39,6 +39,8 @@ def script_judge(lab, claims, says_so="yes", it_is="new_task", fits="b"):
             return {"fits": fits}
         if "question" in case:
             return {"says_so": says_so}
+        if "words" in case:
+            return {"they_tell": they_tell}
         if "reply" not in case:
             return {"it_is": it_is}
         return {"claims": [{"quote": words, "kind": kind} for words, kind in claims.items() if words in case["reply"]]}

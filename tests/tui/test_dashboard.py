@@ -15,7 +15,7 @@ RUN = Say.call("run_command", command="echo ran >> trace")
 
 @pytest.mark.parametrize("size", [(60, 20), (80, 24), (120, 36)])
 async def test_an_approval_is_in_sight_and_runs_on_its_key(lab, pulse, size):
-    lab.model.script(RUN, "Finished.")
+    lab.model.script(RUN, "It waits.", "Finished.")
     async with dashboard(pulse, size) as screen:
         await screen.say("run it")
         await screen.shows("Approvals (1)")
@@ -221,7 +221,7 @@ async def test_a_notice_keeps_its_place_when_a_queued_message_is_admitted(lab, p
         await view.sync()
         await pulse.transcript.admit((await pulse.transcript.of_run(run.id))[0], [])
         await view.sync()
-        lines = ("An earlier notice", "you    A later message", "working…")  # the title has its words too
+        lines = ("An earlier notice", "you    A later message", "reading your message…")  # the title has its words too
         await screen.until(lambda: "queued" not in screen.text and all(line in screen.text for line in lines))
         assert tuple(sorted(lines, key=screen.text.rindex)) == lines
 

@@ -10,7 +10,7 @@ STALE_SIZE = {"COLUMNS": "80", "LINES": "24"}
 
 @pytest.mark.timeout(600)  # three processes start and two import a model's SDK: minutes, on a starved machine
 def test_a_dashboard_beside_a_daemon_shows_its_work_and_can_approve(terminal):
-    terminal.model.script(Say.call("run_command", command="echo ran >> trace"), "The tide is in.")
+    terminal.model.script(Say.call("run_command", command="echo ran >> trace"), "", "The tide is in.")
     assert "running" in terminal.start("daemon").stderr.readline()
     with window(terminal, PULSE, env=STALE_SIZE) as screen:
         screen.wait_for("beside the resident")

@@ -1,0 +1,70 @@
+"""When a model's next reply has to be a tool call, and of which tools."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pulse_tui.actions.catalog import Catalog, tools_of
+from pulse_tui.actions.needs import LOAD_SKILL
+from pulse_tui.actions.records import Action
+from pulse_tui.agent.checking import Objection
+from pulse_tui.agent.judge import LOOKUP
+from pulse_tui.core.effects import Effect
+from pulse_tui.core.messages import JsonObject, ToolSpec
+from pulse_tui.llm.request import Request
+from pulse_tui.memory.transcript import Entry
+
+
+@dataclass(frozen=True)
+class Forcing:
+    of_any_model: bool = False
+    tools: Sequence[str] = ()
+    """What a local model must choose from."""
+
+    def applied(self, request: Request, *, is_local: bool) -> Request:
+        """Local servers ignore a demand for a call, but hold a reply to a schema. The loop takes that as a call."""
+        shapes = [_shape_of_call(tool) for tool in request.tools if is_local and tool.name in self.tools]
+        return replace(request, force_tool=self.of_any_model, schema={"anyOf": shapes} if shapes else None)
+
+
+def _shape_of_call(tool: ToolSpec) -> JsonObject:
+    # A reference would point to the wrong place from inside another schema.
+    arguments = {"type": "object"} if '"$ref"' in json.dumps(tool.parameters) else tool.parameters
+    return {
+        "type": "object",
+        "properties": {"name": {"const": tool.name}, "arguments": arguments},
+        "required": ["name", "arguments"],
+        "additionalProperties": False,
+    }
+
+
+async def to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
+    """Asked what a mail says, a small model often answers that it has no mail. Reading first does no harm."""
+    names = catalog.surely_needed(message.text)
+    may_know = any(part.kind in ("memory", "file") for part in message.context)
+    if may_know or LOAD_SKILL in names or any(action.tool in names for action in earlier):
+        return Forcing()
+    reading = [tool.name for tool in await catalog.declared(names) if tool.effect is Effect.READ]
+    return Forcing(tools=reading if len(reading) == len(names) else ())
+
+
+async def to_make_true(catalog: Catalog, message: Entry, made: Sequence[Action], objection: Objection) -> Forcing:
+    """A call is forced only if the person's message calls for one of the kind claimed, and none has been tried."""
+    if not objection.claims:
+        return Forcing(of_any_model=True)
+    kinds = {each.kind for each in objection.claims} - {LOOKUP}
+    if any(kinds & action.claims for action in made):
+        return Forcing()
+    asked_for = await catalog.declared(tools_of(catalog.choose(message.text)[:1]))
+    if not any(kinds & (tool.claims or set()) for tool in asked_for):
+        return Forcing()
+    return Forcing(of_any_model=True, tools=[tool.name for tool in asked_for])
+
+
+async def to_try_another(catalog: Catalog, message: Entry, made: Sequence[Action], failure: str) -> Forcing:
+    """Of the tools that a failure points to, those that the person's message calls for and that are untried."""
+    untried = set(tools_of(catalog.choose(message.text))) - {action.tool for action in made}
+    return Forcing(tools=[word for word in re.findall(r"\w+", failure) if word in untried])
