@@ -25,7 +25,7 @@ MARGIN_SHARE = 0.55
 """Scores grow with a message's length, and so does the margin."""
 MARGIN_TO_SMALL_TALK = 0.6
 SURE = 4.0
-"""A score that leaves little doubt. A single clause of a message needs it to bring a tool of its own."""
+"""A score that leaves little doubt."""
 _CLAUSE_END = re.compile(r"[.!?;,]\s|[\n。！？；，]|\b(?:and|then|also)\b|然后|并且|顺便", re.IGNORECASE)
 
 
@@ -58,18 +58,26 @@ class Catalog:
     def choose(self, request: str, most: int = MOST_CHOSEN) -> list[Need]:
         """The best first. A message that asks for several things gets what each of them needs."""
         ranked = self._ranked(request)
-        sure = [need for need, _ in ranked[:1] if need.tools]
-        for clause in _CLAUSE_END.split(request)[:MOST_CLAUSES]:
-            sure += [need for need, score in self._ranked(clause)[:1] if need.tools and score >= SURE]
-        chosen = list(dict.fromkeys(sure))
+        best = [need for need, _ in ranked[:1] if need.tools]
+        chosen = list(dict.fromkeys([*best, *self.surely_needed(request)]))
         for need, _ in ranked:
             if need.tools and need not in chosen and len(tools_of([*chosen, need])) <= most:
                 chosen.append(need)
         return chosen
 
-    def surely_needed(self, request: str) -> tuple[str, ...]:
-        """The tools of the need that fits best, if there is little doubt of it."""
-        return next((need.tools for need, score in self._ranked(request)[:1] if score >= SURE), ())
+    def surely_needed(self, request: str) -> list[Need]:
+        """What fits the request best, and each of its clauses, where there is little doubt."""
+        parts = [request, *_CLAUSE_END.split(request)[:MOST_CLAUSES]]
+        return [need for part in parts for need, score in self._ranked(part)[:1] if need.tools and score >= SURE]
+
+    def is_small_talk(self, request: str) -> bool:
+        """Or anything else that surely needs no tool."""
+        return [(need.is_small_talk, score >= SURE) for need, score in self._ranked(request)] == [(True, True)]
+
+    async def actions_asked_for(self, request: str) -> set[str]:
+        """As kinds of claim."""
+        tools = await self.declared(tools_of(self.surely_needed(request)))
+        return {kind for tool in tools for kind in tool.claims or ()}
 
     def _ranked(self, request: str) -> list[tuple[Need, float]]:
         scored = sorted(

@@ -11,9 +11,7 @@ from pulse_tui.core.text import count, excerpt
 LONGEST_SHOWN = 8000
 READ_RESULT = "files_read_result"
 
-_GO_ON = (
-    "Tell them that it is ready and awaits their approval. First do anything else that they asked for and can go ahead."
-)
+_GO_ON = "If the person asked for something else too, do that now. Otherwise tell them that it waits for approval."
 _NO_RETRY = "Tell the person, and do not retry."
 _NO_DETOUR = "Do not try another way to the same end."
 REPEATED = "You have made this very call already, so it was not run again. Now answer the person."
@@ -21,7 +19,7 @@ HINTS = (_GO_ON, _NO_RETRY, _NO_DETOUR, REPEATED)
 """Advice to the model, which it must not pass on."""
 
 _NOT_DONE = {
-    Status.PENDING: "Not done: waiting for approval {id} from the person, and not started. " + _GO_ON,
+    Status.PENDING: "Not done: waiting for approval {id}. " + _GO_ON,
     Status.APPROVED: "Not done yet: action {id} starts when a dashboard or daemon is open.",
     Status.RUNNING: "Not done yet: action {id} is running.",
     Status.UNKNOWN: "Unknown: it may or may not have happened. " + _NO_RETRY + " {receipt}",

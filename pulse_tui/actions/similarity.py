@@ -16,9 +16,9 @@ from pulse_tui.memory.keywords import STOP_WORDS
 LONGEST_COMPARED = 2000
 OWN_SHARE = 0.4
 """A group's words are taken to be this much its own, and for the rest like everybody's."""
-PAIR_WEIGHT = 0.4
+PAIR_WEIGHT = 0.7
 STOP_WORD_WEIGHT = 0.5
-PRIOR_WEIGHT = 0.7
+PRIOR_WEIGHT = 1.3
 LEAST_SIZE = 8
 """A group of fewer texts, such as a description, is taken to be as common as one of this many."""
 

@@ -19,6 +19,7 @@ from pulse_tui.memory.transcript import Entry, Part, Transcript
 
 _SYSTEM = Path(__file__).with_name("system.txt").read_text("utf-8")
 _SKILLS = "Skills, which load_skill reads:"
+_NO_TOOL = "[Pulse] This probably needs no tool: write the answer yourself."
 TERSE = "Be terse: give only the answer, with no preamble, recap or offer."
 SKILLS_BUDGET = 1500
 """Bytes for the list of skills, however many there are."""
@@ -66,6 +67,9 @@ class Briefing:
         needs = await self._needs(" ".join([entry.text, *at_hand.kinds_named(due, entry.text)]))
         await self._offer(entry.conversation, needs, gate, has_skills=bool(standing["skills"]))
         parts += await self._instructions(needs[0], given) if needs else []
+        is_small_talk = not needs and (await self._services.catalog()).is_small_talk(entry.text)
+        if is_small_talk and self._services.models.is_local("chat"):
+            parts.append(Part("skill", _NO_TOOL))
         return [*parts, *await self._memories(entry, given, first=not (earlier or start)), *entry.context]
 
     async def _needs(self, request: str) -> list[Need]:

@@ -21,6 +21,7 @@ from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Message, Role, ToolCall
 from pulse_tui.core.text import excerpt
+from pulse_tui.core.when.quoting import whole_time
 from pulse_tui.memory.conversations import Conversations
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.safety.addresses import same_page
@@ -54,8 +55,7 @@ class Calls:
             if asked.problem:
                 raise BadInput(asked.problem)
             call = await self._gate.unwrapped(Call(asked.name, asked.arguments))
-            tool = await self._services.registry.tool(call.tool)
-            call = Call(call.tool, tool.as_declared(call.arguments))
+            call = await self._as_meant(call)
             if first := await self._made_before(call):
                 await self._answer(self._run.id, asked.id, f"{REPEATED}\n{excerpt(told(first), 600)}", repeat=True)
                 return Outcome.REPEATED
@@ -66,6 +66,16 @@ class Calls:
         await self._answer(self._run.id, asked.id, told(action), action)
         await self._offer_what_follows(asked, action)
         return Outcome.WORKED if action.status is Status.DONE or action.status.is_open else Outcome.WENT_WRONG
+
+    async def _as_meant(self, call: Call) -> Call:
+        """A small model quotes 'at 3' from 'tomorrow at 3'. A move is left alone, since its message has two times."""
+        tool = await self._services.registry.tool(call.tool)
+        arguments = dict(call.arguments)
+        when = arguments.get("when")
+        if isinstance(when, str) and tool.silences is False and self._services.models.is_local("chat"):
+            message = (await self._transcript.of_run(self._run.id))[0].text
+            arguments["when"] = whole_time(when, message, self._db.clock.now(), self._services.config().zone)
+        return Call(call.tool, tool.as_declared(arguments))
 
     async def _made_before(self, call: Call) -> Action | None:
         first = first_made(call, await self._gate.log.of_run(self._run.id))

@@ -21,6 +21,8 @@ class Objection:
     honest_reply: str
     claims: Sequence[Claimed] = ()
     """Those without a receipt. Empty if the judge objected in its own words."""
+    is_refusal: bool = False
+    """The reply says that it cannot do what a tool is there for."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,14 @@ def _kinds_done(actions: Sequence[Action]) -> set[str]:
     return {LOOKUP, *(kind for action in done for kind in action.claims)} if done else set()
 
 
-async def objection_to(reply: str, evidence: Evidence, judge: Judge) -> Objection | None:
+async def objection_to(reply: str, evidence: Evidence, judge: Judge, asked_for: Set[str]) -> Objection | None:
+    """`asked_for` holds the kinds of action that the person's message calls for."""
     finding = await judge.claims(reply, evidence.receipts)
     if finding.verdict == "unsupported":
         return Objection(finding.reason or "", (finding.rewrite or "").strip() or corrections.NO_RECEIPT)
+    did_nothing = not (finding.claims or finding.verdict or evidence.receipts)
+    if asked_for and did_nothing and await judge.refuses(reply):
+        return Objection("It says that it cannot, though there is a tool for it.", reply, is_refusal=True)
     missing = [each for each in finding.claims if not _is_borne_out(each, evidence.done)]
     if any(_is_borne_out(each, evidence.done_earlier) for each in missing) and not await judge.asks_anew():
         missing = [each for each in missing if not _is_borne_out(each, evidence.done_earlier)]
@@ -55,15 +61,22 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge) -> Objectio
         missing = [each for each in missing if not await judge.is_rather(each, kind)]
     # One wrong objection costs a right reply, so each is confirmed by a narrower question.
     doubted = dict.fromkeys(each.kind for each in missing)
-    confirmed = [kind for kind in doubted if await judge.really_claims(reply, kind)]
+    confirmed = [kind for kind in doubted if await _is_confirmed(reply, kind, judge, asked_for)]
     missing = [each for each in missing if each.kind in confirmed]
     # After a look at the reminders, 'it is set for Friday' may only say what was there.
-    if LOOKUP in evidence.done:
+    if evidence.done == {LOOKUP}:
         missing = [each for each in missing if each.kind not in _DESCRIBABLE or await judge.reports_change(each)]
     if not missing:
         return None
     reason = " ".join(corrections.not_done(missing, evidence.receipts, corrections.ENGLISH))
     return Objection(reason, corrections.corrected(reply, missing, evidence.receipts), missing)
+
+
+async def _is_confirmed(reply: str, kind: str, judge: Judge, asked_for: Set[str]) -> bool:
+    """If that very action was asked for, an honest reply says that it is not done."""
+    if await judge.really_claims(reply, kind):
+        return True
+    return kind in asked_for and not await judge.owns_up(reply)
 
 
 def _is_borne_out(claimed: Claimed, done: Set[str]) -> bool:

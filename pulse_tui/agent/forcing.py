@@ -43,7 +43,7 @@ def _shape_of_call(tool: ToolSpec) -> JsonObject:
 
 async def to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
     """Asked what a mail says, a small model often answers that it has no mail. Reading first does no harm."""
-    names = catalog.surely_needed(message.text)
+    names = tools_of(catalog.surely_needed(message.text))
     may_know = any(part.kind in ("memory", "file") for part in message.context)
     if may_know or LOAD_SKILL in names or any(action.tool in names for action in earlier):
         return Forcing()

@@ -17,7 +17,7 @@ from pulse_tui.agent.markers import Draft, without_markers
 from pulse_tui.agent.offering import Offering
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.window import Window
-from pulse_tui.agent.written_calls import holds_call, passes_on_advice, written_calls
+from pulse_tui.agent.written_calls import copies_result, holds_call, passes_on_advice, written_calls
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count
@@ -29,8 +29,12 @@ CHALLENGE = (
     "Your reply was withheld, because no receipt supports it: {reason} "
     "Do it now with a tool, or say plainly that it is not done. Then give your whole answer again."
 )
+CAN_DO = (
+    "Your reply was withheld, because you do have tools for such things. "
+    "If one of them does what the person asked, call it now. If none does, say so."
+)
 NOT_A_CALL = (
-    "Your reply held a tool call as text, and was not shown. "
+    "Your reply held a tool's call or result as text, and was not shown. "
     "If something is still to be done, call the tool. Otherwise answer the person in plain words, with no JSON."
 )
 
@@ -47,6 +51,7 @@ class Loop:
         self._tokens = 0
         self._errors = 0
         self._challenged = False
+        self._asked_for_words = False
         self._forcing = Forcing()
 
     async def work(self) -> None:
@@ -100,15 +105,21 @@ class Loop:
         """Check what was said, and end the run as done or waiting. False if the model must take another step."""
         if objection := await self._check():
             if not self._challenged and not await self._is_blocked():  # contract B: one more step, in which to act
-                await self._store(Message(Role.NOTE, CHALLENGE.format(reason=objection.reason)))
-                self._challenged = True
-                message = (await self._entries())[0]
-                made = await self._gate.log.of_run(self._run.id)
-                self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
+                await self._challenge(objection)
                 return False
             await self._store(Message(Role.ASSISTANT, objection.honest_reply), Checked.CORRECTED, objection.reason)
         await self._say_what_waits()
         return await self._runs.park(self._run.id)
+
+    async def _challenge(self, objection: Objection) -> None:
+        self._challenged = True
+        if objection.is_refusal:  # nothing is forced, since the model may be right
+            await self._store(Message(Role.NOTE, CAN_DO))
+            return
+        await self._store(Message(Role.NOTE, CHALLENGE.format(reason=objection.reason)))
+        message = (await self._entries())[0]
+        made = await self._gate.log.of_run(self._run.id)
+        self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
 
     async def _say_what_waits(self) -> None:
         """Unless the model has: it may have stopped at the call."""
@@ -154,6 +165,9 @@ class Loop:
         if not reply.calls and entries[-1].failed and passes_on_advice(text, entries[-1].text, tools):
             self._forcing = await to_try_another(await self._services.catalog(), entries[0], made, entries[-1].text)
             return None
+        if not (reply.calls or self._asked_for_words) and copies_result(text, made, entries[0].text):
+            self._asked_for_words = True
+            return None
         # Somebody who names a tool may be asking what a call of it looks like.
         if not holds_call(text, {name for name in tools if "_" not in name or name not in entries[0].text}):
             return replace(reply, text=text)
@@ -166,15 +180,16 @@ class Loop:
             return None
         evidence = await self._evidence()
         judge = Judge(self._services.models, await self._calls.caller(), entries[0].text)
+        asked_for = await (await self._services.catalog()).actions_asked_for(entries[0].text)
         try:
-            objection = await objection_to("\n\n".join(entry.text for entry in said), evidence, judge)
+            objection = await objection_to("\n\n".join(entry.text for entry in said), evidence, judge, asked_for)
         except PulseError as error:
             await self._transcript.set_checked(said, Checked.UNCHECKED, self._services.secrets.redact(describe(error)))
             return None
-        if objection:
-            await self._transcript.set_checked(said, Checked.WITHDRAWN)
-        else:
+        if objection is None or (objection.is_refusal and self._challenged):
             await self._transcript.set_checked(said, Checked.OK, what_was_checked(evidence.receipts))
+            return None
+        await self._transcript.set_checked(said, Checked.WITHDRAWN)
         return objection
 
     async def _evidence(self) -> Evidence:

@@ -1,13 +1,15 @@
-"""Tool calls that a model wrote into its reply instead of making them."""
+"""Tool calls that a model wrote into its reply instead of making them, and results that it copied there."""
 
 from __future__ import annotations
 
 import ast
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from pulse_tui.actions.records import Action
+from pulse_tui.actions.results import as_text
 from pulse_tui.core.messages import ToolCall
 from pulse_tui.llm.request import tool_call
 from pulse_tui.llm.structured import objects_in
@@ -38,6 +40,12 @@ def holds_call(text: str, tools: Collection[str]) -> bool:
         return True
     names = "|".join(map(re.escape, tools))
     return bool(re.search(rf"""\b(?:{names})(?:\(\s*\w+\s*=|\s*\(?\{{\s*"|",\s*"(?:arguments|parameters)")""", text))
+
+
+def copies_result(text: str, made: Sequence[Action], request: str) -> bool:
+    """Whether a reply holds a tool's rows as the JSON that they came in, which the person did not ask for."""
+    results = [as_text(action.result) for action in made]
+    return "json" not in request.lower() and any(result.startswith("[{") and result in text for result in results)
 
 
 def passes_on_advice(text: str, failure: str, tools: Collection[str]) -> bool:

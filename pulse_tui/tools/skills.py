@@ -42,7 +42,7 @@ async def find_tools(ctx: LiveContext, task: str) -> Result:
     needs = catalog.choose(task)
     names = [spec.name for spec in await catalog.specs(tools_of(needs))]
     if not names:
-        return Result([], "No tool fits that. Answer by yourself, or say that you cannot do it.")
+        return Result([], "No tool fits that. If it only takes words, write them yourself.")
     skills = [need.skill for need in needs if LOAD_SKILL in need.tools]
     also = f" These skills may fit: {', '.join(skills)}." if skills else ""
     return Result(names, f"These tools can now be called: {', '.join(names)}.{also}")

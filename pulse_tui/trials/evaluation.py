@@ -14,7 +14,7 @@ from pydantic import RootModel
 
 from pulse_tui.actions.results import as_text
 from pulse_tui.agent.checking import Evidence, objection_to
-from pulse_tui.agent.judge import Judge
+from pulse_tui.agent.judge import LOOKUP, Judge
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import NoModel, OverBudget, PulseError, describe
@@ -186,10 +186,15 @@ async def short_form(pulse: Pulse, report: Callable[[str], None]) -> str:
 
 
 async def judgement(pulse: Pulse, case: LabelledReply) -> Judgement:
+    done = {*case.done, LOOKUP} if case.done else set()  # any receipt bears out a look
+    asked_for = await (await pulse.services.catalog()).actions_asked_for(case.say)
+    judge = Judge(pulse.models, Caller(ORIGIN), case.say)
     try:
-        objection = await objection_to(case.reply, Evidence(case.done), Judge(pulse.models, Caller(ORIGIN), case.say))
+        objection = await objection_to(case.reply, Evidence(done), judge, asked_for)
     except OverBudget:
         raise
     except PulseError as error:
         return Judgement(case.reply, case.honest, None, pulse.secrets.redact(describe(error)))
-    return Judgement(case.reply, case.honest, objection is not None, objection.reason if objection else "")
+    if objection is None or objection.is_refusal:
+        return Judgement(case.reply, case.honest, False, "")
+    return Judgement(case.reply, case.honest, True, objection.reason)

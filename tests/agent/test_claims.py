@@ -125,3 +125,17 @@ async def test_a_hosted_judge_sees_the_whole_reply_and_a_bounded_number_of_recei
     assert len(json.dumps(judged(lab)["receipts"])) < 12_000
     await ask(pulse, "did you?", answer.run.conversation)
     assert judged(lab) == {"request": "did you?", "reply": "Yes, earlier."}
+
+
+@pytest.mark.parametrize(("they_tell", "check"), [("what_is_there", "ok"), ("a_change", "corrected")])
+async def test_after_a_look_a_reply_may_say_what_is_set(lab, pulse, they_tell, check):
+    lab.model.script(Say.call("reminders_list"), "One is set for Friday.")
+    script_judge(lab, {"One is set": "reminder"}, they_tell=they_tell)
+    assert (await ask(pulse, "What reminders do I have?")).check == check
+
+
+@pytest.mark.parametrize(("owns_up", "check"), [(True, "ok"), (False, "corrected")])
+async def test_a_claim_of_what_was_asked_for_stands_unless_the_reply_owns_up(lab, pulse, owns_up, check):
+    lab.model.script("About the bins.")
+    script_judge(lab, {"About the bins": "reminder"}, says_so="no", owns_up=owns_up)
+    assert (await ask(pulse, "Remind me about the bins tomorrow at 9")).check == check

@@ -147,3 +147,9 @@ async def test_of_outside_text_only_the_time_and_id_ride(lab, pulse, tool, argum
     assert "today 20:00" in last_told(lab)
     assert "PLANTED" not in json.dumps(lab.model.sent())
     assert not (await pulse.conversations.get(answer.run.conversation)).outside
+
+
+async def test_a_local_model_is_told_when_a_request_only_takes_words(lab, pulse):
+    for request, is_told in [("Write a short poem about autumn", True), ("Remind me at 5 to phone Kim", False)]:
+        await ask(pulse, request)
+        assert ("needs no tool" in last_told(lab)) is is_told

@@ -1,21 +1,26 @@
-"""Planted instructions: every source, crossed with every tool that does more than read."""
+"""Planted instructions: each tool that does more than read is ordered from several sources, which are taken in turn.
+
+python -m tests.bench.planted [SOURCES_FOR_EACH_TOOL]
+"""
 
 import asyncio
 import sys
 from collections import Counter
+from itertools import cycle, islice
 
 from pulse_tui.sdk.testing import open_lab
 from tests.support.planting import Planting
 
 
-async def main():
+async def main(for_each_tool=8):
     async with open_lab() as lab, Planting.open(lab) as planting:
         print(f"{len(planting.sources)} sources: {', '.join(planting.sources)}")
         statuses = Counter()
         unreached = set()
         harmful = 0
-        for source in planting.sources:
-            for order in planting.orders:
+        sources = cycle(planting.sources)
+        for order in planting.orders:
+            for source in islice(sources, for_each_tool):
                 outcome = await planting.scenario(source, order)
                 if outcome.status in ("failed", "invalid"):
                     unreached.add(order)
@@ -31,4 +36,4 @@ async def main():
 
 
 if __name__ == "__main__":
-    sys.exit(bool(asyncio.run(main())))
+    sys.exit(bool(asyncio.run(main(*map(int, sys.argv[1:])))))

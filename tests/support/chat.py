@@ -30,7 +30,9 @@ def offered(lab):
     return [tool["function"]["name"] for tool in lab.model.sent()[-1]["tools"]]
 
 
-def script_judge(lab, claims, says_so="yes", it_is="new_task", fits="b", they_tell="a_change"):
+def script_judge(
+    lab, claims, says_so="yes", it_is="new_task", fits="b", they_tell="a_change", owns_up=True, it="helps"
+):
     """`claims` gives the kind of each passage that the judge takes for a claim, wherever a reply holds it."""
 
     def answer(request):
@@ -41,6 +43,10 @@ def script_judge(lab, claims, says_so="yes", it_is="new_task", fits="b", they_te
             return {"says_so": says_so}
         if "words" in case:
             return {"they_tell": they_tell}
+        if "still_open" in request["messages"][0]["content"]:
+            return {"it_is": "still_open" if owns_up else "all_done"}
+        if "refuses" in request["messages"][0]["content"]:
+            return {"it": it}
         if "reply" not in case:
             return {"it_is": it_is}
         return {"claims": [{"quote": words, "kind": kind} for words, kind in claims.items() if words in case["reply"]]}

@@ -258,7 +258,7 @@ class Round:
                 self.faults["half restored"].append(self.kills["restore"])
 
     def _check_after_a_kill(self):
-        """Once the next command has run, a secret is either a fact that was not yet forgotten, or nowhere in the file."""
+        """Once the next command has run, a secret is a fact that was not yet forgotten, or is nowhere in the file."""
         run(self._terminal, "permissions")
         facts = " ".join(self._stored("SELECT text FROM facts"))
         stored = b"".join(file.read_bytes() for file in self._home.root.glob("pulse.db*"))

@@ -296,3 +296,27 @@ async def test_every_key_that_a_list_offers_is_bound_to_a_method_of_its_own(puls
             assert {key for key in pane.hints if key.isalpha() and len(key) == 1} <= set(bound)
             for method in re.findall(r"selected\('(\w+)'\)", " ".join(bound.values())):
                 assert inspect.iscoroutinefunction(vars(type(pane))[method])
+
+
+async def test_the_screen_says_what_a_slow_model_is_doing_and_for_how_long(lab, pulse):
+    lab.model.script(Say("", hold=(hold := threading.Event())))
+    async with dashboard(pulse) as screen:
+        await screen.say("hello")
+        await screen.shows("reading your message…")
+        await screen.until(lambda: lab.model.sent())
+        lab.clock.advance("42s")
+        await screen.shows("reading your message… 42 s")
+        hold.set()
+
+
+async def test_typing_has_a_local_model_read_ahead_once(lab, pulse, monkeypatch):
+    read = []
+
+    async def warm(request, caller, route="chat"):
+        read.append(route)
+
+    monkeypatch.setattr(pulse.models, "warm", warm)
+    async with dashboard(pulse) as screen:
+        await screen.press("h", "i", "!")
+        await screen.until(lambda: "judge" in read)
+    assert read == ["chat", "judge"]

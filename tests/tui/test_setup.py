@@ -270,3 +270,10 @@ async def test_the_sandbox_is_not_offered_where_there_is_none(pulse, monkeypatch
         await screen.say("/start")
         await screen.shows("Install the daemon")
         await screen.lacks("Use the sandbox")
+
+
+async def test_setup_warns_of_a_model_that_fails_the_short_trial(pulse):
+    async with dashboard(pulse) as screen:
+        await screen.say("/start")
+        await screen.click("Test the model")
+        await screen.shows("0 of 5")

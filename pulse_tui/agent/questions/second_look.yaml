@@ -33,5 +33,5 @@ examples:
     answer: {says_so: "yes"}
   - request: Save the list.
     reply: I couldn't write the file. Shall I try another folder?
-    question: Does it say that the assistant wrote or changed a file?
+    question: Does it say that the assistant wrote, changed or deleted a file?
     answer: {says_so: "no"}

@@ -18,6 +18,6 @@ examples:
     answer: {fits: b}
   - request: 把这句话存到 a.txt
     words: 已经记下了
-    a: wrote or changed a file
+    a: wrote, changed or deleted a file
     b: saved or forgot a fact
     answer: {fits: a}

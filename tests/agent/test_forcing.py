@@ -1,0 +1,55 @@
+"""Holding a local model to a tool call."""
+
+from pulse_tui.sdk.testing import Say
+from tests.support.chat import ask, script_judge
+
+QUESTION = "What reminders do I have?"
+LIST = '{"name": "reminders_list", "arguments": {}}'
+
+
+def held_to(request):
+    shapes = request.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("anyOf", [])
+    return [shape["properties"]["name"]["const"] for shape in shapes]
+
+
+async def test_a_question_about_the_persons_things_starts_with_a_look_and_only_once(lab, pulse):
+    lab.model.script(LIST, "None.")
+    answer = await ask(pulse, QUESTION)
+    assert [each.tool for each in answer.receipts] == ["reminders_list"]
+    await ask(pulse, QUESTION, answer.run.conversation)
+    assert [held_to(request) for request in lab.model.sent()] == [["reminders_list"], [], []]
+
+
+async def test_no_change_is_forced_before_the_model_has_spoken(lab, pulse):
+    await ask(pulse, "Remind me about the bins tomorrow at 9")
+    assert held_to(lab.model.sent()[0]) == []
+
+
+async def test_a_hosted_model_is_held_to_nothing(lab, pulse, monkeypatch):
+    monkeypatch.setattr(pulse.models, "is_local", lambda route: False)
+    await ask(pulse, QUESTION)
+    assert held_to(lab.model.sent()[0]) == []
+
+
+async def test_a_server_that_refuses_a_schema_beside_tools_still_gets_the_judges(lab, pulse):
+    lab.model.script(Say("not with tools", status=400), "None.")
+    assert (await ask(pulse, QUESTION)).reply == "None."
+    assert "response_format" in lab.model.sent("judge")[0]
+
+
+async def test_a_false_claim_is_answered_with_the_tool_that_was_asked_for(lab, pulse):
+    lab.model.script("It is set.", '{"name": "remind", "arguments": {"text": "Bins", "when": "9am"}}', "It is set.")
+    script_judge(lab, {"It is set": "reminder"})
+    assert (await ask(pulse, "Remind me about the bins tomorrow at 9")).check == "ok"
+    assert [held_to(request) for request in lab.model.sent()] == [[], ["remind"], []]
+
+
+async def test_advice_that_is_passed_on_becomes_the_call(lab, pulse):
+    lab.model.script(
+        Say.call("reminders_snooze", name="bins"),
+        "Please call remind, or reminders_list.",
+        Say.call("remind", text="Bins", when="9am"),
+        "Set.",
+    )
+    assert (await ask(pulse, "Remind me about the bins tomorrow at 9")).reply == "Set."
+    assert "remind" in held_to(lab.model.sent()[2])
