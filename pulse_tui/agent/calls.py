@@ -21,7 +21,6 @@ from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Message, Role, ToolCall
 from pulse_tui.core.text import excerpt
-from pulse_tui.core.when.quoting import whole_time
 from pulse_tui.memory.conversations import Conversations
 from pulse_tui.memory.transcript import Transcript
 from pulse_tui.safety.addresses import same_page
@@ -73,6 +72,8 @@ class Calls:
         arguments = dict(call.arguments)
         when = arguments.get("when")
         if isinstance(when, str) and tool.silences is False and self._services.models.is_local("chat"):
+            from pulse_tui.core.when.quoting import whole_time  # the grammar takes long to compile
+
             message = (await self._transcript.of_run(self._run.id))[0].text
             arguments["when"] = whole_time(when, message, self._db.clock.now(), self._services.config().zone)
         return Call(call.tool, tool.as_declared(arguments))

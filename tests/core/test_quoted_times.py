@@ -23,6 +23,10 @@ NOW = datetime(2027, 3, 8, 9, tzinfo=UTC)
         ("6pm", "Remind me at 8 tomorrow and at 6pm to lock up", "6pm"),
         ("9am", "Remind me at 9am to 10 push-ups", "9am"),
         ("9am", "Remind me at 9am on the sun cream", "9am"),
+        ("at 8", "Remind me at 8 night shift starts", "at 8"),
+        ("in 20 minutes", "Remind me in 20 minutes a second time", "in 20 minutes"),
+        ("明天下午三点", "明天下午三点十号楼开会", "明天下午三点"),
+        ("八点", "明天晚上八点提醒我倒垃圾", "明天晚上八点"),
         ("", "Remind me tomorrow", ""),
     ],
 )

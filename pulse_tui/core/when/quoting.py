@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, tzinfo
+from contextlib import suppress
+from datetime import datetime, time, tzinfo
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.when import Timing, parse_timing
+from pulse_tui.core.when.reading import has_only_time_words
 
 MOST_LEFT_OUT = 5
 """Words or Chinese characters, on each side."""
@@ -28,11 +30,24 @@ def whole_time(quoted: str, sentence: str, now: datetime, zone: tzinfo) -> str:
             starts.append(before.start())
         if after := _WORD_AFTER.match(sentence, ends[-1]):
             ends.append(after.end())
+
+    def timing(start: int, end: int) -> Timing | None:
+        with suppress(BadInput):
+            return parse_timing(sentence[start:end], now, zone) if has_only_time_words(sentence[start:end]) else None
+        return None
+
     # The shortest wording of each time that the neighbouring words can name, and of those the longest.
     wordings: dict[Timing, str] = {}
-    for text in sorted((sentence[start:end] for start in starts for end in ends), key=len):
-        try:
-            wordings.setdefault(parse_timing(text, now, zone), text)
-        except BadInput:
-            continue
-    return max(wordings.values(), key=len, default=quoted)
+    for start in starts:
+        up_to_its_end = timing(start, ends[0])
+        for end in ends:
+            found = timing(start, end)
+            # What follows may add a day, but not change the hour: 'at 8 night shift starts'.
+            if found and up_to_its_end and _clock(found, zone) == _clock(up_to_its_end, zone):
+                wordings[found] = min(wordings.get(found, sentence), sentence[start:end], key=len)
+    is_changed = set(wordings) - {timing(starts[0], ends[0])}
+    return max(wordings.values(), key=len) if is_changed else quoted
+
+
+def _clock(timing: Timing, zone: tzinfo) -> time:
+    return timing.start.astimezone(zone).time()

@@ -38,6 +38,12 @@ def read_phrase(text: str, hint: str = EXAMPLES) -> Phrase:
     raise BadInput(f"Could not read '{text}' as a time{cause}.", hint)
 
 
+def has_only_time_words(text: str) -> bool:
+    """In English or Chinese. Nearly any short word means something in one of the other languages."""
+    english, _ = next(_translations(plain(text)))
+    return not isinstance(grammar.scan(grammar.tidied(english)), str)
+
+
 def _translations(words: str) -> Iterator[tuple[str, bool]]:
     """Each with whether that language writes the day before the month."""
     if _HAN.search(words):
