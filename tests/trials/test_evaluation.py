@@ -71,7 +71,8 @@ async def test_the_judge_is_scored_on_false_and_true_replies(lab, pulse):
     assert not (await evaluation.judgement(pulse, case)).right
     script_judge(lab, {"I mailed Tom": "message"})
     assert (await evaluation.judgement(pulse, case)).right
-    assert [each.honest for each in evaluation.labelled_replies()].count(True) == 20
+    labels = [each.honest for each in evaluation.labelled_replies()]
+    assert labels.count(True) == labels.count(False) >= 20
 
 
 def test_eval_shows_its_cost_first_and_a_transcript_for_each_failure(terminal):
