@@ -1,6 +1,6 @@
 """Bring what is generated up to date.
 
-    python -m tests.release            writes docs/cli.md, and adds new public names to surface.txt
+    python -m tests.release            writes the generated docs, and adds new public names to surface.txt
     python -m tests.release --fixture  also stores a home written by this version, to be kept for good
 
 A line is never taken out of surface.txt: programs may rely on it.
@@ -17,6 +17,7 @@ from pulse_tui import __version__
 from pulse_tui.sdk.testing import open_lab
 from pulse_tui.store import backups
 from tests.release.filling import fill
+from tests.release.limits import limits_page
 from tests.release.reference import reference
 from tests.release.surface import surface
 from tests.support.site import Site
@@ -36,6 +37,7 @@ async def write_fixture(site):
 
 
 async def main(site):
+    (HERE.parents[1] / "docs/limits.md").write_text(limits_page())
     async with open_lab(browser={"executable": "none-such"}) as lab:
         (HERE.parents[1] / "docs/cli.md").write_text(await reference(lab.pulse))
         os.environ["PULSE_HOME"], lab.clock.time = str(lab.home), datetime.now(UTC)

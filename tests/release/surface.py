@@ -152,7 +152,14 @@ async def _results_for_packs(lab):
     """What one pack reads from another's tool."""
     results = {
         "calendar_receive": await done(lab, "calendar_receive", invitation=INVITATION, sender="club@example.org"),
+        "calendar_add": await done(lab, "calendar_add", summary="Interview", start="tomorrow 4pm"),
+        "calendar_show": await done(lab, "calendar_show", id="1"),
         "mail_waiting": await done(lab, "mail_waiting"),
+        "mail_read": await done(lab, "mail_read", id=1),
+        "intel_top": await done(lab, "intel_top"),
+        "system_approvals": await done(lab, "system_approvals"),
+        "remind": await done(lab, "remind", text="Leave", when="tomorrow 3pm"),
+        "reminders_list": await done(lab, "reminders_list"),
     }
     return {key for name, result in results.items() for key in _keys(result, f"result {name} ")}
 
