@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pulse_tui.core.config import Config
+from pulse_tui.config.settings import Config
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import FrontEnd, Resident
 

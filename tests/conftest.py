@@ -4,7 +4,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from pulse_tui.core.home import CHILD_MARKER
+from pulse_tui.config.home import CHILD_MARKER
 from pulse_tui.sdk.testing import open_lab
 from tests.support.site import Site
 from tests.support.terminal import Terminal

@@ -9,9 +9,9 @@ from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.permissions import Permission, Permissions
 from pulse_tui.actions.records import Action, CalledOff, Status
 from pulse_tui.actions.services import Services
+from pulse_tui.config.home import require_person
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError
-from pulse_tui.core.home import require_person
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.sdk.tool import Call
 from pulse_tui.store.notifications import Outbox

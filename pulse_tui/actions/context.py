@@ -19,8 +19,8 @@ from pulse_tui.actions.services import Services
 from pulse_tui.actions.workspace_memory import WorkspaceMemory
 from pulse_tui.core.effects import Caller, Effect, Intent
 from pulse_tui.core.events import Event
-from pulse_tui.core.http import Response
 from pulse_tui.llm.structured import extract
+from pulse_tui.net.http import Response
 from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.safety.paths import PathGuard
 from pulse_tui.sdk.context import Check, Key, PatrolState, Receipt, Shape

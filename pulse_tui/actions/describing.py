@@ -6,7 +6,7 @@ import json
 from datetime import datetime
 
 from pulse_tui.actions.records import Action
-from pulse_tui.core.durations import rough
+from pulse_tui.timing.durations import rough
 
 
 def asker(action: Action) -> str:

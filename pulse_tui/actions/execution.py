@@ -15,14 +15,14 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.inspection import Inspected
 from pulse_tui.actions.records import Action, ActionLog, CalledOff, Status
 from pulse_tui.actions.steering import lift_shown_marks
-from pulse_tui.core.durations import exact
+from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError, Uncertain, describe
-from pulse_tui.core.http import HttpError
-from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import one_line
+from pulse_tui.net.http import HttpError
 from pulse_tui.sdk.tool import Call, Result, Tool
 from pulse_tui.store.notifications import Outbox
+from pulse_tui.timing.durations import exact
 
 
 class Instead(PulseError):

@@ -13,10 +13,10 @@ from pulse_tui.actions.records import Action, ActionLog, Status
 from pulse_tui.actions.services import Services
 from pulse_tui.actions.steering import is_as_shown
 from pulse_tui.actions.withdrawing import Withdrawals, revision_digests
+from pulse_tui.conversations.records import Conversations
 from pulse_tui.core.clock import start_of_day
 from pulse_tui.core.effects import Caller, Decision
 from pulse_tui.core.errors import BadInput, PulseError, describe
-from pulse_tui.memory.conversations import Conversations
 from pulse_tui.safety.addresses import same_page
 from pulse_tui.safety.policy import Verdict, decide
 from pulse_tui.safety.rules import Proposal

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from pulse_tui.memory.keywords import terms_of
 from pulse_tui.sdk.context import Key
+from pulse_tui.search.keywords import terms_of
 
 _HAN_PAIR = re.compile(r"[\u3400-\u9fff]{2}")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulse_tui.core.messages import ToolSpec
-from pulse_tui.core.text import decode
+from pulse_tui.formats.decoding import decode
 
 EXAMPLES = "examples.txt"
 NO_TOOL = "none"

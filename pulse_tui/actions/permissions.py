@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from pulse_tui.actions.records import Action
-from pulse_tui.core.config import Config
+from pulse_tui.config.settings import Config
 from pulse_tui.core.effects import Decision
 from pulse_tui.core.errors import BadInput
 from pulse_tui.safety.rules import Rule, as_typed

@@ -12,7 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from pulse_tui.core.effects import Intent
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.http import Http, HttpError, Response
+from pulse_tui.net.http import Http, HttpError, Response
 from pulse_tui.safety.addresses import host_of, is_private
 
 MOST_HOPS = 8
@@ -82,6 +82,6 @@ async def _addresses(host: str, url: str) -> list[str]:
 
 
 def _proxied(url: str) -> bool:
-    from pulse_tui.core.proxies import proxy_for
+    from pulse_tui.net.proxies import proxy_for
 
     return proxy_for(url) is not None

@@ -51,7 +51,7 @@ class Registry:
         core: Sequence[Pack],
         built_in: Sequence[Skill],
         examples: Callable[[], Sequence[Need]],
-        shelf: Folders,
+        folders: Folders,
         others: Mapping[str, Source],
     ) -> None:
         """`examples` are for the core and built-in tools. `others` are by the word that says where they come from."""
@@ -59,7 +59,7 @@ class Registry:
         self._core_packs = core
         self.core = {tool.name: tool for pack in core for tool in pack.tools.values()}
         """The tools whose names have no skill's in front."""
-        self.built_in, self._shelf, self._others = {skill.name: skill for skill in built_in}, shelf, others
+        self.built_in, self._folders, self._others = {skill.name: skill for skill in built_in}, folders, others
 
     def own_descriptions(self) -> dict[str, tuple[str, str]]:
         """The skills that have no folder, each with its origin and its description."""
@@ -71,33 +71,33 @@ class Registry:
     def descriptions(self) -> dict[str, str]:
         """Pulse's own come first, so that they stay in the prompt when there are too many."""
         found = {name: text for name, (_, text) in self.own_descriptions().items()}
-        for name, text in self._shelf.descriptions().items():
+        for name, text in self._folders.descriptions().items():
             found[name] = f"{found[name]} {text}" if name in found else text
         return found
 
     async def listings(self) -> list[Listing]:
         own = Listing(tuple(self._examples()))
-        return [own, *[await source.listing() for source in (self._shelf, *self._others.values())]]
+        return [own, *[await source.listing() for source in (self._folders, *self._others.values())]]
 
     async def packs_at_hand(self) -> list[Pack]:
         """Those that may have something due soon."""
-        skills = [*self.built_in.values(), *await self._shelf.at_hand()]
+        skills = [*self.built_in.values(), *await self._folders.at_hand()]
         return [*self._core_packs, *(skill.pack for skill in skills)]
 
     async def skill(self, name: str) -> Skill:
         """A SKILL.md that shares its name with a built-in skill or a server adds its instructions to those tools."""
         source = next((each for each in self._others.values() if name in each.descriptions()), None)
         own = self.built_in.get(name) or (await source.load(name) if source else None)
-        if own and name not in self._shelf.descriptions():
+        if own and name not in self._folders.descriptions():
             return own
-        added = await self._shelf.load(name)
+        added = await self._folders.load(name)
         if own is None:
             return added
         return replace(own, instructions=f"{own.instructions}\n\n{added.instructions}", folder=added.folder)
 
     async def instructions(self, name: str) -> str:
         """Those of a skill's SKILL.md. No server is started for this."""
-        return (await self._shelf.load(name)).instructions if name in self._shelf.descriptions() else ""
+        return (await self._folders.load(name)).instructions if name in self._folders.descriptions() else ""
 
     async def tool(self, name: str) -> Tool:
         known = dict(self.core)

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 from pulse_tui.actions.catalog import Catalog
 from pulse_tui.actions.registry import Registry
-from pulse_tui.core.config_file import ConfigFile
-from pulse_tui.core.home import Home
-from pulse_tui.core.http import Http
-from pulse_tui.core.pictures import Pictures
-from pulse_tui.core.secrets import Secrets
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.home import Home
+from pulse_tui.config.secrets import Secrets
+from pulse_tui.conversations.pictures import Pictures
+from pulse_tui.diary.review import Diary
 from pulse_tui.llm.models import Models
 from pulse_tui.memory.memory import Memory
+from pulse_tui.net.http import Http
+from pulse_tui.privacy.forgetting import Forgetting
 from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.context import Check, PatrolControl
 from pulse_tui.sdk.hosting import Hosting
@@ -31,6 +33,8 @@ class Services:
     http: Http
     models: Models
     memory: Memory
+    diary: Diary
+    forgetting: Forgetting
     registry: Registry
     patrols: PatrolControl
     hosting: Hosting

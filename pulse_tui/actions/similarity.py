@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from Stemmer import Stemmer
 
-from pulse_tui.memory.keywords import STOP_WORDS
+from pulse_tui.search.keywords import STOP_WORDS
 
 LONGEST_COMPARED = 2000
 OWN_SHARE = 0.4

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.core.effects import Intent
-from pulse_tui.core.text import count, decode, file_size, one_line, well_formed
+from pulse_tui.core.text import count, file_size, one_line, well_formed
+from pulse_tui.formats.decoding import decode
 from pulse_tui.safety.file_state import content_state, named_files, short_hash
 
 LONGEST_SHOWN = 40_000

@@ -13,17 +13,17 @@ from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.records import Action, CalledOff
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.attachments import mentioned_files
-from pulse_tui.agent.briefing import Briefing
 from pulse_tui.agent.calls import Calls
 from pulse_tui.agent.loop import Loop, unjudged
+from pulse_tui.agent.prompt import PromptBuilder
 from pulse_tui.agent.reading_ahead import ReadingAhead
 from pulse_tui.agent.runs import Run, Runs, RunStatus
+from pulse_tui.config.home import require_person, started_by_pulse
+from pulse_tui.conversations.records import Conversations
+from pulse_tui.conversations.transcript import Checked, Part, Transcript
 from pulse_tui.core.errors import BadInput, describe
-from pulse_tui.core.home import require_person, started_by_pulse
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import one_line
-from pulse_tui.memory.conversations import Conversations
-from pulse_tui.memory.transcript import Checked, Part, Transcript
 from pulse_tui.safety.addresses import links_in, same_page
 from pulse_tui.safety.paths import PathGuard
 
@@ -155,7 +155,7 @@ class Agent:
                     await self.dismiss(earlier.id)
             first = (await self._transcript.of_run(run.id))[0]
             if first.position is None:
-                await self._transcript.admit(first, await Briefing(self._services).context(first, self._gate))
+                await self._transcript.admit(first, await PromptBuilder(self._services).context(first, self._gate))
             await calls.report_outcomes()
             last = (await self._transcript.in_order(run.conversation))[-1]
             if last.role is Role.ASSISTANT or last.run != run.id:

@@ -11,8 +11,8 @@ from pulse_tui.actions.services import Services
 from pulse_tui.core.clock import start_of_day
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.text import one_line
-from pulse_tui.memory.keywords import terms_of
 from pulse_tui.sdk.at_hand import AtHand
+from pulse_tui.search.keywords import terms_of
 
 MOST_AT_HAND = 12
 NOTHING = "[Pulse] Nothing is due today or tomorrow any more."

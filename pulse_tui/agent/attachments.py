@@ -6,9 +6,10 @@ import os
 import re
 from pathlib import Path
 
+from pulse_tui.conversations.transcript import Part
 from pulse_tui.core.errors import BadInput, describe
-from pulse_tui.core.text import bytes_to_text, file_size
-from pulse_tui.memory.transcript import Part
+from pulse_tui.core.text import file_size
+from pulse_tui.formats.decoding import bytes_to_text
 from pulse_tui.safety.paths import PathGuard
 
 LARGEST = 400_000

@@ -17,12 +17,12 @@ from pulse_tui.actions.services import Services
 from pulse_tui.agent.offering import FIND_TOOLS, Offering
 from pulse_tui.agent.repeats import copies, first_made
 from pulse_tui.agent.runs import Run
+from pulse_tui.conversations.records import Conversations
+from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Message, Role, ToolCall
 from pulse_tui.core.text import excerpt
-from pulse_tui.memory.conversations import Conversations
-from pulse_tui.memory.transcript import Transcript
 from pulse_tui.safety.addresses import same_page
 from pulse_tui.sdk.tool import Call
 
@@ -72,7 +72,7 @@ class Calls:
         arguments = dict(call.arguments)
         when = arguments.get("when")
         if isinstance(when, str) and tool.silences is False and self._services.models.is_local("chat"):
-            from pulse_tui.core.when.quoting import whole_time  # the grammar takes long to compile
+            from pulse_tui.timing.when.quoting import whole_time  # the grammar takes long to compile
 
             message = (await self._transcript.of_run(self._run.id))[0].text
             arguments["when"] = whole_time(when, message, self._db.clock.now(), self._services.config().zone)

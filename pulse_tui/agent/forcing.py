@@ -12,10 +12,10 @@ from pulse_tui.actions.needs import LOAD_SKILL
 from pulse_tui.actions.records import Action
 from pulse_tui.agent.checking import Objection
 from pulse_tui.agent.judge import LOOKUP
+from pulse_tui.conversations.transcript import Entry
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import JsonObject, ToolSpec
 from pulse_tui.llm.request import Request
-from pulse_tui.memory.transcript import Entry
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,12 @@ from pulse_tui.agent.offering import Offering
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.window import Window
 from pulse_tui.agent.written_calls import copies_result, holds_call, passes_on_advice, written_calls
+from pulse_tui.conversations.transcript import Checked, Entry, Transcript
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count
 from pulse_tui.llm.models import OnDraft
 from pulse_tui.llm.request import Reply
-from pulse_tui.memory.transcript import Checked, Entry, Transcript
 
 CHALLENGE = (
     "Your reply was withheld, because no receipt supports it: {reason} "

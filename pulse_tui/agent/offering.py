@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from pulse_tui.actions.needs import LOAD_SKILL
 from pulse_tui.actions.services import Services
+from pulse_tui.conversations.records import Conversations
 from pulse_tui.core.messages import ToolSpec
-from pulse_tui.memory.conversations import Conversations
 
 FIND_TOOLS = "find_tools"
 WITHDRAW = "withdraw"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pulse_tui.conversations.transcript import Entry
 from pulse_tui.core.messages import Role
-from pulse_tui.memory.transcript import Entry
 
 
 def activity(entries: Sequence[Entry], *, writing: bool) -> str:

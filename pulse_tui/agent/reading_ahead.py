@@ -6,13 +6,13 @@ import asyncio
 from contextlib import suppress
 
 from pulse_tui.actions.services import Services
-from pulse_tui.agent.briefing import Briefing
 from pulse_tui.agent.judge import fixed_request
+from pulse_tui.agent.prompt import PromptBuilder
 from pulse_tui.agent.window import Window
+from pulse_tui.conversations.records import CHAT
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
 from pulse_tui.llm.request import Request
-from pulse_tui.memory.conversations import CHAT
 
 
 class ReadingAhead:
@@ -42,7 +42,7 @@ class ReadingAhead:
     async def _read_both(self, conversation: int | None) -> None:
         caller = Caller(CHAT, conversation)
         if conversation is None:
-            prompt = await Briefing(self._services).new_prompt()
+            prompt = await PromptBuilder(self._services).new_prompt()
             request = Request(prompt.system, [], prompt.tools)
         else:
             request = await Window(self._services, caller).so_far()

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from pulse_tui.agent.agent import Agent, Answer
 from pulse_tui.agent.runs import RunStatus
+from pulse_tui.conversations.records import Conversations
+from pulse_tui.conversations.transcript import Checked
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import excerpt
-from pulse_tui.core.ticks import Outcome, Report, Tick
-from pulse_tui.memory.conversations import Conversations
-from pulse_tui.memory.transcript import Checked
 from pulse_tui.safety.addresses import links_in, same_page
 from pulse_tui.store.database import Database
 from pulse_tui.store.notifications import Outbox
+from pulse_tui.timing.scheduled_work import Outcome, Report, Tick
 
 SILENCE = "NOTHING_TO_SAY"
 LONGEST_NOTE = 600

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pulse_tui.actions.records import ActionLog
+from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import dollars
 from pulse_tui.llm.ledger import Ledger
-from pulse_tui.memory.transcript import Transcript
 from pulse_tui.store.database import Database
 
 

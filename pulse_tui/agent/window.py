@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 
 from pulse_tui.actions.results import READ_RESULT, handle_of
 from pulse_tui.actions.services import Services
-from pulse_tui.agent.briefing import Briefing
 from pulse_tui.agent.forcing import Forcing
 from pulse_tui.agent.offering import Offering
+from pulse_tui.agent.prompt import PromptBuilder
+from pulse_tui.conversations.transcript import Checked, Entry, Transcript
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import Message, Role
@@ -22,7 +23,6 @@ from pulse_tui.llm.request import Reply, Request
 from pulse_tui.memory.facts import LONGEST
 from pulse_tui.memory.reader import task
 from pulse_tui.memory.summaries import COMPACTED
-from pulse_tui.memory.transcript import Checked, Entry, Transcript
 
 SMALL_RESULT = 600
 SHRINK_AT = 1500
@@ -64,14 +64,14 @@ class Window:
     async def ask(self, forcing: Forcing, on_draft: OnDraft) -> Reply:
         if self._settings.shrink_results:
             await self._shrink()
-        prompt = await Briefing(self._services).prompt(self._id)
+        prompt = await PromptBuilder(self._services).prompt(self._id)
         most = self._services.config().limits.reply_tokens
         request = Request(prompt.system, [], prompt.tools, max_tokens=most)
         return await self._send(forcing.applied(request, is_local=self._services.models.is_local("chat")), on_draft)
 
     async def so_far(self) -> Request:
         """What the next request will start with."""
-        prompt = await Briefing(self._services).prompt(self._id)
+        prompt = await PromptBuilder(self._services).prompt(self._id)
         return Request(prompt.system, await self._messages(), prompt.tools)
 
     async def _send(self, start: Request, on_draft: OnDraft) -> Reply:

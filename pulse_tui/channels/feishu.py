@@ -14,9 +14,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
 from pulse_tui.channels.feishu_frames import CONTROL, DATA, Frame, frame
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.http import Http
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.proxies import websocket_options
+from pulse_tui.net.http import Http
+from pulse_tui.net.proxies import websocket_options
 
 _TOO_FAST = (99991400, 230020, 11232)
 _STALE_TOKEN = (99991661, 99991663)

@@ -11,10 +11,10 @@ from datetime import datetime
 from functools import partial
 
 from pulse_tui.channels.channel import Busy, Channel, Secret
+from pulse_tui.channels.inbox import ChannelInbox
 from pulse_tui.channels.notifiers import NAME, Notifiers
+from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peers
-from pulse_tui.channels.post import Post
-from pulse_tui.channels.talk import Talk
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.driver import StoreError, moment
@@ -60,8 +60,8 @@ async def _admit_target(pulse: Pulse, notifiers: Notifiers, written: str) -> str
     return account
 
 
-async def _notify(pulse: Pulse, post: Post, notifiers: Notifiers, written: str) -> None:
-    await post.deliver(notifiers, await _admit_target(pulse, notifiers, written))
+async def _notify(pulse: Pulse, outbox: ChannelOutbox, notifiers: Notifiers, written: str) -> None:
+    await outbox.deliver(notifiers, await _admit_target(pulse, notifiers, written))
 
 
 async def _match_targets(pulse: Pulse, notifiers: Notifiers) -> None:
@@ -80,18 +80,18 @@ async def _match_targets(pulse: Pulse, notifiers: Notifiers) -> None:
 async def run_channels(pulse: Pulse) -> None:
     """Each channel and each target has its own tasks, so that one that fails holds up no other."""
     chats, notifiers = await asyncio.to_thread(_chat_channels, pulse), Notifiers()
-    post = Post(pulse, {each.name: each for each in [*chats, notifiers]})
-    await post.cursor()
+    outbox = ChannelOutbox(pulse, {each.name: each for each in [*chats, notifiers]})
+    await outbox.cursor()
     await _match_targets(pulse, notifiers)
     async with asyncio.TaskGroup() as tasks:
-        talk = Talk(pulse, post, tasks)
-        tasks.create_task(_persist(pulse, "channels", post.collect))
+        inbox = ChannelInbox(pulse, outbox, tasks)
+        tasks.create_task(_persist(pulse, "channels", outbox.collect))
         for channel in chats:
-            receive = partial(talk.receive, channel.name)
+            receive = partial(inbox.receive, channel.name)
             tasks.create_task(_persist(pulse, channel.name, partial(channel.listen, receive)))
-            tasks.create_task(_persist(pulse, channel.name, partial(post.deliver, channel)))
+            tasks.create_task(_persist(pulse, channel.name, partial(outbox.deliver, channel)))
         for written in dict.fromkeys(pulse.config().channels.notify):
-            tasks.create_task(_persist(pulse, NAME, partial(_notify, pulse, post, notifiers, written)))
+            tasks.create_task(_persist(pulse, NAME, partial(_notify, pulse, outbox, notifiers, written)))
 
 
 async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]]) -> None:

@@ -7,8 +7,8 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import require_person
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 from pulse_tui.store.state import State

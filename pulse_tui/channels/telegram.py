@@ -9,8 +9,8 @@ import httpx2
 
 from pulse_tui.channels.channel import Busy, Quotation, Receive, Secret, Undeliverable, Update
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.http import Http
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.net.http import Http
 
 POLL_SECONDS = 25
 # With no parse_mode nothing is markup, and with no preview Telegram fetches no address that a model composed.

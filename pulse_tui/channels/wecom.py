@@ -12,7 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.proxies import websocket_options
+from pulse_tui.net.proxies import websocket_options
 
 PING_SECONDS, ANSWER_SECONDS = 30, 15
 _TOO_FAST = (45009, 45033, 846607)

@@ -14,9 +14,9 @@ from pulse_tui.agent.reporting import action_json
 from pulse_tui.cli.answers import exit_code_of, print_next_step, receipt_line
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_fields, print_json, print_rows, print_value, say
+from pulse_tui.config.home import started_by_pulse
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import started_by_pulse
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call

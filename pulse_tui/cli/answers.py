@@ -8,8 +8,8 @@ from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.agent import Answer
 from pulse_tui.cli.commands import WAITING
 from pulse_tui.cli.output import note, say
-from pulse_tui.memory.conversations import COMPACTED_NOTICE
-from pulse_tui.memory.transcript import Checked
+from pulse_tui.conversations.records import COMPACTED_NOTICE
+from pulse_tui.conversations.transcript import Checked
 
 
 def receipt_line(action: Action) -> str:
@@ -30,7 +30,7 @@ def print_answer(answer: Answer, *, plain: bool = False) -> None:
     if answer.reply and sys.stdout.isatty() and not plain:
         from rich.console import Console
 
-        from pulse_tui.core.prose import Prose
+        from pulse_tui.formats.markdown import Prose
 
         Console().print(Prose(answer.reply))
     elif answer.reply:

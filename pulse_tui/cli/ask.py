@@ -19,9 +19,9 @@ from pulse_tui.agent.runs import RunStatus
 from pulse_tui.cli.answers import print_answer, print_next_step
 from pulse_tui.cli.commands import WAITING, Json, with_pulse
 from pulse_tui.cli.output import note, print_json
+from pulse_tui.conversations.transcript import Part
 from pulse_tui.core.text import visible
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory.transcript import Part
 
 Folders = Annotated[list[Path] | None, typer.Option("--dir", metavar="FOLDER", help="Let tools use this folder.")]
 GoOn = Annotated[bool, typer.Option("--continue", "-c", help="Continue the last conversation.")]

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from pulse_tui.browser.profiles import address_of, site_of
 from pulse_tui.cli.commands import Json, group, with_pulse
 from pulse_tui.cli.output import note, print_rows, say
-from pulse_tui.core.home import require_person
+from pulse_tui.config.home import require_person
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.tools.browser.profiles import address_of, site_of
 
 app = group("Log in to the sites that Pulse uses in a browser.")
 Site = Annotated[str, typer.Argument(help="Its address, such as www.zhipin.com.")]

@@ -6,10 +6,10 @@ from pulse_tui.channels.hub import last_failures
 from pulse_tui.channels.peers import CODE_LASTS, Peers
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_either, print_rows, say
-from pulse_tui.core.cells import cell
-from pulse_tui.core.durations import exact
 from pulse_tui.core.errors import BadInput
+from pulse_tui.formats.cells import cell
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.timing.durations import exact
 
 app = group("Pair Telegram, Feishu or WeCom, to chat and approve from there.")
 

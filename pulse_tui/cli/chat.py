@@ -19,8 +19,8 @@ from pulse_tui.cli.answers import print_answer, receipt_line
 from pulse_tui.cli.ask import Folders, GoOn, Which, chosen_conversation
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import BadInput, PulseError, describe
-from pulse_tui.core.tasks import cancel_all
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import away
 from pulse_tui.remote import resident_for

@@ -13,11 +13,11 @@ from pulse_tui.cli.commands import Json, group, with_pulse
 from pulse_tui.cli.editor import open_in_editor
 from pulse_tui.cli.output import note, print_either, print_rows, say
 from pulse_tui.cli.progress import progress_bar
-from pulse_tui.core import config_file
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config import config_file
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.home import Home, require_person
 from pulse_tui.core.errors import BadInput, did_you_mean
-from pulse_tui.core.home import Home, require_person
-from pulse_tui.core.yaml_file import Document
+from pulse_tui.formats.yaml_file import Document
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol.service import check_secrets
 

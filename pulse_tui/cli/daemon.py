@@ -10,8 +10,8 @@ import typer
 
 from pulse_tui.cli.commands import Json, group, with_pulse
 from pulse_tui.cli.output import note, print_json, say
+from pulse_tui.config.home import Home
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import away, service
 from pulse_tui.remote import resident_for

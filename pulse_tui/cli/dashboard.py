@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.cli.commands import on_termination, with_pulse
 from pulse_tui.cli.terminal import take_terminal
-from pulse_tui.core.garbage import search_all_when_quiet
+from pulse_tui.core.gc_pauses import search_all_when_quiet
 from pulse_tui.kernel.pulse import Pulse
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def demo() -> None:
     """Open the dashboard on a throwaway home with sample data. Your own is not touched."""
-    from pulse_tui.trials import demo as samples
+    from pulse_tui.demo import home as samples
     from pulse_tui.tui.app import Dashboard
 
     async def show() -> None:

@@ -11,10 +11,10 @@ from pulse_tui.cli.commands import Json, Yes, group, with_pulse
 from pulse_tui.cli.output import confirm, note, print_fields, print_json, say
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.text import count, dollars, excerpt
+from pulse_tui.diary import describing
+from pulse_tui.diary.cards import Card
+from pulse_tui.diary.narration import RECENT_DAYS
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory.diary import review as reviews
-from pulse_tui.memory.diary.cards import Card
-from pulse_tui.memory.diary.narration import RECENT_DAYS
 
 Day = Annotated[str, typer.Argument(help="A date, today or yesterday. Default: the last day with any turns.")]
 Days = Annotated[int, typer.Option(min=1, max=3660, help="How many days, counting back.")]
@@ -32,19 +32,19 @@ def _as_json(card: Card) -> dict[str, object]:
 
 
 async def _day(pulse: Pulse, words: str) -> date:
-    return pulse.memory.diary.day_named(words) if words else await pulse.memory.diary.latest_day()
+    return pulse.diary.days.day_named(words) if words else await pulse.diary.days.latest_day()
 
 
 @app.command()
 @with_pulse
 async def show(pulse: Pulse, day: Day = "", as_json: Json = False) -> None:
     """Show the activity calendar and a day's card."""
-    card = await pulse.memory.diary.card(await _day(pulse, day))
+    card = await pulse.diary.days.card(await _day(pulse, day))
     if as_json:
         return print_json(_as_json(card), pulse.config().zone)
-    activity = await pulse.memory.diary.activity(card.day - timedelta(weeks=WEEKS), card.day)
-    say("\n".join([*reviews.calendar_lines(activity, card.day, WEEKS), ""]))
-    return print_fields(reviews.card_fields(card))
+    activity = await pulse.diary.days.activity(card.day - timedelta(weeks=WEEKS), card.day)
+    say("\n".join([*describing.calendar_lines(activity, card.day, WEEKS), ""]))
+    return print_fields(describing.card_fields(card))
 
 
 @app.command()
@@ -57,18 +57,18 @@ async def review(
 ) -> None:
     """Gather cards, changed memories, the inbox and pattern candidates."""
     zone = pulse.config().zone
-    found = await reviews.review(pulse.memory, await _day(pulse, day), 7 if week else 1, zone)
+    found = await pulse.diary.review(await _day(pulse, day), 7 if week else 1)
     if as_json:
         print_json(vars(found) | {"cards": [_as_json(card) for card in found.cards]}, zone)
     else:
-        print_fields(reviews.review_fields(found, zone))
+        print_fields(describing.review_fields(found, zone))
 
 
 @app.command()
 @with_pulse
 async def write(pulse: Pulse, day: Day = "", days: Days = 1) -> None:
     """Have the extract model write the stories that are missing, and look for patterns."""
-    narrator, caller = pulse.memory.narrator, Caller("diary")
+    narrator, caller = pulse.diary.narrator, Caller("diary")
     if not (unwritten := await narrator.unwritten(await _day(pulse, day), days)):
         return say("There is nothing new to write about.")
     for each in unwritten:
@@ -88,7 +88,7 @@ async def consent(
     yes: Yes = False,
 ) -> None:
     """See what writing the diary would send to a hosted model and what it would cost, and allow it."""
-    narrator = pulse.memory.narrator
+    narrator = pulse.diary.narrator
     if revoke:
         await narrator.consent(given=False)
         return say("Imported text is no longer sent for the diary.")
@@ -108,12 +108,12 @@ async def consent(
 @with_pulse
 async def patterns(pulse: Pulse, as_json: Json = False) -> None:
     """List the patterns that wait for you, with their evidence."""
-    waiting, zone = await pulse.memory.patterns.all(), pulse.config().zone
+    waiting, zone = await pulse.diary.patterns.all(), pulse.config().zone
     if as_json:
         return print_json(waiting, zone)
     if not waiting:
         return note("None is waiting.")
-    return print_fields(field for each in waiting for field in reviews.pattern_fields(each, zone))
+    return print_fields(field for each in waiting for field in describing.pattern_fields(each, zone))
 
 
 @app.command("confirm")
@@ -122,14 +122,14 @@ async def confirm_pattern(
     pulse: Pulse, id: int, text: Annotated[str, typer.Argument(help="Your own wording.")] = ""
 ) -> None:
     """Keep a pattern as a reflective memory."""
-    say(f"Kept as memory {await pulse.memory.patterns.confirm(id, text)}.")
+    say(f"Kept as memory {await pulse.diary.patterns.confirm(id, text)}.")
 
 
 @app.command()
 @with_pulse
 async def reject(pulse: Pulse, id: int) -> None:
     """Turn a pattern down. It does not come back."""
-    await pulse.memory.patterns.reject(id)
+    await pulse.diary.patterns.reject(id)
     say(f"Rejected pattern {id}.")
 
 
@@ -137,5 +137,5 @@ async def reject(pulse: Pulse, id: int) -> None:
 @with_pulse
 async def pairs(pulse: Pulse) -> None:
     """Print what the extract model was given and what it wrote, as training pairs in JSON Lines."""
-    for pair in await pulse.memory.narrator.training_pairs():
+    for pair in await pulse.diary.narrator.training_pairs():
         print_json(pair, pulse.config().zone)

@@ -10,9 +10,9 @@ import typer
 
 from pulse_tui.cli.commands import Json
 from pulse_tui.cli.output import print_json, say
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
+from pulse_tui.diagnostics.doctor import examine
 from pulse_tui.sdk.context import Check
-from pulse_tui.trials.doctor import examine
 
 
 def doctor(

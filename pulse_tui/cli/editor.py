@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from pulse_tui.core.errors import BadInput, describe
-from pulse_tui.core.text import decode
+from pulse_tui.formats.decoding import decode
 
 
 def open_in_editor(path: Path) -> None:

@@ -11,10 +11,10 @@ from pulse_tui.cli.commands import Json, Limit, Yes, with_pulse
 from pulse_tui.cli.output import confirm, note, print_json, say
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import count, dollars
+from pulse_tui.diagnostics import evaluation
+from pulse_tui.diagnostics.eval_tasks import Suite
+from pulse_tui.diagnostics.evaluation import Judgement, Score
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.trials import evaluation
-from pulse_tui.trials.evaluation import Judgement, Score
-from pulse_tui.trials.tasks import Suite
 
 JUDGE = "judge"
 Only = Annotated[str, typer.Option(metavar="WHAT", help="A pack's name, 'core', 'judge', or words from a task.")]

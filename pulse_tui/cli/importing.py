@@ -10,11 +10,11 @@ import typer
 from pulse_tui.cli.commands import Json, Yes, with_pulse
 from pulse_tui.cli.output import confirm, note, print_json, say
 from pulse_tui.cli.progress import progress_bar
+from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput, PulseError
-from pulse_tui.core.home import require_person
 from pulse_tui.core.text import count
+from pulse_tui.importers.importer import Importer, files_in, usual_places
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory.importing.importer import Importer, files_in, usual_places
 from pulse_tui.memory.search import MOST_AWAITED
 
 

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from pulse_tui import __version__
-from pulse_tui.core.garbage import spare_imports
+from pulse_tui.core.gc_pauses import spare_imports
 
 # Each command's module, the function or group in it, and its line in the help.
 COMMANDS = {

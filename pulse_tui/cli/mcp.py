@@ -11,12 +11,12 @@ import typer
 
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_rows, say
+from pulse_tui.config.home import Home
 from pulse_tui.core.errors import BadInput, did_you_mean
-from pulse_tui.core.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp import snippets
 from pulse_tui.mcp.offer import Offer
-from pulse_tui.tools.mcp_client import definitions
+from pulse_tui.mcp_client import definitions
 
 Pairs = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="The value may be secret:NAME.")]
 

@@ -13,16 +13,16 @@ import typer
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
 from pulse_tui.cli.output import confirm, note, print_either, print_fields, print_json, print_rows, say
 from pulse_tui.cli.progress import progress_bar
+from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import require_person
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.importers.native import as_markdown, exported
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.describing import record_fields
 from pulse_tui.memory.facts import Category, Draft, Fact, Standing
-from pulse_tui.memory.forgetting_again import Cleaned
-from pulse_tui.memory.importing.native import as_markdown, exported
-from pulse_tui.memory.periods import parse_period, window
+from pulse_tui.privacy.cleaning_backups import Cleaned
 from pulse_tui.store.copies import note_elsewhere
+from pulse_tui.timing.periods import parse_period, window
 
 Date = Annotated[str, typer.Option(metavar="DATE", help="Such as 2027-01-31, 'March 2027', yesterday or 7d.")]
 _ANY_TEXT = {"ignore_unknown_options": True}
@@ -190,22 +190,22 @@ async def forget(
 ) -> int:
     """Erase a fact, a conversation or a topic for good, after a preview."""
     require_person("erase memories")
-    plan = await pulse.memory.forgetting.plan(id, conversation, topic)
+    plan = await pulse.forgetting.plan(id, conversation, topic)
     if not yes:
         print_either({"preview": plan.preview}, plan.preview, pulse.config().zone, as_json=as_json)
         if not sys.stdin.isatty():
             note("Nothing was erased. Add --yes to approve.")
             return WAITING
     confirm("Erase this for good?", given=yes)
-    erased = await pulse.memory.forget(plan)
+    erased = await pulse.forgetting.erase(plan)
     cleaned = Cleaned()
     if clean_backups and erased.backups:
-        cleaned = await pulse.memory.clean_backups(plan, erased)
+        cleaned = await pulse.forgetting.clean_backups(plan, erased)
         erased.backups = [each for each in erased.backups if each not in cleaned.cleaned]
     told = f"{erased}\n{cleaned}" if cleaned.cleaned or cleaned.failed else str(erased)
     print_either(vars(erased) | vars(cleaned), told, pulse.config().zone, as_json=as_json)
     if erased.backups and not (yes or clean_backups) and _agrees("Erase it from those backups too?"):
-        cleaned = await pulse.memory.clean_backups(plan, erased)
+        cleaned = await pulse.forgetting.clean_backups(plan, erased)
         note(str(cleaned))
     return 1 if cleaned.failed or (erased.unfinished and not erased.in_log) else 0
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import tzinfo
 from typing import Any
 
-from pulse_tui.core.cells import cell, json_text, label
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import visible, well_formed
+from pulse_tui.formats.cells import cell, json_text, label
 
 
 def say(text: str) -> None:

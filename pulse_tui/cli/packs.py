@@ -25,8 +25,8 @@ from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.mcp_client.servers import plain_name
 from pulse_tui.sdk.tool import Call, Tool
-from pulse_tui.tools.mcp_client.servers import plain_name
 
 _NAMED = inspect.Parameter.KEYWORD_ONLY
 
@@ -34,7 +34,7 @@ _NAMED = inspect.Parameter.KEYWORD_ONLY
 def command_for(name: str, commands: Collection[str]) -> Any:
     @with_pulse
     async def pack_command(pulse: Pulse, words: Annotated[list[str] | None, typer.Argument()] = None) -> int:
-        known = {*pulse.registry.descriptions(), *(each.name for each in pulse.shelf.found(everything=True))}
+        known = {*pulse.registry.descriptions(), *(each.name for each in pulse.packs.found(everything=True))}
         if name not in known:
             raise BadInput(f"There is no command '{name}'.", did_you_mean(name, {*commands, *known}))
         return await _run(pulse, name, words or [])

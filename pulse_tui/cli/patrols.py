@@ -13,12 +13,12 @@ from pulse_tui.cli.actions import print_outcome, submit
 from pulse_tui.cli.answers import exit_code_of
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_either, print_json, print_rows, say
+from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput, did_you_mean
-from pulse_tui.core.home import require_person
-from pulse_tui.core.ticks import Outcome
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.patrol import reminders, scheduling
 from pulse_tui.sdk import Call, PatrolState
+from pulse_tui.timing.scheduled_work import Outcome
+from pulse_tui.tools import reminders, scheduling
 
 At = Annotated[str, typer.Option(metavar="WHEN", help="Such as 'tomorrow 9am', 'in 20 minutes' or an ISO time.")]
 Every = Annotated[str, typer.Option(metavar="INTERVAL", help="Repeat, such as 2h or 1d; a minute at least.")]

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from pulse_tui.cli.output import note
-from pulse_tui.core.download import Progress
 from pulse_tui.core.text import file_size, visible
+from pulse_tui.net.download import Progress
 
 
 @contextmanager

@@ -11,8 +11,8 @@ import typer
 
 from pulse_tui.cli.commands import group, with_pulse
 from pulse_tui.cli.output import note, say
-from pulse_tui.core.home import require_person
-from pulse_tui.core.tasks import cancel_all
+from pulse_tui.config.home import require_person
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import Resident
 from pulse_tui.remote import CHANNELS

@@ -23,7 +23,7 @@ app = group("List, add, write and switch skills and packs.")
 async def list_skills(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
     """List skills, packs and MCP servers, without running any of them."""
     await pulse.generated.refresh()
-    listed = listing(pulse.registry, pulse.shelf)
+    listed = listing(pulse.registry, pulse.packs)
     usable = [each for each in listed if not each.problem][: limit or None]
     print_rows(usable, ("name", "origin", "enabled", "description"), pulse.config().zone, as_json=as_json)
     for each in listed:
@@ -36,7 +36,7 @@ async def list_skills(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> 
 
 def _named(pulse: Pulse, name: str) -> Found:
     try:
-        return pulse.shelf.named(name)
+        return pulse.packs.named(name)
     except BadInput:
         if own := pulse.registry.own_descriptions().get(name):
             raise without_folder(name, origin=own[0]) from None
@@ -71,7 +71,7 @@ async def add(
             raise BadInput(chosen[0].problem)
         confirm(f"Add {', '.join(each.name for each in sound)}?", given=yes)
         for each in sound:
-            say(f"Added {pulse.shelf.add(each)}.")
+            say(f"Added {pulse.packs.add(each)}.")
 
 
 @app.command()
@@ -85,7 +85,7 @@ async def new(pulse: Pulse, name: str) -> None:
 @with_pulse
 async def enable(pulse: Pulse, name: str) -> None:
     """Use a skill. A pack's code has all of Pulse's rights, so read it first."""
-    pulse.shelf.switch(_named(pulse, name).name, True)
+    pulse.packs.switch(_named(pulse, name).name, True)
     has_patrols = (await pulse.registry.skill(name)).pack.patrols
     say(f"Enabled {name}. Its patrols stay off until you enable them." if has_patrols else f"Enabled {name}.")
 
@@ -94,7 +94,7 @@ async def enable(pulse: Pulse, name: str) -> None:
 @with_pulse
 async def disable(pulse: Pulse, name: str) -> None:
     """Stop using a skill. Its files and data are kept."""
-    pulse.shelf.switch(_named(pulse, name).name, False)
+    pulse.packs.switch(_named(pulse, name).name, False)
     say(f"Disabled {name}.")
 
 
@@ -104,5 +104,5 @@ async def remove(pulse: Pulse, name: str, yes: Yes = False) -> None:
     """Delete a skill's folder from Pulse's home."""
     if (found := _named(pulse, name)).origin == "home":
         confirm(f"Delete {found.folder}?", given=yes)
-    pulse.shelf.remove(name)
+    pulse.packs.remove(name)
     say(f"Removed {name}.")

@@ -8,9 +8,9 @@ import typer
 
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_either, print_json, print_rows, say
-from pulse_tui.core.cells import cell
+from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import require_person
+from pulse_tui.formats.cells import cell
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.facts import Layer
 from pulse_tui.memory.soul import FIXED, Change, Section, Soul

@@ -10,7 +10,7 @@ from pulse_tui.cli.commands import Json, with_pulse
 from pulse_tui.cli.output import note, print_json, print_rows, say
 from pulse_tui.core.text import count, one_line
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.tools.snapshots import Snapshots
+from pulse_tui.sandbox.snapshots import Snapshots
 
 
 @with_pulse

@@ -1,1 +1,1 @@
-"""Plain values and pure functions that every other layer shares."""
+"""Plain values that every layer uses: errors, the clock, effects, messages and events."""

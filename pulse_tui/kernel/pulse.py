@@ -14,44 +14,59 @@ from pulse_tui.actions.registry import Registry, Source
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.agent import Agent
 from pulse_tui.agent.scheduled import Unattended
+from pulse_tui.browser import tools as browser
+from pulse_tui.browser.browsers import Browsers
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.home import Home
+from pulse_tui.config.secrets import Secrets
+from pulse_tui.conversations.records import Conversations
+from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.clock import Clock
-from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.home import Home
-from pulse_tui.core.http import Http
-from pulse_tui.core.secrets import Secrets
-from pulse_tui.core.ticks import Handler
+from pulse_tui.diary import narration
+from pulse_tui.diary.review import Diary
+from pulse_tui.generated.skill import Generated
+from pulse_tui.hosting.sites import Sites
+from pulse_tui.importers import following
 from pulse_tui.llm.budget import Budget
 from pulse_tui.llm.choosing import ModelChoice
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.llm.models import Models
 from pulse_tui.llm.reader import ModelReader
+from pulse_tui.mcp_client.servers import Servers
 from pulse_tui.memory import consolidation
-from pulse_tui.memory.conversations import Conversations
-from pulse_tui.memory.diary import narration
-from pulse_tui.memory.embedder import Embedder
-from pulse_tui.memory.importing import following
-from pulse_tui.memory.keywords import respell
 from pulse_tui.memory.memory import Memory
-from pulse_tui.memory.transcript import Transcript
+from pulse_tui.net.http import Http
 from pulse_tui.packs import patrols as pack_patrols
-from pulse_tui.packs.shelf import Shelf
-from pulse_tui.patrol import health, reminders, scheduling, watchers
+from pulse_tui.packs.loader import PackLoader
+from pulse_tui.patrol import health, watchers
 from pulse_tui.patrol.history import History
 from pulse_tui.patrol.records import Patrols
 from pulse_tui.patrol.scheduler import Scheduler
+from pulse_tui.privacy.forgetting import Forgetting
 from pulse_tui.sdk.context import Check
+from pulse_tui.search.embedder import Embedder
+from pulse_tui.search.keywords import respell
 from pulse_tui.store.database import Database
 from pulse_tui.store.events import EventLog
 from pulse_tui.store.migrations import PULSE, migrate
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
-from pulse_tui.tools import diary, file_search, files, memory, shell, skills, versions, weather, web, withdraw
-from pulse_tui.tools.browser import skill as browser
-from pulse_tui.tools.browser.browsers import Browsers
-from pulse_tui.tools.generated.shelf import Generated
-from pulse_tui.tools.hosting.sites import Sites
-from pulse_tui.tools.mcp_client.servers import Servers
+from pulse_tui.timing.scheduled_work import Handler
+from pulse_tui.tools import (
+    diary,
+    file_search,
+    files,
+    memory,
+    reminders,
+    scheduling,
+    shell,
+    skills,
+    versions,
+    weather,
+    web,
+    withdraw,
+)
 
 CORE = (
     memory.core,
@@ -79,11 +94,14 @@ class Pulse:
         self.model_choice = ModelChoice(config, self.secrets, self.models, self.http)
         self.conversations, self.transcript = Conversations(db), Transcript(db)
         self.embedder = Embedder(config, self.http, partial(self.models.embed, caller=Caller("memory")))
-        self.memory = Memory(db, home, config, self.secrets, self.embedder, ModelReader(self.models, config))
-        self.shelf = Shelf(home, config, db, reserved=RESERVED)
+        reader = ModelReader(self.models, config)
+        self.memory = Memory(db, config, self.secrets, self.embedder, reader)
+        self.diary = Diary(db, config, reader)
+        self.forgetting = Forgetting(db, home)
+        self.packs = PackLoader(home, config, db, reserved=RESERVED)
         self.generated, self.servers = Generated(db), Servers(home, config, self.secrets, db, self._taken_names)
         sources: dict[str, Source] = {"built-in": self.generated, "server": self.servers}
-        self.registry = Registry(CORE, BUILT_IN, skills.examples, self.shelf, sources)
+        self.registry = Registry(CORE, BUILT_IN, skills.examples, self.packs, sources)
         self.patrols, self.patrol_history = Patrols(db, config), History(db)
         self.sites = Sites(home, config, db, FileMarks(db, self.presence))
         self.browser = Browsers(home, config, db)
@@ -97,6 +115,8 @@ class Pulse:
             http=self.http,
             models=self.models,
             memory=self.memory,
+            diary=self.diary,
+            forgetting=self.forgetting,
             registry=self.registry,
             patrols=self.patrols,
             hosting=self.sites,
@@ -132,13 +152,13 @@ class Pulse:
             closing.push_async_callback(pulse.embedder.close)
             closing.push_async_callback(pulse.browser.close)
             closing.push_async_callback(pulse.scheduler.stop)
-            await pulse.memory.scrubbing.resume()
+            await pulse.forgetting.scrubbing.resume()
             yield pulse
 
     async def declare_patrols(self) -> dict[str, str]:
         """Bring the stored patrols in line with the packs. Returns what is wrong with each broken one."""
-        loaded, problems = await self.shelf.load_all()
-        present = {found.name for found in self.shelf.found()} - {skill.name for skill in loaded}
+        loaded, problems = await self.packs.load_all()
+        present = {found.name for found in self.packs.found()} - {skill.name for skill in loaded}
         declared, unplanned = pack_patrols.declared_by(loaded, self.home)
         await self.patrols.declare(
             [consolidation.PATROL, narration.PATROL, following.PATROL, *declared],
@@ -152,7 +172,7 @@ class Pulse:
 
     def _taken_names(self) -> set[str]:
         """What a server's tools must not start with, lest a rule for one of Pulse's own cover them."""
-        packs = {found.name.replace("-", "_") for found in self.shelf.found() if found.has_code}
+        packs = {found.name.replace("-", "_") for found in self.packs.found() if found.has_code}
         return RESERVED | packs | {name.partition("_")[0] for name in self.registry.core}
 
     def _handlers(self) -> dict[str, Handler]:
@@ -161,7 +181,7 @@ class Pulse:
             scheduling.PROMPT: Handler(self.unattended.prompt, replayable=False),
             watchers.KIND: Handler(lambda tick: watchers.check(self.gate.context(scheduling.pack, tick.caller), tick)),
             consolidation.PATROL.kind: Handler(self.memory.consolidation.run),
-            narration.PATROL.kind: Handler(self.memory.narrator.run),
+            narration.PATROL.kind: Handler(self.diary.narrator.run),
             following.PATROL.kind: following.handler(self.db, self.secrets, self.config),
             pack_patrols.KIND: pack_patrols.handler(self.registry, self.gate),
         }

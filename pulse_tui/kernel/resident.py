@@ -11,14 +11,14 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from pulse_tui.actions.records import Action
-from pulse_tui.core.config import Config
+from pulse_tui.config.settings import Config
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import PulseError, describe
-from pulse_tui.core.tasks import cancel_all
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory.scrubbing import Scrubbing
 from pulse_tui.memory.search import Search
 from pulse_tui.packs.patrols import stamp_of_files
 from pulse_tui.patrol.delivery import deliver
+from pulse_tui.privacy.scrubbing import Scrubbing
 from pulse_tui.store import backups
 
 TICK_SECONDS = 1.0
@@ -122,7 +122,7 @@ class Resident:
 
     async def _sweep(self) -> None:
         pulse = self._pulse
-        self._start("scrubbing", Scrubbing.resume, pulse.memory.scrubbing)
+        self._start("scrubbing", Scrubbing.resume, pulse.forgetting.scrubbing)
         if await pulse.db.value(_ANYTHING_OPEN):
             await pulse.approvals.sweep()
             await pulse.agent.runs.notice_crashes()

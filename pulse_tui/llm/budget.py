@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.home import require_person
 from pulse_tui.core.clock import start_of_day, start_of_month
-from pulse_tui.core.config_file import ConfigFile
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import OverBudget
-from pulse_tui.core.home import require_person
 from pulse_tui.core.text import dollars
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.llm.prices import Quote

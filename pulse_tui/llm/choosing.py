@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from contextlib import AbstractContextManager, suppress
 
-from pulse_tui.core import config_file
-from pulse_tui.core.config import Provider
-from pulse_tui.core.config_file import ConfigFile, check_model_name
-from pulse_tui.core.download import HubFile, Progress, download
+from pulse_tui.config import config_file
+from pulse_tui.config.config_file import ConfigFile, check_model_name
+from pulse_tui.config.provider_presets import PRESETS
+from pulse_tui.config.secrets import STORED, Secrets
+from pulse_tui.config.settings import Provider
 from pulse_tui.core.errors import BadInput, PulseError
-from pulse_tui.core.http import Http
-from pulse_tui.core.presets import PRESETS
-from pulse_tui.core.secrets import STORED, Secrets
 from pulse_tui.llm import local
 from pulse_tui.llm.endpoints import endpoint_of, providers_with_keys
 from pulse_tui.llm.failures import KeyRefused
 from pulse_tui.llm.models import Models
 from pulse_tui.llm.request import ModelError
+from pulse_tui.net.download import HubFile, Progress, download
+from pulse_tui.net.http import Http
 
 LOCAL_MODEL = f"local/{PRESETS['local'].chat}"
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|moderation|whisper|transcribe|\btts\b|dall-e|\bimage", re.IGNORECASE)

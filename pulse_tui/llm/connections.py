@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from pulse_tui.core.config import Provider
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.secrets import Secrets
+from pulse_tui.config.settings import Provider
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.secrets import Secrets
 from pulse_tui.llm.endpoints import Endpoint, endpoint_of
 from pulse_tui.llm.request import Adapter
 

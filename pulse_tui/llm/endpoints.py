@@ -8,10 +8,10 @@ from ipaddress import ip_address
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from pulse_tui.core.config import Config, Provider, Route
+from pulse_tui.config.provider_presets import PRESETS, Kind, Preset, vendor_of
+from pulse_tui.config.secrets import Secrets
+from pulse_tui.config.settings import Config, Provider, Route
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.presets import PRESETS, Kind, Preset, vendor_of
-from pulse_tui.core.secrets import Secrets
 
 if TYPE_CHECKING:
     import httpx2
@@ -96,7 +96,7 @@ def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     """A model on the person's own machines is never reached through a proxy."""
     import httpx2
 
-    from pulse_tui.core.proxies import ProxyTransport
+    from pulse_tui.net.proxies import ProxyTransport
 
     transport = httpx2.AsyncHTTPTransport() if endpoint.local else ProxyTransport()
     return httpx2.AsyncClient(transport=transport, timeout=endpoint.timeout, follow_redirects=True)

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 
+from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.presets import PRESETS
 from pulse_tui.core.text import one_line
 from pulse_tui.llm.endpoints import Endpoint
 from pulse_tui.llm.request import ModelError

@@ -15,12 +15,13 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from pulse_tui.core.config import LOCAL_WINDOW, Provider
-from pulse_tui.core.download import HubFile
+from pulse_tui.config.settings import LOCAL_WINDOW, Provider
 from pulse_tui.core.errors import BadInput, did_you_mean
-from pulse_tui.core.text import decode, file_size, one_line
+from pulse_tui.core.text import file_size, one_line
+from pulse_tui.formats.decoding import decode
 from pulse_tui.llm.endpoints import Endpoint
 from pulse_tui.llm.request import ModelError
+from pulse_tui.net.download import HubFile
 
 CACHE_MIB = 1024
 """For prompts that a slot held earlier, such as another conversation's."""

@@ -8,10 +8,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError, describe
-from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.budget import Budget
 from pulse_tui.llm.ledger import Ledger, Reserve

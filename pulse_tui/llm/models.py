@@ -7,12 +7,12 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from pulse_tui.core.config import Route
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.secrets import Secrets
+from pulse_tui.config.settings import Route
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import NoModel, PulseError
 from pulse_tui.core.messages import Message, Role, ToolSpec
-from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.budget import RAISE_HINT, Budget
 from pulse_tui.llm.connections import Connections

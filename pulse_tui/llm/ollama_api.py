@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import httpx2
 
-from pulse_tui.core.config import LOCAL_WINDOW
+from pulse_tui.config.settings import LOCAL_WINDOW
 from pulse_tui.core.messages import JsonObject, Native, Role, ToolCall
 from pulse_tui.llm.chat_api import ChatApi
 from pulse_tui.llm.endpoints import Endpoint

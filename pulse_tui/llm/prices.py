@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pulse_tui.core.config import Config, Price
+from pulse_tui.config.settings import Config, Price
 from pulse_tui.llm.endpoints import is_free, vendor
 from pulse_tui.llm.request import Usage
 

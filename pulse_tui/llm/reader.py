@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pulse_tui.core.config import Route
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.settings import Route
 from pulse_tui.core.effects import Caller
 from pulse_tui.llm.endpoints import is_local
 from pulse_tui.llm.models import Models

@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from pulse_tui.core.config import Route
+from pulse_tui.config.settings import Route
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Role
-from pulse_tui.core.schemas import schema_of
+from pulse_tui.formats.json_schema import schema_of
 from pulse_tui.llm.models import Models
 from pulse_tui.llm.request import ModelError, Request
 

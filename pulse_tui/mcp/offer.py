@@ -10,11 +10,11 @@ from pulse_tui import __version__
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.generated.skill import NAME as GENERATED
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.packs.discovery import Found
 from pulse_tui.sdk.tool import Tool
 from pulse_tui.store.state import State
-from pulse_tui.tools.generated.shelf import NAME as GENERATED
 
 BY_DEFAULT = ("memory_*", "remind", "reminders_*", "diary_*")
 NEVER = ("find_tools", "use_tool", "load_skill", "memory_note", "files_read_result", "withdraw")
@@ -50,8 +50,8 @@ class Offer:
         if allowed:
             own += (await pulse.generated.load(GENERATED)).pack.tools.values()
         served = [Served.of(tool) for tool in own if _among(tool.name, (*BY_DEFAULT, *allowed))]
-        for found in pulse.shelf.found():
-            usable = found.has_code and not found.problem and pulse.shelf.is_enabled(found)
+        for found in pulse.packs.found():
+            usable = found.has_code and not found.problem and pulse.packs.is_enabled(found)
             if usable and (allowed or "*" not in found.private):
                 tools = await self._of_pack(found)
                 served += [tool for tool in tools if _among(tool.name, allowed) or _is_public(tool, found)]
@@ -59,15 +59,15 @@ class Offer:
 
     async def _of_pack(self, found: Found) -> list[Served]:
         """Importing a pack is slow, so its list is kept until its files or Pulse's version change."""
-        state, key, shelf = State(self._pulse.db), f"mcp.tools.{found.name}", self._pulse.shelf
+        state, key, packs = State(self._pulse.db), f"mcp.tools.{found.name}", self._pulse.packs
         kept = await state.get(key, {})
         if kept.get("stamp") == [__version__, found.code_stamp()]:
             return [Served(**each | {"effect": Effect(each["effect"])}) for each in kept["tools"]]
         try:
-            tools = [Served.of(tool) for tool in (await shelf.load(found.name)).pack.tools.values()]
+            tools = [Served.of(tool) for tool in (await packs.load(found.name)).pack.tools.values()]
         except BadInput:
             return []  # `pulse system health` says what is broken
-        stamp = [__version__, shelf.loaded_stamp(found.name)]
+        stamp = [__version__, packs.loaded_stamp(found.name)]
         await state.set(key, {"stamp": stamp, "tools": [vars(tool) for tool in tools]})
         return tools
 

@@ -15,13 +15,13 @@ from mcp.server.stdio import stdio_server
 from pulse_tui import __version__
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
+from pulse_tui.config.home import started_by_pulse
 from pulse_tui.core.effects import Caller, Effect
 from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
-from pulse_tui.core.home import started_by_pulse
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.diary.describing import card_fields
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp.offer import Offer, Served
-from pulse_tui.memory.diary.review import card_fields
 from pulse_tui.sdk.tool import Call
 from pulse_tui.tools import diary
 from pulse_tui.tools.withholding import Withheld
@@ -156,7 +156,8 @@ class Serving:
         else:
             caller = replace(self._caller, served=tuple(await self._offer.tools()))
             withheld = await Withheld.of(self._pulse.gate.context(diary.pack, caller))
-            card = withheld.from_card(await memory.diary.card(memory.diary.day_named("")))
+            days = self._pulse.diary.days
+            card = withheld.from_card(await days.card(days.day_named("")))
             text = "\n".join(f"{name}: {value}" for name, value in card_fields(card))
         text = self._pulse.secrets.redact(text)
         return types.ReadResourceResult(

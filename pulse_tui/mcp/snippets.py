@@ -6,8 +6,8 @@ import json
 import shlex
 import sys
 
+from pulse_tui.config.home import Home
 from pulse_tui.core.errors import BadInput, did_you_mean
-from pulse_tui.core.home import Home
 
 PLACES = {
     "claude-desktop": "Merge this into claude_desktop_config.json (Settings, Developer, Edit Config).",

@@ -1,1 +1,1 @@
-"""What Pulse remembers, and how it is found again."""
+"""Facts, the soul, and learning them."""

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from pulse_tui.core.errors import OverBudget, PulseError
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.ticks import Outcome, Report, Tick
+from pulse_tui.timing.scheduled_work import Outcome, Report, Tick
 
 MOST = 3
 

@@ -10,18 +10,18 @@ from pydantic import BaseModel
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import count, excerpt
-from pulse_tui.core.ticks import Declared, Report, Tick
 from pulse_tui.memory.attempts import Attempts
 from pulse_tui.memory.contradictions import Contradictions
 from pulse_tui.memory.facts import LONGEST, Category, Draft, Facts, Standing
 from pulse_tui.memory.reader import Reader, task
 from pulse_tui.memory.soul import Soul, labelled
 from pulse_tui.memory.summaries import NIGHTLY, Summaries
-from pulse_tui.memory.transcript import IS_TURN
+from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row
+from pulse_tui.timing.schedule import Schedule
+from pulse_tui.timing.scheduled_work import Declared, Report, Tick
 
 PATROL = Declared(
     "memory.consolidate",

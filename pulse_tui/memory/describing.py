@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from datetime import tzinfo
 
-from pulse_tui.core.cells import cell
 from pulse_tui.core.text import count, excerpt
+from pulse_tui.formats.cells import cell
 from pulse_tui.memory.memory import Provenance
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from pulse_tui.memory.facts import Fact, Facts
-from pulse_tui.memory.keywords import VAGUE_WORDS, any_of, terms_of
+from pulse_tui.search.keywords import VAGUE_WORDS, any_of, terms_of
 from pulse_tui.store.database import Database
 
 CLOSE = 0.7

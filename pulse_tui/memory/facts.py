@@ -12,15 +12,17 @@ from typing import Literal, get_args
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import well_formed
-from pulse_tui.memory.keywords import FACTS, KeywordIndex, terms_of
+from pulse_tui.search.keywords import FACTS, KeywordIndex, terms_of
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
+from pulse_tui.timing.periods import Period
 
 LONGEST = 2000
 HALF_LIFE = timedelta(days=69)
 Operational = Literal["coding_style", "tool_preference", "behaviour", "schedule", "other"]
 Reflective = Literal["pattern", "value", "trigger", "strategy", "identity"]
 Category = Literal[Operational, Reflective]
+_OWN_AND_LASTING = "layer IN ('archival', 'core') AND status NOT IN ('inbox', 'rejected') AND NOT outside"
 
 
 class Layer(StrEnum):
@@ -126,6 +128,16 @@ class Facts:
     async def with_status(self, status: Standing, limit: int = 0) -> list[Fact]:
         lasting = "layer NOT IN ('operational', 'recall')"
         return await self.select(f"WHERE status = ? AND {lasting} ORDER BY id DESC LIMIT ?", status, limit or -1)
+
+    async def learned_during(self, period: Period) -> list[Fact]:
+        return await self.select(
+            f"WHERE {_OWN_AND_LASTING} AND learned_at >= ? AND learned_at < ?", period.start, period.end
+        )
+
+    async def closed_during(self, period: Period) -> list[Fact]:
+        return await self.select(
+            f"WHERE {_OWN_AND_LASTING} AND closed_at >= ? AND closed_at < ?", period.start, period.end
+        )
 
     async def save(self, draft: Draft) -> Fact:
         """Store a fact that holds from now. A repeat refreshes the one row."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.memory.soul import Change, Soul
-from pulse_tui.memory.transcript import IS_TURN
+from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
 
 _PROMPT = "(SELECT text FROM messages AS asked WHERE asked.run = {}.run AND asked.role = 'user')"

@@ -5,27 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.home import require_person, started_by_pulse
+from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import Home, require_person, started_by_pulse
-from pulse_tui.core.secrets import Secrets
 from pulse_tui.memory.consolidation import Consolidation
 from pulse_tui.memory.contradictions import Contradictions
-from pulse_tui.memory.diary.cards import Diary
-from pulse_tui.memory.diary.narration import Narrator
-from pulse_tui.memory.diary.patterns import Patterns
-from pulse_tui.memory.embedder import Embedder
-from pulse_tui.memory.erased import Erased, erase
 from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing
 from pulse_tui.memory.feedback import Feedback
-from pulse_tui.memory.forgetting import Forgetting, Plan
-from pulse_tui.memory.forgetting_again import Cleaned, clean_of
 from pulse_tui.memory.reader import Reader
-from pulse_tui.memory.scrubbing import Scrubbing
 from pulse_tui.memory.search import Search
 from pulse_tui.memory.soul import Soul
 from pulse_tui.memory.summaries import Summaries
+from pulse_tui.search.embedder import Embedder
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 
@@ -44,17 +37,16 @@ class Provenance:
 
 
 class Memory:
-    def __init__(
-        self, db: Database, home: Home, config: ConfigFile, secrets: Secrets, embedder: Embedder, reader: Reader
-    ) -> None:
-        self._db, self._home, self._secrets, self.reader = db, home, secrets, reader
-        self.facts, self.soul, self.summaries = Facts(db), Soul(db, config), Summaries(db)
+    def __init__(self, db: Database, config: ConfigFile, secrets: Secrets, embedder: Embedder, reader: Reader) -> None:
+        self._db = db
+        self._secrets = secrets
+        self.reader = reader
+        self.facts = Facts(db)
+        self.soul = Soul(db, config)
+        self.summaries = Summaries(db)
         self.search = Search(db, config, embedder)
-        self.feedback, self.forgetting = Feedback(db, self.soul), Forgetting(db)
-        self.scrubbing = Scrubbing(db, home)
+        self.feedback = Feedback(db, self.soul)
         self.contradictions = Contradictions(db, self.search, reader)
-        self.diary, self.patterns = Diary(db, config), Patterns(db, config)
-        self.narrator = Narrator(db, config, reader, self.patterns)
         self.consolidation = Consolidation(db, reader, self.soul, self.contradictions)
 
     async def remember(self, draft: Draft, caller: Caller = _PERSON, *, confirmed: bool) -> Fact | None:
@@ -93,12 +85,6 @@ class Memory:
             await self.soul.set(old.holder, "", fact)
             return await self.facts.get(fact)
         return await (self.facts.reject(fact) if old.status is Standing.INBOX else self.facts.archive(fact))
-
-    async def forget(self, plan: Plan) -> Erased:
-        return await erase(self._db, self._home, plan, self.scrubbing)
-
-    async def clean_backups(self, plan: Plan, erased: Erased) -> Cleaned:
-        return await clean_of(self._home, self._db.clock, plan, erased.backups)
 
     async def provenance(self, fact: int) -> Provenance:
         found = await self.facts.get(fact)

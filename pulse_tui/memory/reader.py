@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from pulse_tui.core.config import Route
+from pulse_tui.config.settings import Route
 from pulse_tui.core.effects import Caller
 
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -8,18 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.conversations.transcript import IS_OUTSIDE
+from pulse_tui.conversations.turn_search import TurnSearch
 from pulse_tui.core.errors import PulseError
-from pulse_tui.memory.embedder import Embedder, Vector
 from pulse_tui.memory.fact_search import relevant_facts
 from pulse_tui.memory.facts import Fact, Layer
-from pulse_tui.memory.keywords import terms_of
-from pulse_tui.memory.periods import Period
-from pulse_tui.memory.transcript import IS_OUTSIDE
-from pulse_tui.memory.turn_search import TurnSearch
-from pulse_tui.memory.vectors import Vectors
+from pulse_tui.search.embedder import Embedder, Vector
+from pulse_tui.search.keywords import terms_of
+from pulse_tui.search.vectors import Vectors
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
+from pulse_tui.timing.periods import Period
 
 RECALL_FLOOR = 0.28
 RECALL_PATIENCE = 0.25

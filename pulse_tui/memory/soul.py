@@ -9,7 +9,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Literal, get_args
 
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.core.errors import BadInput
 from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing, checked, digest_of
 from pulse_tui.store.database import Database

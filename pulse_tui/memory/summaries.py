@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import timedelta
 
 from pulse_tui.memory.facts import LONGEST, Draft, Fact, Facts, Layer, Scope, Standing
-from pulse_tui.memory.keywords import FACTS, KeywordIndex
-from pulse_tui.memory.vectors import erase_vectors
+from pulse_tui.search.keywords import FACTS, KeywordIndex
+from pulse_tui.search.vectors import erase_vectors
 from pulse_tui.store.database import Database
 
 COMPACTED, NIGHTLY = "compaction", "consolidation"

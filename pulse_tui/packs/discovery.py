@@ -16,8 +16,9 @@ from typing import Literal
 
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.text import decode, file_size
-from pulse_tui.core.yaml_file import Document
+from pulse_tui.core.text import file_size
+from pulse_tui.formats.decoding import decode
+from pulse_tui.formats.yaml_file import Document
 
 ENTRY_POINTS = "pulse_tui.packs"
 Origin = Literal["bundled", "home", "folder", "installed"]

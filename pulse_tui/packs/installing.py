@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pulse_tui.config.home import Home, require_person
 from pulse_tui.core.errors import BadInput, PulseError, describe
-from pulse_tui.core.home import Home, require_person
 from pulse_tui.core.text import file_size, one_line
 from pulse_tui.packs.discovery import Found, read
 

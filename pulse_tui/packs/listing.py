@@ -9,7 +9,7 @@ from pulse_tui.actions.registry import Registry
 from pulse_tui.core.errors import BadInput
 from pulse_tui.packs.discovery import Found
 from pulse_tui.packs.installing import files_of
-from pulse_tui.packs.shelf import Shelf
+from pulse_tui.packs.loader import PackLoader
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,13 @@ class Listed:
     folder: Path | None = None
 
 
-def listing(registry: Registry, shelf: Shelf) -> list[Listed]:
+def listing(registry: Registry, packs: PackLoader) -> list[Listed]:
     """No code is imported and no server is started."""
     own = [Listed(name, text, origin, True) for name, (origin, text) in registry.own_descriptions().items()]
-    found = shelf.found(everything=True)
+    found = packs.found(everything=True)
     return own + [
         Listed(
-            each.name, each.description, each.origin, shelf.is_enabled(each), each.warnings, each.problem, each.folder
+            each.name, each.description, each.origin, packs.is_enabled(each), each.warnings, each.problem, each.folder
         )
         for each in found
     ]

@@ -10,9 +10,9 @@ from pathlib import Path
 from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.records import Status
 from pulse_tui.actions.registry import Registry, Skill
+from pulse_tui.config.home import Home
 from pulse_tui.core.errors import BadInput, Skip, describe
-from pulse_tui.core.home import Home
-from pulse_tui.core.ticks import Declared, Handler, Outcome, Report, Tick
+from pulse_tui.timing.scheduled_work import Declared, Handler, Outcome, Report, Tick
 
 KIND = "pack"
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from pulse_tui.core.durations import rough
 from pulse_tui.core.text import count, dollars, one_line
-from pulse_tui.core.ticks import Outcome
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.patrol.history import History
 from pulse_tui.patrol.records import Patrols
 from pulse_tui.store.database import Database
 from pulse_tui.store.presence import Presence
 from pulse_tui.store.state import State
+from pulse_tui.timing.durations import rough
+from pulse_tui.timing.scheduled_work import Outcome
 
 SOON = timedelta(hours=24)
 _WENT_WRONG = (Outcome.FAILED, Outcome.HANDED_OVER, Outcome.INTERRUPTED)

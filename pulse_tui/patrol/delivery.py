@@ -9,10 +9,10 @@ import sys
 from contextlib import suppress
 from datetime import datetime
 
-from pulse_tui.core.config import Config
-from pulse_tui.core.hours import parse_windows
+from pulse_tui.config.settings import Config
 from pulse_tui.core.text import one_line, visible
 from pulse_tui.store.notifications import Outbox
+from pulse_tui.timing.hours import parse_windows
 
 MOST_AT_ONCE = 4
 _APPLESCRIPT = ("on run argv", 'display notification (item 1 of argv) with title "Pulse"', "end run")

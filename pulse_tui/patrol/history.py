@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pulse_tui.actions.records import ActionLog, Status
-from pulse_tui.core.ticks import Outcome
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
+from pulse_tui.timing.scheduled_work import Outcome
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from pulse_tui.core.config import PatrolSettings
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.settings import PatrolSettings
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.schedule import Schedule
-from pulse_tui.core.ticks import Declared, Outcome
 from pulse_tui.sdk.context import PatrolState
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, optional_moment
 from pulse_tui.store.state import State
+from pulse_tui.timing.schedule import Schedule
+from pulse_tui.timing.scheduled_work import Declared, Outcome
 
 TIME_LIMIT = timedelta(minutes=10)
 _LAST = "(SELECT status FROM patrol_runs WHERE patrol = patrols.id ORDER BY id DESC LIMIT 1) AS last"

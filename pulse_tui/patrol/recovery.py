@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pulse_tui.core.durations import rough
-from pulse_tui.core.ticks import Outcome, Report
 from pulse_tui.patrol.records import Patrol
+from pulse_tui.timing.durations import rough
+from pulse_tui.timing.scheduled_work import Outcome, Report
 
 RETRIES = (timedelta(seconds=30), timedelta(minutes=2))
 BREAKER = 5

@@ -8,13 +8,11 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from pulse_tui.core.config_file import ConfigFile
-from pulse_tui.core.durations import exact
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import HandOver, OverBudget, PulseError, Skip, describe
-from pulse_tui.core.secrets import Secrets
 from pulse_tui.core.text import excerpt
-from pulse_tui.core.ticks import Handler, Outcome, Report, Tick
 from pulse_tui.llm.request import ModelError
 from pulse_tui.patrol import recovery
 from pulse_tui.patrol.history import History, PatrolRun
@@ -23,6 +21,8 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.driver import StoreError
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.presence import Presence
+from pulse_tui.timing.durations import exact
+from pulse_tui.timing.scheduled_work import Handler, Outcome, Report, Tick
 
 MOST_COUNTED = 2000
 """Missed due times are counted up to here."""

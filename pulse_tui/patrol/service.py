@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from pulse_tui.core.config import Route
-from pulse_tui.core.config_file import ConfigFile
+from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.config.home import APP, Home, replace_file, require_person
+from pulse_tui.config.secrets import Secrets, written_secrets
+from pulse_tui.config.settings import Route
 from pulse_tui.core.errors import BadInput, describe
-from pulse_tui.core.home import APP, Home, replace_file, require_person
-from pulse_tui.core.secrets import Secrets, written_secrets
 from pulse_tui.llm.endpoints import endpoint_of, models_for
 
 _KEPT_BY_SERVICES = ("HOME", "USER", "PATH", "LANG", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")

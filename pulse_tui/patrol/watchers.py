@@ -14,11 +14,12 @@ from pydantic import BaseModel
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.public_web import PrivateAddress
 from pulse_tui.core.errors import HandOver, PulseError, describe
-from pulse_tui.core.http import Response
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.pages import html_to_text
-from pulse_tui.core.text import decode, excerpt, one_line
-from pulse_tui.core.ticks import Outcome, Report, Tick
+from pulse_tui.core.text import excerpt, one_line
+from pulse_tui.formats.decoding import decode
+from pulse_tui.formats.html import html_to_text
+from pulse_tui.net.http import Response
+from pulse_tui.timing.scheduled_work import Outcome, Report, Tick
 
 KIND = "watch"
 MOST_LINES = 5000

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pulse_tui.config.home import Home
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import Home
 
 _TEMPLATES = (".example", ".sample", ".template")
 

@@ -1,18 +1,16 @@
 """Everything that a pack may import. These names are public, and keep working in later releases."""
 
+from pulse_tui.config.fields import Count, Duration, Settings, Texts, parsed_by
+from pulse_tui.config.home import replace_file
 from pulse_tui.core.clock import spoken
-from pulse_tui.core.durations import parse_duration
 from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import BadInput, HandOver, OverBudget, PulseError, Skip, Uncertain, describe, did_you_mean
 from pulse_tui.core.events import Event
-from pulse_tui.core.fields import Count, Duration, Settings, Texts, parsed_by
-from pulse_tui.core.home import replace_file
-from pulse_tui.core.http import HttpError, Response
-from pulse_tui.core.pages import html_to_text
-from pulse_tui.core.schedule import Schedule
-from pulse_tui.core.text import Decoded, bytes_to_text, count, decode, file_size, one_line, visible, well_formed
-from pulse_tui.core.when import Timing, parse_repeat, parse_timing, parse_when
-from pulse_tui.core.words import spellings, words_in
+from pulse_tui.core.text import count, file_size, one_line, visible, well_formed
+from pulse_tui.formats.decoding import Decoded, bytes_to_text, decode
+from pulse_tui.formats.html import html_to_text
+from pulse_tui.formats.words import spellings, words_in
+from pulse_tui.net.http import HttpError, Response
 from pulse_tui.sdk.at_hand import AtHand
 from pulse_tui.sdk.browser import Blocked
 from pulse_tui.sdk.claims import Claim
@@ -21,6 +19,9 @@ from pulse_tui.sdk.hosting import Site
 from pulse_tui.sdk.pack import Pack, Plan
 from pulse_tui.sdk.tool import Call, NumberOrWords, Result
 from pulse_tui.sdk.yaml_files import edit_yaml, read_yaml
+from pulse_tui.timing.durations import parse_duration
+from pulse_tui.timing.schedule import Schedule
+from pulse_tui.timing.when import Timing, parse_repeat, parse_timing, parse_when
 
 __all__ = [
     "AtHand",

@@ -14,7 +14,7 @@ from typing_extensions import TypeVar
 
 from pulse_tui.core.effects import Intent
 from pulse_tui.core.events import Event
-from pulse_tui.core.http import Response
+from pulse_tui.net.http import Response
 from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.sdk.tool import Call

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from pulse_tui.core.durations import parse_duration
+from pulse_tui.config.fields import Settings
+from pulse_tui.config.home import Home
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.fields import Settings
-from pulse_tui.core.home import Home
-from pulse_tui.core.schedule import Schedule
 from pulse_tui.sdk.claims import Claim
 from pulse_tui.sdk.tool import Function, Tool
+from pulse_tui.timing.durations import parse_duration
+from pulse_tui.timing.schedule import Schedule
 
 
 @dataclass(frozen=True)

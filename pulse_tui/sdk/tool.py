@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import JsonObject, ToolSpec
-from pulse_tui.core.schemas import schema_of
+from pulse_tui.formats.json_schema import schema_of
 from pulse_tui.sdk.claims import Claim
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from pulse_tui.core.home import replace_file
-from pulse_tui.core.text import decode
-from pulse_tui.core.yaml_file import Document, Model, keeping_comments, tidy
+from pulse_tui.config.home import replace_file
+from pulse_tui.formats.decoding import decode
+from pulse_tui.formats.yaml_file import Document, Model, keeping_comments, tidy
 
 
 def read_yaml(path: Path, shape: type[Model]) -> Model:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import apsw
 
+from pulse_tui.config.home import Home
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import Home
 from pulse_tui.store import copies
 from pulse_tui.store.driver import StoreError, explained
 

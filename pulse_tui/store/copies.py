@@ -16,7 +16,7 @@ from typing import Literal
 import apsw
 from filelock import BaseFileLock, FileLock, Timeout
 
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
 from pulse_tui.store.driver import load_vectors
 
 Kind = Literal["backup", "export"]

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.clock import Clock
-from pulse_tui.core.tasks import cancel_all
 from pulse_tui.store.driver import Row, StoreError, connect
 
 POLL_SECONDS = 0.5

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import apsw
 
+from pulse_tui.config.home import Home, require_person
 from pulse_tui.core.errors import BadInput, PulseError, describe
-from pulse_tui.core.home import Home, require_person
 from pulse_tui.store import backups, copies
 from pulse_tui.store.carrying_over import carry_over
 from pulse_tui.store.driver import explained

@@ -7,7 +7,7 @@ from itertools import islice
 
 import apsw
 
-from pulse_tui.core.text import decode
+from pulse_tui.formats.decoding import decode
 
 BATCH = 500
 

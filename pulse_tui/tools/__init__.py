@@ -1,1 +1,1 @@
-"""The tools that every Pulse has."""
+"""Pulse's own tools."""

@@ -8,13 +8,12 @@ from pydantic import Field
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
+from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.text import excerpt
-from pulse_tui.memory.diary import review as reviews
-from pulse_tui.memory.diary.cards import Card
-from pulse_tui.memory.diary.patterns import Quote
-from pulse_tui.memory.periods import window as between
-from pulse_tui.memory.transcript import Transcript
+from pulse_tui.diary.cards import Card
+from pulse_tui.diary.patterns import Quote
 from pulse_tui.sdk import Claim, Effect, Pack, Result
+from pulse_tui.timing.periods import window as between
 from pulse_tui.tools.withholding import Withheld
 
 pack = Pack()
@@ -29,7 +28,7 @@ skill = Skill(
 @pack.tool(effect=Effect.READ, title="Read a day's card")
 async def card(ctx: LiveContext, day: str = "today") -> Result:
     """One day's projects, tools, hours and story. Not for the words that were said: use diary_window."""
-    diary = ctx.services.memory.diary
+    diary = ctx.services.diary.days
     found = (await Withheld.of(ctx)).from_card(await diary.card(diary.day_named(day)))
     return _marked_if(await _holds_outside_text(ctx, found), found)
 
@@ -38,7 +37,7 @@ async def _holds_outside_text(ctx: LiveContext, card: Card) -> bool:
     """The names come from imported files, and a story retells the day's turns. The rest is counts."""
     if card.projects or card.branches or card.tools:
         return True
-    retold = await ctx.services.memory.diary.retold(card.day) if card.story else []
+    retold = await ctx.services.diary.days.retold(card.day) if card.story else []
     return await Transcript(ctx.db).any_outside(retold)
 
 
@@ -49,8 +48,8 @@ def _marked_if(outside: bool, value: object) -> Result:
 @pack.tool(effect=Effect.READ, title="Review recent days")
 async def review(ctx: LiveContext, day: str = "today", days: Annotated[int, Field(ge=1, le=31)] = 1) -> Result:
     """Cards up to a day, with changed memories, the inbox and pattern candidates. Not for one card alone."""
-    memory = ctx.services.memory
-    found = await reviews.review(memory, memory.diary.day_named(day), days, ctx.zone)
+    diary = ctx.services.diary
+    found = await diary.review(diary.days.day_named(day), days)
     withheld = await Withheld.of(ctx)
     cards = [withheld.from_card(each) for each in found.cards]
     patterns = [] if withheld.reflective else found.patterns
@@ -95,7 +94,7 @@ async def propose_pattern(
 ) -> Result:
     """Put a recurring pattern to the person as a hypothesis. It needs three exact quotations from their turns, on
     two or more days. Not for facts that they stated: use memory_save."""
-    found = await ctx.services.memory.patterns.propose(text, evidence, against or [], ctx.caller.origin)
+    found = await ctx.services.diary.patterns.propose(text, evidence, against or [], ctx.caller.origin)
     return Result(
         {"id": found.id, "status": found.status}, f"Pattern {found.id} ({found.status}); only you can confirm it"
     )

@@ -12,8 +12,9 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.permissions import Permissions
 from pulse_tui.core.effects import Decision
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.text import count, decode, file_size, one_line
-from pulse_tui.core.words import folded
+from pulse_tui.core.text import count, file_size, one_line
+from pulse_tui.formats.decoding import decode
+from pulse_tui.formats.words import folded
 from pulse_tui.safety.rules import Proposal, Rule
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 from pulse_tui.tools.versions import LARGEST, is_own, read_bytes

@@ -7,7 +7,8 @@ from pathlib import Path
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.file_marks import Provenance
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.text import Decoded, bytes_to_text, count, decode, file_size, well_formed
+from pulse_tui.core.text import count, file_size, well_formed
+from pulse_tui.formats.decoding import Decoded, bytes_to_text, decode
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.tools.versions import LARGEST, difference, is_own, read_bytes, write_keeping_old
 

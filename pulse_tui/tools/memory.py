@@ -7,14 +7,14 @@ from typing import Literal
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
+from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import excerpt
 from pulse_tui.memory.facts import Category, Draft, Fact, Layer, Scope, Standing
-from pulse_tui.memory.periods import parse_period, window
 from pulse_tui.memory.search import Hit
 from pulse_tui.memory.soul import Change
-from pulse_tui.memory.transcript import Transcript
 from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result
+from pulse_tui.timing.periods import parse_period, window
 from pulse_tui.tools.withholding import Withheld
 
 core, pack = Pack(), Pack()
@@ -199,9 +199,9 @@ def _kind_of(fact: Fact) -> Literal["belief", "preference"]:
 async def forget(ctx: LiveContext, id: int | None = None, conversation: int | None = None, topic: str = "") -> Result:
     """Erase one memory, one conversation, or everything that mentions a topic, for good. Not for what has only
     changed: use memory_edit."""
-    memory = ctx.services.memory
-    plan = await memory.forgetting.plan(id, conversation, topic)
-    erased = (await memory.forget(plan)).without_names(plan.shows)
+    forgetting = ctx.services.forgetting
+    plan = await forgetting.plan(id, conversation, topic)
+    erased = (await forgetting.erase(plan)).without_names(plan.shows)
     return Result(str(erased), " ".join(str(erased).split()), "file names" if erased.files or erased.unsearched else "")
 
 
@@ -212,7 +212,7 @@ async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None
             "A conversation cannot erase itself.",
             f"The person can run: pulse memory forget --conversation {conversation}",
         )
-    plan = await ctx.services.memory.forgetting.plan(id, conversation, topic)
+    plan = await ctx.services.forgetting.plan(id, conversation, topic)
     return Intent(
         preview=plan.preview, fingerprint=str([fact.id for fact in plan.facts]), must_ask="it erases for good"
     )

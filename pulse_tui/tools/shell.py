@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
-import re
 import sys
 import tempfile
 from contextlib import suppress
@@ -13,27 +11,20 @@ from typing import IO
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import Failed
-from pulse_tui.core.config import Limits
-from pulse_tui.core.durations import exact
+from pulse_tui.config.settings import Limits
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import CHILD_MARKER
-from pulse_tui.core.text import bytes_to_text, file_size, one_line
-from pulse_tui.safety.sandbox import Cell
+from pulse_tui.core.text import file_size, one_line
+from pulse_tui.formats.decoding import bytes_to_text
+from pulse_tui.sandbox import supervisor
+from pulse_tui.sandbox.command_line import Confinement
+from pulse_tui.sandbox.confinement import child_environment, in_sandbox, secrets_in, why_no_sandbox
+from pulse_tui.sandbox.snapshots import Snapshots, why_no_snapshot
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
-from pulse_tui.tools import supervisor
-from pulse_tui.tools.confinement import in_sandbox, secrets_in, why_no_sandbox
-from pulse_tui.tools.snapshots import Snapshots, why_no_snapshot
+from pulse_tui.timing.durations import exact
 
-# A list of what may pass, because a secret can have any name.
-_PASSED = re.compile(r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|SYSTEMROOT|COMSPEC|PATHEXT|TEMP")
 _SANDBOXED = "in the sandbox, which has no network and only the workspace; unconfined=true leaves it"
 
 pack = Pack()
-
-
-def child_environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if _PASSED.fullmatch(name)}
-    return kept | {CHILD_MARKER: "1", "TERM": "dumb", "NO_COLOR": "1"}
 
 
 @pack.tool(
@@ -95,9 +86,9 @@ async def _run_supervised(ctx: LiveContext, command: str, confined: bool, captur
     if confined:
         root = ctx.workspace.resolve()
         hidden = [ctx.services.home.root, *await asyncio.to_thread(secrets_in, root, ctx.guard)]
-        cell = Cell(root, limits.sandbox_memory_bytes, hidden=hidden)
-        words = ["program", *in_sandbox(cell, ["/bin/sh", "-c", command])]
-        environment = cell.environment
+        confinement = Confinement(root, limits.sandbox_memory_bytes, hidden=hidden)
+        words = ["program", *in_sandbox(confinement, ["/bin/sh", "-c", command])]
+        environment = confinement.environment
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-I", "-S", supervisor.__file__),
         *(str(limits.command_time.total_seconds()), str(limits.command_output_bytes), *words),

@@ -15,9 +15,10 @@ from pulse_tui.actions.catalog import tools_of
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.needs import LOAD_SKILL, Need, examples_in
 from pulse_tui.actions.registry import Skill
-from pulse_tui.core.text import decode, excerpt, one_line
-from pulse_tui.memory.keywords import terms_of
+from pulse_tui.core.text import excerpt, one_line
+from pulse_tui.formats.decoding import decode
 from pulse_tui.sdk import BadInput, Call, Effect, Pack, Result
+from pulse_tui.search.keywords import terms_of
 from pulse_tui.tools.versions import read_bytes
 
 # Small models often send the object as JSON text.

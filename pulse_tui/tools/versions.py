@@ -10,9 +10,10 @@ from pulse_tui.actions.file_marks import Provenance
 from pulse_tui.actions.records import ActionLog
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.results import LONGEST_SHOWN, as_text
+from pulse_tui.config.home import replace_file
 from pulse_tui.core.errors import BadInput
-from pulse_tui.core.home import replace_file
-from pulse_tui.core.text import decode, excerpt, file_size
+from pulse_tui.core.text import excerpt, file_size
+from pulse_tui.formats.decoding import decode
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
 from pulse_tui.store.driver import moment
 

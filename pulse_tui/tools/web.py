@@ -10,8 +10,8 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import Instead
 from pulse_tui.actions.public_web import Private, PrivateAddress, intent_to_fetch
 from pulse_tui.core.errors import BadInput, PulseError
-from pulse_tui.core.http import HttpError
-from pulse_tui.core.pages import html_to_text, read_page
+from pulse_tui.formats.html import html_to_text, read_page
+from pulse_tui.net.http import HttpError
 from pulse_tui.safety.addresses import host_of, is_private, links_in
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 

@@ -9,13 +9,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from pulse_tui.actions.context import LiveContext
+from pulse_tui.conversations.transcript import Entry
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Role
-from pulse_tui.memory.diary.cards import Card
-from pulse_tui.memory.diary.narration import source_of_day
+from pulse_tui.diary.cards import Card
+from pulse_tui.diary.narration import source_of_day
 from pulse_tui.memory.facts import Fact, Layer, Scope
 from pulse_tui.memory.search import Hit
-from pulse_tui.memory.transcript import Entry
 from pulse_tui.store.database import Database
 
 _SECOND_HAND = ("memory_", "diary_", "reminders_", "files_", "read_file", "search_files", "system_")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.agent.runs import Run
-from pulse_tui.core import config_file
+from pulse_tui.config import config_file
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import one_line

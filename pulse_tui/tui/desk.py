@@ -11,10 +11,10 @@ from textual.content import Content
 
 from pulse_tui.actions.records import Status
 from pulse_tui.actions.results import as_text
-from pulse_tui.core.cells import cell, label
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import describe
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.formats.cells import cell, label
 from pulse_tui.packs.desk import DeskView, views_of
 from pulse_tui.tui.list_pane import ListPane
 from pulse_tui.tui.rows import Rows
@@ -44,7 +44,7 @@ class Desk(ListPane[str]):
         yield self.rows
 
     async def reload(self) -> None:
-        self._views = views_of((await self.pulse.shelf.load_all())[0], self.pulse.gate)
+        self._views = views_of((await self.pulse.packs.load_all())[0], self.pulse.gate)
         await self._tabs.replace(each.view.title for each in self._views)
         self.on_resize()
         if self._views:

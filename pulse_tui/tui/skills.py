@@ -31,7 +31,7 @@ class SkillsView(DetailPane[Key]):
 
     async def reload(self) -> None:
         await self.pulse.generated.refresh()
-        self._listed = {(str(each.folder), each.name): each for each in listing(self.pulse.registry, self.pulse.shelf)}
+        self._listed = {(str(each.folder), each.name): each for each in listing(self.pulse.registry, self.pulse.packs)}
         self.rows.show({key: _row(skill) for key, skill in self._listed.items()})
         await self.show_detail()
 
@@ -53,14 +53,14 @@ class SkillsView(DetailPane[Key]):
         skill = self._listed[key]
         found = self._changeable(skill)
         if skill.enabled or await self._agrees("Enable it?", found, "enable"):
-            self.pulse.shelf.switch(skill.name, not skill.enabled)
+            self.pulse.packs.switch(skill.name, not skill.enabled)
         await self.reload()
 
     async def delete(self, key: Key) -> None:
         found = self._changeable(self._listed[key])
         # For a skill from elsewhere there is nothing to agree to: the shelf says why it stays.
         if found.origin != "home" or await self._agrees("Delete it?", found, "delete"):
-            self.pulse.shelf.remove(found.name)
+            self.pulse.packs.remove(found.name)
         await self.reload()
 
     def action_add(self) -> None:
@@ -73,14 +73,14 @@ class SkillsView(DetailPane[Key]):
         with ExitStack() as stack:
             for found in await asyncio.to_thread(stack.enter_context, installing.staged(source)):
                 if await self._agrees("Add this skill?", found, "add"):
-                    self.pulse.shelf.add(found)
+                    self.pulse.packs.add(found)
                     await self.reload()
 
     async def _agrees(self, question: str, found: Found, verb: str) -> bool:
         return bool(await self.dashboard.ask(Confirm(question, skill_fields(found), verb)))
 
     def _found(self, skill: Listed) -> Found:
-        for found in self.pulse.shelf.found(everything=True):
+        for found in self.pulse.packs.found(everything=True):
             if (found.folder, found.name) == (skill.folder, skill.name):
                 return found
         raise BadInput(f"The skill '{skill.name}' is gone.")
@@ -89,7 +89,7 @@ class SkillsView(DetailPane[Key]):
         """The shelf goes by name, so acting on the second skill of a name would reach the first."""
         if skill.folder is None:
             raise without_folder(skill.name, skill.origin)
-        found = self.pulse.shelf.named(skill.name)
+        found = self.pulse.packs.named(skill.name)
         if found.folder != skill.folder:
             raise BadInput(skill.problem)
         return found

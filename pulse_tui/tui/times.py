@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from pulse_tui.core.clock import spoken
-from pulse_tui.core.durations import rough
+from pulse_tui.timing.durations import rough
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pulse_tui.conversations.records import COMPACTED_NOTICE
 from pulse_tui.core.errors import describe
 from pulse_tui.core.events import Event
-from pulse_tui.memory.conversations import COMPACTED_NOTICE
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import is_quiet
 

@@ -12,8 +12,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pulse_tui.core.secrets import Secrets
-from pulse_tui.core.tasks import cancel_all
+from pulse_tui.config.secrets import Secrets
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.web.tokens import is_token
 
 OPEN = ("/health", "/", "/chat.js", "/chat.css")

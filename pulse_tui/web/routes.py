@@ -12,12 +12,12 @@ from pulse_tui import __version__
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.reporting import action_json, answer_json
+from pulse_tui.conversations.transcript import Checked
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.messages import JsonObject, Role
 from pulse_tui.core.text import visible
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory.transcript import Checked
 from pulse_tui.sdk.tool import Call
 from pulse_tui.web.routing import Body, endpoint, openapi
 

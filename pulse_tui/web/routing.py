@@ -14,12 +14,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pulse_tui import __version__
-from pulse_tui.core.cells import json_text
 from pulse_tui.core.errors import BadInput, PulseError, describe
-from pulse_tui.core.listening import LARGEST_MESSAGE
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import file_size
+from pulse_tui.formats.cells import json_text
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.net.listening import LARGEST_MESSAGE
 from pulse_tui.store.driver import StoreError
 from pulse_tui.web.guard import OPEN
 

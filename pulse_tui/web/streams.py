@@ -11,9 +11,9 @@ from starlette.responses import StreamingResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pulse_tui.agent.reporting import answer_json
-from pulse_tui.core.cells import json_text
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.formats.cells import json_text
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.web.routes import BY
 from pulse_tui.web.routing import Body, endpoint, parsed

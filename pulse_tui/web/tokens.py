@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from typing import Literal
 
-from pulse_tui.core.secrets import Secrets
+from pulse_tui.config.secrets import Secrets
 
 Scope = Literal["api", "mcp", "calendar"]
 

@@ -11,8 +11,8 @@ import asyncio
 import statistics
 import time
 
+from pulse_tui.importers.importer import Importer
 from pulse_tui.memory.facts import Draft
-from pulse_tui.memory.importing.importer import Importer
 from pulse_tui.sdk.testing import open_lab
 from pulse_tui.store import backups
 from tests.bench.lived_in import words
@@ -41,11 +41,10 @@ async def fill(pulse, facts):
 async def seconds_to_forget(facts):
     """By the clock, and of the processor."""
     async with open_lab() as lab:
-        memory = lab.pulse.memory
         await fill(lab.pulse, facts)
         started, used = time.perf_counter(), time.process_time()
-        plan = await memory.forgetting.plan(topic="Quuxcorp")
-        erased = await memory.forget(plan)
+        plan = await lab.pulse.forgetting.plan(topic="Quuxcorp")
+        erased = await lab.pulse.forgetting.erase(plan)
         taken = time.perf_counter() - started, time.process_time() - used
         assert (len(plan.facts), len(plan.turns), len(erased.backups)) == (facts, 2 * facts, 1)
         assert b"uuxcorp" not in lab.pulse.home.database.read_bytes()

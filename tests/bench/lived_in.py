@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import numpy
 
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
+from pulse_tui.importers.importer import Importer
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.facts import Draft
-from pulse_tui.memory.importing.importer import Importer
-from pulse_tui.memory.vectors import packed
+from pulse_tui.search.vectors import packed
 from tests.support.transcripts import as_lines
 
 CHANCE = random.Random(1)

@@ -15,9 +15,9 @@ import apsw
 import numpy
 import sqlite_vec
 
-from pulse_tui.memory.importing.importer import Importer
-from pulse_tui.memory.vectors import packed
+from pulse_tui.importers.importer import Importer
 from pulse_tui.sdk.testing import Say, open_lab
+from pulse_tui.search.vectors import packed
 from tests.bench.lived_in import words
 from tests.support.chat import ask
 from tests.support.transcripts import as_lines

@@ -11,7 +11,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from pulse_tui.memory.importing.importer import Importer
+from pulse_tui.importers.importer import Importer
 from pulse_tui.sdk.testing import open_lab
 
 

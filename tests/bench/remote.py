@@ -12,8 +12,8 @@ from functools import partial
 import httpx2
 
 from pulse_tui.channels.peers import Peers
+from pulse_tui.config.settings import Api
 from pulse_tui.core.clock import Clock
-from pulse_tui.core.config import Api
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.testing import open_lab
 from pulse_tui.web.app import serve

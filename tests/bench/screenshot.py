@@ -11,8 +11,8 @@ from pathlib import Path
 import resvg_py
 from PIL import Image
 
+from pulse_tui.demo.home import demo
 from pulse_tui.sdk.testing import ManualClock, Say, open_lab
-from pulse_tui.trials.demo import demo
 from tests.support.screen import dashboard
 
 TALK = {

@@ -10,7 +10,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.state import State
 from tests.bench.lived_in import live_a_year, words

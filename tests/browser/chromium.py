@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import psutil
 
+from pulse_tui.browser.launching import find_program
 from pulse_tui.core.errors import PulseError
-from pulse_tui.tools.browser.launching import find_program
 from tests.support.needs import need
 
 

@@ -10,12 +10,12 @@ import pytest
 from python_socks import ProxyError
 from python_socks.async_.asyncio.v2 import Proxy
 
+from pulse_tui.browser.launching import find_program
+from pulse_tui.browser.network_guard import is_off_limits
+from pulse_tui.browser.profiles import Profile, address_of, site_of
+from pulse_tui.browser.relay import Relay
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk import BadInput, Blocked, PulseError
-from pulse_tui.tools.browser.fence import is_off_limits
-from pulse_tui.tools.browser.launching import find_program
-from pulse_tui.tools.browser.profiles import Profile, address_of, site_of
-from pulse_tui.tools.browser.relay import Relay
 from tests.browser.chromium import confined, processes
 from tests.support.resident import until
 from tests.support.site import Site
@@ -154,7 +154,7 @@ async def test_a_name_that_turns_private_after_it_was_checked_is_not_connected_t
         return [(0, 0, 0, "", (answers.pop(0), 0))] if host == "shop.example" else look_up(host, *rest)
 
     monkeypatch.setattr("socket.getaddrinfo", rebinding)
-    relay = Relay(lab.pulse.browser.window(site.url).fence.addresses)
+    relay = Relay(lab.pulse.browser.window(site.url).guard.addresses)
     with Site() as other:
         assert not await is_off_limits("http://shop.example/", "shop.example")
         async with relay.listening() as address:

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from pulse_tui import __version__
 from pulse_tui.cli.main import COMMANDS, app
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
 from pulse_tui.patrol.service import install, service_for
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import UNSUPPORTED

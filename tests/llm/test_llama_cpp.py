@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import pytest_asyncio
 
-from pulse_tui.core.config import Provider
+from pulse_tui.config.settings import Provider
 from pulse_tui.core.messages import Message, Role, ToolCall, ToolSpec
 from pulse_tui.llm import local
 from pulse_tui.llm.connections import new_adapter

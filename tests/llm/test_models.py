@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Role
-from pulse_tui.core.presets import PRESETS
 from pulse_tui.llm.prices import cost_of
 from pulse_tui.llm.request import ModelError, Request, Usage
 from pulse_tui.sdk.testing import Say, open_lab
@@ -97,8 +97,8 @@ async def test_the_default_models_have_a_known_price(pulse, provider):
 
 
 async def test_a_download_shows_progress_and_resumes(pulse, site, monkeypatch):
-    from pulse_tui.core.download import HubFile, download
     from pulse_tui.core.errors import PulseError
+    from pulse_tui.net.download import HubFile, download
 
     monkeypatch.setenv("HF_ENDPOINT", site.url)
     file, whole, seen = HubFile("a/b", "m.gguf", 1000), bytes(range(250)) * 4, []

@@ -10,8 +10,8 @@ import pytest
 
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.core.errors import BadInput
+from pulse_tui.mcp_client import connection
 from pulse_tui.sdk.testing import Say
-from pulse_tui.tools.mcp_client import connection
 from tests.support.chat import ask, submit
 from tests.support.needs import peer
 from tests.support.terminal import wait_for

@@ -1,10 +1,10 @@
 import pytest
 from mcp import types
 
+from pulse_tui.conversations.pictures import Pictures
 from pulse_tui.core.messages import Message, Picture, Role, ToolCall
-from pulse_tui.core.pictures import Pictures
+from pulse_tui.mcp_client.results import value_of
 from pulse_tui.sdk.testing import Say
-from pulse_tui.tools.mcp_client.results import value_of
 from tests.support.chat import ask
 from tests.support.needs import peer
 

@@ -35,7 +35,7 @@ async def quoted(lab, pulse, tmp_path):
     answer = await ask(pulse, "What is the door code?")
     await pulse.memory.summaries.replace(answer.run.conversation, NIGHTLY, said)
     lab.model.script({"narrative": said}, route="extract")
-    await pulse.memory.narrator.write(pulse.memory.diary.day_named(""), Caller("diary"))
+    await pulse.diary.narrator.write(pulse.diary.days.day_named(""), Caller("diary"))
 
 
 async def told(pulse, *allowed, reads=READS):

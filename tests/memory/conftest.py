@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from pulse_tui.importers.importer import Importer
 from pulse_tui.memory.facts import Draft
-from pulse_tui.memory.importing.importer import Importer
 
 
 @pytest.fixture
@@ -33,3 +33,13 @@ def load(pulse, tmp_path):
         return await Importer(pulse.db, pulse.secrets.redactor(), pulse.config().zone).read([tmp_path / name])
 
     return imported
+
+
+@pytest.fixture
+def diary(pulse):
+    return pulse.diary
+
+
+@pytest.fixture
+def forgetting(pulse):
+    return pulse.forgetting

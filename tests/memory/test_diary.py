@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from pulse_tui.core.effects import Caller
-from pulse_tui.memory.diary.narration import NeedsConsent
+from pulse_tui.diary.narration import NeedsConsent
 from pulse_tui.memory.facts import Standing
 from tests.support.chat import ask, submit
 from tests.support.transcripts import claude_session, turn
@@ -16,12 +16,12 @@ STORY = {
 }
 
 
-async def test_a_card_is_the_whole_local_day_however_it_was_read(lab, pulse, memory, load):
+async def test_a_card_is_the_whole_local_day_however_it_was_read(lab, pulse, load, diary):
     await load(*claude_session(10))
     await load(*claude_session(2, first=50), name="later.jsonl")
-    assert ((card := await memory.diary.card(DAY)).turns, card.active_hours, card.story) == (24, [22], None)
+    assert ((card := await diary.days.card(DAY)).turns, card.active_hours, card.story) == (24, [22], None)
     lab.configure(timezone="Asia/Shanghai")
-    assert [(await memory.diary.card(day)).turns for day in (DAY, date(2027, 1, 3))] == [0, 24]
+    assert [(await diary.days.card(day)).turns for day in (DAY, date(2027, 1, 3))] == [0, 24]
 
 
 async def test_a_card_shows_what_pulse_did(lab, pulse):
@@ -31,11 +31,11 @@ async def test_a_card_shows_what_pulse_did(lab, pulse):
     assert (own["replies"], own["actions"]) == (1, {"remind": 1})
 
 
-async def test_a_local_model_writes_a_labelled_story_once_and_stages_preferences(lab, memory, load):
+async def test_a_local_model_writes_a_labelled_story_once_and_stages_preferences(lab, memory, load, diary):
     await load(*claude_session(3))
     lab.model.script({"narrative": ""}, STORY, route="extract")
     assert [(await lab.run_patrol("memory.diary"))[0] for _ in range(3)] == ["degraded", "done", "quiet"]
-    card = await memory.diary.card(DAY)
+    card = await diary.days.card(DAY)
     assert (card.story.narrative, card.written_by, card.story_is_current) == (
         "They renamed things.",
         "test/extract",
@@ -43,13 +43,13 @@ async def test_a_local_model_writes_a_labelled_story_once_and_stages_preferences
     )
     (suggestion,) = await memory.facts.with_status(Standing.INBOX)
     assert "müller_0" in (await memory.provenance(suggestion.id)).said
-    (pair,) = await memory.narrator.training_pairs()
+    (pair,) = await diary.narrator.training_pairs()
     assert pair["messages"][1]["content"] == lab.model.sent("extract")[-1]["messages"][-1]["content"]
     await load(*claude_session(1, first=50), name="later.jsonl")
-    assert not (await memory.diary.card(DAY)).story_is_current
+    assert not (await diary.days.card(DAY)).story_is_current
 
 
-async def test_imported_text_reaches_a_hosted_model_only_after_consent(lab, memory, load):
+async def test_imported_text_reaches_a_hosted_model_only_after_consent(lab, load, diary):
     hosted = {"providers": {"test": lab.model.config["providers"]["test"] | {"free": False}}}
     lab.configure(**hosted, prices={"test/extract": {"input": 1, "output": 1}})
     lab.model.script(STORY, route="extract")
@@ -57,14 +57,14 @@ async def test_imported_text_reaches_a_hosted_model_only_after_consent(lab, memo
     for _ in range(2):
         await lab.run_patrol("memory.diary")
     assert (lab.model.requests, len(await lab.notifications())) == ([], 1)
-    preview = await memory.narrator.disclosure([DAY])
-    await memory.narrator.consent(given=True)
-    await memory.narrator.write(DAY, PERSON)
+    preview = await diary.narrator.disclosure([DAY])
+    await diary.narrator.consent(given=True)
+    await diary.narrator.write(DAY, PERSON)
     assert lab.model.requests[0]["messages"][-1]["content"] == preview.days[0].text
     assert preview.usd > 0
     lab.configure(models={"chat": "test/another"})
     with pytest.raises(NeedsConsent):
-        await memory.narrator.write(DAY, PERSON)
+        await diary.narrator.write(DAY, PERSON)
 
 
 @pytest.fixture
@@ -83,13 +83,13 @@ async def test_a_pattern_needs_three_true_quotations_on_two_days(pulse, late_nig
         )
 
 
-async def test_a_pattern_stays_a_hypothesis_until_the_person_words_it(lab, pulse, memory, find, late_nights):
+async def test_a_pattern_stays_a_hypothesis_until_the_person_words_it(lab, pulse, memory, find, late_nights, diary):
     pattern = {"text": "Often works late", "evidence": late_nights(1, 2, 4), "against": late_nights(5)}
     lab.model.script(
         {"narrative": "Late.", "observations": late_nights(1, 2, 4), "patterns": [pattern]}, route="extract"
     )
-    await memory.narrator.write(DAY, PERSON)
-    assert await memory.narrator.find_patterns(PERSON) == 1
+    await diary.narrator.write(DAY, PERSON)
+    assert await diary.narrator.find_patterns(PERSON) == 1
     (waiting,) = (await lab.call("diary_review", day="2027-01-03", days=7)).result["patterns"]
     assert [(each["day"][-2:], each["against"]) for each in waiting["evidence"]] == [
         ("01", False),
@@ -98,8 +98,8 @@ async def test_a_pattern_stays_a_hypothesis_until_the_person_words_it(lab, pulse
         ("03", True),
     ]
     assert await memory.search.recall("Often works late") == []
-    fact = await memory.facts.get(await memory.patterns.confirm(waiting["id"], "Thinks best at midnight"))
-    assert (fact.namespace, await find("midnight"), await memory.narrator.find_patterns(PERSON)) == (
+    fact = await memory.facts.get(await diary.patterns.confirm(waiting["id"], "Thinks best at midnight"))
+    assert (fact.namespace, await find("midnight"), await diary.narrator.find_patterns(PERSON)) == (
         "reflective",
         [fact.text],
         0,

@@ -10,10 +10,10 @@ import apsw
 import pytest
 
 from pulse_tui.actions.file_marks import FileMarks, Provenance
-from pulse_tui.core.schedule import Schedule
-from pulse_tui.memory.scrubbing import FINISHED
+from pulse_tui.privacy.scrubbing import FINISHED
 from pulse_tui.sdk.testing import Say
 from pulse_tui.store import backups, copies
+from pulse_tui.timing.schedule import Schedule
 from tests.support.chat import add_pack, ask, submit
 from tests.support.needs import program
 from tests.support.terminal import PULSE
@@ -27,8 +27,8 @@ def holding(folder, word):
     return sorted(file.name for file in files if word.encode() in file.read_bytes().lower())
 
 
-async def forget(memory, *what, **named):
-    return await memory.forget(await memory.forgetting.plan(*what, **named))
+async def forget(forgetting, *what, **named):
+    return await forgetting.erase(await forgetting.plan(*what, **named))
 
 
 async def attach(pulse, kind, text):
@@ -39,54 +39,54 @@ async def attach(pulse, kind, text):
 
 
 @pytest.mark.parametrize("kind", ["memory", "change", "file", "at_hand", "skill", "a later kind"])
-async def test_a_topic_goes_from_whatever_rode_with_a_message(lab, pulse, memory, kind):
+async def test_a_topic_goes_from_whatever_rode_with_a_message(lab, pulse, kind, forgetting):
     await attach(pulse, kind, "- reminder, today 15:00: Ring Quuxcorp (id reminder-1)")
-    assert (await forget(memory, topic="Quuxcorp")).is_complete
+    assert (await forget(forgetting, topic="Quuxcorp")).is_complete
     assert holding(lab.home, "quuxcorp") == []
     assert await pulse.db.column("SELECT value ->> 'text' FROM messages, json_each(context)") == ["Lunch is at noon"]
 
 
-async def test_a_line_that_quotes_a_reminder_goes_though_it_was_cut_before_the_topic(lab, pulse, memory):
+async def test_a_line_that_quotes_a_reminder_goes_though_it_was_cut_before_the_topic(lab, pulse, forgetting):
     await lab.call("remind", text=f"{LONG} to Quuxcorp", when="in 1 hour")
     await attach(pulse, "at_hand", f"- reminder, today 13:00: {LONG[:79]}… (id reminder-1)")
-    await forget(memory, topic="Quuxcorp")
+    await forget(forgetting, topic="Quuxcorp")
     assert holding(lab.home, "the depot") == []
 
 
-async def test_a_reminder_outlives_its_conversation_and_is_named_but_quoted_no_more(lab, pulse, memory):
+async def test_a_reminder_outlives_its_conversation_and_is_named_but_quoted_no_more(lab, pulse, forgetting):
     lab.model.script(Say.call("remind", text="Ring Quuxcorp", when="in 1 hour"), "Set.")
     chat = (await ask(pulse, "Remind me")).run.conversation
     await attach(pulse, "at_hand", "- reminder, today 13:00: Ring Quuxcorp (id reminder-1)")
-    assert (await forget(memory, conversation=chat)).tables == ["patrols"]
+    assert (await forget(forgetting, conversation=chat)).tables == ["patrols"]
     assert await pulse.db.value("SELECT count(*) FROM messages WHERE instr(context, 'Quuxcorp')") == 0
 
 
-async def test_a_topic_goes_from_the_hint_of_a_receipt(lab, pulse, memory):
+async def test_a_topic_goes_from_the_hint_of_a_receipt(lab, pulse, forgetting):
     action = await submit(pulse, "list_directory", path=".")
     await pulse.db.update("actions", action.id, receipt="Listed. Ask Quuxcorp.", hint="Ask Quuxcorp.")
-    await forget(memory, topic="Quuxcorp")
+    await forget(forgetting, topic="Quuxcorp")
     assert holding(lab.home, "quuxcorp") == []
 
 
 @pytest.mark.parametrize("name", ["quuxcorp", "quuxcorp-news", "Watch_Quuxcorp"])
 @pytest.mark.parametrize("is_removed", [False, True])
-async def test_a_topic_goes_from_a_patrols_name(lab, pulse, memory, name, is_removed):
+async def test_a_topic_goes_from_a_patrols_name(lab, pulse, name, is_removed, forgetting):
     await lab.call("remind", text="Stretch", when="in 1 hour")
     await pulse.patrols.add("prompt", "Say hello", Schedule.parse(None, every="1h"), name=name)
     await lab.pass_time("61m")
     assert len(lab.model.sent()) == 1
     if is_removed:
         await pulse.patrols.remove(name)
-    assert (await forget(memory, topic="Quuxcorp")).is_complete
+    assert (await forget(forgetting, topic="Quuxcorp")).is_complete
     assert holding(lab.home, "quuxcorp") == []
     assert "Reminder: Stretch" in await lab.notifications()
 
 
-async def test_every_copy_that_is_left_is_named(lab, pulse, memory, tell, tmp_path):
+async def test_every_copy_that_is_left_is_named(lab, pulse, tell, tmp_path, forgetting):
     backups.make(pulse.home, pulse.clock.now())
     await tell("Worked at Quuxcorp")
     add_pack(lab, "ledger", "pack = Pack()", m001="CREATE TABLE ledger_lines (line TEXT)")
-    await pulse.shelf.load_all()
+    await pulse.packs.load_all()
     await pulse.db.insert("ledger_lines", line="Paid by QUUXCORP")
     await pulse.db.write("ALTER TABLE runs ADD COLUMN added_later TEXT DEFAULT 'Quuxcorp'")
     await ask(pulse)
@@ -94,35 +94,35 @@ async def test_every_copy_that_is_left_is_named(lab, pulse, memory, tell, tmp_pa
     (note := lab.home / "workspace/note.txt").write_text("Dear Quuxcorp", "utf-16")
     (sealed := lab.home / "workspace/letter.pdf").write_bytes(b"%PDF-1.7\0\1\2")
     (lab.home / "workspace/link.db").symlink_to(pulse.home.database)
-    erased = await forget(memory, topic="Quuxcorp")
+    erased = await forget(forgetting, topic="Quuxcorp")
     assert set(erased.backups) == set(map(str, made))
     assert (erased.tables, erased.files, erased.unsearched) == (["ledger_lines", "runs"], [str(note)], [str(sealed)])
     assert all(each in str(erased) for each in [*erased.backups, *erased.tables, *erased.files, *erased.unsearched])
 
 
-async def test_forgetting_lifts_no_mark_from_a_file_that_is_still_there(lab, pulse, memory):
+async def test_forgetting_lifts_no_mark_from_a_file_that_is_still_there(lab, pulse, forgetting):
     marks = FileMarks(pulse.db, pulse.presence)
     kept, gone = (lab.home / os.fsdecode(name) for name in (b"workspace/quuxcorp \xff.sh", b"workspace/quuxcorp.py"))
     kept.touch()
     for path in (kept, gone):
         await marks.record(path, b"", Provenance.MARKED)
-    erased = await forget(memory, topic="Quuxcorp")
+    erased = await forget(forgetting, topic="Quuxcorp")
     assert (await marks.marked(), erased.files, erased.tables) == ([kept], [str(kept)], ["written_files"])
     assert await marks.provenance(gone, b"") is Provenance.OTHER
 
 
-async def test_pulses_own_words_are_not_named_as_copies(lab, pulse, memory):
+async def test_pulses_own_words_are_not_named_as_copies(lab, pulse, forgetting):
     lab.model.script(Say.call("list_directory", path="."), "Nothing there.")
     await ask(pulse, "What files have I?")
-    assert [(await forget(memory, topic=word)).tables for word in ("Monday", "assistant", "chat")] == [[], [], []]
+    assert [(await forget(forgetting, topic=word)).tables for word in ("Monday", "assistant", "chat")] == [[], [], []]
 
 
-async def test_a_cleaned_backup_names_the_tables_that_forgetting_does_not_reach(lab, pulse, memory, tell):
+async def test_a_cleaned_backup_names_the_tables_that_forgetting_does_not_reach(lab, pulse, tell, forgetting):
     await tell("Worked at Quuxcorp")
     await pulse.db.write("CREATE TABLE ledger_lines AS SELECT 'Paid by Quuxcorp' AS line")
     backup = str(backups.make(pulse.home, pulse.clock.now()))
-    plan = await memory.forgetting.plan(topic="Quuxcorp")
-    cleaned = await memory.clean_backups(plan, await memory.forget(plan))
+    plan = await forgetting.plan(topic="Quuxcorp")
+    cleaned = await forgetting.clean_backups(plan, await forgetting.erase(plan))
     assert (cleaned.cleaned, cleaned.left) == ([backup], {backup: ["ledger_lines"]})
 
 
@@ -133,12 +133,12 @@ async def test_the_report_that_a_chat_keeps_does_not_bring_the_topic_back(lab, p
     assert holding(lab.home, "quuxcorp") == []
 
 
-async def test_a_reader_in_the_way_is_told_of_and_the_resident_finishes_after_it(lab, pulse, memory, tell):
+async def test_a_reader_in_the_way_is_told_of_and_the_resident_finishes_after_it(lab, pulse, tell, forgetting):
     await tell("Has quuxitis")
     pulse.db._patience = 0.1
     with copies.opened(pulse.home.database) as reader:
         reader.execute("BEGIN; SELECT count(*) FROM facts").fetchall()
-        erased = await forget(memory, topic="quuxitis")
+        erased = await forget(forgetting, topic="quuxitis")
         assert (erased.in_log, "not finished" in str(erased)) == (True, True)
         await lab.pass_time()
         assert await lab.notifications() == []
@@ -174,14 +174,14 @@ def test_a_backup_that_cannot_be_cleaned_is_named_and_left_as_it_is(terminal):
 @pytest.mark.parametrize("step", ["scrub", "_rewrite"])
 def test_after_a_kill_half_way_the_next_command_finishes(terminal, step):
     run(terminal, "memory", "add", "Has quuxitis")
-    kill_at(f"pulse_tui.memory.scrubbing.Scrubbing.{step}", terminal, "memory", "forget", 1, "--yes")
+    kill_at(f"pulse_tui.privacy.scrubbing.Scrubbing.{step}", terminal, "memory", "forget", 1, "--yes")
     assert [each["text"] for each in json.loads(run(terminal, "notifications", "--json"))] == [FINISHED]
     assert holding(terminal.home, "quuxitis") == []
 
 
 def test_a_kill_before_the_erasing_is_saved_leaves_the_fact_whole(terminal):
     run(terminal, "memory", "add", "Has quuxitis")
-    kill_at("pulse_tui.memory.scrubbing.Scrubbing.owe", terminal, "memory", "forget", 1, "--yes")
+    kill_at("pulse_tui.privacy.scrubbing.Scrubbing.owe", terminal, "memory", "forget", 1, "--yes")
     assert "Has quuxitis" in run(terminal, "memory", "search", "quuxitis")
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from pulse_tui.core.errors import BadInput
-from pulse_tui.memory.importing import lines
-from pulse_tui.memory.importing.importer import Importer
-from pulse_tui.memory.importing.native import exported
+from pulse_tui.importers import lines
+from pulse_tui.importers.importer import Importer
+from pulse_tui.importers.native import exported
 from pulse_tui.sdk.testing import open_lab
 from tests.support.transcripts import as_lines, claude, claude_session, codex, codex_session, turn
 
@@ -44,21 +44,21 @@ async def test_only_what_was_typed_into_claude_code_is_the_persons(pulse, load):
     assert await said(pulse) == ["Fix it", "/review a.py", "Also the docs"]
 
 
-async def test_a_reply_over_several_lines_is_kept_and_its_usage_counts_once(pulse, memory, load):
+async def test_a_reply_over_several_lines_is_kept_and_its_usage_counts_once(pulse, load, diary):
     await load(*claude_session(2))
-    card = await memory.diary.card(date(2027, 1, 2))
+    card = await diary.days.card(date(2027, 1, 2))
     assert await said(pulse, "assistant") == ["Renaming 0.", "Renaming 5."]
     assert (card.tokens, card.tools, card.projects, card.branches) == (200, {"Edit": 2}, {"lighthouse": 4}, {"main": 4})
 
 
-async def test_codex_twins_are_paired_and_a_real_repeat_is_kept(pulse, memory, load):
+async def test_codex_twins_are_paired_and_a_real_repeat_is_kept(pulse, load, diary):
     injected = [
         {"type": "input_text", "text": text}
         for text in ("# AGENTS.md instructions for x", "<environment_context>x</environment_context>")
     ]
     asked = codex("event_msg", 21, type="user_message", message="# Open files\n## My request for Codex:\nlist them")
     await load(*codex_session(2), codex("response_item", 20, type="message", role="user", content=injected), asked)
-    card = await memory.diary.card(date(2027, 1, 2))
+    card = await diary.days.card(date(2027, 1, 2))
     assert (await said(pulse), await said(pulse, "assistant")) == (["yes", "yes", "list them"], ["Step 1", "Step 7"])
     assert (card.tokens, card.tools, list(card.projects)) == (120, {"shell": 2}, ["harbour"])
 
@@ -218,7 +218,7 @@ async def test_any_split_into_increments_gives_the_same_turns_and_cards(sessions
                 (sessions / "t.jsonl").write_bytes(data[:cut])
                 await importer(lab.pulse).follow([sessions])
             results.append(
-                (await lab.pulse.transcript.history(0), await lab.pulse.memory.diary.cards(date(2027, 1, 3), 2))
+                (await lab.pulse.transcript.history(0), await lab.pulse.diary.days.cards(date(2027, 1, 3), 2))
             )
     assert results[0] == results[1]
     assert len(results[0][1]) == 2

@@ -7,10 +7,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory import embedder
-from pulse_tui.memory.keywords import any_of, terms_of
-from pulse_tui.memory.periods import window
-from pulse_tui.memory.vectors import packed
+from pulse_tui.search import embedder
+from pulse_tui.search.keywords import any_of, terms_of
+from pulse_tui.search.vectors import packed
+from pulse_tui.timing.periods import window
 from tests.support.chat import ask, last_told, submit
 from tests.support.models import CACHE
 from tests.support.needs import need
@@ -19,7 +19,7 @@ from tests.support.transcripts import turn
 
 @pytest.fixture
 def local(lab, monkeypatch):
-    monkeypatch.setattr("pulse_tui.core.download.model_cache", lambda: CACHE)
+    monkeypatch.setattr("pulse_tui.net.download.model_cache", lambda: CACHE)
     need(
         all(file.path.exists() for file in embedder.FILES), "the embedder is not downloaded: run tests/run.py --models"
     )

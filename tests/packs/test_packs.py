@@ -51,7 +51,7 @@ async def test_no_code_runs_until_the_pack_is_enabled_and_needed(lab, pulse):
     write_pack(lab.home / "skills", "nosy", f"Path({str(lab.home / 'ran')!r}).touch()\npack = Pack()")
     await pulse.declare_patrols()
     assert "not enabled" in (await submit(pulse, "load_skill", name="nosy")).receipt
-    pulse.shelf.switch("nosy", True)
+    pulse.packs.switch("nosy", True)
     assert "nosy" in pulse.registry.descriptions()
     assert not (lab.home / "ran").exists()
     await pulse.registry.skill("nosy")
@@ -93,7 +93,7 @@ async def test_a_pack_can_come_from_an_entry_point(lab, pulse, tmp_path, monkeyp
     (info / "METADATA").write_text("Name: parcels\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[pulse_tui.packs]\nparcels = parcels_for_pulse\n")
     monkeypatch.syspath_prepend(tmp_path)
-    pulse.shelf.switch("parcels", True)
+    pulse.packs.switch("parcels", True)
     assert "parcels_for_pulse" not in sys.modules
     assert (await lab.call("parcels_add", code="A1")).status == "done"
 

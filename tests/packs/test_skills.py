@@ -51,7 +51,7 @@ async def test_two_hundred_skills_stay_in_the_budget_and_are_searchable(lab, pul
 async def test_front_matter_grants_nothing_and_a_bent_one_loads_with_a_warning(lab, pulse):
     front = "allowed-tools: [run_command]\ntrusted: true\nhooks: {start: touch hooked}\n"
     write_skill(lab.home / "skills", "Bent", front, description="Use when: tying")
-    found = pulse.shelf.named("Bent")
+    found = pulse.packs.named("Bent")
     assert (found.description, len(found.warnings)) == ("Use when: tying", 3)
     await submit(pulse, "load_skill", name="Bent")
     assert (await submit(pulse, "run_command", command="true")).status == "pending"
@@ -94,7 +94,7 @@ def test_a_skill_from_git_is_shown_before_it_is_added(terminal):
 
 def add(pulse, folder):
     with installing.staged(str(folder)) as offered:
-        return [pulse.shelf.add(each) for each in offered]
+        return [pulse.packs.add(each) for each in offered]
 
 
 def test_adding_a_skill_named_like_a_disabled_pack_leaves_the_pack_off(lab, pulse, tmp_path):
@@ -107,7 +107,7 @@ def test_a_collection_may_hold_a_skill_twice_and_names_in_any_script(pulse, tmp_
     for folder in ("all/skills", "all/.claude/skills"):
         write_skill(tmp_path / folder, "绳结", description="Use when: knots 🪢")
     assert len(add(pulse, tmp_path / "all")) == 1
-    assert pulse.shelf.descriptions()["绳结"] == "Use when: knots 🪢"
+    assert pulse.packs.descriptions()["绳结"] == "Use when: knots 🪢"
     with pytest.raises(BadInput, match="is taken"):
         add(pulse, tmp_path / "all")
 

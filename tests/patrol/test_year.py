@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from pulse_tui.core.schedule import Schedule
-from pulse_tui.core.ticks import Handler, Report
 from pulse_tui.patrol.scheduler import Scheduler
 from pulse_tui.sdk.testing import open_lab
+from pulse_tui.timing.schedule import Schedule
+from pulse_tui.timing.scheduled_work import Handler, Report
 
 STEP = timedelta(minutes=15)
 ZONES = ["Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu", "America/Santiago"]

@@ -9,18 +9,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pulse_tui.channels.channel import pieces
-from pulse_tui.core.durations import exact, parse_duration
 from pulse_tui.core.effects import Caller, Decision, Effect, Intent
 from pulse_tui.core.errors import BadInput, PulseError
-from pulse_tui.core.hours import parse_windows
-from pulse_tui.core.schedule import Schedule
 from pulse_tui.core.text import visible
-from pulse_tui.core.when import parse_when
-from pulse_tui.core.yaml_file import Document
-from pulse_tui.memory.periods import parse_period
+from pulse_tui.formats.yaml_file import Document
 from pulse_tui.safety.policy import decide
 from pulse_tui.safety.rules import Proposal, Rule
 from pulse_tui.sdk.testing import open_lab
+from pulse_tui.timing.durations import exact, parse_duration
+from pulse_tui.timing.hours import parse_windows
+from pulse_tui.timing.periods import parse_period
+from pulse_tui.timing.schedule import Schedule
+from pulse_tui.timing.when import parse_when
 from tests.support.chat import submit
 
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))

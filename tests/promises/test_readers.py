@@ -7,12 +7,12 @@ from datetime import UTC
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pulse_tui.core.prose import blocks_of
-from pulse_tui.core.text import decode
-from pulse_tui.core.yaml_file import Document
-from pulse_tui.memory.importing import lines
-from pulse_tui.memory.importing.exports import read_export
-from pulse_tui.memory.importing.records import Item, Record
+from pulse_tui.formats.decoding import decode
+from pulse_tui.formats.markdown import blocks_of
+from pulse_tui.formats.yaml_file import Document
+from pulse_tui.importers import lines
+from pulse_tui.importers.exports import read_export
+from pulse_tui.importers.records import Item, Record
 from pulse_tui.packs.discovery import _plain_fields
 from tests.promises.test_properties import seeded
 from tests.support.transcripts import as_lines, claude_session, codex_session, turn

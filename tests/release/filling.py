@@ -6,8 +6,8 @@ from email.utils import format_datetime
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.channels.peers import Peers
 from pulse_tui.core.effects import Caller
-from pulse_tui.memory.diary.patterns import Quote
-from pulse_tui.memory.importing.importer import Importer
+from pulse_tui.diary.patterns import Quote
+from pulse_tui.importers.importer import Importer
 from pulse_tui.sdk.testing import Say
 from tests.skills.intel.news import editor, rss, stories
 from tests.skills.job.samples import RESUME, greenhouse, on_greenhouse
@@ -46,7 +46,7 @@ async def _memory(lab, site):
     await done(lab, "memory_save", text="Likes early trains", kind="inferred")
     await memory.soul.set("soul", "[CORE] Tell me when you disagree")
     secret = await done(lab, "memory_save", text="The safe is behind the clock")
-    await memory.forget(await memory.forgetting.plan(secret["id"]))
+    await lab.pulse.forgetting.erase(await lab.pulse.forgetting.plan(secret["id"]))
 
 
 async def _diary(lab, site):
@@ -56,9 +56,9 @@ async def _diary(lab, site):
     file.write_bytes(as_lines(claude("user", f"{said} {n}", n, timestamp=at.isoformat()) for n, at in enumerate(times)))
     await Importer(pulse.db, str, pulse.config().zone).read([file])
     lab.model.script({"narrative": "A day of tests."}, route="extract")
-    await pulse.memory.narrator.write(times[-1].date(), Caller("diary"))
+    await pulse.diary.narrator.write(times[-1].date(), Caller("diary"))
     turns = await pulse.db.column("SELECT id FROM messages WHERE run IS NULL")
-    await pulse.memory.patterns.propose("Tests first", [Quote(turn=each, quote=said) for each in turns], [], "chat")
+    await pulse.diary.patterns.propose("Tests first", [Quote(turn=each, quote=said) for each in turns], [], "chat")
 
 
 async def _actions(lab, site):

@@ -24,6 +24,8 @@ def _value(found):
     value = getattr(import_module(found["module"]), found["name"])
     if found["unit"] == "bytes":
         return file_size(value)
+    if found["unit"] == "year":
+        return str(value)
     if isinstance(value, timedelta):
         value = value.total_seconds() / _SECONDS[found["unit"]]
     return f"{value:,.0f}" if value == int(value) else str(value)

@@ -19,12 +19,12 @@ from pulse_tui import sdk
 from pulse_tui.actions.records import Status
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.cli.main import app
-from pulse_tui.core.config import Api, Config
-from pulse_tui.core.ticks import Outcome
+from pulse_tui.config.settings import Api, Config
 from pulse_tui.mcp.offer import Offer
 from pulse_tui.mcp.server import SOUL, TODAY
 from pulse_tui.sdk import browser, context, hosting, testing, tool
 from pulse_tui.store.query import VIEWS, run_query
+from pulse_tui.timing.scheduled_work import Outcome
 from pulse_tui.web.app import serve
 from pulse_tui.web.routing import openapi
 from pulse_tui.web.tokens import token_for

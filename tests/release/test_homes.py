@@ -8,7 +8,7 @@ from pathlib import Path
 import apsw
 import pytest
 
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.testing import Lab, ManualClock
 from pulse_tui.store.backups import damage_of
@@ -43,7 +43,7 @@ def rows_in(file, columns=None):
 
 async def test_events_that_the_person_typed_mark_nothing_after_the_upgrade(home):
     async with Pulse.open(home) as opened:
-        await opened.shelf.load_all()
+        await opened.packs.load_all()
         assert await opened.db.column("SELECT DISTINCT marked FROM calendar_events WHERE source = ''") == [0]
 
 
@@ -51,7 +51,7 @@ async def test_every_row_survives_and_the_tables_come_out_as_a_new_home_has_them
     columns, before = rows_in(home.database)
     async with Pulse.open(home) as opened:
         for each in (opened, pulse):
-            assert (await each.shelf.load_all())[1] == {}
+            assert (await each.packs.load_all())[1] == {}
         old, new = [{row["name"]: row["sql"] for row in await each.db.all(SHAPES)} for each in (opened, pulse)]
     assert old == new, "a released migration was edited; add a new one instead"
     _, after = rows_in(home.database, columns)

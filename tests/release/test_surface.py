@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pulse_tui.tools.confinement import why_no_sandbox
+from pulse_tui.sandbox.confinement import why_no_sandbox
 from tests.release.filling import fill
 from tests.release.reference import reference
 from tests.release.surface import surface

@@ -3,7 +3,7 @@ import asyncio
 import httpx2
 import pytest
 
-from pulse_tui.core.config import Api
+from pulse_tui.config.settings import Api
 from pulse_tui.web.app import serve
 from pulse_tui.web.tokens import token_for
 from tests.support.resident import in_background

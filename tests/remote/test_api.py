@@ -10,7 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
-from pulse_tui.core.config import Api
+from pulse_tui.config.settings import Api
 from pulse_tui.memory.facts import Draft
 from pulse_tui.sdk.testing import Say
 from pulse_tui.web.app import serve

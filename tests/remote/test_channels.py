@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from pulse_tui.channels import hub
+from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peers
-from pulse_tui.channels.post import Post
 from pulse_tui.sdk.testing import Say
 from tests.remote.platforms import Feishu, Telegram, WeCom, standing_in
 from tests.support.chat import UNSUPPORTED, submit
@@ -212,7 +212,7 @@ async def test_replies_that_were_made_while_the_channel_was_off_all_arrive_once(
     for text in ("run it", "and?"):
         run = await pulse.agent.say(text, conversation)
         conversation = run.conversation
-        await Post(pulse, {}).expect(peer, run.id)
+        await ChannelOutbox(pulse, {}).expect(peer, run.id)
         await pulse.agent.finish(run.id)
     await pulse.agent.continue_after(await pulse.approvals.approve(1, "test"))
     async with resident(pulse):

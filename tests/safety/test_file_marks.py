@@ -8,8 +8,8 @@ import pytest
 from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.core.effects import Caller
 from pulse_tui.safety.file_state import named_files
+from pulse_tui.sandbox.confinement import why_no_sandbox
 from pulse_tui.store.presence import Presence
-from pulse_tui.tools.confinement import why_no_sandbox
 from tests.support.chat import add_pack, submit
 from tests.support.needs import need
 from tests.support.resident import resident

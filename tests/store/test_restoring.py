@@ -11,11 +11,11 @@ import pytest
 from pulse_tui.actions.file_marks import FileMarks, Provenance
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.channels.peers import Peers
-from pulse_tui.core.schedule import Schedule
-from pulse_tui.memory import forgetting_again
 from pulse_tui.memory.facts import Draft
+from pulse_tui.privacy import cleaning_backups
 from pulse_tui.sdk.testing import Say
 from pulse_tui.store import backups
+from pulse_tui.timing.schedule import Schedule
 from tests.support.chat import ask, submit
 from tests.support.victims import kill_at, run
 
@@ -29,7 +29,7 @@ def back_up(pulse):
 
 @pytest.fixture
 def restore(pulse):
-    return lambda backup: forgetting_again.restore(pulse.home, backup, pulse.clock)
+    return lambda backup: cleaning_backups.restore(pulse.home, backup, pulse.clock)
 
 
 def is_stored(home, word):
@@ -37,7 +37,7 @@ def is_stored(home, word):
 
 
 async def forget(pulse, **what):
-    await pulse.memory.forget(await pulse.memory.forgetting.plan(**what))
+    await pulse.forgetting.erase(await pulse.forgetting.plan(**what))
 
 
 async def test_permissions_and_paired_accounts_are_those_of_the_present(pulse, back_up, restore):

@@ -16,7 +16,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pulse_tui.core.home import Home
+from pulse_tui.config.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.testing import Lab, ManualClock, Say
 from pulse_tui.store import copies

@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from pulse_tui.tools.generated.program import Program
-from pulse_tui.tools.generated.versions import Versions
+from pulse_tui.generated.program import Program
+from pulse_tui.generated.versions import Versions
 from tests.skills.intel.news import editor
 from tests.skills.job.samples import RESUME, greenhouse, reader
 from tests.support.chat import ask

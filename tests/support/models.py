@@ -4,10 +4,10 @@ import asyncio
 import json
 import struct
 
-from pulse_tui.core.download import HubFile, download
-from pulse_tui.core.home import model_cache
-from pulse_tui.core.http import Http
-from pulse_tui.memory.embedder import FILES
+from pulse_tui.config.home import model_cache
+from pulse_tui.net.download import HubFile, download
+from pulse_tui.net.http import Http
+from pulse_tui.search.embedder import FILES
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CACHE = model_cache()

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pulse_tui.safety.sandbox import Cell, seatbelt
-from pulse_tui.tools import confinement
+from pulse_tui.sandbox import confinement
+from pulse_tui.sandbox.command_line import Confinement, seatbelt
 from tests.support.needs import need
 
 BEFORE_0_7 = """#!/bin/sh
@@ -56,4 +56,4 @@ def test_the_remedy_for_a_missing_bubblewrap_is_to_install_it(tmp_path, monkeypa
 
 
 def test_macos_is_not_asked_for_a_limit_that_it_refuses():
-    assert "ulimit -d" not in " ".join(seatbelt(Cell(Path("/a"), 2**30), ["true"]))
+    assert "ulimit -d" not in " ".join(seatbelt(Confinement(Path("/a"), 2**30), ["true"]))

@@ -5,9 +5,9 @@ import pytest
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
-from pulse_tui.safety.sandbox import Cell, seatbelt
-from pulse_tui.tools import confinement, snapshots
-from pulse_tui.tools.snapshots import Snapshots
+from pulse_tui.sandbox import confinement, snapshots
+from pulse_tui.sandbox.command_line import Confinement, seatbelt
+from pulse_tui.sandbox.snapshots import Snapshots
 from tests.support.chat import submit
 from tests.support.needs import need
 
@@ -124,7 +124,7 @@ async def test_with_no_sandbox_or_no_room_for_a_snapshot_it_asks_and_says_why(pu
 
 
 def test_the_seatbelt_profile_keeps_a_path_as_text():
-    profile = seatbelt(Cell(Path('/a") (allow default'), 1), ["true"])[2]
+    profile = seatbelt(Confinement(Path('/a") (allow default'), 1), ["true"])[2]
     assert '(subpath "/a\\") (allow default")' in profile
 
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from pulse_tui.core import config_file
+from pulse_tui.app.first_steps import FirstSteps
+from pulse_tui.config import config_file
+from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.errors import PulseError
-from pulse_tui.core.presets import PRESETS
+from pulse_tui.demo.home import demo
+from pulse_tui.demo.sample import write_samples
 from pulse_tui.llm import local
+from pulse_tui.sandbox.confinement import why_no_sandbox
 from pulse_tui.sdk.testing import Say, open_lab
-from pulse_tui.tools.confinement import why_no_sandbox
-from pulse_tui.trials.demo import demo
-from pulse_tui.trials.first_steps import FirstSteps
-from pulse_tui.trials.sample import write_samples
 from tests.llm.stand_ins import calls, refusal, says, serve
 from tests.skills.mail.servers import PASSWORD, Dovecot
 from tests.support.chat import submit
@@ -265,7 +265,7 @@ async def test_the_rule_for_the_sandbox_joins_those_that_are_there(new):
 
 
 async def test_the_sandbox_is_not_offered_where_there_is_none(pulse, monkeypatch):
-    monkeypatch.setattr("pulse_tui.trials.first_steps.why_no_sandbox", lambda: "bubblewrap is not installed")
+    monkeypatch.setattr("pulse_tui.app.first_steps.why_no_sandbox", lambda: "bubblewrap is not installed")
     async with dashboard(pulse) as screen:
         await screen.say("/start")
         await screen.shows("Install the daemon")

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from pulse_tui.demo.home import demo
 from pulse_tui.sdk.testing import ManualClock, Say, open_lab
-from pulse_tui.trials.demo import demo
 from tests.support.screen import dashboard
 from tests.tui.album import Album, faint_words
 
@@ -45,7 +45,7 @@ async def test_the_demo(columns, rows, theme):
 
 
 async def test_a_new_home(site, monkeypatch):
-    monkeypatch.setattr("pulse_tui.trials.first_steps.why_no_sandbox", lambda: "")
+    monkeypatch.setattr("pulse_tui.app.first_steps.why_no_sandbox", lambda: "")
     async with open_lab(with_model=False, providers={"ollama": {"base_url": site.url}}) as lab:
         lab.clock.time = NOON
         async with dashboard(lab.pulse, (60, 20)) as screen:

@@ -6,7 +6,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from pulse_tui.core.clock import Clock
-from pulse_tui.core.durations import parse_duration
+from pulse_tui.timing.durations import parse_duration
 
 
 class ManualClock(Clock):

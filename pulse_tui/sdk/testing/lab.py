@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from pulse_tui.actions.records import Action
+from pulse_tui.config.home import Home
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.home import Home
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import Resident
@@ -78,7 +78,7 @@ class Lab:
         return [each.text for each in reversed(await self.pulse.outbox.latest(0))]
 
     async def view(self, title: str) -> list[JsonObject]:
-        views = views_of((await self.pulse.shelf.load_all())[0], self.pulse.gate)
+        views = views_of((await self.pulse.packs.load_all())[0], self.pulse.gate)
         return await {each.view.title: each for each in views}[title].rows()
 
 

@@ -16,8 +16,8 @@ from textual.widgets import OptionList, Static
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.actions.records import Action, Status
-from pulse_tui.core.durations import rough
 from pulse_tui.core.errors import BadInput
+from pulse_tui.timing.durations import rough
 from pulse_tui.tui.dialogs import Confirm, Reader
 from pulse_tui.tui.forms import Editor, Question
 from pulse_tui.tui.pane import Pane

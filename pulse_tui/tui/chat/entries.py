@@ -13,9 +13,9 @@ from textual.widgets import Static
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
+from pulse_tui.conversations.transcript import Checked, Entry
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.text import count, excerpt, one_line
-from pulse_tui.memory.transcript import Checked, Entry
 from pulse_tui.tui.chat.prose import ProseView
 from pulse_tui.tui.text import BAD, DIM, WAITING, Fields, colour_of, field_table, literal
 

@@ -15,7 +15,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
-from pulse_tui.core.prose import Prose, blocks_of
+from pulse_tui.formats.markdown import Prose, blocks_of
 
 _PLAIN = ("list", "item.number", "block_quote", "link", "table.border", "hr")
 _BOLD = ("table.header", *(f"h{level}" for level in range(1, 7)))

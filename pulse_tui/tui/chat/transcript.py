@@ -17,8 +17,8 @@ from textual.widget import Widget
 from pulse_tui.actions.records import Action
 from pulse_tui.agent.progress import activity
 from pulse_tui.agent.runs import Run, RunStatus
+from pulse_tui.conversations.transcript import Checked, Entry
 from pulse_tui.core.messages import Role
-from pulse_tui.memory.transcript import Checked, Entry
 from pulse_tui.tui.chat import entries
 from pulse_tui.tui.chat.prose import ProseView
 from pulse_tui.tui.text import BAD, DIM, WAITING

@@ -14,9 +14,9 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import TextArea
 
 from pulse_tui.agent.runs import RunStatus
+from pulse_tui.conversations.transcript import Entry
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Role
-from pulse_tui.memory.transcript import Entry
 from pulse_tui.tui.chat.approvals import BY, ApprovalsPane
 from pulse_tui.tui.chat.composer import Composer, Matches
 from pulse_tui.tui.chat.transcript import DEMO_WELCOME, WELCOME, TranscriptView

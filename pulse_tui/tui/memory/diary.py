@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.text import count
-from pulse_tui.memory.diary.review import calendar_lines, card_fields, review, review_fields
+from pulse_tui.diary.describing import calendar_lines, card_fields, review_fields
 from pulse_tui.tui.memory.part import ONWARD, Part
 from pulse_tui.tui.text import ACCENT, DIM, Fields, literal
 
@@ -56,7 +56,7 @@ class DiaryPart(Part[date]):
         yield Horizontal(self.rows, self.detail)
 
     async def reload(self) -> None:
-        diary = self.pulse.memory.diary
+        diary = self.pulse.diary.days
         last = await diary.latest_day()
         activity = await diary.activity(last - LISTED, last)
         self._calendar.show(activity)
@@ -65,7 +65,7 @@ class DiaryPart(Part[date]):
         await self.show_detail()
 
     async def fields(self, key: date) -> Fields:
-        return card_fields(await self.pulse.memory.diary.card(key))
+        return card_fields(await self.pulse.diary.days.card(key))
 
     async def review_day(self, day: date) -> None:
         await self._review(day, 1)
@@ -75,8 +75,8 @@ class DiaryPart(Part[date]):
 
     async def _review(self, last: date, days: int) -> None:
         zone = self.times.zone
-        await self.read("Review", review_fields(await review(self.pulse.memory, last, days, zone), zone))
+        await self.read("Review", review_fields(await self.pulse.diary.review(last, days), zone))
 
     async def write_story(self, day: date) -> None:
         self.dashboard.tell(f"Writing about {day}…")
-        await self.pulse.memory.narrator.write(day, Caller("diary"))
+        await self.pulse.diary.narrator.write(day, Caller("diary"))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from pulse_tui.app.inbox import Inbox, Suggestion, text_of
 from pulse_tui.core.text import one_line
-from pulse_tui.memory.diary.patterns import Pattern
-from pulse_tui.memory.diary.review import pattern_fields
+from pulse_tui.diary.describing import pattern_fields
+from pulse_tui.diary.patterns import Pattern
 from pulse_tui.memory.facts import Fact
-from pulse_tui.memory.inbox import Inbox, Suggestion, text_of
 from pulse_tui.memory.soul import Change
 from pulse_tui.tui.memory.part import ONWARD, Part
 from pulse_tui.tui.text import DIM, Fields, literal
@@ -29,7 +29,7 @@ class InboxPart(Part[Key]):
 
     @property
     def inbox(self) -> Inbox:
-        return Inbox(self.pulse.memory)
+        return Inbox(self.pulse.memory, self.pulse.diary)
 
     async def reload(self) -> None:
         self._waiting = {(_KINDS[type(each)], each.id): each for each in await self.inbox.all()}

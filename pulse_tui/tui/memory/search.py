@@ -10,9 +10,9 @@ from textual.widgets import Input
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import excerpt, file_size, one_line
-from pulse_tui.memory.erased import Erased
 from pulse_tui.memory.facts import Standing
-from pulse_tui.memory.forgetting import Plan
+from pulse_tui.privacy.forgetting import Erased
+from pulse_tui.privacy.planning import Plan
 from pulse_tui.tui.dialogs import Confirm, Reader
 from pulse_tui.tui.memory.part import ONWARD, Part
 from pulse_tui.tui.rows import Row
@@ -110,16 +110,16 @@ class SearchPart(Part[Key]):
             self.dashboard.tell("Removed from core memory. u, in Soul, undoes that.")
 
     async def forget(self, key: Key) -> None:
-        memory, (kind, number) = self.pulse.memory, key
+        forgetting, (kind, number) = self.pulse.forgetting, key
         if kind == "fact":
-            title, plan = "Forget this for good?", await memory.forgetting.plan(number)
+            title, plan = "Forget this for good?", await forgetting.plan(number)
         elif turns := await self.pulse.transcript.around(number, 0):
             title = "Forget this whole conversation?"
-            plan = await memory.forgetting.plan(conversation=turns[0].conversation)
+            plan = await forgetting.plan(conversation=turns[0].conversation)
         else:  # it was erased meanwhile
             return
         if await self.dashboard.ask(Confirm(title, plan.preview, "erase")):
-            await self._report(plan, await memory.forget(plan))
+            await self._report(plan, await forgetting.erase(plan))
 
     async def _report(self, plan: Plan, erased: Erased) -> None:
         """What is left is shown in a dialog, since a toast would cut the list and be gone before it was read."""
@@ -128,7 +128,7 @@ class SearchPart(Part[Key]):
         elif not erased.backups:
             await self.dashboard.ask(Reader("What is left", str(erased)))
         elif await self.dashboard.ask(Confirm("Clean the backups too?", str(erased), "clean them")):
-            await self.dashboard.ask(Reader("Backups", str(await self.pulse.memory.clean_backups(plan, erased))))
+            await self.dashboard.ask(Reader("Backups", str(await self.pulse.forgetting.clean_backups(plan, erased))))
 
 
 def _fact_id(key: Key) -> int:

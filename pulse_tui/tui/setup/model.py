@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widgets import ProgressBar
 
-from pulse_tui.core.presets import PRESETS
+from pulse_tui.app.first_steps import OWN_SERVER, FirstSteps
+from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.text import count, file_size
 from pulse_tui.llm.choosing import LOCAL_MODEL
-from pulse_tui.trials.first_steps import OWN_SERVER, FirstSteps
 from pulse_tui.tui.dialogs import Menu, Picker, among
 from pulse_tui.tui.forms import Field, Form, Working
 from pulse_tui.tui.rows import Row

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from pulse_tui.app.first_steps import FirstSteps
 from pulse_tui.core.errors import BadInput
-from pulse_tui.memory.importing.importer import usual_places
+from pulse_tui.diagnostics import evaluation
+from pulse_tui.importers.importer import usual_places
 from pulse_tui.patrol import service
-from pulse_tui.trials import evaluation
-from pulse_tui.trials.first_steps import FirstSteps
 from pulse_tui.tui.dialogs import Dialog, Menu
 from pulse_tui.tui.forms import Field, Form, Working
 from pulse_tui.tui.setup.model import choose_model

@@ -1,4 +1,4 @@
-from pulse_tui.trials.doctor import examine
+from pulse_tui.diagnostics.doctor import examine
 
 
 async def test_the_doctor_tries_each_login_and_says_what_to_do_about_a_wrong_one(lab, box):

@@ -4,8 +4,8 @@ import zipfile
 import httpx2
 import pytest
 
-from pulse_tui.core.config import Api
-from pulse_tui.tools.confinement import why_no_sandbox
+from pulse_tui.config.settings import Api
+from pulse_tui.sandbox.confinement import why_no_sandbox
 from pulse_tui.web.app import serve
 from tests.support.needs import need
 from tests.support.pages import phone

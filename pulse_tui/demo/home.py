@@ -1,0 +1,85 @@
+"""A throwaway home in which the real packs have worked on sample mail, a feed, a job board and coding sessions."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from pulse_tui.config.home import Home
+from pulse_tui.config.provider_presets import PRESETS
+from pulse_tui.core.clock import Clock
+from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import PulseError
+from pulse_tui.demo.sample import write_samples
+from pulse_tui.importers.importer import Importer
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.net.listening import listening
+from pulse_tui.sdk.tool import Call
+
+_BELIEFS = ("[CORE] Never book anything before 09:00 without asking.", "Give temperatures in Celsius.")
+
+
+@asynccontextmanager
+async def demo(clock: Clock | None = None, zone: str | None = None) -> AsyncIterator[Pulse]:
+    with tempfile.TemporaryDirectory(prefix="pulse-demo-") as folder, _without_keys():
+        (home := Home(Path(folder).resolve())).create()
+        samples = home.workspace / "samples"
+        async with listening(_site(samples), "127.0.0.1", 0) as port:
+            site = f"http://127.0.0.1:{port}"
+            job = {"greenhouse": ["sample"], "apis": {"greenhouse": site}}
+            quiet = {"memory": {"embedder": "none"}, "notifications": {"desktop": False}}
+            home.config.write_text(json.dumps(quiet | {"timezone": zone, "packs": {"job": job}}))
+            async with Pulse.open(home, clock) as pulse:
+                write_samples(samples, pulse.clock.now().astimezone(pulse.config().zone))
+                await _fill(pulse, samples, site)
+                yield pulse
+
+
+@contextmanager
+def _without_keys() -> Iterator[None]:
+    """A key in the person's shell would otherwise become the demo's model, and spend their money."""
+    variables = [preset.key_variable for preset in PRESETS.values()]
+    hidden = {name: os.environ.pop(name) for name in variables if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _site(samples: Path) -> Starlette:
+    feed = Route("/feed.xml", lambda _: FileResponse(samples / "feed.xml"))
+    board = Route("/v1/boards/sample/jobs", lambda _: FileResponse(samples / "jobs.json"))
+    return Starlette(routes=[feed, board])
+
+
+async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
+    async def call(tool: str, **arguments: object) -> None:
+        action = await pulse.gate.submit(Call(tool, arguments), Caller("cli", typed=True))
+        if action.status == "failed":
+            raise PulseError(f"The demo could not be set up: {action.summary}")
+
+    await Importer(pulse.db, str, pulse.config().zone).read([samples / "sessions"])
+    await call("mail_import", file=str(samples / "inbox.mbox"))
+    await call("calendar_add", summary="Seed swap", start="tomorrow 18:00", location="Village hall")
+    await call("calendar_add", summary="Swimming", start="in 2 days at 7:30", repeat="weekly")
+    await call("intel_follow", topic="gardening", sources=[f"{site}/feed.xml"])
+    await pulse.scheduler.run_now("intel.digest.gardening")
+    await call("job_want", roles=["engineer"])
+    await call("job_scan")
+    await call("job_move", id=1, stage="applied")
+    await call("job_move", id=2, stage="interview", at="in 5 days at 14:00")
+    await call("remind", text="Stretch your legs", when="in 2 minutes")
+    for belief in _BELIEFS:
+        await pulse.memory.soul.set("soul", belief)
+    for fact in ("Has plot 14 at the allotments", "喜欢喝龙井茶，不加糖", "Prefers trains to planes"):
+        await call("memory_save", text=fact)
+    await call("memory_save", text="Likes to work before 9", kind="inferred", category="schedule")
+    await call("run_command", command="wc -l samples/*.mbox")

@@ -1,0 +1,1 @@
+"""`pulse doctor` and `pulse eval`."""

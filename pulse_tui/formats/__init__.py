@@ -1,0 +1,1 @@
+"""Reading and writing text: encodings, HTML, YAML, Markdown and table cells."""

@@ -1,0 +1,126 @@
+"""HTTP with limits on time and size, and errors that name the cause."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from pulse_tui import __version__
+from pulse_tui.core.errors import PulseError
+from pulse_tui.core.text import file_size
+from pulse_tui.formats.decoding import Decoded, bytes_to_text
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    import httpx2
+
+USER_AGENT = f"Mozilla/5.0 (compatible; pulse-tui/{__version__})"
+
+
+class HttpError(PulseError):
+    """`status` is None when no answer came."""
+
+    def __init__(self, message: str, status: int | None = None, *, never_sent: bool = False) -> None:
+        super().__init__(message)
+        self.status, self.never_sent = status, never_sent
+
+    @property
+    def transient(self) -> bool:
+        return self.status is None or self.status in (408, 429) or self.status >= 500
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    content: bytes
+    charset: str | None
+
+    @cached_property
+    def decoded(self) -> Decoded:
+        return bytes_to_text(self.content, self.charset)
+
+    @property
+    def text(self) -> str:
+        return "" if self.decoded.is_binary else self.decoded.text
+
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    def json(self) -> Any:
+        try:
+            return json.loads(bytes_to_text(self.content, self.charset or "utf-8").text)
+        except ValueError as error:
+            raise HttpError(f"{_shown(self.url)} did not answer with JSON.", self.status) from error
+
+
+class Http:
+    """One shared client, made when it is first needed."""
+
+    def __init__(self, max_bytes: int = 5_000_000) -> None:
+        self._max_bytes = max_bytes
+        self._client: httpx2.AsyncClient | None = None
+
+    @property
+    def client(self) -> httpx2.AsyncClient:
+        if self._client is None:
+            from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+            import httpx2
+
+            from pulse_tui.net.proxies import ProxyTransport
+
+            no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+            self._client = httpx2.AsyncClient(
+                headers={"user-agent": USER_AGENT}, timeout=30, cookies=no_cookies, transport=ProxyTransport()
+            )
+        return self._client
+
+    async def get(self, url: str, **options: Any) -> Response:
+        return await self.request("GET", url, **options)
+
+    async def post(self, url: str, **options: Any) -> Response:
+        return await self.request("POST", url, **options)
+
+    async def request(
+        self, method: str, url: str, *, max_bytes: int | None = None, follow_redirects: bool = True, **options: Any
+    ) -> Response:
+        """Takes httpx's options. Raises HttpError for no answer, a status from 400, or too large a body."""
+        import httpx2
+
+        limit, body = max_bytes or self._max_bytes, bytearray()
+        name = _shown(url, options.get("headers", {}).get("host"))
+        try:
+            async with self.client.stream(method, url, follow_redirects=follow_redirects, **options) as answer:
+                if answer.status_code >= 400:
+                    status = f"{answer.status_code} {answer.reason_phrase}".strip()
+                    raise HttpError(f"{name} answered {status}.", answer.status_code)
+                async for chunk in answer.aiter_bytes():
+                    body += chunk
+                    if len(body) > limit:
+                        raise HttpError(f"{name} is larger than the limit of {file_size(limit)}.", answer.status_code)
+        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
+            raise HttpError(f"'{url}' is not a web address.", 400) from error
+        except httpx2.HTTPError as error:
+            message = f"Could not reach {name}: {str(error).rstrip('.') or type(error).__name__}."
+            raise HttpError(
+                message, never_sent=isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+            ) from error
+        return Response(str(answer.url), answer.status_code, answer.headers, bytes(body), answer.charset_encoding)
+
+    async def close(self) -> None:
+        if self._client is not None:
+            await self._client.aclose()
+            self._client = None
+
+
+def _shown(url: str, host: str | None = None) -> str:
+    """The address without its query or login, either of which may hold a key."""
+    scheme, _, rest = url.partition("?")[0].partition("://")
+    authority, slash, path = rest.partition("/")
+    return f"{scheme}://{host or authority.rpartition('@')[2]}{slash}{path}"

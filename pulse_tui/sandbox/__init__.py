@@ -1,0 +1,1 @@
+"""Confining a program, ending it, and taking back what it wrote."""

@@ -1,0 +1,1 @@
+"""The keyword index, the embedder and the vectors."""

@@ -1,0 +1,1 @@
+"""Times in words, schedules and time zones."""

@@ -1,1 +1,0 @@
-"""Finding out whether Pulse works: the doctor, the demo and the evaluation."""
