@@ -24,8 +24,12 @@ class Approvals:
     """`by` names the front end through which the person decided."""
 
     def __init__(self, services: Services, gate: Gate) -> None:
-        self._services, self._db, self._gate, self._log = services, services.db, gate, gate.log
-        self._presence, self._outbox = services.presence, Outbox(services.db)
+        self._services = services
+        self._db = services.db
+        self._gate = gate
+        self._log = gate.log
+        self._presence = services.presence
+        self._outbox = Outbox(services.db)
         self._commands: dict[asyncio.Task[Action], Action] = {}
         """The approved commands that this process is running."""
 

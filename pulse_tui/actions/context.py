@@ -37,7 +37,8 @@ class _CurrentPatrols:
     """Packs' patrols are stored when they are first asked for, so they are there even if no resident has run."""
 
     def __init__(self, services: Services) -> None:
-        self._declare, self._patrols = services.declare_patrols, services.patrols
+        self._declare = services.declare_patrols
+        self._patrols = services.patrols
 
     async def states(self) -> list[PatrolState]:
         await self._declare()
@@ -56,16 +57,22 @@ class LiveContext:
     """Pulse's own tools also use `services`, `config`, `caller`, `guard` and `file_marks`; packs may not."""
 
     def __init__(self, services: Services, submit: Submit, pack: Pack, caller: Caller) -> None:
-        self.services, self.config, self.caller = services, services.config(), caller
-        self.db, self.http, self.patrols = services.db, services.http, _CurrentPatrols(services)
-        self.workspace, self.folder = services.home.workspace, pack.folder_in(services.home)
+        self.services = services
+        self.config = services.config()
+        self.caller = caller
+        self.db = services.db
+        self.http = services.http
+        self.patrols = _CurrentPatrols(services)
+        self.workspace = services.home.workspace
+        self.folder = pack.folder_in(services.home)
         self.memory = WorkspaceMemory(services, pack.name, caller)
         self.file_marks = FileMarks(self.db, services.presence)
         self.hosting = services.hosting
         self.browser = services.browser
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
-        self._submit, self._pack = submit, pack
+        self._submit = submit
+        self._pack = pack
 
     @cached_property
     def settings(self) -> Any:
@@ -173,7 +180,8 @@ class LiveContext:
         await self.db.emit(f"{self._pack.name}.{verb}", **data)
 
     async def events(self, kind: str) -> AsyncIterator[Event]:
-        log, cursor = EventLog(self.db), f"events.{kind}"
+        log = EventLog(self.db)
+        cursor = f"events.{kind}"
         newest = await log.last_id()
         while batch := await log.after(await self.cursor(cursor, 0), kind):
             for event in batch:

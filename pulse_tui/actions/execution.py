@@ -50,7 +50,8 @@ async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveCont
             await lift_shown_marks(action.fingerprint, context)
             async with context.file_marks.watching(await _changed_unseen(action, seen, context)):
                 value = await tool.function(context, **seen.values)
-        status, result = Status.DONE, value if isinstance(value, Result) else Result(value)
+        status = Status.DONE
+        result = value if isinstance(value, Result) else Result(value)
     except asyncio.CancelledError as cancellation:
         result = Result(None, "Interrupted before it finished.")
         if CalledOff.STOPPED in cancellation.args:
@@ -59,10 +60,12 @@ async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveCont
         await context.db.insist(partial(_end, action, cut_short(action), result, tool, context))
         raise
     except Failed as error:
-        status, result = Status.FAILED, error.result
+        status = Status.FAILED
+        result = error.result
     except Exception as error:
         late = f"It did not finish within {exact(tool.time_limit)}." if tool.time_limit and deadline.expired() else ""
-        status, result = _status_after(error, action), Result(None, late or describe(error))
+        status = _status_after(error, action)
+        result = Result(None, late or describe(error))
         instead = error.call if isinstance(error, Instead) else None
         action = replace(action, bad_input=isinstance(error, BadInput))
     await asyncio.shield(context.db.insist(partial(_end, action, status, result, tool, context)))

@@ -31,7 +31,9 @@ _STATUS = {Decision.ALLOW: Status.APPROVED, Decision.ASK: Status.PENDING, Decisi
 
 class Gate:
     def __init__(self, services: Services) -> None:
-        self._services, self._db, self.log = services, services.db, ActionLog(services.db)
+        self._services = services
+        self._db = services.db
+        self.log = ActionLog(services.db)
 
     def context(self, pack: Pack, caller: Caller) -> LiveContext:
         return LiveContext(self._services, self.submit, pack, caller)
@@ -57,11 +59,13 @@ class Gate:
 
         `ask` is a reason to ask even if the policy would allow it.
         """
-        verdict, intent = await self._verdict(call, caller, seen), seen.intent
+        verdict = await self._verdict(call, caller, seen)
+        intent = seen.intent
         if ask and verdict.decision is not Decision.DENY:
             verdict = Verdict(Decision.ASK, verdict.rule, "; ".join(filter(None, (ask, verdict.reason))))
         status = Status.FAILED if seen.failure and verdict.decision is not Decision.DENY else _STATUS[verdict.decision]
-        arguments, now = json.dumps(call.arguments, sort_keys=True, ensure_ascii=False), self._db.clock.now()
+        arguments = json.dumps(call.arguments, sort_keys=True, ensure_ascii=False)
+        now = self._db.clock.now()
         same = "WHERE status = 'pending' AND tool = ? AND arguments = ? AND fingerprint = ? AND expires_at > ?"
         if status is Status.PENDING and (
             twins := await self.log.select(same, call.tool, arguments, intent.fingerprint, now)
@@ -101,7 +105,8 @@ class Gate:
 
     async def execute(self, action: Action, detours: int = 0) -> Action:
         """Run an approved action, if this process can and no other has claimed it."""
-        presence, call = self._services.presence, Call(action.tool, action.arguments)
+        presence = self._services.presence
+        call = Call(action.tool, action.arguments)
         try:
             tool = await self._services.registry.tool(action.tool)
             if tool.needs_resident and not presence.is_resident:
@@ -141,7 +146,8 @@ class Gate:
             return fresh
 
     async def _verdict(self, call: Call, caller: Caller, seen: Inspected) -> Verdict:
-        config, url = self._services.config(), seen.intent.url
+        config = self._services.config()
+        url = seen.intent.url
         known = caller.typed or not url or await Conversations(self._db).has_link(caller.conversation, same_page(url))
         denials = await self.log.of_run(caller.run) if caller.run and seen.effect.risky else []
         denied = any(

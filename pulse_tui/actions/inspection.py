@@ -34,7 +34,8 @@ class Inspected:
 
 async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> Inspected:
     """Raises BadInput for arguments that do not fit the tool."""
-    given, guard = tool.validated(arguments), context.guard
+    given = tool.validated(arguments)
+    guard = context.guard
     values = {name: _resolved(value, context) for name, value in given.items()}
     paths = [each for value in values.values() for each in _listed(value) if isinstance(each, Path)]
     shown = {name: guard.shown(value) if isinstance(value, Path) else value for name, value in values.items()}

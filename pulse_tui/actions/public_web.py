@@ -48,7 +48,8 @@ async def fetch_public(
             target = httpx2.URL(url)
         except (httpx2.InvalidURL, UnicodeError) as error:
             raise HttpError(f"'{url}' is not a web address.", 400) from error
-        host, first = target.raw_host.decode(), first or target.netloc
+        host = target.raw_host.decode()
+        first = first or target.netloc
         if target.netloc != first:  # a login is for the server that it was given for
             headers = {name: value for name, value in (headers or {}).items() if name.lower() in _HARMLESS}
         trusted = private and target.netloc == first

@@ -59,7 +59,9 @@ class Registry:
         self._core_packs = core
         self.core = {tool.name: tool for pack in core for tool in pack.tools.values()}
         """The tools whose names have no skill's in front."""
-        self.built_in, self._folders, self._others = {skill.name: skill for skill in built_in}, folders, others
+        self.built_in = {skill.name: skill for skill in built_in}
+        self._folders = folders
+        self._others = others
 
     def own_descriptions(self) -> dict[str, tuple[str, str]]:
         """The skills that have no folder, each with its origin and its description."""

@@ -10,11 +10,14 @@ from pulse_tui.sdk.context import Recollection
 
 class WorkspaceMemory:
     def __init__(self, services: Services, pack: str, caller: Caller) -> None:
-        self._services, self._pack, self._caller = services, pack, caller
+        self._services = services
+        self._pack = pack
+        self._caller = caller
 
     async def save(self, text: str, *, source: str = "", outside: bool = False, archival: bool = False) -> int:
         layer, scope = (Layer.ARCHIVAL, Scope.GLOBAL) if archival else (Layer.WORKSPACE, Scope.WORKSPACE)
-        marked, text = outside or bool(self._caller.outside), self._services.secrets.redact(text)
+        marked = outside or bool(self._caller.outside)
+        text = self._services.secrets.redact(text)
         draft = Draft(text, source or self._pack, layer, scope, self._pack, outside=marked)
         return (await Facts(self._services.db).save(draft)).id
 

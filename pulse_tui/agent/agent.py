@@ -45,8 +45,12 @@ class Answer:
 
 class Agent:
     def __init__(self, services: Services, gate: Gate, approvals: Approvals) -> None:
-        self._services, self._db, self._gate, self._approvals = services, services.db, gate, approvals
-        self._conversations, self._transcript = Conversations(self._db), Transcript(self._db)
+        self._services = services
+        self._db = services.db
+        self._gate = gate
+        self._approvals = approvals
+        self._conversations = Conversations(self._db)
+        self._transcript = Transcript(self._db)
         self._working: dict[int, asyncio.Task[None]] = {}
         self._reading_ahead = ReadingAhead(services)
         self.runs = Runs(self._db, services.presence)
@@ -62,7 +66,8 @@ class Agent:
         allowed = [allowed_folder(folder) for folder in folders]
         known = (await self._conversations.get(conversation)).folders if conversation else ()
         guard = PathGuard.allowing(self._services.home, (*self._services.config().folders, *known, *allowed))
-        parts, text = [*attached, *mentioned_files(text, guard)], self._services.secrets.redact(text)
+        parts = [*attached, *mentioned_files(text, guard)]
+        text = self._services.secrets.redact(text)
         async with self._db.transaction():
             conversation = conversation or await self._conversations.create(title=one_line(text, 60))
             await self._conversations.allow_folders(conversation, allowed)
@@ -87,7 +92,8 @@ class Agent:
 
     async def finish(self, run_id: int) -> Answer:
         """Work on a queued run until it is done, waits, fails or is stopped."""
-        run, error = await self.runs.get(run_id), None
+        run = await self.runs.get(run_id)
+        error = None
         summarised = await self._conversations.summarised(run.conversation)
         told = max(entry.id for entry in await self._transcript.of_run(run.id))
         try:
@@ -100,7 +106,8 @@ class Agent:
             if quitting:
                 raise
         except Exception as failure:
-            error, cause = failure, self._services.secrets.redact(describe(failure))
+            error = failure
+            cause = self._services.secrets.redact(describe(failure))
             await self._db.insist(partial(self._end, run, RunStatus.FAILED, cause))
         await self.runs.end_overtaken()
         return await self._answer(run, told, summarised, error)

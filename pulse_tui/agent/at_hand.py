@@ -47,9 +47,11 @@ def worded(items: list[AtHand], now: datetime) -> str:
 def _line(item: AtHand, now: datetime) -> str:
     if isinstance(item.time, datetime):
         local = item.time.astimezone(now.tzinfo)
-        day, clock = local.date(), f"{local:%H:%M}"
+        day = local.date()
+        clock = f"{local:%H:%M}"
     else:
-        day, clock = item.time, "all day"
+        day = item.time
+        clock = "all day"
     when = f"{'tomorrow' if day > now.date() else 'today'} {clock}"
     text = "(its title must be looked up)" if item.outside else one_line(item.text, 80)
     return f"- {item.kind}, {when}: {text} (id {item.id})"

@@ -37,8 +37,12 @@ class Outcome(Enum):
 
 class Calls:
     def __init__(self, services: Services, gate: Gate, run: Run) -> None:
-        self._services, self._db, self._gate, self._run = services, services.db, gate, run
-        self._conversations, self._transcript = Conversations(self._db), Transcript(self._db)
+        self._services = services
+        self._db = services.db
+        self._gate = gate
+        self._run = run
+        self._conversations = Conversations(self._db)
+        self._transcript = Transcript(self._db)
         self._offering = Offering(services, run.conversation)
 
     async def caller(self) -> Caller:
@@ -86,7 +90,8 @@ class Calls:
 
     async def _refuse(self, asked: ToolCall, error: BadInput) -> None:
         """The answer says what to call instead, and that is then offered."""
-        text, instead = f"Not run. {error}", [asked.name]
+        text = f"Not run. {error}"
+        instead = [asked.name]
         if isinstance(error, UnknownTool):
             request = (await self._transcript.of_run(self._run.id))[0].text
             catalog = await self._services.catalog()

@@ -43,7 +43,11 @@ class Loop:
     """Works on one run until it is done or waits. All that it needs in order to go on is in the transcript."""
 
     def __init__(self, services: Services, gate: Gate, runs: Runs, run: Run, on_draft: OnDraft) -> None:
-        self._services, self._gate, self._runs, self._run, self._on_draft = services, gate, runs, run, on_draft
+        self._services = services
+        self._gate = gate
+        self._runs = runs
+        self._run = run
+        self._on_draft = on_draft
         self._calls = Calls(services, gate, run)
         self._transcript = Transcript(services.db)
         self._limits = services.config().limits
@@ -134,7 +138,8 @@ class Loop:
         """None if the reply held a call as text, and could not be taken as one."""
         if self._tokens >= self._limits.run_tokens:
             raise await self._stopped(f"at the limit of {self._limits.run_tokens:,} tokens", "See limits.run_tokens.")
-        forcing, self._forcing = self._forcing, Forcing()
+        forcing = self._forcing
+        self._forcing = Forcing()
         try:
             raw = await Window(self._services, await self._calls.caller()).ask(forcing, self._drafting)
             self._tokens += raw.usage.input + raw.usage.output

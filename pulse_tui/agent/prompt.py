@@ -28,7 +28,8 @@ LONGEST_INSTRUCTIONS = 2000
 
 class PromptBuilder:
     def __init__(self, services: Services) -> None:
-        self._services, self._conversations = services, Conversations(services.db)
+        self._services = services
+        self._conversations = Conversations(services.db)
 
     async def prompt(self, conversation: int) -> Prompt:
         if pinned := await self._conversations.prompt(conversation):
@@ -53,7 +54,8 @@ class PromptBuilder:
         zone = self._services.config().zone
         now = self._services.db.clock.now().astimezone(zone)
         parts = [Part("time", f"[Pulse] It is {now:%A %Y-%m-%d %H:%M} ({zone}).")]
-        told, standing = (await self._conversations.get(entry.conversation)).standing, await self._standing()
+        told = (await self._conversations.get(entry.conversation)).standing
+        standing = await self._standing()
         if changed := [name for name, text in standing.items() if text != told.get(name, "")]:
             parts += [Part("change", f"[Pulse] Your {name} now:\n{standing[name] or 'none'}", name) for name in changed]
             await self._conversations.set_standing(entry.conversation, standing)
@@ -121,7 +123,8 @@ class PromptBuilder:
         return parts
 
     async def _standing(self) -> dict[str, str]:
-        described, loadable = self._services.registry.descriptions(), (await self._services.catalog()).skills
+        described = self._services.registry.descriptions()
+        loadable = (await self._services.catalog()).skills
         return {
             "skills": _skill_list({name: text for name, text in described.items() if name in loadable}),
             "core memory": await self._services.memory.soul.text(),

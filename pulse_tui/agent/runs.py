@@ -49,7 +49,8 @@ def _run(row: Row) -> Run:
 
 class Runs:
     def __init__(self, db: Database, presence: Presence) -> None:
-        self._db, self._presence = db, presence
+        self._db = db
+        self._presence = presence
 
     async def _select(self, rest: str, *arguments: object) -> list[Run]:
         sql = """SELECT runs.id, conversation, status, owner, started_at, error, origin, title

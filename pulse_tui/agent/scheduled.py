@@ -31,7 +31,9 @@ def worth_saying(answer: Answer) -> str:
 
 class Unattended:
     def __init__(self, db: Database, agent: Agent) -> None:
-        self._db, self._agent, self._conversations = db, agent, Conversations(db)
+        self._db = db
+        self._agent = agent
+        self._conversations = Conversations(db)
 
     async def prompt(self, tick: Tick) -> Report:
         """Each tick gets a fresh conversation, so its cost does not grow with its age."""
@@ -48,7 +50,8 @@ class Unattended:
             raise answer.error  # nothing was changed, so the scheduler may try again
         if answer.error:
             return Report(Outcome.FAILED, answer.run.error, run=run.id)
-        said, outside = worth_saying(answer), (await self._conversations.get(conversation)).outside
+        said = worth_saying(answer)
+        outside = (await self._conversations.get(conversation)).outside
         memo = {"note": excerpt(said, LONGEST_NOTE), "outside": outside[-3:]} if said else None
         awaits = tuple(action.id for action in answer.receipts if action.status.is_open)
         outcome = Outcome.DEGRADED if answer.check is Checked.CORRECTED else Outcome.DONE if said else Outcome.QUIET

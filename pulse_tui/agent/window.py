@@ -58,8 +58,12 @@ def _unless_declined(entry: Entry) -> Entry:
 class Window:
     def __init__(self, services: Services, caller: Caller) -> None:
         assert caller.conversation is not None
-        self._services, self._db, self._caller, self._id = services, services.db, caller, caller.conversation
-        self._settings, self._summaries = services.config().memory, services.memory.summaries
+        self._services = services
+        self._db = services.db
+        self._caller = caller
+        self._id = caller.conversation
+        self._settings = services.config().memory
+        self._summaries = services.memory.summaries
 
     async def ask(self, forcing: Forcing, on_draft: OnDraft) -> Reply:
         if self._settings.shrink_results:

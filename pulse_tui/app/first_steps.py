@@ -63,7 +63,8 @@ class FirstSteps:
 
     async def set_basics(self, zone: str, daily_budget: str) -> str:
         """What is left as it was is not written, so that the zone goes on following the system's."""
-        config, changes = self._pulse.config(), dict[tuple[str, ...], object]()
+        config = self._pulse.config()
+        changes = dict[tuple[str, ...], object]()
         if zone != str(config.zone):
             changes["timezone",] = _checked(Config, {"timezone": zone}).timezone
         try:
@@ -147,7 +148,8 @@ class FirstSteps:
         self, key: tuple[str, ...], settings: Mapping[str, object], secrets: Mapping[str, str]
     ) -> Iterator[None]:
         """Write a section of the configuration, with its secrets by name only. Put all back if the block fails."""
-        file, store = self._pulse.config.path, self._pulse.secrets
+        file = self._pulse.config.path
+        store = self._pulse.secrets
         names = {field: f"{key[-1]}-{field}" for field, value in secrets.items() if value}
         text_before = file.read_bytes() if file.exists() else b""
         secrets_before = {name: store.stored(name) for name in names.values()}

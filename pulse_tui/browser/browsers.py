@@ -33,8 +33,11 @@ _BLOCKED = "browser.blocked"
 
 class Browsers:
     def __init__(self, home: Home, config: ConfigFile, db: Database) -> None:
-        self._profiles, self._snapshots = home.root / "browser/profiles", home.root / "browser/snapshots"
-        self._config, self._db, self._state = config, db, State(db)
+        self._profiles = home.root / "browser/profiles"
+        self._snapshots = home.root / "browser/snapshots"
+        self._config = config
+        self._db = db
+        self._state = State(db)
         self._windows: dict[str, Window] = {}
 
     @property

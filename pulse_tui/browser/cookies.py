@@ -18,7 +18,8 @@ _FILE = "session-cookies.json"
 async def keep_cookies(profile: Profile, context: BrowserContext) -> None:
     with suppress(Exception):  # the browser may be gone already
         passing = [each for each in await context.cookies() if each["expires"] < 0]
-        file, content = profile.folder / _FILE, json.dumps(passing).encode()
+        file = profile.folder / _FILE
+        content = json.dumps(passing).encode()
         if context.pages and not (file.exists() and file.read_bytes() == content):
             replace_file(file, content, 0o600)
 

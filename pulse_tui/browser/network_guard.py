@@ -79,7 +79,8 @@ class NetworkGuard:
     async def _decide(self, session: CDPSession, paused: dict[str, Any]) -> None:
         from patchright.async_api import Error
 
-        url, request = paused["request"]["url"], {"requestId": paused["requestId"]}
+        url = paused["request"]["url"]
+        request = {"requestId": paused["requestId"]}
         with suppress(Error):  # the page may have closed meanwhile
             if await is_off_limits(url, self._site):
                 if paused["resourceType"] == "Document":

@@ -26,7 +26,8 @@ def address_of(site: str) -> str:
 
 
 def site_of(url: str) -> str:
-    host, port = host_of(url).removeprefix("www."), urlsplit(url).port
+    host = host_of(url).removeprefix("www.")
+    port = urlsplit(url).port
     if not host:
         raise BadInput(f"'{url}' names no site.")
     host = f"[{host}]" if ":" in host else host
@@ -54,7 +55,8 @@ class Profile:
     @asynccontextmanager
     async def held(self) -> AsyncIterator[Path]:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock, wish = FileLock(self.folder / "lock", thread_local=False), self.folder / "wanted"
+        lock = FileLock(self.folder / "lock", thread_local=False)
+        wish = self.folder / "wanted"
         try:
             for _ in range(int(WAIT_SECONDS / POLL_SECONDS)):
                 try:

@@ -48,7 +48,8 @@ class Reading:
 
 async def read(page: Page) -> tuple[Reading, str]:
     """Also returns the accessibility snapshot."""
-    text, passwords = await page.aria_snapshot(mode="ai"), []
+    text = await page.aria_snapshot(mode="ai")
+    passwords = []
     for indent, element, ref in _ELEMENT.findall(text):
         if element.startswith("textbox") and await _is_password(page, ref):
             passwords.append(ref)

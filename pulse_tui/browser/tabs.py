@@ -28,7 +28,9 @@ _CHALLENGE = "it shows a challenge"
 
 class Tab:
     def __init__(self, ctx: LiveContext) -> None:
-        self._browsers, self._db, self._state = cast(Browsers, ctx.browser), ctx.db, State(ctx.db)
+        self._browsers = cast(Browsers, ctx.browser)
+        self._db = ctx.db
+        self._state = State(ctx.db)
         self._owner = str(ctx.caller.conversation or ctx.caller.origin)
 
     async def last(self) -> tuple[str, Reading]:

@@ -101,7 +101,8 @@ async def screenshot(ctx: LiveContext) -> Result:
     """Save a picture of the open page in the workspace, for the person. Not for reading it: use browser_read."""
     async with _tab(ctx).page() as page:
         picture = await page.screenshot()
-    taken, digest = ctx.now().astimezone(ctx.zone), hashlib.sha256(picture).hexdigest()
+    taken = ctx.now().astimezone(ctx.zone)
+    digest = hashlib.sha256(picture).hexdigest()
     name = f"screenshots/{taken:%Y%m%d-%H%M%S}-{digest[:6]}.png"
     replace_file(ctx.workspace / name, picture)
     return Result(name, f"Saved {name}.")
@@ -114,7 +115,8 @@ def _preview(seen: Reading, ref: str) -> str:
 
 
 def _intent(seen: Reading, ref: str, verb: str) -> Intent:
-    preview, site = _preview(seen, ref), site_of(seen.url)
+    preview = _preview(seen, ref)
+    site = site_of(seen.url)
     return Intent(
         title=f"{verb} {seen.elements[ref]} on {site}",
         destinations=(site,),

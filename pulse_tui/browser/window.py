@@ -31,8 +31,13 @@ class Window:
         """Pages that outlive a turn, by their owner."""
         self.guard = NetworkGuard(profile.site)
         self._relay = Relay(self.guard.addresses)
-        self._profile, self._config, self._clock, self._is_awaited = profile, config, clock, is_awaited
-        self._turn, self._stack, self._used = asyncio.Lock(), AsyncExitStack(), clock.now()
+        self._profile = profile
+        self._config = config
+        self._clock = clock
+        self._is_awaited = is_awaited
+        self._turn = asyncio.Lock()
+        self._stack = AsyncExitStack()
+        self._used = clock.now()
         self._context: BrowserContext | None = None
         self._watcher: asyncio.Task[None] | None = None
 

@@ -25,11 +25,17 @@ _MESSAGE_ERRORS = range(230000, 231000)
 
 class Feishu:
     # A request holds 30 KB, and a card is JSON inside JSON, where a quotation mark takes four bytes.
-    name, longest, gap = "feishu", 7000, 0.2
+    name = "feishu"
+    longest = 7000
+    gap = 0.2
 
     def __init__(self, http: Http, base_url: str, app_id: str, secret: Secret) -> None:
-        self._http, self._url, self._app, self._secret = http, base_url, app_id, secret
-        self._token, self._token_until = "", 0.0
+        self._http = http
+        self._url = base_url
+        self._app = app_id
+        self._secret = secret
+        self._token = ""
+        self._token_until = 0.0
 
     async def listen(self, receive: Receive) -> None:
         login = {"AppID": self._app, "AppSecret": await self._secret()}
@@ -68,7 +74,8 @@ class Feishu:
         if time.monotonic() > self._token_until:
             login = {"app_id": self._app, "app_secret": await self._secret()}
             granted = await self._call("POST", "/open-apis/auth/v3/tenant_access_token/internal", login)
-            self._token, self._token_until = granted["tenant_access_token"], time.monotonic() + granted["expire"] - 300
+            self._token = granted["tenant_access_token"]
+            self._token_until = time.monotonic() + granted["expire"] - 300
         return {"authorization": f"Bearer {self._token}"}
 
     async def _call(self, method: str, path: str, body: JsonObject, headers: dict[str, str] | None = None) -> Any:
@@ -94,7 +101,8 @@ async def _ping(socket: ClientConnection, service: int, seconds: float) -> None:
 
 
 def _update(envelope: JsonObject) -> Update | None:
-    header, event = envelope.get("header", {}), envelope.get("event", {})
+    header = envelope.get("header", {})
+    event = envelope.get("event", {})
     if header.get("event_type") == "card.action.trigger":
         command = (event["action"].get("value") or {}).get("command", "")
         return Update(header["event_id"], event["operator"]["open_id"], str(command))
@@ -116,7 +124,8 @@ def _text(message: JsonObject) -> str:
 
 
 def _span(span: JsonObject) -> str:
-    text, link = span.get("text", ""), span.get("href")
+    text = span.get("text", "")
+    link = span.get("href")
     return f"{text} ({link})" if link and link != text else str(text)
 
 

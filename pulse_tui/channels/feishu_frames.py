@@ -6,7 +6,8 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-CONTROL, DATA = 0, 1
+CONTROL = 0
+DATA = 1
 _MESSAGES = {
     "Header": "string key, string value",
     "Frame": "uint64 sequence, uint64 log, int32 service, int32 method, message headers, string encoding, "

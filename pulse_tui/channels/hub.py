@@ -20,7 +20,8 @@ from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.driver import StoreError, moment
 from pulse_tui.store.state import State
 
-FIRST_WAIT, LONGEST_WAIT = 1.0, 300.0
+FIRST_WAIT = 1.0
+LONGEST_WAIT = 300.0
 TELL_AFTER = 4
 HEALTHY_SECONDS = 60
 """A failure after this long is the first of a new series."""
@@ -79,7 +80,8 @@ async def _match_targets(pulse: Pulse, notifiers: Notifiers) -> None:
 
 async def run_channels(pulse: Pulse) -> None:
     """Each channel and each target has its own tasks, so that one that fails holds up no other."""
-    chats, notifiers = await asyncio.to_thread(_chat_channels, pulse), Notifiers()
+    chats = await asyncio.to_thread(_chat_channels, pulse)
+    notifiers = Notifiers()
     outbox = ChannelOutbox(pulse, {each.name: each for each in [*chats, notifiers]})
     await outbox.cursor()
     await _match_targets(pulse, notifiers)
@@ -96,7 +98,8 @@ async def run_channels(pulse: Pulse) -> None:
 
 async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]]) -> None:
     """Start it again after each failure, ever more slowly, and tell the person once a day if it goes on."""
-    failures, wait = 0, FIRST_WAIT
+    failures = 0
+    wait = FIRST_WAIT
     while True:
         began = time.monotonic()
         try:
@@ -105,7 +108,8 @@ async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]])
             await pulse.clock.sleep(busy.seconds)
         except Exception as error:
             if time.monotonic() - began > HEALTHY_SECONDS:
-                failures, wait = 0, FIRST_WAIT
+                failures = 0
+                wait = FIRST_WAIT
             failures += 1
             with suppress(StoreError):  # which may be the very failure
                 await _record(pulse, name, error, tell=failures >= TELL_AFTER)
@@ -123,7 +127,8 @@ async def last_failures(pulse: Pulse) -> dict[str, Failure | None]:
 
 
 async def _record(pulse: Pulse, name: str, error: Exception, *, tell: bool) -> None:
-    now, problem = pulse.clock.now(), pulse.secrets.redact(describe(error))
+    now = pulse.clock.now()
+    problem = pulse.secrets.redact(describe(error))
     await State(pulse.db).set(f"channels.problem.{name}", {"time": now.timestamp(), "text": problem})
     if tell:
         await pulse.outbox.add(f"{name} keeps failing: {problem}", "channels", once=f"{now:%F} {name}")

@@ -30,11 +30,16 @@ Work = Callable[[], Awaitable[object]]
 
 class ChannelInbox:
     def __init__(self, pulse: Pulse, outbox: ChannelOutbox, tasks: asyncio.TaskGroup) -> None:
-        self._pulse, self._db, self._outbox, self._tasks, self._peers = pulse, pulse.db, outbox, tasks, Peers(pulse.db)
+        self._pulse = pulse
+        self._db = pulse.db
+        self._outbox = outbox
+        self._tasks = tasks
+        self._peers = Peers(pulse.db)
 
     async def receive(self, channel: str, update: Update) -> None:
         """The update's id and the person's words are stored together, so a redelivery is neither lost nor doubled."""
-        now, work = self._db.clock.now(), None
+        now = self._db.clock.now()
+        work = None
         async with self._db.transaction():
             await self._db.write("DELETE FROM channel_updates WHERE time < ?", now - REMEMBERED)
             if not await self._db.write(
@@ -112,7 +117,8 @@ class ChannelInbox:
                 stopped = pulse.agent.interrupt(peer.conversation or 0, peer.channel)
                 return "Stopped." if stopped else "Nothing is running."
             case ["/patrols"]:
-                states, zone = await pulse.patrols.states(), pulse.config().zone
+                states = await pulse.patrols.states()
+                zone = pulse.config().zone
                 return "\n".join(f"{each.name}: {each.state} {cell(each.next_run, zone)}".strip() for each in states)
             case ["/enable" | "/disable" as verb, name]:
                 return f"{name}: {(await pulse.patrols.switch(name, verb == '/enable')).state}"

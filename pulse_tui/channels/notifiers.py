@@ -13,7 +13,9 @@ NAME = "notify"
 
 
 class Notifiers:
-    name, longest, gap = NAME, 1800, 1.0
+    name = NAME
+    longest = 1800
+    gap = 1.0
 
     def __init__(self) -> None:
         self.targets: dict[str, Any] = {}

@@ -32,7 +32,10 @@ _NEXT_LETTER = """
 
 class ChannelOutbox:
     def __init__(self, pulse: Pulse, channels: Mapping[str, Channel]) -> None:
-        self._pulse, self._db, self._channels, self._peers = pulse, pulse.db, channels, Peers(pulse.db)
+        self._pulse = pulse
+        self._db = pulse.db
+        self._channels = channels
+        self._peers = Peers(pulse.db)
 
     async def add(self, peer: Peer, text: str, *, urgent: bool = True, action: int | None = None) -> None:
         """An approval's buttons go on its last piece, after the whole payload."""
@@ -103,7 +106,8 @@ class ChannelOutbox:
         if ending.kind != f"run.{run.status}" and run.status != "dismissed":
             return  # it has gone on since, and its next ending tells all
         entries = [entry for entry in await self._pulse.transcript.of_run(number) if entry.id > told]
-        lines, receipted = [], set()
+        lines = []
+        receipted = set()
         for entry in entries:
             if entry.checked is Checked.OK:
                 lines.append(entry.text)

@@ -32,7 +32,8 @@ def _digest(code: str) -> str:
 
 class Peers:
     def __init__(self, db: Database) -> None:
-        self._db, self._state = db, State(db)
+        self._db = db
+        self._state = State(db)
 
     async def select(self, rest: str = "", *arguments: object) -> list[Peer]:
         return [

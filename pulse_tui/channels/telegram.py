@@ -18,14 +18,19 @@ _LITERAL = {"link_preview_options": {"is_disabled": True}}
 
 
 class Telegram:
-    name, longest, gap = "telegram", 3700, 1.0
+    name = "telegram"
+    longest = 3700
+    gap = 1.0
 
     def __init__(self, http: Http, base_url: str, token: Secret) -> None:
-        self._http, self._url, self._read_token = http, base_url, token
+        self._http = http
+        self._url = base_url
+        self._read_token = token
         self._token = ""
 
     async def listen(self, receive: Receive) -> None:
-        offset, kinds = 0, ["message", "callback_query"]
+        offset = 0
+        kinds = ["message", "callback_query"]
         while True:
             updates = await self._call("getUpdates", offset=offset, timeout=POLL_SECONDS, allowed_updates=kinds)
             for update in updates:
@@ -34,7 +39,8 @@ class Telegram:
             offset = updates[-1]["update_id"] + 1 if updates else 0
 
     async def _pass_on(self, update: JsonObject, receive: Receive) -> None:
-        number, message = str(update["update_id"]), update.get("message") or {}
+        number = str(update["update_id"])
+        message = update.get("message") or {}
         if pressed := update.get("callback_query"):
             await receive(Update(number, str(pressed["from"]["id"]), pressed.get("data", "")))
             with suppress(PulseError):  # it only stops the button's spinner

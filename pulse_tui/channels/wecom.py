@@ -14,16 +14,22 @@ from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.net.proxies import websocket_options
 
-PING_SECONDS, ANSWER_SECONDS = 30, 15
+PING_SECONDS = 30
+ANSWER_SECONDS = 15
 _TOO_FAST = (45009, 45033, 846607)
-_BUSY, _NOT_SUBSCRIBED = -1, 846609
+_BUSY = -1
+_NOT_SUBSCRIBED = 846609
 
 
 class WeCom:
-    name, longest, gap = "wecom", 4000, 2.0
+    name = "wecom"
+    longest = 4000
+    gap = 2.0
 
     def __init__(self, url: str, bot_id: str, secret: Secret) -> None:
-        self._url, self._bot, self._secret = url, bot_id, secret
+        self._url = url
+        self._bot = bot_id
+        self._secret = secret
         self._socket: ClientConnection | None = None
         self._ready = asyncio.Event()
         self._answers: dict[str, asyncio.Future[JsonObject]] = {}

@@ -83,7 +83,8 @@ def _drafts(pulse: Pulse, *, shown: bool) -> Iterator[None]:
     from rich.live import Live
     from rich.text import Text
 
-    draft, started = Text("…", style="dim"), time.monotonic()
+    draft = Text("…", style="dim")
+    started = time.monotonic()
 
     def shown_now() -> Text:
         return Text.assemble(draft, (f" {time.monotonic() - started:.0f} s", "dim"))

@@ -20,7 +20,8 @@ Site = Annotated[str, typer.Argument(help="Its address, such as www.zhipin.com."
 @with_pulse
 async def list_sites(pulse: Pulse, as_json: Json = False) -> None:
     """List the sites that have a profile, and which of them wait for you."""
-    sites, empty = await pulse.browser.sites(), "No site has a profile yet. Make one with: pulse browser login SITE"
+    sites = await pulse.browser.sites()
+    empty = "No site has a profile yet. Make one with: pulse browser login SITE"
     print_rows(sites, ("site", "state", "reason"), pulse.config().zone, as_json=as_json, empty=empty)
 
 

@@ -18,7 +18,8 @@ app = group("Pair Telegram, Feishu or WeCom, to chat and approve from there.")
 @with_pulse
 async def list_peers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> None:
     """List paired accounts, and each channel's last failure."""
-    zone, peers = pulse.config().zone, Peers(pulse.db)
+    zone = pulse.config().zone
+    peers = Peers(pulse.db)
     rows = [
         {
             "id": each.id,

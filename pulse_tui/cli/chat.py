@@ -47,9 +47,12 @@ async def chat(pulse: Pulse, go_on: GoOn = False, conversation: Which = None, fo
 
 class _Talk:
     def __init__(self, pulse: Pulse, conversation: int | None, folders: Sequence[Path]) -> None:
-        self._pulse, self._conversation, self._folders = pulse, conversation, folders
+        self._pulse = pulse
+        self._conversation = conversation
+        self._folders = folders
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
-        self.is_live, self._failed = sys.stdin.isatty(), False
+        self.is_live = sys.stdin.isatty()
+        self._failed = False
 
     async def run(self) -> int:
         loop = asyncio.get_running_loop()
@@ -101,7 +104,8 @@ class _Talk:
             self._lines.put_nowait(None)
 
     async def _handle(self, line: str) -> None:
-        agent, approvals = self._pulse.agent, self._pulse.approvals
+        agent = self._pulse.agent
+        approvals = self._pulse.approvals
         match line.split(maxsplit=2):
             case []:
                 pass

@@ -44,7 +44,8 @@ def with_pulse(function: Callable[..., Awaitable[int | None]]) -> Callable[..., 
             raise typer.Exit(128 + signal.SIGTERM) from None
 
     _, *parameters = inspect.signature(function, eval_str=True).parameters.values()
-    command.__name__, command.__doc__ = function.__name__, function.__doc__
+    command.__name__ = function.__name__
+    command.__doc__ = function.__doc__
     return with_parameters(command, parameters)
 
 
@@ -71,6 +72,7 @@ def group(summary: str, default: str = "list", *, open_ended: bool = False) -> t
 
 def as_command(target: typer.Typer | Callable[..., Any], name: str, **settings: Any) -> Any:
     if not isinstance(target, typer.Typer):
-        function, target = target, typer.Typer(**_PLAIN)
+        function = target
+        target = typer.Typer(**_PLAIN)
         target.command(name, **settings)(function)
     return typer.main.get_command(target)

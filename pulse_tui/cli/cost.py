@@ -27,7 +27,8 @@ async def show(
     as_json: Json = False,
 ) -> None:
     """Break spending down by day, route, model and patrol."""
-    zone, allowances = pulse.config().zone, await pulse.budget.allowances()
+    zone = pulse.config().zone
+    allowances = await pulse.budget.allowances()
     start = start_of_day(pulse.clock.now(), zone) - timedelta(days=days - 1)
     tables = {
         by: [{by: name, **vars(spend)} for name, spend in (await pulse.ledger.breakdown(by, start, zone)).items()]

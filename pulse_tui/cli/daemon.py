@@ -34,7 +34,8 @@ async def run(pulse: Pulse) -> None:
 @with_pulse
 async def status(pulse: Pulse, as_json: Json = False) -> None:
     """Say whether a dashboard or daemon is running the patrols."""
-    running, paused = pulse.presence.resident_runs(), await pulse.patrols.paused()
+    running = pulse.presence.resident_runs()
+    paused = await pulse.patrols.paused()
     if as_json:
         return print_json({"running": running, "paused": paused}, pulse.config().zone)
     return say(f"{'A' if running else 'No'} dashboard or daemon is running.{' Unattended work is paused.' * paused}")

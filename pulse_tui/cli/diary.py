@@ -68,7 +68,8 @@ async def review(
 @with_pulse
 async def write(pulse: Pulse, day: Day = "", days: Days = 1) -> None:
     """Have the extract model write the stories that are missing, and look for patterns."""
-    narrator, caller = pulse.diary.narrator, Caller("diary")
+    narrator = pulse.diary.narrator
+    caller = Caller("diary")
     if not (unwritten := await narrator.unwritten(await _day(pulse, day), days)):
         return say("There is nothing new to write about.")
     for each in unwritten:
@@ -108,7 +109,8 @@ async def consent(
 @with_pulse
 async def patterns(pulse: Pulse, as_json: Json = False) -> None:
     """List the patterns that wait for you, with their evidence."""
-    waiting, zone = await pulse.diary.patterns.all(), pulse.config().zone
+    waiting = await pulse.diary.patterns.all()
+    zone = pulse.config().zone
     if as_json:
         return print_json(waiting, zone)
     if not waiting:

@@ -40,7 +40,8 @@ async def evaluate(
     note(f"{count(len(tasks), 'task')} on {pulse.models.names('chat')[0]}{for_judge}, at {cost}.")
     confirm("Go ahead?", given=yes)
     started = pulse.clock.now()
-    scores, judgements = [], []
+    scores = []
+    judgements = []
     for task in tasks:
         scores.append(await evaluation.attempt(pulse, suite, task))
         note(_score_lines(scores[-1]))

@@ -28,7 +28,8 @@ async def events(
     as_json: Json = False,
 ) -> None:
     """Print the event log, oldest first."""
-    zone, last = pulse.config().zone, await pulse.events.last_id()
+    zone = pulse.config().zone
+    last = await pulse.events.last_id()
     if after is None:
         past = await pulse.events.latest(50 if limit is None else limit, kind)
     else:

@@ -25,7 +25,8 @@ async def history(
     as_json: Json = False,
 ) -> None:
     """Print the newest stored messages, oldest first."""
-    zone, empty = pulse.config().zone, "Nothing has been said yet. Try: pulse ask hello"
+    zone = pulse.config().zone
+    empty = "Nothing has been said yet. Try: pulse ask hello"
     if conversations:
         chats = [
             {"id": each.id, "time": each.updated_at, "title": each.title}

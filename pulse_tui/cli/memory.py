@@ -82,8 +82,11 @@ async def search(
     """Search facts and turns, the best first."""
     if batch == (query is not None):
         raise BadInput("Give a query, or --batch with queries on standard input.")
-    now, zone, told = pulse.clock.now(), pulse.config().zone, {""}
-    within, moment = window(now, zone, since, until), parse_period(as_of, now, zone).end if as_of else None
+    now = pulse.clock.now()
+    zone = pulse.config().zone
+    told = {""}
+    within = window(now, zone, since, until)
+    moment = parse_period(as_of, now, zone).end if as_of else None
     queries = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer) if batch else [" ".join(query or ())]
     for text in queries:
         with progress_bar("the embedder") as pulse.embedder.on_download:
@@ -104,7 +107,8 @@ async def search(
 @with_pulse
 async def show(pulse: Pulse, id: int, as_json: Json = False) -> None:
     """Show a memory with its source, strength and history."""
-    record, zone = await pulse.memory.provenance(id), pulse.config().zone
+    record = await pulse.memory.provenance(id)
+    zone = pulse.config().zone
     whole = _row(pulse, record.fact) | {
         "said": record.said,
         "conversation": record.conversation,
@@ -162,7 +166,8 @@ async def reject(pulse: Pulse, id: int, as_json: Json = False) -> None:
 @with_pulse
 async def changes(pulse: Pulse, since: Date = "30d", as_json: Json = False) -> None:
     """Show what stayed, what is new, what changed and what was closed."""
-    zone, facts = pulse.config().zone, pulse.memory.facts
+    zone = pulse.config().zone
+    facts = pulse.memory.facts
     groups = await facts.changed_since(parse_period(since, pulse.clock.now(), zone).start)
     rows: dict[str, list[JsonObject]] = {name: [] for name in groups}
     lines = []

@@ -55,7 +55,8 @@ async def add(
 ) -> int:
     """Schedule a prompt, or add a watcher."""
     timing = {"every": every, "cron": cron, "hours": hours, "weekdays": weekdays, "weekends": weekends, "name": name}
-    given, words = {key: value for key, value in timing.items() if value}, " ".join(text or ())
+    given = {key: value for key, value in timing.items() if value}
+    words = " ".join(text or ())
     if not watch:
         return await _set_up(pulse, scheduling.prompt(words, when=at, **given), as_json)
     if at:

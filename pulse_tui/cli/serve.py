@@ -33,7 +33,8 @@ async def run(
 
     require_person("serve the API")
     given = {name: value for name, value in {"host": host, "port": port}.items() if value is not None}
-    settings, token = pulse.config().api.model_copy(update=given), token_for(pulse.secrets, "api")
+    settings = pulse.config().api.model_copy(update=given)
+    token = token_for(pulse.secrets, "api")
 
     def announce(bound: int) -> None:
         """The token is shown only on a terminal, never in a log."""

@@ -21,7 +21,8 @@ async def undo(
     as_json: Json = False,
 ) -> None:
     """Put back what a sandboxed command changed in the workspace. What that replaces is kept as a snapshot."""
-    snapshots, zone = Snapshots(pulse.db, pulse.home.workspace), pulse.config().zone
+    snapshots = Snapshots(pulse.db, pulse.home.workspace)
+    zone = pulse.config().zone
     if listing:
         return print_rows(
             await snapshots.all(), ("id", "time", "undone", "title"), zone, as_json=as_json, empty="There are none."

@@ -43,7 +43,9 @@ class ConfigFile:
 
     def _load(self) -> None:
         document = Document.read(self.path, variables=True) if self._stamp else Document(str(self.path))
-        self._config, self.document, self.problem = validated(document), document, None
+        self._config = validated(document)
+        self.document = document
+        self.problem = None
 
 
 def change(path: Path, changes: Mapping[tuple[str, ...], object]) -> None:

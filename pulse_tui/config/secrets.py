@@ -23,7 +23,8 @@ class Secrets:
     """A secret in the configuration is literal text, `${VARIABLE}`, or `secret:NAME` for one stored here."""
 
     def __init__(self, home: Home, config: ConfigFile) -> None:
-        self._home, self._config = home, config
+        self._home = home
+        self._config = config
         self._from_keyring: dict[str, str] = {}
 
     def resolve(self, written: str, what: str) -> str:

@@ -86,7 +86,8 @@ def entry_of(row: Row) -> Entry:
 
 class Transcript:
     def __init__(self, db: Database) -> None:
-        self._db, self._index = db, KeywordIndex(db, TURNS)
+        self._db = db
+        self._index = KeywordIndex(db, TURNS)
 
     async def append(
         self,

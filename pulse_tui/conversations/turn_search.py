@@ -18,12 +18,19 @@ from pulse_tui.timing.periods import Period, named_in
 CANDIDATES = 120
 COMMON = 3000
 """A term in more turns than this says little and costs much, so it counts only if the query has no other."""
-KEYWORDS, MEANING, CONVERSATION, DATE, SPEAKER, LENGTH = 0.6, 0.4, 0.5, 0.9, 0.7, 0.1
+KEYWORDS = 0.6
+MEANING = 0.4
+CONVERSATION = 0.5
+DATE = 0.9
+SPEAKER = 0.7
+LENGTH = 0.1
 LENT_BY = {-2: 0.1, -1: 0.25, 1: 0.3, 2: 0.2}
 """The share of its score that the turn at each distance lends."""
-QUESTION, ANSWER = 0.8, 0.65
+QUESTION = 0.8
+ANSWER = 0.65
 """A question that matches keeps this much of its score, and lends this much to its answer."""
-TOLD_BEFORE, TOLD_AFTER = timedelta(days=1), timedelta(days=7)
+TOLD_BEFORE = timedelta(days=1)
+TOLD_AFTER = timedelta(days=7)
 """People speak of a day shortly before it, and for a while after."""
 _DURING = "AND (SELECT time >= ?3 AND time < ?4 FROM messages WHERE id = turn_index.rowid)"
 _COLUMNS = """id, conversation, position, time, speaker, length(text) AS length, run IS NOT NULL AS in_chat,
@@ -41,7 +48,8 @@ class Question:
 
 class TurnSearch:
     def __init__(self, db: Database, vectors: Vectors) -> None:
-        self._db, self._vectors = db, vectors
+        self._db = db
+        self._vectors = vectors
 
     async def read(self, query: str, now: datetime, zone: tzinfo) -> Question:
         periods, topic = named_in(query := query[:4000], now, zone)
@@ -131,7 +139,8 @@ def _above(cosines: dict[int, float], floor: float) -> dict[int, float]:
 def _in_setting(
     rows: list[Row], base: dict[int, float], prior: dict[int, float], dated: list[Period], speakers: set[str]
 ) -> dict[int, float]:
-    spans, scores = [(each.start.timestamp(), each.end.timestamp()) for each in dated], {}
+    spans = [(each.start.timestamp(), each.end.timestamp()) for each in dated]
+    scores = {}
     for at, row in enumerate(rows):
         score = base.get(row["id"], 0) * (QUESTION if row["ends_asking"] else 1)
         for step, share in LENT_BY.items():

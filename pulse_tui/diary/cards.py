@@ -60,15 +60,18 @@ def basis_of(config: ConfigFile, turns: int) -> str:
 
 class Days:
     def __init__(self, db: Database, config: ConfigFile) -> None:
-        self._db, self._config = db, config
+        self._db = db
+        self._config = config
 
     def day_named(self, words: str) -> date:
-        zone, now = self._config().zone, self._db.clock.now()
+        zone = self._config().zone
+        now = self._db.clock.now()
         return (parse_period(words, now, zone).start if words.strip() else now).astimezone(zone).date()
 
     async def activity(self, first: date, last: date) -> dict[date, int]:
         """Turns on each day that has any."""
-        zone, days = self._config().zone, Counter[date]()
+        zone = self._config().zone
+        days = Counter[date]()
         period = Period.of_days(first, last, zone)
         # Every zone's offset is a multiple of a quarter of an hour, so these buckets add up to local days.
         sql = f"""SELECT CAST(time / 900 AS INTEGER) * 900 AS at, count(*) AS turns FROM messages
@@ -85,7 +88,8 @@ class Days:
         return moment(last).astimezone(self._config().zone).date() if last else self.day_named("")
 
     async def card(self, day: date) -> Card:
-        zone, db = self._config().zone, self._db
+        zone = self._config().zone
+        db = self._db
         span = tuple(vars(Period.of_days(day, day, zone)).values())
         source = "(SELECT origin FROM conversations WHERE id = conversation) AS origin"
         turns = await db.all(f"SELECT time, role, {source} FROM messages WHERE {_DURING} AND {IS_TURN}", *span)

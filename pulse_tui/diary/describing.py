@@ -15,7 +15,8 @@ _SHADES = "·░▒▓█"
 
 
 def card_fields(card: Card) -> Fields:
-    own, story = card.pulse, card.story
+    own = card.pulse
+    story = card.story
     did = [
         count(own.replies, "reply", "replies"),
         count(own.patrol_runs, "patrol run"),
@@ -59,7 +60,8 @@ def review_fields(found: Review, zone: tzinfo) -> Fields:
 def calendar_lines(activity: dict[date, int], last: date, weeks: int) -> list[str]:
     """A column for each week and a row for each weekday, darker for more turns."""
     mondays = [last - timedelta(last.weekday() + 7 * back) for back in reversed(range(weeks))]
-    most, months = max(activity.values(), default=1), ""
+    most = max(activity.values(), default=1)
+    months = ""
     for column, monday in enumerate(mondays):
         if monday.day <= 7 and len(months) <= 2 * column:
             months = f"{months:{2 * column}}{monday:%b} "

@@ -38,11 +38,13 @@ PATROL = Declared(
     Schedule(cron="30 3 * * *"),
     enabled=True,
 )
-RECENT_DAYS, FEWEST_TURNS = 14, 6
+RECENT_DAYS = 14
+FEWEST_TURNS = 6
 """The patrol writes about recent days on which this much was said. Other days are written on request."""
 MOST_SENT = 20_000
 """Characters of one day."""
-SHORTEST_EXCERPT, LONGEST_EXCERPT = 150, 1200
+SHORTEST_EXCERPT = 150
+LONGEST_EXCERPT = 1200
 
 
 class DayReading(Story):
@@ -97,8 +99,12 @@ class NeedsConsent(PulseError):
 
 class Narrator:
     def __init__(self, db: Database, config: ConfigFile, reader: Reader, patterns: Patterns) -> None:
-        self._db, self._config, self._reader, self._patterns = db, config, reader, patterns
-        self._diary, self._state = Days(db, config), State(db)
+        self._db = db
+        self._config = config
+        self._reader = reader
+        self._patterns = patterns
+        self._diary = Days(db, config)
+        self._state = State(db)
 
     async def unconsented(self) -> tuple[str, ...]:
         """Consent names models, so it does not pass to another that is configured later."""
@@ -186,7 +192,9 @@ class Narrator:
         return len(await self._patterns.all(None)) - len(known)
 
     async def run(self, tick: Tick) -> Report:
-        attempts, memo, yesterday = Attempts(tick), dict(tick.memo), self._diary.day_named("yesterday")
+        attempts = Attempts(tick)
+        memo = dict(tick.memo)
+        yesterday = self._diary.day_named("yesterday")
         if not self._reader.models("extract"):
             return attempts.report(memo)
 

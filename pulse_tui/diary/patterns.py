@@ -17,7 +17,8 @@ from pulse_tui.search.keywords import IS_TURN, terms_of
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
-OBSERVATIONS, DAYS = 3, 2
+OBSERVATIONS = 3
+DAYS = 2
 
 
 class Quote(BaseModel):
@@ -52,7 +53,8 @@ def _pattern(row: Row) -> Pattern:
 
 class Patterns:
     def __init__(self, db: Database, config: ConfigFile) -> None:
-        self._db, self._config = db, config
+        self._db = db
+        self._config = config
 
     async def all(self, status: str | None = "hypothesis") -> list[Pattern]:
         return [
@@ -76,12 +78,14 @@ class Patterns:
 
     async def propose(self, text: str, evidence: Sequence[Quote], against: Sequence[Quote], source: str) -> Pattern:
         """One that is like an earlier one, even a rejected one, comes back as that one."""
-        text, support = checked(text), await self.observed(evidence)
+        text = checked(text)
+        support = await self.observed(evidence)
         if len(support) < OBSERVATIONS or len({each.day for each in support}) < DAYS:
             days = len({each.day for each in support})
             needs = f"A pattern needs {OBSERVATIONS} quotations from the person's turns on {DAYS} days"
             raise BadInput(f"{needs}; {len(support)} were found word for word, on {days}.")
-        words, turns = set(terms_of(text)), {each.turn for each in support}
+        words = set(terms_of(text))
+        turns = {each.turn for each in support}
         async with self._db.transaction():
             if await self._db.one("SELECT 1 FROM tombstones WHERE digest = ?", digest_of(text)):
                 raise BadInput("The person has had this forgotten.")

@@ -34,7 +34,8 @@ def html_to_text(html: str) -> str:
     from lxml.etree import ParserError, iterwalk
 
     try:
-        root, pieces = _parsed(html), []
+        root = _parsed(html)
+        pieces = []
     except ParserError:
         return ""
     for element in root.xpath(_UNSEEN):
@@ -55,7 +56,8 @@ def read_page(html: str, url: str) -> Page:
 
     if not (everything := html_to_text(html)):
         return Page("", "", ())
-    root, links = _parsed(html), []
+    root = _parsed(html)
+    links = []
     for address in root.xpath("//a/@href"):
         with suppress(ValueError):
             links.append(urljoin(url, str(address).strip()))

@@ -30,7 +30,8 @@ class Prose(Markdown):
 
 def blocks_of(text: str) -> Iterator[str]:
     """Paragraphs, lists, tables and the like. Put together again, they are the whole text."""
-    lines, start = text.split("\n"), 0
+    lines = text.split("\n")
+    start = 0
     for token in _OUTLINER.parse(text.replace("\r", " ")):
         if token.level == 0 and token.map and token.map[0] > start:
             yield "\n".join(lines[start : token.map[0]]) + "\n"

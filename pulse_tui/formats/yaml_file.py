@@ -91,7 +91,8 @@ class Document:
         merged: dict[str, Any] = {}
         found: dict[str, Any] = {}
         for key_node, value_node in node.value:
-            key, line = str(key_node.value), key_node.start_mark.line + 1
+            key = str(key_node.value)
+            line = key_node.start_mark.line + 1
             if key in found:
                 first = self.lines[(*place, key)]
                 raise BadInput(f"{self.name}, line {line}: '{key}' is already set on line {first}.", "Keep one.")
@@ -163,7 +164,8 @@ def keeping_comments() -> YAML:
     from ruamel.yaml import YAML
 
     editor = YAML()
-    editor.preserve_quotes, editor.width = True, 2000
+    editor.preserve_quotes = True
+    editor.width = 2000
     editor.indent(mapping=2, sequence=4, offset=2)
     return editor
 

@@ -42,7 +42,8 @@ class Program(BaseModel):
         if len(self.code) + len(self.tests) > LONGEST:
             found.append(f"The code and tests are over {LONGEST:,} characters.")
         try:
-            code, tests = ast.parse(self.code, "code"), ast.parse(self.tests, "tests")
+            code = ast.parse(self.code, "code")
+            tests = ast.parse(self.tests, "tests")
         except (SyntaxError, ValueError) as error:
             return [*found, f"Syntax error: {error}."]
         if not any(isinstance(node, ast.FunctionDef) and node.name == "run" for node in code.body):

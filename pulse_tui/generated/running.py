@@ -17,7 +17,8 @@ from pulse_tui.sandbox.command_line import Confinement
 from pulse_tui.sandbox.confinement import interpreter_files, kill_group, start_confined
 from pulse_tui.timing.durations import exact
 
-LONGEST_MESSAGE, MOST_REQUESTS = 2_000_000, 20
+LONGEST_MESSAGE = 2_000_000
+MOST_REQUESTS = 20
 Fetch = Callable[[str], Awaitable[str]]
 
 
@@ -27,8 +28,10 @@ class Waiting(PulseError):
 
 async def run_confined(ctx: LiveContext, job: JsonObject, fetch: Fetch) -> Any:
     """It sees the interpreter and an empty folder that is then thrown away."""
-    limits, pipe = ctx.config.limits, asyncio.subprocess.PIPE
-    python, runner = Path(sys.executable).resolve(), Path(__file__).with_name("inside.py").read_text("utf-8")
+    limits = ctx.config.limits
+    pipe = asyncio.subprocess.PIPE
+    python = Path(sys.executable).resolve()
+    runner = Path(__file__).with_name("inside.py").read_text("utf-8")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         confinement = Confinement(
             Path(folder).resolve(), limits.sandbox_memory_bytes, interpreter_files(), [ctx.services.home.root]

@@ -22,7 +22,8 @@ APPROVED_ANSWER_LASTS = timedelta(minutes=15)
 
 class Generated:
     def __init__(self, db: Database) -> None:
-        self._db, self._names = db, list[str]()
+        self._db = db
+        self._names = list[str]()
 
     async def refresh(self) -> None:
         self._names = await self._db.column("SELECT name FROM generated_tools WHERE active ORDER BY name")

@@ -37,7 +37,8 @@ async def create(
         raise BadInput(f"The name '{name}' is taken.")
     if reason := await asyncio.to_thread(why_no_sandbox):
         raise PulseError(f"Generated code runs only in a sandbox, and there is none here: {reason}.")
-    versions, problems = Versions(ctx.db), list[str]()
+    versions = Versions(ctx.db)
+    problems = list[str]()
     program = next((each.program for each in await versions.select("WHERE name = ? AND active", name)), None)
     for _ in range(ATTEMPTS):
         case = {"request": request, "earlier_version": program and program.model_dump(), "problems": problems}
@@ -84,7 +85,8 @@ async def activate(ctx: LiveContext, version: int) -> Result:
 @activate.inspect
 async def _activating(ctx: LiveContext, version: int) -> Intent:
     chosen = await Versions(ctx.db).get(version)
-    title, digest = f"Use the generated tool {chosen.name}", chosen.program.digest
+    title = f"Use the generated tool {chosen.name}"
+    digest = chosen.program.digest
     return Intent(
         title=title,
         preview=shown(chosen),

@@ -12,8 +12,10 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 
 class Server(socketserver.ThreadingMixIn, WSGIServer):
-    address_family, daemon_threads = socket.AF_UNIX, True
-    server_name, server_port = "localhost", 80
+    address_family = socket.AF_UNIX
+    daemon_threads = True
+    server_name = "localhost"
+    server_port = 80
 
     def get_request(self) -> tuple[socket.socket, Any]:
         return self.socket.accept()[0], ("127.0.0.1", 0)

@@ -24,7 +24,9 @@ from pulse_tui.net.listening import listening
 from pulse_tui.sandbox.command_line import Confinement
 from pulse_tui.sandbox.confinement import kill_group, start_confined
 
-READY_SECONDS, LARGEST_BODY, LONGEST_LOG = 20, 20_000_000, 200_000
+READY_SECONDS = 20
+LARGEST_BODY = 20_000_000
+LONGEST_LOG = 200_000
 # A page that a model wrote must not carry off, through the person's browser, what the sandbox keeps in.
 _POLICY = b"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'; frame-ancestors 'self'"
 _NOT_PASSED = (b"connection", b"content-length", b"transfer-encoding", b"server", b"date")
@@ -73,7 +75,8 @@ def _guarded(app: ASGIApp, why_withheld: Callable[[], Awaitable[str]]) -> ASGIAp
 
 @asynccontextmanager
 async def _back_end(confinement: Confinement, log: Path, on_exit: Callable[[object], None]) -> AsyncIterator[ASGIApp]:
-    runner, pipe = Path(__file__).with_name("inside.py").read_text("utf-8"), asyncio.subprocess.PIPE
+    runner = Path(__file__).with_name("inside.py").read_text("utf-8")
+    pipe = asyncio.subprocess.PIPE
     with tempfile.TemporaryDirectory() as private:
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(f"{private}/s")
@@ -129,7 +132,8 @@ def _proxy(client: httpx2.AsyncClient) -> ASGIApp:
 
     async def proxy(scope: Scope, receive: Receive, send: Send) -> None:
         asked = Request(scope, receive)
-        path, query = scope["raw_path"], scope["query_string"]
+        path = scope["raw_path"]
+        query = scope["query_string"]
         target = client.base_url.copy_with(raw_path=path + b"?" + query if query else path)
         body = await bounded(asked.stream(), 413)
         # Made apart from the client, which would add the cookies of other browsers.

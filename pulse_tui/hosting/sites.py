@@ -107,7 +107,8 @@ class Sites:
     async def _hold(self, row: Row) -> None:
         from pulse_tui.hosting.running import running
 
-        name, folder = row["name"], Path(row["folder"])
+        name = row["name"]
+        folder = Path(row["folder"])
         try:
             if folder.resolve() != folder:
                 raise PulseError(f"{folder} now leads somewhere else.")

@@ -38,10 +38,13 @@ class ClaudeCode:
         return spoken or ("type" in line and not {"sessionId", "leafUuid", "snapshot"}.isdisjoint(line))
 
     def read(self, line: JsonObject, state: JsonObject, zone: tzinfo) -> Iterator[Item]:
-        kind, message, attached = line.get("type"), line.get("message"), line.get("attachment")
+        kind = line.get("type")
+        message = line.get("message")
+        attached = line.get("attachment")
         queued = attached if isinstance(attached, dict) and attached.get("type") == "queued_command" else None
         if queued and queued.get("commandMode", "prompt") == "prompt":  # typed while the agent was busy
-            kind, message = "user", {"content": queued.get("prompt")}
+            kind = "user"
+            message = {"content": queued.get("prompt")}
         if kind not in ("user", "assistant"):
             return
         if not isinstance(message, dict):
@@ -51,7 +54,8 @@ class ClaudeCode:
         time = state["time"] = seconds_or_none(line.get("timestamp")) or state.get("time")
         key = str(line.get("uuid") or json.dumps([line.get("timestamp") or state["line"], message]))
         record = Record(key, state["sessionId"] or state["file"], kind, "", time, line.get("uuid") and key)
-        record.project, record.branch = state["cwd"], state["gitBranch"]
+        record.project = state["cwd"]
+        record.branch = state["gitBranch"]
         unseen = line.get("isSidechain") or line.get("isMeta") or line.get("isCompactSummary")
         if kind == "user":
             record.text = "" if unseen else _typed(line, message.get("content"))
@@ -77,7 +81,8 @@ def _typed(line: JsonObject, content: Any) -> str:
 
 
 def _fill_reply(record: Record, message: JsonObject, *, seen: bool) -> None:
-    content, usage = message.get("content"), message.get("usage")
+    content = message.get("content")
+    usage = message.get("usage")
     record.text = text_of(content).strip() if seen and message.get("model") != "<synthetic>" else ""
     record.tools = tuple(str(block.get("name")) for block in blocks_of(content) if block.get("type") == "tool_use")
     record.reply = str(message.get("id") or "")

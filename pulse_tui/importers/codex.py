@@ -32,7 +32,8 @@ class Codex:
     def read(self, line: JsonObject, state: JsonObject, zone: tzinfo) -> Iterator[Item]:
         item = line["payload"] if isinstance(line.get("payload"), dict) else line  # early files have no envelope
         own_time = seconds_or_none(line.get("timestamp")) or seconds_or_none(item.get("timestamp"))
-        state["time"], kind = own_time or state.get("time"), str(item.get("type"))
+        state["time"] = own_time or state.get("time")
+        kind = str(item.get("type"))
         if line.get("type") in ("session_meta", "turn_context") or ("type" not in line and "id" in line):
             _note_setting(item, state, opening=line.get("type") != "turn_context")
             return
@@ -51,7 +52,8 @@ class Codex:
             return
         record.key = json.dumps([*where, record.role, record.text, record.tools, item.get("call_id"), record.tokens])
         if record.role == "user":
-            state["prompt"], state["before"] = _digest(record.key), state.get("total", 0)
+            state["prompt"] = _digest(record.key)
+            state["before"] = state.get("total", 0)
         else:
             record.reply = state.get("prompt", "start")
         if record.text or record.tools or record.tokens:
@@ -76,10 +78,12 @@ def _fill_message(record: Record, kind: str, item: JsonObject, state: JsonObject
     text = _typed(content) if role == "user" else text_of(content).strip()
     if not text:
         return False
-    digest, (last, kinds) = _digest(" ".join(text.split())), state.get(role, ("", []))
+    digest = _digest(" ".join(text.split()))
+    (last, kinds) = state.get(role, ("", []))
     twin = digest == last and kind not in kinds
     state[role] = (digest, [*kinds, kind] if twin else [kind])
-    record.role, record.text = role, text
+    record.role = role
+    record.text = text
     return not twin
 
 

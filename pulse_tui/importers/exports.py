@@ -28,7 +28,8 @@ def read_export(file: IO[bytes], name: str) -> Iterator[tuple[str, list[Item]]]:
     file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
     is_list = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
     in_object = "conversations.item" if _WRAPPED.search(head) else ""
-    prefix, number = "item" if is_list else in_object, 0
+    prefix = "item" if is_list else in_object
+    number = 0
     try:
         for number, chat in enumerate(ijson.items(file, prefix, use_float=True), 1):
             try:
@@ -43,11 +44,13 @@ def read_export(file: IO[bytes], name: str) -> Iterator[tuple[str, list[Item]]]:
 def _chatgpt(chat: JsonObject) -> Iterator[Record]:
     nodes = chat["mapping"]
     session = str(chat.get("conversation_id") or chat.get("id") or (chat.get("title"), chat.get("create_time")))
-    time, prompt = seconds_or_none(chat.get("create_time")), ""
+    time = seconds_or_none(chat.get("create_time"))
+    prompt = ""
     for node in _last_on_screen(nodes, chat.get("current_node")):
         if not (message := nodes[node].get("message")):
             continue
-        role, content = message["author"]["role"], message.get("content") or {}
+        role = message["author"]["role"]
+        content = message.get("content") or {}
         time = seconds_or_none(message.get("create_time")) or time
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
         if role not in ("user", "assistant") or hidden:
@@ -104,7 +107,8 @@ def _times_of(nodes: dict[str, Any]) -> dict[str, float]:
 
 def _claude(chat: JsonObject) -> Iterator[Record]:
     session = str(chat.get("uuid") or (chat.get("name"), chat.get("created_at")))
-    timed, time = [], seconds_or_none(chat.get("created_at"))
+    timed = []
+    time = seconds_or_none(chat.get("created_at"))
     for message in chat["chat_messages"]:
         time = seconds_or_none(message.get("created_at")) or time
         timed.append((time, message))
@@ -115,7 +119,8 @@ def _claude(chat: JsonObject) -> Iterator[Record]:
         tools = tuple(
             str(block.get("name")) for block in blocks_of(message.get("content")) if block.get("type") == "tool_use"
         )
-        role, own_id = "user" if message["sender"] == "human" else "assistant", str(message.get("uuid") or number)
+        role = "user" if message["sender"] == "human" else "assistant"
+        own_id = str(message.get("uuid") or number)
         if text or tools:
             yield Record(
                 f"{session} {own_id}", session, role, text, time, own_id, title=str(chat.get("name") or ""), tools=tools

@@ -56,7 +56,10 @@ def files_in(path: Path) -> list[Path]:
 
 class Importer:
     def __init__(self, db: Database, redact: Callable[[str], str], zone: tzinfo, *, dry_run: bool = False) -> None:
-        self._db, self._zone, self._dry_run, self._writer = db, zone, dry_run, Writer(db, redact, dry_run=dry_run)
+        self._db = db
+        self._zone = zone
+        self._dry_run = dry_run
+        self._writer = Writer(db, redact, dry_run=dry_run)
         self._advance: Callable[[int], None] = lambda position: None
 
     async def read(self, paths: Sequence[Path], progress: Progress = lambda done, total: None) -> Tally:
@@ -65,7 +68,8 @@ class Importer:
         if not files:
             raise BadInput(f"There is nothing to import in {', '.join(map(str, paths))}.", _KNOWN)
         sizes = [os.lstat(file).st_size for file in files]
-        done, total = 0, sum(sizes)
+        done = 0
+        total = sum(sizes)
         for file, size in zip(files, sizes, strict=True):
             self._advance = lambda position, before=done, most=size: progress(before + min(position, most), total)  # type: ignore[misc]
             try:
@@ -97,7 +101,8 @@ class Importer:
         return self._writer.tally
 
     async def _file(self, path: Path, *, growing: bool) -> None:
-        stamp, changed = _stamp(path), path.stat().st_mtime
+        stamp = _stamp(path)
+        changed = path.stat().st_mtime
         with path.open("rb") as opened:
             if not opened.seekable():
                 raise BadInput(f"{path} is a pipe.", "Save it to a file first.")

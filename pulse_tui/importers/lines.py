@@ -20,7 +20,8 @@ from pulse_tui.importers.records import Item, LineFormat, Unreadable
 
 FORMATS: tuple[LineFormat, ...] = (Codex(), ClaudeCode(), Native())
 LONGEST_LINE = 16_000_000
-BATCH_BYTES, BATCH_ITEMS = 4_000_000, 2000
+BATCH_BYTES = 4_000_000
+BATCH_ITEMS = 2000
 LINES_TO_DETECT = 200
 
 
@@ -68,14 +69,16 @@ def batches(
     A last line that does not parse is left for next time. Unless the file is `growing`, it is reported too.
     """
     items: list[Item] = []
-    state, start = cursor.state, cursor.position
+    state = cursor.state
+    start = cursor.position
     file.seek(cursor.position)
     while line := file.readline(LONGEST_LINE):
         if not line.strip(b" \t\r\n\x1a\0\xef\xbb\xbf"):
             state["line"] = state.get("line", 0) + (line.endswith(b"\n") and not state.pop("unended", False))
             cursor.position = file.tell()
             continue
-        where, too_long = state.get("line", 0) + 1, len(line) == LONGEST_LINE and not line.endswith(b"\n")
+        where = state.get("line", 0) + 1
+        too_long = len(line) == LONGEST_LINE and not line.endswith(b"\n")
         while too_long and line and not line.endswith(b"\n"):
             line = file.readline(BATCH_BYTES)
         ended = line.endswith(b"\n")
@@ -89,13 +92,16 @@ def batches(
             if not ended:
                 break
             parsed = None
-        state["line"], state["unended"], cursor.position = where, not ended, file.tell()
+        state["line"] = where
+        state["unended"] = not ended
+        cursor.position = file.tell()
         try:
             items += form.read(parsed, state, zone) if parsed is not None else ()
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             items.append(Unreadable(f"{name}, line {where}", str(error)))
         if len(items) >= BATCH_ITEMS or cursor.position - start > BATCH_BYTES:
             yield items
-            items, start = [], cursor.position
+            items = []
+            start = cursor.position
             file.seek(cursor.position)
     yield items

@@ -35,11 +35,13 @@ class Native:
             times = {name: seconds(line.get(name), zone) for name in _TIMES}
             yield FactRecord(line | times | {"text": str(text)})
             return
-        session, speaker = _field(line, "session"), _field(line, "speaker")
+        session = _field(line, "session")
+        speaker = _field(line, "speaker")
         role = str(line.get("role") or ("assistant" if speaker.lower() in _ASSISTANTS else "user")).strip().lower()
         if role not in (*_PERSON, *_ASSISTANTS):
             raise ValueError(f"its role is '{role}', and not user or assistant")
-        own_id, time = None if line.get("id") is None else str(line["id"]), seconds(line.get("time"), zone)
+        own_id = None if line.get("id") is None else str(line["id"])
+        time = seconds(line.get("time"), zone)
         written_time = line.get("time")
         nth = _count_at(written_time, state)
         place = [own_id] if own_id and session else [own_id or nth, written_time, speaker]
@@ -63,7 +65,9 @@ def _count_at(time: object, state: JsonObject) -> int:
 def read_markdown(lines: Iterable[str], name: str, zone: tzinfo) -> Iterator[Item]:
     """Each record is a comment that holds its fields, followed by its text as a quotation."""
     state: JsonObject = {"file": name}
-    fields, start, quoted = "", 0, []
+    fields = ""
+    start = 0
+    quoted = []
     for number, line in enumerate([*lines, "<!-- pulse  -->"], 1):
         if line.startswith(">"):
             quoted.append(line[1:].removeprefix(" "))
@@ -73,7 +77,9 @@ def read_markdown(lines: Iterable[str], name: str, zone: tzinfo) -> Iterator[Ite
                     yield from Native().read(json.loads(fields) | {"text": "\n".join(quoted)}, state, zone)
             except (ValueError, TypeError) as error:
                 yield Unreadable(f"{name}, line {start}", str(error))
-            fields, start, quoted = mark[1], number, []
+            fields = mark[1]
+            start = number
+            quoted = []
 
 
 async def exported(db: Database, zone: tzinfo, *, turns: bool = True) -> AsyncIterator[JsonObject]:

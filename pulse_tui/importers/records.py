@@ -12,7 +12,8 @@ from typing import Any, Protocol
 from pulse_tui.core.messages import JsonObject
 
 _COMPACT_DATE = re.compile(r"(19|20)\d{6}")
-EARLIEST, LATEST = 0, 7_300_000_000
+EARLIEST = 0
+LATEST = 7_300_000_000
 """Seconds, from 1970 to 2201. A number past that, such as 20270131093000, is some other way of writing a time."""
 
 

@@ -47,7 +47,10 @@ class _Session:
 
 class Writer:
     def __init__(self, db: Database, redact: Callable[[str], str], *, dry_run: bool = False) -> None:
-        self._db, self._redact, self._dry_run, self.tally = db, redact, dry_run, Tally()
+        self._db = db
+        self._redact = redact
+        self._dry_run = dry_run
+        self.tally = Tally()
         self._seen: set[bytes] = set()
         self._fact_ids: dict[object, int] = {}
         self._successors: dict[int, object] = {}
@@ -55,7 +58,8 @@ class Writer:
     async def write(self, source: str, items: Sequence[Item], default_time: float) -> None:
         """Call it in the transaction that also saves how far the file has been read."""
         buried = set(await self._db.column("SELECT digest FROM tombstones"))
-        restored, fresh = await self._restored_sessions(source), []
+        restored = await self._restored_sessions(source)
+        fresh = []
         for key, record in await self._unknown(source, [item for item in items if isinstance(item, Record)]):
             record.text = without_secrets(self._redact(record.text)) if record.text else ""
             if buried and not buried.isdisjoint(_marks(source, record)):
@@ -101,12 +105,14 @@ class Writer:
     async def _store(self, source: str, fresh: list[tuple[bytes, Record]], default_time: float) -> None:
         last = await self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
         sessions: dict[str, _Session] = {}
-        turns, details = [], []
+        turns = []
+        details = []
         for key, each in fresh:
             time = default_time if each.time is None else each.time
             session = sessions[each.session] = sessions.get(each.session) or await self._session(source, each, time)
             if each.text:
-                last, session.position = last + 1, session.position + 1
+                last = last + 1
+                session.position = session.position + 1
                 turns.append((last, session.id, session.position, each.role, each.text, time, each.speaker, each.id))
             if not session.titled and (each.title or (each.text and each.role == "user")):
                 session.titled, title = True, without_secrets(self._redact(each.title)) or each.text
@@ -139,7 +145,8 @@ class Writer:
     async def _store_fact(self, fields: JsonObject, buried: set[str]) -> None:
         try:
             draft = _draft(fields, checked(without_secrets(self._redact(fields["text"]))))
-            status, times = Standing(fields.get("status", "active")), max(1, int(fields.get("confirmations", 1)))
+            status = Standing(fields.get("status", "active"))
+            times = max(1, int(fields.get("confirmations", 1)))
         except (BadInput, ValueError, TypeError, OverflowError) as error:
             self.tally.note(f"memory {fields.get('id')}: {error}")
             return

@@ -86,23 +86,33 @@ RESERVED = {PULSE, "custom", *(skill.name for skill in BUILT_IN)}
 
 class Pulse:
     def __init__(self, home: Home, config: ConfigFile, db: Database) -> None:
-        self.home, self.config, self.db, self.clock = home, config, db, db.clock
-        self.secrets, self.presence, self.http = Secrets(home, config), Presence(home.locks), Http()
-        self.events, self.outbox, self.ledger = EventLog(db), Outbox(db), Ledger(db)
+        self.home = home
+        self.config = config
+        self.db = db
+        self.clock = db.clock
+        self.secrets = Secrets(home, config)
+        self.presence = Presence(home.locks)
+        self.http = Http()
+        self.events = EventLog(db)
+        self.outbox = Outbox(db)
+        self.ledger = Ledger(db)
         self.budget = Budget(db, config, self.ledger, self.outbox)
         self.models = Models(db, config, self.secrets, self.ledger, self.budget)
         self.model_choice = ModelChoice(config, self.secrets, self.models, self.http)
-        self.conversations, self.transcript = Conversations(db), Transcript(db)
+        self.conversations = Conversations(db)
+        self.transcript = Transcript(db)
         self.embedder = Embedder(config, self.http, partial(self.models.embed, caller=Caller("memory")))
         reader = ModelReader(self.models, config)
         self.memory = Memory(db, config, self.secrets, self.embedder, reader)
         self.diary = Diary(db, config, reader)
         self.forgetting = Forgetting(db, home)
         self.packs = PackLoader(home, config, db, reserved=RESERVED)
-        self.generated, self.servers = Generated(db), Servers(home, config, self.secrets, db, self._taken_names)
+        self.generated = Generated(db)
+        self.servers = Servers(home, config, self.secrets, db, self._taken_names)
         sources: dict[str, Source] = {"built-in": self.generated, "server": self.servers}
         self.registry = Registry(CORE, BUILT_IN, skills.examples, self.packs, sources)
-        self.patrols, self.patrol_history = Patrols(db, config), History(db)
+        self.patrols = Patrols(db, config)
+        self.patrol_history = History(db)
         self.sites = Sites(home, config, db, FileMarks(db, self.presence))
         self.browser = Browsers(home, config, db)
         self.services = Services(
@@ -127,7 +137,8 @@ class Pulse:
             declare_patrols=self.declare_patrols,
         )
         self.gate = Gate(self.services)
-        self.actions, self.permissions = self.gate.log, Permissions(db)
+        self.actions = self.gate.log
+        self.permissions = Permissions(db)
         self.approvals = Approvals(self.services, self.gate)
         self.agent = Agent(self.services, self.gate, self.approvals)
         self.unattended = Unattended(db, self.agent)
@@ -138,7 +149,8 @@ class Pulse:
     async def open(cls, home: Home | None = None, clock: Clock | None = None) -> AsyncIterator[Pulse]:
         home = home or Home.locate()
         home.create()
-        config, db = ConfigFile(home.config), Database(home.database, clock or Clock())
+        config = ConfigFile(home.config)
+        db = Database(home.database, clock or Clock())
         await db.open()
         async with AsyncExitStack() as closing:
             closing.push_async_callback(db.close)

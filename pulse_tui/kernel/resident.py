@@ -37,12 +37,16 @@ class FrontEnd:
 
 class Resident:
     def __init__(self, pulse: Pulse, on_problem: Callable[[str], None], front_ends: Sequence[FrontEnd] = ()) -> None:
-        self._pulse, self._on_problem, self._front_ends = pulse, on_problem, front_ends
+        self._pulse = pulse
+        self._on_problem = on_problem
+        self._front_ends = front_ends
         self._serving: dict[str, tuple[object, asyncio.Task[None]]] = {}
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._config: object = None
         self._files: object = None
-        self._last_event, self._swept, self._problem = -1, 0.0, ""
+        self._last_event = -1
+        self._swept = 0.0
+        self._problem = ""
         self._tidied: datetime | None = None
         self.settled = asyncio.Event()
         """Set once the work that was overdue at the start has begun, or another process is seen to have it."""
@@ -73,7 +77,8 @@ class Resident:
         await self._pulse.sites.close()
 
     async def step(self, *, sweep: bool = False) -> None:
-        pulse, config = self._pulse, self._config
+        pulse = self._pulse
+        config = self._config
         await self._keep_up()
         await pulse.scheduler.tick()
         last = await pulse.events.last_id()
@@ -83,7 +88,8 @@ class Resident:
             if not await pulse.patrols.paused():
                 self._start("embedding", Search.tend, pulse.memory.search)
         if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
-            self._last_event, self._swept = last, time.monotonic()
+            self._last_event = last
+            self._swept = time.monotonic()
             await self._sweep()
 
     async def idle(self) -> None:
@@ -92,7 +98,9 @@ class Resident:
 
     async def _keep_up(self) -> None:
         """Follow the configuration and packs' files, and tidy up daily or when the clock has jumped."""
-        pulse, now, config = self._pulse, self._pulse.clock.now(), self._pulse.config()
+        pulse = self._pulse
+        now = self._pulse.clock.now()
+        config = self._pulse.config()
         if pulse.config.problem:
             await self._report(f"{pulse.config.problem} The last good configuration stays in use.")
         if self._tidied is None:
@@ -100,7 +108,8 @@ class Resident:
         stale = self._tidied is None or abs(now - self._tidied) > timedelta(days=1)
         files = (stamp_of_files(pulse.home), config.zone)
         if config is not self._config or files != self._files or stale:
-            self._config, self._files = config, files
+            self._config = config
+            self._files = files
             for problem in [*(await pulse.declare_patrols()).values(), *pulse.patrols.problems.values()]:
                 await self._report(problem)
         if stale:

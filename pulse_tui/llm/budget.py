@@ -75,13 +75,20 @@ class Room:
 
 class Budget:
     def __init__(self, db: Database, config: ConfigFile, ledger: Ledger, outbox: Outbox) -> None:
-        self._db, self._config, self._ledger, self._outbox, self._state = db, config, ledger, outbox, State(db)
+        self._db = db
+        self._config = config
+        self._ledger = ledger
+        self._outbox = outbox
+        self._state = State(db)
 
     async def allowances(self, patrol: str | None = None) -> list[Allowance]:
         """The day's dollars first, then the cap on unpriced tokens, then any other limit that applies."""
-        config, now = self._config(), self._db.clock.now()
-        day, limits = start_of_day(now, config.zone), config.budget
-        date, today = f"{day:%F}", await self._ledger.since(day)
+        config = self._config()
+        now = self._db.clock.now()
+        day = start_of_day(now, config.zone)
+        limits = config.budget
+        date = f"{day:%F}"
+        today = await self._ledger.since(day)
         raised = await self._state.get("budget.raised", {})
         usd, tokens = (raised.get(unit, 0) if raised.get("day") == date else 0 for unit in ("usd", "tokens"))
         cap = limits.unpriced_daily_tokens + tokens

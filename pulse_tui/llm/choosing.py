@@ -31,7 +31,10 @@ def _as_pasted(key: str) -> str:
 
 class ModelChoice:
     def __init__(self, config: ConfigFile, secrets: Secrets, models: Models, http: Http) -> None:
-        self._config, self._secrets, self._models, self._http = config, secrets, models, http
+        self._config = config
+        self._secrets = secrets
+        self._models = models
+        self._http = http
 
     async def ollama_models(self) -> list[str]:
         """Those of a running Ollama's models that can call tools; none if it does not answer."""

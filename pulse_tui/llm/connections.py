@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 class Connections:
     def __init__(self, config: ConfigFile, secrets: Secrets) -> None:
-        self._config, self._secrets = config, secrets
+        self._config = config
+        self._secrets = secrets
         self._adapters: dict[Endpoint, Adapter] = {}
         self._local: LocalServers | None = None
         self._lock = asyncio.Lock()

@@ -15,9 +15,12 @@ def main() -> None:
     os.dup2(2, 1)  # llama.cpp prints to both streams
     params = xllamacpp.CommonParams()
     params.model.path = options["path"]
-    params.hostnames, params.port = ["127.0.0.1"], options["port"]
+    params.hostnames = ["127.0.0.1"]
+    params.port = options["port"]
     # Its defaults would let any web page that the person opens use the model.
-    params.api_keys, params.cors_origins, params.ui = [options["key"]], "localhost", False
+    params.api_keys = [options["key"]]
+    params.cors_origins = "localhost"
+    params.ui = False
     # Two slots share one pool, so the judge's prompt sits beside the chat's, for a quarter more memory.
     params.n_parallel = 2
     params.kv_unified = True
@@ -25,7 +28,8 @@ def main() -> None:
     params.n_ctx = options["context"] * 5 // 4
     params.cache_idle_slots = False
     params.cache_ram_mib = options["cache_mib"]
-    params.use_jinja, params.verbosity = True, 1
+    params.use_jinja = True
+    params.verbosity = 1
     if options.get("threads"):
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options["threads"]
     if options.get("template"):

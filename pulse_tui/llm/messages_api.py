@@ -128,7 +128,8 @@ def _reply(name: str, text: str, blocks: list[JsonObject], counts: JsonObject, t
         if block["type"] == "tool_use":
             calls.append(tool_call(block.get("id"), block["name"], block.pop("partial_json", "")))
             block |= {"id": calls[-1].id, "input": calls[-1].arguments}
-    read, written = counts.get("cache_read_input_tokens", 0), counts.get("cache_creation_input_tokens", 0)
+    read = counts.get("cache_read_input_tokens", 0)
+    written = counts.get("cache_creation_input_tokens", 0)
     usage = Usage(counts.get("input_tokens", 0) + read + written, counts.get("output_tokens", 0), read, written)
     thought = any("thinking" in block["type"] for block in blocks)
     native = Native(name, [block for block in blocks if block.get("text") != ""]) if thought else None

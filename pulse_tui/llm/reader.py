@@ -14,7 +14,8 @@ from pulse_tui.llm.structured import Shape, extract
 
 class ModelReader:
     def __init__(self, models: Models, config: ConfigFile) -> None:
-        self._models, self._config = models, config
+        self._models = models
+        self._config = config
 
     def models(self, route: Route) -> tuple[str, ...]:
         return self._models.names(route)

@@ -76,7 +76,9 @@ class ModelError(PulseError):
         self, message: str, hint: str = "", *, transient: bool = False, status: int | None = None, wait: float = 0
     ) -> None:
         super().__init__(message, hint)
-        self.transient, self.status, self.wait = transient, status, wait
+        self.transient = transient
+        self.status = status
+        self.wait = wait
 
 
 class CutOff(ModelError):

@@ -60,7 +60,9 @@ def structured_request(
 
 def objects_in(text: str) -> Iterator[object]:
     """Models wrap JSON in fences, prose and thoughts."""
-    text, decoder, position = text.rpartition("</think>")[2], json.JSONDecoder(strict=False), 0
+    text = text.rpartition("</think>")[2]
+    decoder = json.JSONDecoder(strict=False)
+    position = 0
     for brace in re.finditer(r"\{", text):
         if brace.start() >= position:
             with suppress(ValueError, RecursionError):

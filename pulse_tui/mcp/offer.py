@@ -38,11 +38,14 @@ class Served:
 
 class Offer:
     def __init__(self, pulse: Pulse, client: str, allowed: Sequence[str]) -> None:
-        self._pulse, self._client, self._allowed = pulse, client, allowed
+        self._pulse = pulse
+        self._client = client
+        self._allowed = allowed
 
     async def tools(self) -> dict[str, Served]:
         """Other servers' tools are never served."""
-        pulse, settings = self._pulse, self._pulse.config().client(self._client)
+        pulse = self._pulse
+        settings = self._pulse.config().client(self._client)
         allowed = [*self._allowed, *settings.allow]
         own = list(pulse.registry.core.values())
         for skill in pulse.registry.built_in.values():
@@ -59,7 +62,9 @@ class Offer:
 
     async def _of_pack(self, found: Found) -> list[Served]:
         """Importing a pack is slow, so its list is kept until its files or Pulse's version change."""
-        state, key, packs = State(self._pulse.db), f"mcp.tools.{found.name}", self._pulse.packs
+        state = State(self._pulse.db)
+        key = f"mcp.tools.{found.name}"
+        packs = self._pulse.packs
         kept = await state.get(key, {})
         if kept.get("stamp") == [__version__, found.code_stamp()]:
             return [Served(**each | {"effect": Effect(each["effect"])}) for each in kept["tools"]]

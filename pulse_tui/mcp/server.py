@@ -26,9 +26,11 @@ from pulse_tui.sdk.tool import Call
 from pulse_tui.tools import diary
 from pulse_tui.tools.withholding import Withheld
 
-WAIT_SECONDS, WAIT_ALONE_SECONDS = 10.0, 1.0
+WAIT_SECONDS = 10.0
+WAIT_ALONE_SECONDS = 1.0
 """How long a call waits for the person: longer when a dashboard or daemon is there to tell them."""
-SOUL, TODAY = "pulse://soul", "pulse://today"
+SOUL = "pulse://soul"
+TODAY = "pulse://today"
 _RESOURCES = {
     "memory_search": types.Resource(
         uri=SOUL, name="soul", description="Beliefs, and the person's preferences", mime_type="text/plain"
@@ -74,7 +76,9 @@ def _described(tool: Served) -> types.Tool:
 
 class Serving:
     def __init__(self, pulse: Pulse, client: str, allowed: Sequence[str]) -> None:
-        self._pulse, self._client, self._offer = pulse, client, Offer(pulse, client, allowed)
+        self._pulse = pulse
+        self._client = client
+        self._offer = Offer(pulse, client, allowed)
         self._submitted: set[int] = set()
         self.server: Server[Any] = Server(
             "pulse",

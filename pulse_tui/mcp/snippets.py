@@ -21,7 +21,8 @@ def snippet(client: str, home: Home) -> str:
     """With whole paths, since a desktop program does not have the shell's PATH."""
     if client not in PLACES:
         raise BadInput(f"There is no snippet for '{client}'.", did_you_mean(client, PLACES))
-    arguments, root = ["-P", "-m", "pulse_tui", "mcp", "serve", "--client", client], str(home.root)
+    arguments = ["-P", "-m", "pulse_tui", "mcp", "serve", "--client", client]
+    root = str(home.root)
     if client == "claude-code":
         return shlex.join(
             [

@@ -32,7 +32,10 @@ class Connection:
     def __init__(
         self, name: str, settings: McpServer, secrets: Secrets, log: Path, is_wanted: Callable[[], bool] = lambda: True
     ) -> None:
-        self.name, self.settings, self._secrets, self._log = name, settings, secrets, log
+        self.name = name
+        self.settings = settings
+        self._secrets = secrets
+        self._log = log
         self._is_wanted = is_wanted
         self._ready: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self._leave = asyncio.Event()
@@ -44,7 +47,8 @@ class Connection:
 
     async def tools(self) -> list[types.Tool]:
         async def every_page(client: Client) -> list[types.Tool]:
-            found, cursor = [], None
+            found = []
+            cursor = None
             for _ in range(MOST_PAGES):
                 page = await client.list_tools(cursor=cursor, cache_mode="refresh")
                 found += page.tools
@@ -66,7 +70,8 @@ class Connection:
         await asyncio.gather(self._owner, return_exceptions=True)
 
     async def _ask(self, request: Callable[[Client], Awaitable[T]], unanswered: type[PulseError]) -> T:
-        client, limit = await self._client(), self.settings.timeout
+        client = await self._client()
+        limit = self.settings.timeout
         from mcp import ConnectionClosedError, MCPError, RequestTimeoutError
 
         try:

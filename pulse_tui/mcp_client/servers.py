@@ -52,7 +52,11 @@ class Servers:
     def __init__(
         self, home: Home, config: ConfigFile, secrets: Secrets, db: Database, reserved: Callable[[], set[str]]
     ) -> None:
-        self._home, self._config, self._secrets, self._db, self._reserved = home, config, secrets, db, reserved
+        self._home = home
+        self._config = config
+        self._secrets = secrets
+        self._db = db
+        self._reserved = reserved
         self.pictures = Pictures()
         self._connections: dict[str, Connection] = {}
         self._loaded: dict[str, tuple[float, Skill]] = {}
@@ -67,7 +71,8 @@ class Servers:
 
     def configured(self) -> dict[str, McpServer]:
         """The servers that are switched on. Of two whose names come out alike, the first is used."""
-        config, found = self._config(), dict[str, McpServer]()
+        config = self._config()
+        found = dict[str, McpServer]()
         for written, server in config.mcpServers.items():
             name = self.name_of(written)
             if not server.disabled and {written, name}.isdisjoint(config.disabled_skills):
@@ -76,7 +81,8 @@ class Servers:
 
     def add(self, servers: Mapping[str, JsonObject]) -> list[str]:
         """Write them into the configuration. Returns the names that they go by."""
-        taken, names = {self.name_of(key) for key in self._config().mcpServers}, list(map(self.name_of, servers))
+        taken = {self.name_of(key) for key in self._config().mcpServers}
+        names = list(map(self.name_of, servers))
         for name in names:
             if name in taken:
                 raise BadInput(f"There is already a server '{name}'.", f"Remove it first: pulse mcp remove {name}")
@@ -120,7 +126,9 @@ class Servers:
             listed = {remote.name: remote for remote in await self._listed(name)}
         except PulseError as error:
             raise BadInput(error.message, error.hint) from error
-        pack, settings, digests = Pack(), self.configured()[name], {}
+        pack = Pack()
+        settings = self.configured()[name]
+        digests = {}
         skill = Skill(name, self.descriptions()[name], "", pack)
         for _, remote in sorted(listed.items()):
             short = plain_name(remote.name)
@@ -154,7 +162,8 @@ class Servers:
         return await (await self._connection(name)).tools()  # it had died while idle
 
     async def _connection(self, name: str) -> Connection:
-        settings, old = self.configured()[name], self._connections.get(name)
+        settings = self.configured()[name]
+        old = self._connections.get(name)
         if old is None or old.is_lost or old.settings != settings:
             log = self._home.root / f"logs/{name}.log"
             self._connections[name] = Connection(name, settings, self._secrets, log, lambda: name in self.configured())
@@ -212,7 +221,8 @@ class Servers:
 
     async def _call(self, server: str, tool: str, context: object, /, **arguments: object) -> Result:
         self._loaded.pop(server, None)
-        answer, source = await (await self._connection(server)).call(tool, arguments), f"the server {server}"
+        answer = await (await self._connection(server)).call(tool, arguments)
+        source = f"the server {server}"
         value = value_of(answer, self.pictures)
         if answer.is_error:
             text = "" if value is None else as_text(value)

@@ -31,7 +31,8 @@ PATROL = Declared(
     enabled=True,
 )
 CONFIDENT = 0.7
-MOST_A_NIGHT, MOST_TURNS = 25, 60
+MOST_A_NIGHT = 25
+MOST_TURNS = 60
 PROMOTED_AT = 3
 """A fact that has been confirmed this often is proposed for core memory."""
 
@@ -60,7 +61,8 @@ class Reflection(BaseModel):
 
 async def stage(db: Database, inferred: list[Inferred], source: str, evidence: list[int], *, outside: bool) -> int:
     """Put confident inferences that cite one of the person's own turns in the inbox. Returns how many are new."""
-    facts, staged = Facts(db), 0
+    facts = Facts(db)
+    staged = 0
     for each in inferred:
         if each.confidence >= CONFIDENT and each.message in evidence and 0 < len(each.text.strip()) <= LONGEST:
             newest = await db.value("SELECT max(id) FROM facts") or 0
@@ -87,12 +89,18 @@ async def known_and_rejected(db: Database) -> dict[str, list[str]]:
 
 class Consolidation:
     def __init__(self, db: Database, reader: Reader, soul: Soul, contradictions: Contradictions) -> None:
-        self._db, self._reader, self._soul, self._contradictions = db, reader, soul, contradictions
-        self._facts, self._summaries = Facts(db), Summaries(db)
+        self._db = db
+        self._reader = reader
+        self._soul = soul
+        self._contradictions = contradictions
+        self._facts = Facts(db)
+        self._summaries = Summaries(db)
 
     async def run(self, tick: Tick) -> Report:
         """Each step commits by itself, and makes a request only for something new."""
-        attempts, memo, caller = Attempts(tick), dict(tick.memo), tick.caller
+        attempts = Attempts(tick)
+        memo = dict(tick.memo)
+        caller = tick.caller
         await self._summaries.drop_old_notes()
         if self._reader.models("extract"):
             unread = """SELECT conversation, max(messages.id) AS last FROM conversations CROSS JOIN messages
@@ -143,7 +151,8 @@ class Consolidation:
     async def _reflect(self, notes: list[Row], caller: Caller) -> str:
         beliefs = {each.id: labelled(each) for each in await self._soul.beliefs() if each.holder == "soul"}
         case = json.dumps({"beliefs": beliefs, "feedback": notes}, ensure_ascii=False)
-        reflection, told = await self._reader.extract("extract", Reflection, task("reflect"), case, caller), []
+        reflection = await self._reader.extract("extract", Reflection, task("reflect"), case, caller)
+        told = []
         for each in reflection.changes[:2]:
             try:
                 change = await self._soul.propose(

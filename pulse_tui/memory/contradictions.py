@@ -29,7 +29,10 @@ class Comparison(BaseModel):
 
 class Contradictions:
     def __init__(self, db: Database, search: Search, reader: Reader) -> None:
-        self._db, self._facts, self._search, self._reader = db, Facts(db), search, reader
+        self._db = db
+        self._facts = Facts(db)
+        self._search = search
+        self._reader = reader
 
     async def settle(self, fact: Fact, caller: Caller, *, insist: bool = False) -> Fact:
         """Returns the row that stands for the fact afterwards. A model's failure is raised only if it must `insist`."""

@@ -28,7 +28,8 @@ async def relevant_facts(
     rest = f"WHERE id IN (SELECT value FROM json_each(?)) AND {where}"
     found = []
     for fact in await Facts(db).select(rest, [*shared, *near], *arguments):
-        by_words, by_meaning = _cover(shared[fact.id], terms, fact), near.get(fact.id, 0)
+        by_words = _cover(shared[fact.id], terms, fact)
+        by_meaning = near.get(fact.id, 0)
         found.append((fact, 1 - (1 - by_words) * (1 - by_meaning)))
     return found
 

@@ -115,7 +115,8 @@ def checked(text: str) -> str:
 
 class Facts:
     def __init__(self, db: Database) -> None:
-        self._db, self._index = db, KeywordIndex(db, FACTS)
+        self._db = db
+        self._index = KeywordIndex(db, FACTS)
 
     async def get(self, fact: int) -> Fact:
         if found := await self.select("WHERE id = ?", fact):
@@ -169,7 +170,8 @@ class Facts:
         known = await self.get(fact)
         if outside and not known.outside:
             return known
-        now, times = self._db.clock.now(), known.confirmations + 1
+        now = self._db.clock.now()
+        times = known.confirmations + 1
         return await self._change(fact, "confirmed", confirmed_at=now, confirmations=times, outside=outside)
 
     async def keep(self, fact: int) -> Fact:
@@ -217,7 +219,8 @@ class Facts:
             "WHERE layer IN ('workspace', 'archival', 'core') AND status NOT IN ('inbox', 'rejected') ORDER BY id"
         )
         ended = [fact for fact in held if fact.closed_at and fact.closed_at >= start]
-        active, successors = [fact for fact in held if not fact.closed_at], {fact.replaced_by for fact in ended}
+        active = [fact for fact in held if not fact.closed_at]
+        successors = {fact.replaced_by for fact in ended}
         return {
             "stayed": [fact for fact in active if fact.learned_at < start],
             "new": [fact for fact in active if fact.learned_at >= start and fact.id not in successors],

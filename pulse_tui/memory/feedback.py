@@ -22,7 +22,8 @@ class Pair:
 
 class Feedback:
     def __init__(self, db: Database, soul: Soul) -> None:
-        self._db, self._soul = db, soul
+        self._db = db
+        self._soul = soul
 
     async def last_reply(self, conversation: int | None, before_run: int | None = None) -> int | None:
         sql = f"""SELECT max(id) FROM messages WHERE conversation = coalesce(?, conversation) AND run IS NOT NULL

@@ -72,7 +72,8 @@ class Memory:
 
     async def edit(self, fact: int, text: str) -> Fact:
         require_person("edit a memory")
-        old, text = await self.facts.get(fact), self._secrets.redact(text)
+        old = await self.facts.get(fact)
+        text = self._secrets.redact(text)
         if old.layer is Layer.CORE and text.strip():
             return await self.facts.get((await self.soul.set(old.holder, text, fact)).new or fact)
         return await self.facts.edit(fact, text, "edited by the person")

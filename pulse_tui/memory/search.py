@@ -54,7 +54,9 @@ class Found:
 
 class Search:
     def __init__(self, db: Database, config: ConfigFile, embedder: Embedder) -> None:
-        self._db, self._config, self.embedder = db, config, embedder
+        self._db = db
+        self._config = config
+        self.embedder = embedder
         self.vectors = Vectors(db, embedder)
         self._turns = TurnSearch(db, self.vectors)
         self._failure: tuple[float, str] | None = None
@@ -63,7 +65,8 @@ class Search:
         self, query: str, limit: int, *, within: Period = ALWAYS, as_of: datetime | None = None, wait: bool = True
     ) -> Found:
         """Facts and turns, the best first. `as_of` searches memory as it stood then."""
-        now, within = self._db.clock.now(), Period(within.start, min(within.end, as_of or within.end))
+        now = self._db.clock.now()
+        within = Period(within.start, min(within.end, as_of or within.end))
         question = await self._turns.read(query, now, self._config().zone)
         if not question.terms:
             return Found([], "")
@@ -98,7 +101,8 @@ class Search:
         self, terms: list[str], vector: Vector | None, where: str, *arguments: object, floor: float = 0
     ) -> list[tuple[Fact, float]]:
         """Age lowers a fact's rank, and never hides it."""
-        now, cosines = self._db.clock.now(), await self.vectors.nearest("fact", vector, 60) if vector else {}
+        now = self._db.clock.now()
+        cosines = await self.vectors.nearest("fact", vector, 60) if vector else {}
         found = await relevant_facts(self._db, terms, cosines, self.embedder.floor, where, *arguments)
         weighed = [(fact, score * (0.6 + 0.4 * fact.strength(now))) for fact, score in found if score >= floor]
         return sorted(weighed, key=lambda pair: -pair[1])
@@ -109,7 +113,8 @@ class Search:
                         {IS_OUTSIDE} AS outside
                  FROM messages JOIN conversations ON conversations.id = conversation
                  WHERE messages.id IN (SELECT value FROM json_each(?))"""
-        scale, hits = 0.75 / max([1, *scores.values()]), []
+        scale = 0.75 / max([1, *scores.values()])
+        hits = []
         for row in await self._db.all(sql, list(scores)):
             hits.append(
                 Hit(

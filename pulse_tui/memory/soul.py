@@ -70,13 +70,16 @@ def _change(row: Row) -> Change:
 
 class Soul:
     def __init__(self, db: Database, config: ConfigFile) -> None:
-        self._db, self._config, self._facts = db, config, Facts(db)
+        self._db = db
+        self._config = config
+        self._facts = Facts(db)
 
     async def beliefs(self) -> list[Fact]:
         return await self._facts.select("WHERE status = 'active' AND layer = 'core' ORDER BY id")
 
     async def text(self) -> str:
-        beliefs, lines = await self.beliefs(), []
+        beliefs = await self.beliefs()
+        lines = []
         for section in get_args(Section):
             shown = labelled if section == "soul" else attrgetter("text")
             if own := [f"- {shown(each)}" for each in beliefs if each.holder == section]:
@@ -103,7 +106,8 @@ class Soul:
     ) -> Change:
         """A change that Pulse would make. A `doubtful` one, as after outside content, is never applied unasked."""
         async with self._db.transaction():
-            previous, plain = await self._current(old), _LABEL.sub(" ", text).strip()
+            previous = await self._current(old)
+            plain = _LABEL.sub(" ", text).strip()
             after = _with_label(plain, "[MUTABLE]") if plain or not previous else ""
             if earlier := await self._proposed_before(old, after):
                 return earlier
@@ -129,7 +133,8 @@ class Soul:
 
     async def roll_back(self, change: int) -> Change:
         async with self._db.transaction():
-            done, restored = await self._expect(change, "applied"), None
+            done = await self._expect(change, "applied")
+            restored = None
             if done.new:
                 await self._current(done.new)
             if done.old:
@@ -155,7 +160,8 @@ class Soul:
     async def _record(self, kind: str, section: str, previous: Fact | None, after: str, reason: str) -> Change:
         before = ""
         if previous and previous.layer is Layer.CORE:
-            before, section = labelled(previous), previous.holder
+            before = labelled(previous)
+            section = previous.holder
         elif previous:
             before = f"(among the other memories) {previous.text}"
         row = await self._db.insert(
@@ -172,7 +178,8 @@ class Soul:
         return await self._expect(row, "queued")
 
     async def _apply(self, change: Change) -> Change:
-        previous, new = await self._current(change.old), None
+        previous = await self._current(change.old)
+        new = None
         if not await self._fits(change):
             raise BadInput(
                 f"Core memory is limited to {BUDGET:,} bytes, and this does not fit.", "Remove or shorten a line first."

@@ -9,7 +9,8 @@ from pulse_tui.search.keywords import FACTS, KeywordIndex
 from pulse_tui.search.vectors import erase_vectors
 from pulse_tui.store.database import Database
 
-COMPACTED, NIGHTLY = "compaction", "consolidation"
+COMPACTED = "compaction"
+NIGHTLY = "consolidation"
 RECENT = timedelta(days=2)
 # A turn's notes last until the person next speaks; a run's until it ends, which may be after an approval.
 _NOTE_HOLDS = """layer = 'operational' AND CASE scope
@@ -21,7 +22,8 @@ _NOTE_HOLDS = """layer = 'operational' AND CASE scope
 
 class Summaries:
     def __init__(self, db: Database) -> None:
-        self._db, self._facts = db, Facts(db)
+        self._db = db
+        self._facts = Facts(db)
 
     async def of(self, conversation: int, source: str) -> Fact | None:
         found = await self._facts.select(

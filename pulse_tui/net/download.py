@@ -48,7 +48,8 @@ async def download(file: HubFile, http: Http, progress: Progress) -> Path:
 
 
 async def _fetch(file: HubFile, http: Http, progress: Progress) -> None:
-    part, version = Path(f"{file.path}.part"), Path(f"{file.path}.etag")
+    part = Path(f"{file.path}.part")
+    version = Path(f"{file.path}.etag")
     done = part.stat().st_size if part.exists() and version.exists() else 0
     headers = {"accept-encoding": "identity"}
     if done:  # if-range makes the server start over when the file has changed since

@@ -25,7 +25,8 @@ class HttpError(PulseError):
 
     def __init__(self, message: str, status: int | None = None, *, never_sent: bool = False) -> None:
         super().__init__(message)
-        self.status, self.never_sent = status, never_sent
+        self.status = status
+        self.never_sent = never_sent
 
     @property
     def transient(self) -> bool:
@@ -93,7 +94,8 @@ class Http:
         """Takes httpx's options. Raises HttpError for no answer, a status from 400, or too large a body."""
         import httpx2
 
-        limit, body = max_bytes or self._max_bytes, bytearray()
+        limit = max_bytes or self._max_bytes
+        body = bytearray()
         name = _shown(url, options.get("headers", {}).get("host"))
         try:
             async with self.client.stream(method, url, follow_redirects=follow_redirects, **options) as answer:

@@ -31,7 +31,10 @@ _PACK_NAME = re.compile(r"[a-z][a-z0-9_-]{0,22}")
 
 class PackLoader:
     def __init__(self, home: Home, config: ConfigFile, db: Database, reserved: Collection[str]) -> None:
-        self._home, self._config, self._db, self._reserved = home, config, db, reserved
+        self._home = home
+        self._config = config
+        self._db = db
+        self._reserved = reserved
         self._loaded: dict[str, Pack] = {}
         self._stamps: dict[str, str] = {}
 
@@ -152,9 +155,11 @@ class PackLoader:
             if not found.has_code:
                 return Skill(name, found.description, found.instructions, Pack(), found.folder)
             if name not in self._loaded or self._was_replaced(found):
-                stamp, pack = found.code_stamp(), _imported(found)
+                stamp = found.code_stamp()
+                pack = _imported(found)
                 await migrate(self._db, self._home.backups, name.replace("-", "_"), found.folder / "migrations")
-                self._loaded[name], self._stamps[name] = pack, stamp
+                self._loaded[name] = pack
+                self._stamps[name] = stamp
             skill = Skill(name, found.description, found.instructions, self._loaded[name], found.folder)
             self._config()
             self._config.document.validate(skill.pack.settings, ("packs", skill.pack.name))
@@ -172,7 +177,8 @@ class PackLoader:
 
     async def load_all(self) -> tuple[list[Skill], dict[str, str]]:
         """Every enabled pack that loads, and what is wrong with each of the rest."""
-        skills, problems = [], {}
+        skills = []
+        problems = {}
         for found in filter(self.is_enabled, self.found()):
             try:
                 if found.problem:

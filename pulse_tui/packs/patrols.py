@@ -19,7 +19,8 @@ KIND = "pack"
 
 def declared_by(skills: Sequence[Skill], home: Home) -> tuple[list[Declared], dict[str, str]]:
     """The patrols, and what is wrong with each pack that could not plan its own."""
-    declared, problems = [], {}
+    declared = []
+    problems = {}
     for skill in skills:
         for name, patrol in skill.pack.patrols.items():
             whole = f"{skill.name}.{name}"

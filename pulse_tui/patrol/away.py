@@ -69,6 +69,7 @@ async def parting_warning(patrols: Patrols, presence: Presence, now: datetime) -
     soon = [each for each in await patrols.all() if each.next_run and each.next_run <= now + SOON]
     if not (due := [each for each in soon if not each.is_declared or each.kind == "pack"]):
         return ""
-    first, more = due[0], f", and {len(due) - 1} more within a day" if due[1:] else ""
+    first = due[0]
+    more = f", and {len(due) - 1} more within a day" if due[1:] else ""
     what = f"{first.name} ({one_line(first.text, 50)}) is due in {rough((first.next_run or now) - now)}{more}"
     return f"{what}. Nothing runs while Pulse is closed; `pulse daemon install` keeps it up."

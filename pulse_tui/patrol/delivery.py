@@ -42,7 +42,8 @@ def desktop_command(text: str, platform: str) -> list[str]:
 
 
 async def _show(text: str) -> None:
-    command, nowhere = desktop_command(text, sys.platform), asyncio.subprocess.DEVNULL
+    command = desktop_command(text, sys.platform)
+    nowhere = asyncio.subprocess.DEVNULL
     if shutil.which(command[0]):  # without a desktop it is still in the dashboard and in `pulse notifications`
         process = await asyncio.create_subprocess_exec(*command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
         try:

@@ -18,7 +18,8 @@ _EDIT = "Mend it with: pulse config edit"
 
 
 async def probe(services: Services, budget: Budget, patrols: Patrols, broken_packs: Mapping[str, str]) -> list[Check]:
-    config, free = services.config, shutil.disk_usage(services.home.root).free
+    config = services.config
+    free = shutil.disk_usage(services.home.root).free
     config()
     space = f"{file_size(services.home.database.stat().st_size)} used, {file_size(free)} free"
     checks = [
@@ -56,7 +57,8 @@ def _model(services: Services) -> Check:
 
 
 async def _patrols(patrols: Patrols) -> list[Check]:
-    enabled, paused = [each for each in await patrols.all() if each.enabled], await patrols.paused()
+    enabled = [each for each in await patrols.all() if each.enabled]
+    paused = await patrols.paused()
     summary = f"{count(len(enabled), 'patrol')} enabled{', but paused' if paused else ''}"
     checks = [_warn_if(paused, "patrols", summary, "Run: pulse resume")]
     for each in enabled:

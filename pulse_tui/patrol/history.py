@@ -29,7 +29,9 @@ class PatrolRun:
 
 
 def _run(row: Row) -> PatrolRun:
-    due, started, ended = optional_moment(row["due"]), moment(row["started_at"]), optional_moment(row["ended_at"])
+    due = optional_moment(row["due"])
+    started = moment(row["started_at"])
+    ended = optional_moment(row["ended_at"])
     return PatrolRun(
         row["id"], row["name"], due, row["missed"], Outcome(row["status"]), started, ended, row["output"], row["run"]
     )

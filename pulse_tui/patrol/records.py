@@ -107,7 +107,8 @@ def _mended(patrol: Patrol, enabled: bool) -> dict[str, object]:
 
 class Patrols:
     def __init__(self, db: Database, config: ConfigFile) -> None:
-        self._db, self._config = db, config
+        self._db = db
+        self._config = config
         self.problems: dict[str, str] = {}
         """Changes in the configuration that do not fit their patrol, and are not in use."""
 
@@ -115,7 +116,8 @@ class Patrols:
         return [self._patrol(row) for row in await self._db.all(f"SELECT *, {_LAST} FROM patrols {rest}", *arguments)]
 
     def _patrol(self, row: Row) -> Patrol:
-        payload, schedule = json.loads(row["payload"]), Schedule.from_json(json.loads(row["schedule"]))
+        payload = json.loads(row["payload"])
+        schedule = Schedule.from_json(json.loads(row["schedule"]))
         self.problems.pop(row["name"], None)
         if settings := self._config().patrols.get(row["name"]):
             try:
@@ -174,7 +176,8 @@ class Patrols:
         known = {row["name"]: row for row in await self._db.all("SELECT * FROM patrols WHERE name LIKE '%.%'")}
         for each in declared:
             payload = {"time_limit": each.time_limit.total_seconds()} if each.time_limit else {}
-            row, wanted = known.pop(each.name, None), {"schedule": each.schedule.to_json(), "payload": payload}
+            row = known.pop(each.name, None)
+            wanted = {"schedule": each.schedule.to_json(), "payload": payload}
             if row is None:
                 async with self._db.transaction():
                     if not await self.select("WHERE name = ?", each.name):

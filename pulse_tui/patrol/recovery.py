@@ -12,7 +12,8 @@ from pulse_tui.timing.scheduled_work import Outcome, Report
 RETRIES = (timedelta(seconds=30), timedelta(minutes=2))
 BREAKER = 5
 """This many failures in a row open the breaker."""
-FIRST_REST, LONGEST_REST = timedelta(minutes=15), timedelta(hours=24)
+FIRST_REST = timedelta(minutes=15)
+LONGEST_REST = timedelta(hours=24)
 OUTAGE_PAUSE = timedelta(minutes=15)
 LONGEST_OUTAGE = timedelta(days=7)
 """Work that has no later due time waits this long for a service to come back."""
@@ -29,7 +30,8 @@ class Next:
 
 
 def after(patrol: Patrol, report: Report, now: datetime, *, may_retry: bool) -> Next:
-    name, failures = patrol.name, patrol.failures + 1
+    name = patrol.name
+    failures = patrol.failures + 1
     if report.outcome is Outcome.HANDED_OVER:
         notice = f"{name} needs you: {report.output} Then run: pulse patrols reset {name}"
         return Next(failures=failures, handover=report.output, notice="" if patrol.handover else notice)

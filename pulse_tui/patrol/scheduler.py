@@ -35,8 +35,14 @@ class Scheduler:
     def __init__(
         self, db: Database, config: ConfigFile, secrets: Secrets, presence: Presence, handlers: Mapping[str, Handler]
     ) -> None:
-        self._db, self._config, self._secrets, self._presence, self._handlers = db, config, secrets, presence, handlers
-        self._patrols, self._history, self._outbox = Patrols(db, config), History(db), Outbox(db)
+        self._db = db
+        self._config = config
+        self._secrets = secrets
+        self._presence = presence
+        self._handlers = handlers
+        self._patrols = Patrols(db, config)
+        self._history = History(db)
+        self._outbox = Outbox(db)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def tick(self) -> None:
@@ -87,16 +93,20 @@ class Scheduler:
 
     async def _claim(self, patrol: Patrol) -> tuple[Patrol, int, datetime | None, int] | None:
         """Move the due time on and open the run in one transaction, so that no due time is run twice."""
-        now, zone = self._db.clock.now(), self._config().zone
+        now = self._db.clock.now()
+        zone = self._config().zone
         async with self._db.transaction():
             if not (current := await self._patrols.select(f"WHERE {_DUE} AND id = ?2", now, patrol.id)):
                 return None
-            patrol, schedule = current[0], current[0].schedule
+            patrol = current[0]
+            schedule = current[0].schedule
             requested = bool(patrol.again_at and patrol.again_at <= now)
             due = patrol.next_due if patrol.enabled and patrol.next_due and patrol.next_due <= now else None
-            missed, later = 0, due and schedule.next_after(due, zone)
+            missed = 0
+            later = due and schedule.next_after(due, zone)
             while later and later <= now and missed < MOST_COUNTED:
-                missed, later = missed + 1, schedule.next_after(later, zone)
+                missed = missed + 1
+                later = schedule.next_after(later, zone)
             next_due = schedule.next_after(now, zone) if due else patrol.next_due
             await self._db.update(
                 "patrols", patrol.id, next_due=next_due, again_at=None if requested else patrol.again_at
@@ -120,7 +130,8 @@ class Scheduler:
         return None
 
     async def _run(self, patrol: Patrol, row: int, due: datetime | None, missed: int) -> None:
-        caller, handler = Caller(f"patrol:{patrol.name}", outside=patrol.outside), self._handlers[patrol.kind]
+        caller = Caller(f"patrol:{patrol.name}", outside=patrol.outside)
+        handler = self._handlers[patrol.kind]
         may_retry = True
         try:
             async with asyncio.timeout(patrol.time_limit.total_seconds()) as deadline:

@@ -67,7 +67,8 @@ def service_for(home: Home, platform: str = sys.platform) -> Service:
 def install(home: Home, service: Service, *, start: bool) -> str:
     """Returns why it could not be started, if it could not."""
     require_person("install the daemon")
-    needs_model, searches = check_secrets(home), ConfigFile(home.config)().can_search
+    needs_model = check_secrets(home)
+    searches = ConfigFile(home.config)().can_search
     try:
         with _without_the_shell():
             if check_secrets(home) != needs_model:

@@ -54,7 +54,8 @@ async def check(ctx: LiveContext, tick: Tick) -> Report:
         raise HandOver(error.message, "To watch that, add a watcher for it.") from error
     if seen["digest"] == tick.memo["digest"] or not (change := _difference(tick.memo, seen)):
         return Report(Outcome.QUIET, memo=seen)
-    target, about = tick.payload.get("url") or tick.payload["path"], tick.payload["about"]
+    target = tick.payload.get("url") or tick.payload["path"]
+    about = tick.payload["about"]
     plain = f"{target} changed:\n{excerpt(change, 600)}"
     if not about:
         return Report(output=plain, memo=seen, notice=plain)

@@ -147,7 +147,8 @@ async def _erase_messages(db: Database, plan: Plan) -> None:
 
 async def _erase_context(db: Database, plan: Plan) -> set[int]:
     """What rode with other messages. Returns the conversations that held any of it."""
-    recalled, touched = {str(fact.id) for fact in plan.facts}, set()
+    recalled = {str(fact.id) for fact in plan.facts}
+    touched = set()
 
     def goes(part: Row) -> bool:
         if part["kind"] == "time":  # it names a day and a city, and is no mention of either

@@ -22,7 +22,8 @@ _JOINING = frozenset(
     ("a", "an", "the", "my", "our", "his", "her", "their", "of", "to", "in", "on", "at", "for", "with", "and", "about")
 )
 _WORD_START = re.compile(f"(?<!{_LETTER})|(?!{_LETTER})")
-OPENING, SHORTEST_OPENING = 60, 12
+OPENING = 60
+SHORTEST_OPENING = 12
 
 
 def plain(text: str) -> str:

@@ -121,7 +121,8 @@ class Plan:
 
 class Planner:
     def __init__(self, db: Database) -> None:
-        self._db, self._facts = db, Facts(db)
+        self._db = db
+        self._facts = Facts(db)
 
     async def plan(self, fact: int | None = None, conversation: int | None = None, topic: str = "") -> Plan:
         if (fact is not None) + (conversation is not None) + bool(topic.strip()) != 1:

@@ -19,7 +19,8 @@ _BARE_SITE = re.compile(r"(?<![\w@/.:-])(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[^\s<>\"'`
 def host_of(url: str) -> str:
     try:
         parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
+        host = parts.hostname
+        _ = parts.port
     except ValueError as error:
         raise BadInput(f"'{url}' is not a web address: {error}.") from error
     if parts.scheme not in ("http", "https") or not host or re.search(r"[\\\s]", parts.netloc):

@@ -34,7 +34,8 @@ class PathGuard:
 
     def refusal(self, path: Path) -> str:
         """Why the path is off limits, even inside an allowed folder; empty if it is not."""
-        name, home = path.name.casefold(), self.home
+        name = path.name.casefold()
+        home = self.home
         if name == ".envrc" or ((name.endswith(".env") or name.startswith(".env.")) and not name.endswith(_TEMPLATES)):
             return "" if path.is_dir() else ".env files hold secrets"
         if ".ssh" in (part.casefold() for part in path.parts) or _within(path, (Path.home() / ".ssh").resolve()):

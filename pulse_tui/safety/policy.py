@@ -24,7 +24,8 @@ class Verdict:
 
 def decide(call: Proposal, rules: Sequence[Rule], used_today: Mapping[str, int]) -> Verdict:
     """The strictest matching rule wins. `used_today` counts the actions that each rule has let through."""
-    intent, matching = call.intent, [rule for rule in rules if rule.matches(call)]
+    intent = call.intent
+    matching = [rule for rule in rules if rule.matches(call)]
     if intent.refusal:
         return Verdict(Decision.DENY, "guard", intent.refusal)
     if intent.schedules and call.caller.patrol:

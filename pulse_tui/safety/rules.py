@@ -66,7 +66,8 @@ class Rule:
         if self.literal or (call.effect is Effect.EXECUTE and _COMPOUND.search(target)):
             return False
         if "://" in pattern:  # a star in the host must not reach into the path, nor `..` out of it
-            wanted, given = urlsplit(pattern), urlsplit(target)
+            wanted = urlsplit(pattern)
+            given = urlsplit(target)
             if not _like(wanted.netloc, given.netloc) or "@" in given.netloc or ".." in unquote(given.path):
                 return False
         return _like(pattern, target)

@@ -21,7 +21,9 @@ from pulse_tui.safety.file_state import walk
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 
-LARGEST, MOST_FILES, KEPT = 200_000_000, 20_000, 20
+LARGEST = 200_000_000
+MOST_FILES = 20_000
+KEPT = 20
 _ASIDE = "before undoing snapshot"
 
 
@@ -119,7 +121,8 @@ def _loaded(stored: str) -> Changes:
 
 class Snapshots:
     def __init__(self, db: Database, workspace: Path) -> None:
-        self._db, self._root = db, workspace.resolve()
+        self._db = db
+        self._root = workspace.resolve()
 
     async def all(self) -> list[Snapshot]:
         """Newest first."""
@@ -174,7 +177,8 @@ class Snapshots:
             await self._set_aside(f"{_ASIDE} {chosen.id}", plan, present, changes or {})
         # Whatever is of another kind goes first, so that nothing is written through a link that a command planted.
         for path in sorted(plan.keys() & present.keys(), reverse=True):
-            kind, target = present[path].kind, plan[path]
+            kind = present[path].kind
+            target = plan[path]
             if kind == "link" or target is None or target.kind != kind:
                 (os.rmdir if kind == "folder" else os.unlink)(self._root / path)
         for path in sorted(plan.keys() & wanted.keys()):

@@ -24,7 +24,8 @@ def edit_yaml(path: Path) -> Iterator[dict[str, Any]]:
 
     Read it with `read_yaml` first, which explains a broken file.
     """
-    editor, output = keeping_comments(), StringIO()
+    editor = keeping_comments()
+    output = StringIO()
     root = (editor.load(tidy(decode(path.read_bytes()) or "")) if path.exists() else None) or {}
     yield root
     editor.dump(root, output)

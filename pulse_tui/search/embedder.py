@@ -26,7 +26,9 @@ LONGEST_TEXT = 1500
 
 class Embedder:
     def __init__(self, config: ConfigFile, http: Http, remote: Remote) -> None:
-        self._config, self._http, self._remote = config, http, remote
+        self._config = config
+        self._http = http
+        self._remote = remote
         self._worker: asyncio.subprocess.Process | None = None
         self._lock = asyncio.Lock()
         self._rest: asyncio.TimerHandle | None = None
@@ -80,7 +82,8 @@ class Embedder:
         if not find_spec("onnxruntime"):
             raise PulseError("onnxruntime is not available on this machine.")
         paths = [await download(file, self._http, self.on_download) for file in FILES]
-        pipe, module = asyncio.subprocess.PIPE, "pulse_tui.search.embedding_worker"
+        pipe = asyncio.subprocess.PIPE
+        module = "pulse_tui.search.embedding_worker"
         worker = await asyncio.create_subprocess_exec(
             sys.executable,
             "-P",
@@ -105,7 +108,8 @@ class Embedder:
         return worker
 
     def _release(self) -> asyncio.subprocess.Process | None:
-        worker, self._worker = self._worker, None
+        worker = self._worker
+        self._worker = None
         if worker and worker.returncode is None:
             worker.kill()
         return worker

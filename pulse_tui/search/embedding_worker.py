@@ -18,7 +18,8 @@ MOST_TOKENS = 256
 class Model:
     def __init__(self, weights: str, vocabulary: str) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         with open(vocabulary, encoding="utf-8") as file:
             described = json.load(file) | {"padding": None, "truncation": None}

@@ -11,7 +11,8 @@ from pulse_tui.formats.words import MARKS, folded, with_any_prefix, words_in
 from pulse_tui.store.database import Database
 from pulse_tui.store.state import State
 
-TURNS, FACTS = "turn_index", "fact_index"
+TURNS = "turn_index"
+FACTS = "fact_index"
 MOST_TERMS = 48
 IS_TURN = """role IN ('user', 'assistant') AND text != '' AND checked != 'withdrawn'
              AND (SELECT origin FROM conversations WHERE id = conversation) NOT LIKE 'patrol:%'"""
@@ -68,7 +69,8 @@ class KeywordIndex:
     """It holds no text, only terms, under the id of the row that they came from."""
 
     def __init__(self, db: Database, table: str) -> None:
-        self._db, self._table = db, table
+        self._db = db
+        self._table = table
 
     async def add(self, rows: Iterable[tuple[int, str]]) -> None:
         sql = f"INSERT OR REPLACE INTO {self._table} (rowid, terms) VALUES (?, ?)"

@@ -35,7 +35,10 @@ def _cosine(distance: float) -> float:
 
 class Vectors:
     def __init__(self, db: Database, embedder: Embedder) -> None:
-        self._db, self._embedder, self._state, self._lock = db, embedder, State(db), asyncio.Lock()
+        self._db = db
+        self._embedder = embedder
+        self._state = State(db)
+        self._lock = asyncio.Lock()
 
     async def _progress(self) -> dict[str, int]:
         """The last id of each kind that has been embedded; empty if the vectors are another model's."""
@@ -44,13 +47,15 @@ class Vectors:
 
     async def behind(self, limit: int = -1) -> int:
         """How many texts have no vector yet, counted up to `limit` of each kind."""
-        done, sql = await self._progress(), "SELECT count(*) FROM (SELECT 1 FROM {} AND id > ? LIMIT ?)"
+        done = await self._progress()
+        sql = "SELECT count(*) FROM (SELECT 1 FROM {} AND id > ? LIMIT ?)"
         counts = [await self._db.value(sql.format(rows), done.get(kind, 0), limit) for kind, rows in _SOURCES.items()]
         return sum(counts) if self._embedder.model else 0
 
     async def catch_up(self, most: int | None = None, progress: Progress = lambda done, total: None) -> None:
         """Embed what is new, facts first. Each batch is committed, so a failure or an exit loses nothing."""
-        total, made = await self.behind(-1 if most is None else most), 0
+        total = await self.behind(-1 if most is None else most)
+        made = 0
         if total and not await self._db.one("SELECT 1 FROM pragma_module_list WHERE name = 'vec0'"):
             raise PulseError("sqlite-vec is not available on this machine.")
         for kind in _SOURCES:
@@ -59,7 +64,8 @@ class Vectors:
 
     async def _embed_batch(self, kind: Kind) -> int:
         async with self._lock:
-            model, last = self._embedder.model, (await self._progress()).get(kind, 0)
+            model = self._embedder.model
+            last = (await self._progress()).get(kind, 0)
             sql = f"SELECT id, text FROM {_SOURCES[kind]} AND id > ? ORDER BY id LIMIT {BATCH}"
             if not model or not (rows := await self._db.all(sql, last)):
                 return 0

@@ -21,7 +21,9 @@ class Database:
     """Times are bound as seconds since 1970, and lists and dicts as JSON."""
 
     def __init__(self, path: Path, clock: Clock, patience: float = 15) -> None:
-        self.path, self.clock, self._patience = path, clock, patience
+        self.path = path
+        self.clock = clock
+        self._patience = patience
         self._lock = asyncio.Lock()
         self._writing: asyncio.Task[Any] | None = None
         self._committed = asyncio.Event()

@@ -37,7 +37,8 @@ class EventLog:
 
     async def matching(self, words: Sequence[str], limit: int) -> list[Event]:
         """Newest first. Each word is found in the kind or the data; 'run=3' asks for exactly that value."""
-        conditions, arguments = [], []
+        conditions = []
+        arguments = []
         for word in words[:8]:
             name, equals, value = word.partition("=")
             exact = "EXISTS (SELECT 1 FROM json_each(data) WHERE key = ? AND CAST(value AS TEXT) = ?)"

@@ -17,7 +17,8 @@ class Presence:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._token = f"{os.getpid()}-{os.urandom(4).hex()}"
-        self._own, self._resident = self._lock(self._token), self._lock("resident")
+        self._own = self._lock(self._token)
+        self._resident = self._lock("resident")
 
     def _lock(self, name: str) -> BaseFileLock:
         return FileLock(self._folder / f"{name}.lock", timeout=0, thread_local=False)

@@ -26,7 +26,8 @@ class Table:
 def run_query(path: Path, sql: str, limit: int) -> Table:
     """The documented views are temporary ones, which hide the tables of the same name and can outlast them."""
     db = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
-    deadline, columns = time.monotonic() + LONGEST_SECONDS, []
+    deadline = time.monotonic() + LONGEST_SECONDS
+    columns = []
 
     def note_columns(cursor: apsw.Cursor, *_: object) -> bool:
         columns.append([name for name, _ in cursor.get_description()])

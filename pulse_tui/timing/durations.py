@@ -114,7 +114,8 @@ def parse_duration(text: str) -> timedelta:
 
 def exact(duration: timedelta) -> str:
     """'1h30m': the form that `parse_duration` reads back."""
-    rest, parts = round(duration.total_seconds()), []
+    rest = round(duration.total_seconds())
+    parts = []
     for size, unit in ((86400, "d"), (3600, "h"), (60, "m"), (1, "s")):
         count, rest = divmod(rest, size)
         if count:

@@ -39,7 +39,8 @@ class Window:
         found = _WINDOW.fullmatch(text.strip().lower())
         if not found:
             raise BadInput(f"'{text}' is not a range of hours.", "Write it like 08:00-20:00.")
-        start, end = _minutes(*found.groups()[:3]), _minutes(*found.groups()[3:6])
+        start = _minutes(*found.groups()[:3])
+        end = _minutes(*found.groups()[3:6])
         if start is None or end is None or start == _DAY:
             raise BadInput(f"'{text}' holds a time that no day has.", "Write it like 08:00-20:00.")
         if not found[3] and found[1][0] != "0" and int(found[1]) <= 12:  # the start may be on a 12-hour clock
@@ -67,7 +68,8 @@ class Window:
 
 
 def _minutes(hour: str, minute: str | None, half: str | None) -> int | None:
-    hours, minutes = int(hour), int(minute or 0)
+    hours = int(hour)
+    minutes = int(minute or 0)
     if half and not 1 <= hours <= 12:
         return None
     total = (hours % 12 + 12 * (half == "pm") if half else hours) * 60 + minutes

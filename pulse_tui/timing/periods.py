@@ -63,7 +63,9 @@ def _month(name: str | None) -> int | None:
 
 
 def _periods(parts: dict[str, str | None], today: date, zone: tzinfo) -> list[Period]:
-    day, month, periods = parts.get("day") or parts.get("late_day"), _month(parts.get("month")), []
+    day = parts.get("day") or parts.get("late_day")
+    month = _month(parts.get("month"))
+    periods = []
     for year in [int(stated)] if (stated := parts.get("year")) else range(today.year - 5, today.year + 1):
         with suppress(ValueError, OverflowError):
             first = date(year, month if month is not None else 1, int(day or 1))

@@ -17,7 +17,8 @@ from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result
 from pulse_tui.timing.periods import parse_period, window
 from pulse_tui.tools.withholding import Withheld
 
-core, pack = Pack(), Pack()
+core = Pack()
+pack = Pack()
 skill = Skill(
     "memory",
     "Edit, archive or forget memories; see their source; keep working notes.",
@@ -42,7 +43,8 @@ async def memory_search(
     ctx: LiveContext, query: str, since: str = "", until: str = "", as_of: str = "", neighbours: bool = False
 ) -> Result:
     """Search what the person has told you before. Not for files, mail or the web."""
-    now, own = ctx.now(), await Transcript(ctx.db).of_run(ctx.caller.run or 0)
+    now = ctx.now()
+    own = await Transcript(ctx.db).of_run(ctx.caller.run or 0)
     moment = parse_period(as_of, now, ctx.zone).end if as_of else None
     wanted = 10 if ctx.caller.mcp_client is None else 40  # some may be withheld
     found = await ctx.services.memory.search.find(
@@ -80,7 +82,8 @@ async def memory_save(
 ) -> Result:
     """Save one lasting fact about the person, with its units. kind: told (they said it), inferred (your guess), or
     correction (a rule for how you should behave). Not for tasks: use remind."""
-    memory, caller = ctx.services.memory, ctx.caller
+    memory = ctx.services.memory
+    caller = ctx.caller
     turn = next((each.id for each in await Transcript(ctx.db).of_run(caller.run or 0) if each.role == "user"), None)
     doubtful = not _speaks_for_the_person(ctx)
     if kind == "correction":
@@ -95,7 +98,9 @@ async def memory_save(
 
 async def _corrected(ctx: LiveContext, text: str, doubtful: bool) -> Result:
     """The rule becomes a preference, and the reply that prompted it is rated bad."""
-    memory, caller, rule = ctx.services.memory, ctx.caller, ctx.services.secrets.redact(text)
+    memory = ctx.services.memory
+    caller = ctx.caller
+    rule = ctx.services.secrets.redact(text)
     if caller.conversation and not doubtful:
         reply = await memory.feedback.last_reply(caller.conversation, caller.run)
         if reply:
@@ -151,7 +156,9 @@ async def record(ctx: LiveContext, id: int) -> Result:
 @pack.tool(effect=Effect.STORE, silences=True, title="Change memory {id} to: {text}", claims=Claim.MEMORY)
 async def edit(ctx: LiveContext, id: int, text: str) -> Result:
     """Replace a memory's text, keeping the old one as history. Not for a new fact: use memory_save."""
-    memory, old, text = ctx.services.memory, await _active(ctx, id), ctx.services.secrets.redact(text)
+    memory = ctx.services.memory
+    old = await _active(ctx, id)
+    text = ctx.services.secrets.redact(text)
     if old.layer is Layer.CORE:
         return _changed(
             await memory.soul.propose(_kind_of(old), old.holder, text, f"Asked for in {ctx.caller.origin}.", id)
@@ -162,7 +169,8 @@ async def edit(ctx: LiveContext, id: int, text: str) -> Result:
 @pack.tool(effect=Effect.STORE, silences=True, title="Archive memory {id}", claims=Claim.MEMORY)
 async def archive(ctx: LiveContext, id: int) -> Result:
     """Stop using a memory, keeping it in the history. Not for erasing: use memory_forget."""
-    memory, old = ctx.services.memory, await _active(ctx, id)
+    memory = ctx.services.memory
+    old = await _active(ctx, id)
     if old.layer is Layer.CORE:
         return _changed(
             await memory.soul.propose(_kind_of(old), old.holder, "", f"Asked for in {ctx.caller.origin}.", id)
@@ -221,7 +229,8 @@ async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None
 @pack.tool(effect=Effect.STORE, silences=False, title="Note: {text}", claims=())
 async def note(ctx: LiveContext, text: str, scope: Literal["turn", "run", "conversation"] = "run") -> list[str]:
     """Keep a working note that survives compaction, and get all such notes back. Not for facts about the person."""
-    caller, memory = ctx.caller, ctx.services.memory
+    caller = ctx.caller
+    memory = ctx.services.memory
     if not caller.conversation:
         raise BadInput("Working notes belong to a conversation.")
     holder = str(caller.conversation if scope == "conversation" else caller.run)

@@ -29,13 +29,15 @@ _GENERIC_WORDS = "reminder remind watcher task 提醒"
 When = Annotated[str, Field(description="The time in the person's own words, with any repeat.")]
 Name = Annotated[str, Field(description="Its id, or words from its text.")]
 
-core, pack = Pack(), Pack()
+core = Pack()
+pack = Pack()
 skill = Skill("reminders", "List, move, snooze and cancel reminders and other scheduled work.", "", pack)
 
 
 def handler(clock: Clock, config: ConfigFile) -> Handler:
     async def deliver(tick: Tick) -> Report:
-        now, text = clock.now(), tick.text
+        now = clock.now()
+        text = tick.text
         if tick.due and now - tick.due > LATE:
             more = f", and {count(tick.missed, 'time')} since" if tick.missed else ""
             text += f" (was due {spoken(tick.due, now, config().zone)}{more})"
@@ -120,7 +122,8 @@ async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron:
     """Set a new reminder, which shows the person a text at a time. Not for changing one that is set."""
     if not text.strip():
         raise BadInput("The reminder has no text.")
-    schedule, text = schedule_from(ctx, when, every, cron), ctx.services.secrets.redact(text.strip())
+    schedule = schedule_from(ctx, when, every, cron)
+    text = ctx.services.secrets.redact(text.strip())
     if ctx.by_model and (twin := await _twin(ctx, text, schedule)):
         found = confirmed(ctx, twin, "Already set")
         return replace(found, value=found.value | {"already_set": True})
@@ -185,8 +188,10 @@ async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: 
 @pack.tool(effect=Effect.STORE, silences=True, title="Snooze {name}", claims=Claim.REMINDER)
 async def snooze(ctx: LiveContext, name: Name, duration: str = "10m") -> Result:
     """Put off a reminder for a short while, also one that has fired. Not for a new time of day."""
-    patrol, delay = await _own(ctx, name), parse_duration(duration)
-    due, until = patrol.next_due, ctx.now() + delay if patrol.schedule.repeats else None
+    patrol = await _own(ctx, name)
+    delay = parse_duration(duration)
+    due = patrol.next_due
+    until = ctx.now() + delay if patrol.schedule.repeats else None
     if until is None:
         due = max(due or ctx.now(), ctx.now()) + delay
     elif due and due <= until:

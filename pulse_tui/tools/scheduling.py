@@ -44,7 +44,8 @@ async def prompt(
     if not task.strip():
         raise BadInput("The task is empty.")
     schedule = schedule_from(ctx, when, every, cron, hours=hours, weekdays=weekdays, weekends=weekends)
-    task, payload = ctx.services.secrets.redact(task), {"folders": ctx.caller.folders}
+    task = ctx.services.secrets.redact(task)
+    payload = {"folders": ctx.caller.folders}
     added = await patrols_of(ctx).add(PROMPT, task, schedule, name=name, payload=payload, outside=ctx.caller.outside)
     return confirmed(ctx, added, "Scheduled")
 
@@ -80,7 +81,8 @@ async def watch(
     except PrivateAddress as error:
         again = watch(error.url, about=about, every=every, cron=cron, name=name, private=True, **windows)
         raise Instead(error.message, again) from error
-    text, payload = f"Watch {path or url}{f': {about}' if about else ''}", target | {"about": about}
+    text = f"Watch {path or url}{f': {about}' if about else ''}"
+    payload = target | {"about": about}
     added = await patrols_of(ctx).add(
         watchers.KIND, text, schedule, name=name, payload=payload, outside=ctx.caller.outside, memo=memo
     )

@@ -25,7 +25,9 @@ from pulse_tui.tools.versions import read_bytes
 Arguments = Annotated[
     dict[str, Any], BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
 ]
-MOST_SCHEMA_BYTES, MOST_MATCHES, LONGEST_TEXT = 14_000, 6, 60_000
+MOST_SCHEMA_BYTES = 14_000
+MOST_MATCHES = 6
+LONGEST_TEXT = 60_000
 
 pack = Pack()
 
@@ -114,7 +116,8 @@ def _names_in(root: Path) -> Iterator[str]:
 def _own_file(ctx: LiveContext, skill: Skill, file: str) -> str:
     if skill.folder is None:
         raise BadInput(f"The skill '{skill.name}' has no files.")
-    path, root = ctx.guard.resolve(skill.folder / file), skill.folder.resolve()
+    path = ctx.guard.resolve(skill.folder / file)
+    root = skill.folder.resolve()
     # A clone's .git/config can hold the token that it was cloned with.
     if not path.is_relative_to(root) or ".git" in path.relative_to(root).parts or ctx.guard.refusal(path):
         raise BadInput(f"'{file}' is not one of the files of the skill '{skill.name}'.")

@@ -99,7 +99,8 @@ async def _version(ctx: LiveContext, path: Path, version: int | None) -> tuple[b
 async def read_result(ctx: LiveContext, action: int, offset: int = 0) -> Result:
     """Read an earlier action's whole result, a page at a time. Do this rather than running the action again."""
     earlier = await ActionLog(ctx.db).get(action)
-    text, end = as_text(earlier.result), max(offset, 0) + LONGEST_SHOWN - 100
+    text = as_text(earlier.result)
+    end = max(offset, 0) + LONGEST_SHOWN - 100
     more = f"\n[goes on at offset {end}]" if end < len(text) else ""
     # A result may repeat the arguments, which outside content may have shaped.
     source = earlier.source or next(iter(earlier.caller.outside), "")

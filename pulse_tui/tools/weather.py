@@ -45,7 +45,9 @@ async def weather(ctx: LiveContext, place: str = "") -> str:
     params = {"latitude": town["latitude"], "longitude": town["longitude"], "timezone": "auto", **imperial}
     params |= {"current": "temperature_2m,weather_code,wind_speed_10m", "daily": ",".join(_DAILY)}
     report = (await ctx.http.get(settings.forecast_url, params=params)).json()
-    now, degrees, speed = report["current"], "°F" if imperial else "°C", "mph" if imperial else "km/h"
+    now = report["current"]
+    degrees = "°F" if imperial else "°C"
+    speed = "mph" if imperial else "km/h"
     name = _name(town)
     lines = [
         f"{name}: {_sky(now['weather_code'])}, {now['temperature_2m']}{degrees}, wind {now['wind_speed_10m']} {speed}"
@@ -68,7 +70,8 @@ async def _locate(ctx: LiveContext, place: str) -> tuple[Any, str]:
         names = [str(town.get(part, "")).lower() for part in ("admin1", "country", "country_code")]
         return sum(region.lower() in names for region in regions)
 
-    best, others = max(towns, key=fit), "; ".join(map(_name, towns[1:6]))
+    best = max(towns, key=fit)
+    others = "; ".join(map(_name, towns[1:6]))
     unsure = any(regions) and others and not fit(best)
     doubt = f"No region is called '{', '.join(regions)}', so this may be the wrong town. Others: {others}"
     return best, doubt if unsure else ""

@@ -37,7 +37,8 @@ async def web_fetch(ctx: LiveContext, url: str, private: Private = False) -> Res
         answer = await ctx.fetch(url, private=private or is_private(host_of(url)))
     except PrivateAddress as error:
         raise Instead(error.message, web_fetch(error.url, private=True)) from error
-    text, source = answer.text, host_of(answer.url)
+    text = answer.text
+    source = host_of(answer.url)
     caveat = f"\n\n[{answer.decoded.caveat}]" if answer.decoded.is_guess else ""
     if "html" in answer.media_type or (not answer.media_type and "<html" in text[:1000].lower()):
         page = await asyncio.to_thread(read_page, text, answer.url)
@@ -89,10 +90,12 @@ async def _searxng(ctx: LiveContext, query: str) -> Any:
 
 
 async def _brave(ctx: LiveContext, query: str) -> Any:
-    settings, pauses = ctx.config.search, iter(BRAVE_PAUSES)
+    settings = ctx.config.search
+    pauses = iter(BRAVE_PAUSES)
     key = ctx.services.secrets.resolve(settings.api_key or "${BRAVE_API_KEY}", "search.api_key")
     headers = {"x-subscription-token": key, "accept": "application/json"}
-    address, params = f"{settings.base_url or BRAVE}/web/search", {"q": query, "count": MOST_RESULTS}
+    address = f"{settings.base_url or BRAVE}/web/search"
+    params = {"q": query, "count": MOST_RESULTS}
     while True:
         try:
             answer = await ctx.http.get(address, params=params, headers=headers, follow_redirects=False)

@@ -46,7 +46,8 @@ class ActivityView(ListPane[int]):
         self.rows.show({event.id: self._row(event) for event in events}, follow=True)
 
     def _row(self, event: Event) -> Row:
-        times, outcome = self.times, event.kind.partition(".")[2]
+        times = self.times
+        outcome = event.kind.partition(".")[2]
         local = event.time.astimezone(times.zone)
         is_today = local >= start_of_day(times.now, times.zone)
         when = literal(f"{local:%T}" if is_today else times.short(local), DIM)
@@ -88,8 +89,10 @@ class Spending(Pane):
         first = start_of_day(self.times.now, zone) - timedelta(days=DAYS - 1)
         by_day = await self.pulse.ledger.breakdown("day", first, zone)
         days = [by_day.get(f"{first + timedelta(days=n):%F}", Spend()).usd for n in range(DAYS)]
-        chart, caption = self.query_one(Sparkline), self.query_one(Static)
-        chart.data, chart.display = days, any(days)
+        chart = self.query_one(Sparkline)
+        caption = self.query_one(Static)
+        chart.data = days
+        chart.display = any(days)
         self.border_title = f"Spend by day: {dollars(sum(days))} in {DAYS} days"
         figures = f"{first:%d %b} to today; highest {dollars(max(days))}, today {dollars(days[-1])}"
         caption.update(literal(figures if any(days) else "Paid model requests are charted here.", DIM))

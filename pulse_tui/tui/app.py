@@ -54,12 +54,14 @@ class Dashboard(App[None]):
 
     def __init__(self, pulse: Pulse, folders: Sequence[Path] = (), *, sample: bool = False) -> None:
         super().__init__()
-        self.pulse, self.sample = pulse, sample
+        self.pulse = pulse
+        self.sample = sample
         self.chat = ChatView(pulse, folders, sample=sample)
         self._views = (self.chat, MemoryView(), PatrolsView(), Desk(), ActivityView(), SkillsView())
         self._switcher = ContentSwitcher(*self._views, initial="chat")
         self._tabs = Tabs(*map(str.capitalize, SCREENS), classes="")
-        self._top, self._footer = TopBar(self._tabs), Hints(self.chat.hints)
+        self._top = TopBar(self._tabs)
+        self._footer = Hints(self.chat.hints)
         self._reloading = asyncio.Lock()
         self._work: set[asyncio.Task[Any]] = set()
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 GAP = 2
-NARROWEST, NARROWEST_LAST = 12, 18
+NARROWEST = 12
+NARROWEST_LAST = 18
 """A column that is cut to less than this says nothing."""
 
 
@@ -17,7 +18,8 @@ def fitted(wanted: Sequence[int], room: int) -> list[int]:
     """
     if not wanted:
         return []
-    widths, last = list(wanted), len(wanted) - 1
+    widths = list(wanted)
+    last = len(wanted) - 1
     least = [min(width, NARROWEST_LAST if at == last else NARROWEST) for at, width in enumerate(wanted)]
     for at in reversed(range(last)):
         if _span(least) > room:

@@ -35,7 +35,8 @@ class Desk(ListPane[str]):
 
     def __init__(self) -> None:
         super().__init__(Rows(title="Desk", empty="No pack has a view."), id="desk")
-        self._tabs, self._at = Tabs(), 0
+        self._tabs = Tabs()
+        self._at = 0
         self._views: list[DeskView] = []
         self._found: dict[str, JsonObject] = {}
 
@@ -62,9 +63,11 @@ class Desk(ListPane[str]):
         self.hints = {"←→": "view", "enter": first, **numbered, "f1": "help"}
         self.dashboard.show_hints()
         try:
-            rows, empty = await current.rows(), current.view.empty or "Nothing here yet."
+            rows = await current.rows()
+            empty = current.view.empty or "Nothing here yet."
         except Exception as error:  # a pack's own code
-            rows, empty = [], f"This view failed: {describe(error)}"
+            rows = []
+            empty = f"This view failed: {describe(error)}"
         if at == self._at:  # else the person has turned to another view meanwhile
             self._show(rows, empty)
 
@@ -74,7 +77,8 @@ class Desk(ListPane[str]):
     def _show(self, rows: list[JsonObject], empty: str) -> None:
         columns = list(dict.fromkeys(name for row in rows for name in row if name != "id" and name[:1] != "_"))
         self._found = {str(row.get("id", f"row {number}")): row for number, row in enumerate(rows)}
-        self.rows.columns, self.rows.empty = tuple(map(label, columns)), empty
+        self.rows.columns = tuple(map(label, columns))
+        self.rows.empty = empty
         self.rows.show({key: [self._cell(name, row.get(name)) for name in columns] for key, row in self._found.items()})
 
     def _cell(self, column: str, value: object) -> Content:

@@ -26,7 +26,9 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
     def __init__(self, title: str, hints: Mapping[str, str], intro: str = "") -> None:
         super().__init__()
-        self._box, self._hints, self._intro = Vertical(classes="dialog"), Hints(hints), intro
+        self._box = Vertical(classes="dialog")
+        self._hints = Hints(hints)
+        self._intro = intro
         self._box.border_title = literal(title)
 
     def compose(self) -> ComposeResult:
@@ -80,7 +82,9 @@ class Menu(Dialog[T]):
 
     def __init__(self, title: str, intro: str, choices: Mapping[T, Row], *, leave: str, at: T | None = None) -> None:
         super().__init__(title, {"enter": "choose", "esc": leave}, intro)
-        self._choices, self._at, self._rows = choices, at, Rows[T](menu=True)
+        self._choices = choices
+        self._at = at
+        self._rows = Rows[T](menu=True)
 
     def body(self) -> ComposeResult:
         yield self._rows
@@ -102,7 +106,8 @@ class Picker(Dialog[T]):
 
     def __init__(self, title: str, search: Search[T], empty: str) -> None:
         super().__init__(title, {"enter": "choose", "esc": "cancel"})
-        self._search, self._rows = search, Rows[T](empty=empty, menu=True)
+        self._search = search
+        self._rows = Rows[T](empty=empty, menu=True)
         self._rows.options.can_focus = False
 
     def body(self) -> ComposeResult:

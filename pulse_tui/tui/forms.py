@@ -83,7 +83,8 @@ class Form(_Saving[T]):
         super().__init__(
             title, {"enter": "ok", **({"tab": "next field"} if fields[1:] else {}), "esc": "cancel"}, intro
         )
-        self._submit, self._meanwhile = submit, meanwhile
+        self._submit = submit
+        self._meanwhile = meanwhile
         self._fields = {Input(each.value, each.example, password=each.secret, compact=True): each for each in fields}
 
     def body(self) -> ComposeResult:
@@ -125,7 +126,8 @@ class Editor(_Saving[bool]):
         super().__init__(
             title, {"ctrl+s": "save", **({"tab": "next field"} if len(texts) > 1 else {}), "esc": "cancel"}
         )
-        self._texts, self._save = texts, save
+        self._texts = texts
+        self._save = save
         self._areas = {
             name: TextArea(visible(text), compact=True, highlight_cursor_line=False) for name, text in texts.items()
         }

@@ -29,7 +29,8 @@ class Hint(Static):
 
 class Hints(HorizontalGroup):
     def __init__(self, hints: Mapping[str, str]) -> None:
-        self._slots, self.hints = [Hint() for _ in range(MOST)], hints
+        self._slots = [Hint() for _ in range(MOST)]
+        self.hints = hints
         super().__init__(*self._slots)
 
     def show(self, hints: Mapping[str, str]) -> None:

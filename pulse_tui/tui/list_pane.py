@@ -46,7 +46,8 @@ class DetailPane(ListPane[Key]):
         super().__init__(rows, id=id)
         self._fields = Static()
         self.detail = VerticalScroll(self._fields, classes="framed detail")
-        self.detail.border_title, self.detail.display = "Details", False
+        self.detail.border_title = "Details"
+        self.detail.display = False
 
     def compose(self) -> ComposeResult:
         yield self.rows

@@ -52,7 +52,8 @@ class PatrolsView(DetailPane[str]):
         await self.show_detail()
 
     def _row(self, patrol: Patrol) -> Row:
-        due, schedule = self.times.due(patrol.next_run), literal(patrol.schedule, DIM)
+        due = self.times.due(patrol.next_run)
+        schedule = literal(patrol.schedule, DIM)
         return patrol.name, state_word(patrol.state), due, schedule, one_line(patrol.text)
 
     async def fields(self, key: str) -> Fields:

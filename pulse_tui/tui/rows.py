@@ -37,7 +37,9 @@ class Rows(Vertical, Generic[Key]):
 
     def __init__(self, *columns: str, empty: str = "", title: str = "", menu: bool = False) -> None:
         super().__init__(classes="framed" if title else "")
-        self.columns, self.empty, self.border_title = columns, empty, literal(title)
+        self.columns = columns
+        self.empty = empty
+        self.border_title = literal(title)
         self.options = _Options(1 if menu else 2)
         self._heading = Static(classes="heading")
         self._rows: dict[Key, list[Content]] = {}
@@ -70,7 +72,8 @@ class Rows(Vertical, Generic[Key]):
         cells = [(key, [(each.plain, each.spans) for each in row]) for key, row in self._rows.items()]
         if (drawing := (room, self.columns, self.empty, cells)) == self._drawn:
             return
-        self._drawn, widths = drawing, fitted(self._wanted_widths(), room)
+        self._drawn = drawing
+        widths = fitted(self._wanted_widths(), room)
         self.set_class(not self._rows, "empty")
         self._heading.display = bool(self.columns or not self._rows)
         self._heading.update(_line(self.columns, widths) if self._rows else literal(self.empty))
@@ -83,7 +86,9 @@ class Rows(Vertical, Generic[Key]):
         return [width and max(width, heading) for width, heading in zip(widths, headings, strict=False)]
 
     def _replace(self, lines: list[Content], *, follow: bool) -> None:
-        before, at, scrolled = self.selected, self.options.highlighted or 0, self.options.scroll_y
+        before = self.selected
+        at = self.options.highlighted or 0
+        scrolled = self.options.scroll_y
         self._keys = list(self._rows)
         self.options.set_options(lines)
         self.options.scroll_y = scrolled

@@ -18,11 +18,13 @@ class Tab(Static):
     class Chosen(Message):
         def __init__(self, title: str, at: int) -> None:
             super().__init__()
-            self.title, self.at = title, at
+            self.title = title
+            self.at = at
 
     def __init__(self, title: str, at: int) -> None:
         super().__init__(literal(title))
-        self.title, self._at = title, at
+        self.title = title
+        self._at = at
 
     def show_waiting(self, number: int) -> None:
         self.update(literal(f"{self.title} ({number})", WAITING) if number else literal(self.title))

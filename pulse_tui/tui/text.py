@@ -12,7 +12,11 @@ from pulse_tui.core.text import visible
 
 Fields = list[tuple[str, str]]
 
-ACCENT, GOOD, WAITING, BAD, DIM = "$text-primary", "$text-success", "$text-warning", "$text-error", "$text-muted"
+ACCENT = "$text-primary"
+GOOD = "$text-success"
+WAITING = "$text-warning"
+BAD = "$text-error"
+DIM = "$text-muted"
 _COLOURS = {
     **dict.fromkeys(("done", "ok", "quiet", "active", "on"), GOOD),
     **dict.fromkeys(("pending", "approved", "running", "waiting", "retrying", "degraded", "missed"), WAITING),

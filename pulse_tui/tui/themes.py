@@ -56,7 +56,8 @@ def _ansi(theme: Theme) -> TerminalTheme:
 def install(app: Dashboard) -> None:
     for theme in (DARK, LIGHT):
         app.register_theme(theme)
-    app.ansi_theme_dark, app.ansi_theme_light = _ansi(DARK), _ansi(LIGHT)
+    app.ansi_theme_dark = _ansi(DARK)
+    app.ansi_theme_light = _ansi(LIGHT)
     wanted = app.pulse.config().theme
     app.theme = wanted if wanted in app.available_themes else DARK.name
     if app.theme != wanted:

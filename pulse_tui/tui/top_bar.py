@@ -11,8 +11,11 @@ from pulse_tui.tui.pane import Pane
 from pulse_tui.tui.tabs import Tabs
 from pulse_tui.tui.text import BAD, DIM, WAITING, literal
 
-_NAME, _BETWEEN = "Pulse", " · "
-_MARGINS, _LEAST_STATUS, _NAMED_FROM = 3, 15, 80
+_NAME = "Pulse"
+_BETWEEN = " · "
+_MARGINS = 3
+_LEAST_STATUS = 15
+_NAMED_FROM = 80
 
 
 class TopBar(Pane):
@@ -20,7 +23,9 @@ class TopBar(Pane):
 
     def __init__(self, tabs: Tabs) -> None:
         super().__init__()
-        self._tabs, self._brand, self._status = tabs, Static(_NAME, id="name"), Static(id="status")
+        self._tabs = tabs
+        self._brand = Static(_NAME, id="name")
+        self._status = Static(id="status")
         self._parts: list[Content] = []
         self._waiting = 0
 
@@ -32,7 +37,8 @@ class TopBar(Pane):
     async def reload(self) -> None:
         """What matters most comes first, and is the last to go when the terminal is narrow."""
         pulse = self.pulse
-        self._waiting, allowances = len(await pulse.approvals.pending()), await pulse.budget.allowances()
+        self._waiting = len(await pulse.approvals.pending())
+        allowances = await pulse.budget.allowances()
         is_spent = any(each.stopped or (each.share >= 1 and each.used) for each in allowances)
         model = next(iter(pulse.models.names("chat")), "no model").rpartition("/")[2]
         parts = [

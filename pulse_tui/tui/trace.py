@@ -9,7 +9,8 @@ from pulse_tui.tui.text import Fields
 
 
 async def trace_fields(pulse: Pulse, run: int) -> Fields:
-    fields, zone = [], pulse.config().zone
+    fields = []
+    zone = pulse.config().zone
     for step in await trace(pulse.db, run):
         status = f"[{step.status}] " if step.status else ""
         fields.append((f"{step.time.astimezone(zone):%T} {step.kind}", status + excerpt(step.detail, 2000)))

@@ -22,11 +22,14 @@ MOST_NOTIFICATIONS = 20
 
 class Updates:
     def __init__(self, app: Dashboard) -> None:
-        self._app, self._pulse, self._transcript = app, app.pulse, app.chat.transcript
+        self._app = app
+        self._pulse = app.pulse
+        self._transcript = app.chat.transcript
         self._tending = asyncio.Lock()
 
     async def follow(self, resident_settled: asyncio.Event) -> None:
-        app, last = self._app, await self._pulse.events.last_id()
+        app = self._app
+        last = await self._pulse.events.last_id()
         await app.reload()
         await resident_settled.wait()
         await self._welcome()
@@ -50,7 +53,8 @@ class Updates:
         await self._app.reload()
 
     async def _catch_up(self, batch: Sequence[Event]) -> None:
-        here, subjects = self._transcript.conversation, {event.subject for event in batch}
+        here = self._transcript.conversation
+        subjects = {event.subject for event in batch}
         if any(each.kind == "message.compacted" and each.data["conversation"] == here for each in batch):
             await self._transcript.announce(COMPACTED_NOTICE)
         if any(each.kind == "memory.forgotten" for each in batch):
@@ -67,7 +71,8 @@ class Updates:
             await self._pulse.memory.search.tend()
 
     async def _show_notifications(self, *, aloud: bool) -> None:
-        pulse, app = self._pulse, self._app
+        pulse = self._pulse
+        app = self._app
         unseen = await pulse.outbox.latest(0, unseen=True)
         if earlier := unseen[MOST_NOTIFICATIONS:]:
             await self._transcript.announce(f"{len(earlier)} earlier notifications are in /notifications.")

@@ -40,7 +40,8 @@ class _Mcp:
     """Started by its first request, since importing the SDK takes a second and tens of megabytes."""
 
     def __init__(self, pulse: Pulse, tasks: asyncio.TaskGroup) -> None:
-        self._pulse, self._tasks = pulse, tasks
+        self._pulse = pulse
+        self._tasks = tasks
         self._manager: asyncio.Future[Any] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -40,7 +40,9 @@ def _token(asked: HTTPConnection) -> str:
 
 
 def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> Refusal | None:
-    host, path, given = asked.headers.get("host", ""), asked.scope["path"], _token(asked)
+    host = asked.headers.get("host", "")
+    path = asked.scope["path"]
+    given = _token(asked)
     if host_name(host) not in hosts:
         return 400, "That Host is not one of Pulse's. Add it to api.hosts."
     if asked.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):

@@ -21,7 +21,8 @@ from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call
 from pulse_tui.web.routing import Body, endpoint, openapi
 
-BY, MOST_MESSAGES = "api", 500
+BY = "api"
+MOST_MESSAGES = 500
 
 
 class Chat(Body):

@@ -86,11 +86,14 @@ def route_for(pulse: Pulse, declared: Endpoint) -> Route:
     async def respond(request: Request) -> Response:
         try:
             body = [parsed(declared.body, await _read(request))] if declared.body else []
-            value, status = await declared.handler(pulse, request, *body), 200
+            value = await declared.handler(pulse, request, *body)
+            status = 200
         except HTTPException as error:
-            value, status = {"error": error.detail}, error.status_code
+            value = {"error": error.detail}
+            status = error.status_code
         except Exception as error:
-            value, status = {"error": pulse.secrets.redact(describe(error))}, _status(error)
+            value = {"error": pulse.secrets.redact(describe(error))}
+            status = _status(error)
         if isinstance(value, Response):
             return value
         return Response(

@@ -37,7 +37,8 @@ async def events(pulse: Pulse, request: Request) -> StreamingResponse:
     given = request.headers.get("last-event-id") or request.query_params.get("after")
     if given and not _is_number(given):
         raise BadInput("Last-Event-ID must be an event's number.")
-    last, zone = int(given) if given else await pulse.events.last_id(), pulse.config().zone
+    last = int(given) if given else await pulse.events.last_id()
+    zone = pulse.config().zone
 
     async def stream() -> AsyncIterator[str]:
         yield f"retry: 1000\nid: {last}\n\n"
@@ -51,7 +52,9 @@ class Socket:
     """One client of /ws/{id}. It sends {text} or {stop}, and gets session, token, reset, answer and error messages."""
 
     def __init__(self, pulse: Pulse, runs: asyncio.TaskGroup, socket: WebSocket) -> None:
-        self._pulse, self._runs, self._socket = pulse, runs, socket
+        self._pulse = pulse
+        self._runs = runs
+        self._socket = socket
         self._out: asyncio.Queue[JsonObject] = asyncio.Queue()
         self._session: int | None = None
 

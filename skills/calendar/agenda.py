@@ -44,7 +44,8 @@ async def list_events(
     ctx: Ctx, start: FirstDay = "", end: LastDay = "", query: str = "", limit: Annotated[int, Field(ge=0)] = 0
 ) -> Result:
     """List the calendar's events on some days. Not for free time, or for reminders."""
-    words, found = query.casefold().split(), []
+    words = query.casefold().split()
+    found = []
     for each in await store.between(ctx, *parse_span(ctx, start, end)):
         text = f"{each.entry.summary} {each.entry.location} {each.entry.notes}".casefold()
         if all(word in text for word in words):
@@ -57,7 +58,8 @@ async def list_events(
 async def show(ctx: Ctx, id: EventName) -> Result:
     """Find one event, and show its time, place, notes and organiser. Not for a day's events."""
     found = await naming.find(ctx, id)
-    series, entry = found.series, found.entry
+    series = found.series
+    entry = found.entry
     details = {
         "id": found.id,
         "summary": entry.title,

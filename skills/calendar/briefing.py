@@ -24,7 +24,8 @@ _OTHERS: tuple[tuple[str, Call, Callable[[_Row], str]], ...] = (
 
 def _hours(entry: Entry, today: date, zone: tzinfo) -> str:
     first, last = (instant(each, zone).astimezone(zone) for each in (entry.start, entry.end))
-    begins, ends = first.date() == today, last.date() == today
+    begins = first.date() == today
+    ends = last.date() == today
     if entry.all_day or not (begins or ends):
         return "all day"
     if begins and ends:

@@ -224,7 +224,8 @@ def _lead(remind: str) -> timedelta | None:
 
 async def _changed(ctx: Ctx, series: Series, entry: Entry, verb: str) -> Result:
     if entry.onward:
-        series, entry = series.parted(entry), replace(entry, onward=False)
+        series = series.parted(entry)
+        entry = replace(entry, onward=False)
     check_reach(entry)
     # Only an organiser counts the sequence up. Doing so here would hide their next update.
     entry = replace(entry, stamp=_now(ctx), sequence=entry.sequence + (not entry.organizer))
@@ -233,7 +234,8 @@ async def _changed(ctx: Ctx, series: Series, entry: Entry, verb: str) -> Result:
 
 async def _told(ctx: Ctx, event: Occurrence, verb: str, *, just_written: bool = False) -> Result:
     """Text that the caller has just written brings it nothing new from outside."""
-    entry, now = event.entry, ctx.now()
+    entry = event.entry
+    now = ctx.now()
     others = [] if entry.cancelled else await clashes(ctx, event)
     conflicts = [f"{each.entry.title} ({each.entry.times(now, ctx.zone)})" for each in others[:3]]
     reminder = await reminders.align(ctx, event.series)

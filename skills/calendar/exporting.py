@@ -37,7 +37,8 @@ async def keep_current(ctx: Ctx) -> str:
 
 
 def _replace(path: Path, events: list[str], zones: list[str]) -> None:
-    old, new = path.read_bytes() if path.exists() else b"", calendar_text(events, zones).encode()
+    old = path.read_bytes() if path.exists() else b""
+    new = calendar_text(events, zones).encode()
     if old.strip() and _MARK not in old[:200]:
         raise PulseError(f"{path} is not Pulse's file.", "Move it, or set packs.calendar.export to another.")
     if new != old:
@@ -47,5 +48,6 @@ def _replace(path: Path, events: list[str], zones: list[str]) -> None:
 @pack.tool(effect=Effect.STORE, silences=False, title="Export the calendar")
 async def export(ctx: Ctx) -> Result:
     """Say where the .ics file for other calendar programs is. Every change already updates it."""
-    events, path = await _write(ctx), _path_of(ctx)
+    events = await _write(ctx)
+    path = _path_of(ctx)
     return Result({"path": path, "events": events}, f"{path} holds {count(events, 'event')}.")

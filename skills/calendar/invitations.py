@@ -34,7 +34,9 @@ class Received:
 async def receive(ctx: Ctx, invitation: str, sender: str, remind: str = "") -> dict[str, object]:
     """For other packs: file an invitation, update or cancellation given as iCalendar text. Use calendar_add instead."""
     reading = await asyncio.to_thread(read, invitation, "The invitation", ctx.zone)
-    groups, sender, events = by_uid(reading.entries), sender.lower(), []
+    groups = by_uid(reading.entries)
+    sender = sender.lower()
+    events = []
     if len(groups) > MOST_INVITED:
         raise BadInput(f"It holds {len(groups)} events, and an invitation may hold {MOST_INVITED}.")
     for uid, entries in groups.items():
@@ -52,7 +54,8 @@ async def receive(ctx: Ctx, invitation: str, sender: str, remind: str = "") -> d
 
 
 async def _received(ctx: Ctx, old: Series | None, new: Series, sent: list[Entry]) -> Received:
-    now, zone = ctx.now(), ctx.zone
+    now = ctx.now()
+    zone = ctx.zone
     slot = None if any(each.replaces is None for each in sent) else sent[0].replaces
     before = (old.at(slot) if slot else old.main) if old else None
     entry = (new.at(slot) if slot else None) or new.main

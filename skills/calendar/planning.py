@@ -100,7 +100,8 @@ async def free(
     first, last = parse_span(ctx, start, end)
     if (last - first).days > LONGEST_SEARCH.days:
         raise BadInput("That is more than a year.", "Ask for a shorter span.")
-    zone, least = ctx.zone, parse_duration(duration)
+    zone = ctx.zone
+    least = parse_duration(duration)
     opens, closes = parse_hours(hours) if hours else ctx.settings.hours
     taken = [_span(each, zone) for each in _busy(await store.between(ctx, first, last))]
     days = [first.astimezone(zone).date() + DAY * number for number in range(round((last - first) / DAY))]

@@ -30,8 +30,10 @@ def entry_of(event: Any, zones: Zones, *, cancelled: bool = False) -> Entry:
         start = replaces or NEVER  # a cancellation need not say when the event was
     end = _end(event, start, zones)
     if _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE" and _midnights(start, end):
-        start, end = day_of(start), day_of(end)
-    summary, sequence = one_line(_text(event, "SUMMARY"), LONGEST_LINE), _text(event, "SEQUENCE")
+        start = day_of(start)
+        end = day_of(end)
+    summary = one_line(_text(event, "SUMMARY"), LONGEST_LINE)
+    sequence = _text(event, "SEQUENCE")
     transparency = _text(event, "TRANSP").upper()
     return Entry(
         uid=_text(event, "UID") or sha256(f"{summary} {start}".encode()).hexdigest()[:32],

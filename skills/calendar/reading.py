@@ -48,7 +48,8 @@ def stored(text: str) -> tuple[Entry, ...]:
 
 
 def _read_calendar(reading: Reading, calendar: str, origin: str, zone: tzinfo) -> None:
-    method, home = syntax.value(calendar, "METHOD").upper(), named(syntax.value(calendar, "X-WR-TIMEZONE"))
+    method = syntax.value(calendar, "METHOD").upper()
+    home = named(syntax.value(calendar, "X-WR-TIMEZONE"))
     if method in _NO_CHANGE:
         return
     zones = Zones({syntax.value(each, "TZID"): each for each in syntax.blocks(calendar, "VTIMEZONE")}, home or zone)

@@ -30,7 +30,9 @@ def wanted(ctx: Ctx, series: Series) -> list[_Wanted]:
     """A text names no time, so that its reminder can move with the event."""
     if not series.remind:
         return []
-    now, zone, found = ctx.now(), ctx.zone, []
+    now = ctx.now()
+    zone = ctx.zone
+    found = []
     for entry in series.upcoming(now + series.remind - DAY, zone, AHEAD + 24):
         start = datetime.combine(entry.start, _ALL_DAY_STARTS, zone) if entry.all_day else entry.start
         if (due := instant(start, zone) - series.remind) > now:
@@ -69,9 +71,11 @@ async def align(ctx: Ctx, series: Series) -> str:
 
 async def _compared(ctx: Ctx, series: Series, needed: list[_Wanted]) -> tuple[list[_Wanted], list[_Set]]:
     """Those that are not set, and those that are set and should not be."""
-    missing, stale = list(needed), []
+    missing = list(needed)
+    stale = []
     for row in await ctx.db.all("SELECT * FROM calendar_reminders WHERE event = ?", series.id):
-        due, text = datetime.fromtimestamp(row["due"], UTC), row["text"]
+        due = datetime.fromtimestamp(row["due"], UTC)
+        text = row["text"]
         name = row["name"] or await _already_set(ctx, row["due"], text)
         if not name or due <= ctx.now():
             await ctx.db.write("DELETE FROM calendar_reminders WHERE id = ?", row["id"])

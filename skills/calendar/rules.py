@@ -15,10 +15,12 @@ from .entry import DAY, YEARS, When, day_of, instant, on_day
 
 _DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 28}
 """The fewest days between occurrences, where the rule names no days."""
-FAR_YEAR, MOST_SINCE_START = 2050, 300_000
+FAR_YEAR = 2050
+MOST_SINCE_START = 300_000
 """Every look at a series counts from its start, so there may be no more than this many before that year."""
 MOST_EACH_DAY = 24
-_MOST_COUNTED, _COUNTED_YEARS = 2000, 50
+_MOST_COUNTED = 2000
+_COUNTED_YEARS = 50
 """The last day of a longer series is not worked out. It only spares expanding the series once it is over."""
 _LAST_CYCLE = range(9944, 9972)
 """Every layout of weekdays and leap days is among these years."""

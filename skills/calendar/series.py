@@ -45,7 +45,8 @@ class Series:
     def bounds(self) -> tuple[datetime, datetime | None]:
         """No occurrence lies outside these, in any zone."""
         moments = [instant(when, UTC) for each in self.entries for when in (each.start, *each.added)]
-        first, longest = min(moments) - DAY, max(each.length for each in self.entries)
+        first = min(moments) - DAY
+        longest = max(each.length for each in self.entries)
         final = rules.final_day(self.main.rule, self.main.start) if self.main.rule else first.date()
         if final is None or final.year >= YEARS[-1] or longest > 366 * DAY or any(each.onward for each in self.entries):
             return first, None

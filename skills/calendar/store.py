@@ -91,7 +91,8 @@ async def save(ctx: Ctx, series: Series) -> Series:
 async def between(ctx: Ctx, start: datetime, end: datetime) -> list[Occurrence]:
     """Soonest first. An invitation that is also in a subscribed calendar is there once."""
     overlapping = "starts_at < ? AND (ends_at IS NULL OR ends_at > ?) AND NOT cancelled ORDER BY subscription DESC"
-    candidates, zone = await select(ctx, overlapping, end, start), ctx.zone
+    candidates = await select(ctx, overlapping, end, start)
+    zone = ctx.zone
 
     def expand() -> list[Occurrence]:
         for series in candidates:
@@ -118,7 +119,8 @@ async def find(ctx: Ctx, id: str) -> Occurrence:
     """'12' is a whole event or series, and '12@2027-01-05' one occurrence."""
     parts = re.fullmatch(r"(\d{1,15})(?:@(\d{4}-\d\d-\d\d)(T\d\d:\d\d)?)?", id.strip())
     if parts and (found := await select(ctx, "id = ?", int(parts[1]))):
-        series, start = found[0], found[0].main.start
+        series = found[0]
+        start = found[0].main.start
         if not parts[2]:
             return Occurrence(series, series.main)
         try:

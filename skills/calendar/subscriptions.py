@@ -53,7 +53,8 @@ async def _all(ctx: Ctx) -> list[Subscription]:
 )
 async def subscribe(ctx: Ctx, url: str, name: str = "") -> Result:
     """Follow the calendar at an https or webcal address, hourly. Not for a file: use calendar_import."""
-    url, known = _address(url), await _all(ctx)
+    url = _address(url)
+    known = await _all(ctx)
     if twin := next((each for each in known if each.url == url or each.name.lower() == name.lower()), None):
         raise BadInput(f"'{twin.name}' is subscribed to already.", "Unsubscribe from it first.")
     new = Subscription(one_line(name, 60), url, ctx.typed or ctx.is_private(url))
@@ -121,15 +122,18 @@ async def _refreshed(ctx: Ctx, known: Subscription) -> str:
 
 async def _mirror(ctx: Ctx, known: Subscription, answer: Response) -> tuple[Subscription, int, list[str]]:
     """Make its events those of the answer, all at once. Returns their number, and those that could not be read."""
-    host, text = urlsplit(known.url).hostname or "", text_of(answer.content)
+    host = urlsplit(known.url).hostname or ""
+    text = text_of(answer.content)
     reading = await asyncio.to_thread(read, text, known.name or f"The answer of {host}", ctx.zone)
     if "END:VCALENDAR" not in text.upper():
         raise PulseError(f"The calendar from {host} is cut off.")
     if not known.name:
-        name, taken = one_line(reading.name, 60) or host, {each.name.lower() for each in await _all(ctx)}
+        name = one_line(reading.name, 60) or host
+        taken = {each.name.lower() for each in await _all(ctx)}
         names = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
         known = replace(known, name=next(each for each in names if each.lower() not in taken))
-    empty, groups = Series(source=known.name), by_uid(reading.entries)
+    empty = Series(source=known.name)
+    groups = by_uid(reading.entries)
     rows = await asyncio.to_thread(lambda: [store.columns_of(empty.revised(each)) for each in groups.values()])
     validators = {ask: answer.headers[name] for name, ask in _CONDITIONS.items() if name in answer.headers}
     state = {"validators": validators, "digest": sha256(answer.content).hexdigest(), "checked_at": ctx.now()}

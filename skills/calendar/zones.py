@@ -39,7 +39,8 @@ class Zones:
     """Those of one file. `defined` holds its VTIMEZONEs by name, and `usual` is for times that name none."""
 
     def __init__(self, defined: dict[str, str], usual: tzinfo) -> None:
-        self._defined, self._usual = defined, usual
+        self._defined = defined
+        self._usual = usual
 
     def with_usual(self, usual: tzinfo) -> Zones:
         return Zones(self._defined, usual)
@@ -109,7 +110,8 @@ def _twins(definition: str, year: int, usual: tzinfo) -> list[tzinfo]:
 @lru_cache(maxsize=64)
 def _from_label(label: str, year: int) -> tzinfo | None:
     """What Windows shows to people, such as '(UTC+01:00) Amsterdam, Berlin' or 'Pacific Time (US & Canada)'."""
-    stated, words = _OFFSET.search(label), _OFFSET.sub("", re.sub(r"^\((GMT|UTC)\)", "", label))
+    stated = _OFFSET.search(label)
+    words = _OFFSET.sub("", re.sub(r"^\((GMT|UTC)\)", "", label))
     offset = stated and int(f"{stated[1]}1") * timedelta(hours=int(stated[2]), minutes=int(stated[3] or 0))
     names = (_spellings().get(_loosely(each), "") for each in (words, *re.split(r"[,;:()/]", words)))
     for zone in filter(None, map(named, names)):

@@ -53,7 +53,8 @@ class Digests:
         digests = []
         sql = f"SELECT id, topic, title, made, weighed, notes FROM intel_digests {rest}"
         for row in await self._db.all(sql, *arguments):
-            made, notes = moment(row.pop("made")), tuple(json.loads(row.pop("notes")))
+            made = moment(row.pop("made"))
+            notes = tuple(json.loads(row.pop("notes")))
             digests.append(Digest(**row, made=made, notes=notes, picks=await self._picks(row["id"])))
         return digests
 

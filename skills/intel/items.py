@@ -75,7 +75,8 @@ def item_of(row: dict[str, Any]) -> Item:
 
 class Items:
     def __init__(self, ctx: Context) -> None:
-        self._db, self._now = ctx.db, ctx.now
+        self._db = ctx.db
+        self._now = ctx.now
 
     async def _select(self, rest: str, *arguments: object) -> list[Item]:
         return list(map(item_of, await self._db.all(f"SELECT intel_items.* FROM intel_items {rest}", *arguments)))

@@ -36,11 +36,18 @@ class Outcome:
 
 class Run:
     def __init__(self, ctx: Context, name: str, topics: Mapping[str, Topic]) -> None:
-        self._ctx, self._name, self._topic, self._topics = ctx, name, topics[name], topics
-        self._items, self._outcome = Items(ctx), Outcome()
+        self._ctx = ctx
+        self._name = name
+        self._topic = topics[name]
+        self._topics = topics
+        self._items = Items(ctx)
+        self._outcome = Outcome()
 
     async def make_digest(self, *, notify: bool) -> Outcome:
-        ctx, name, topic, outcome = self._ctx, self._name, self._topic, self._outcome
+        ctx = self._ctx
+        name = self._name
+        topic = self._topic
+        outcome = self._outcome
         with self._alone():
             await self._gather()
             taste = Taste(await self._items.rated())
@@ -48,7 +55,8 @@ class Run:
             if scored := await self._items.in_state(name, State.SCORED):
                 own = ranked(topic, scored, taste, await self._items.echoes(name))
                 picks = await self._summarised(diversify(topic, own, await self._guests(taste) if own else ()))
-                notes, outcome.weighed = tuple(outcome.notes), len(scored)
+                notes = tuple(outcome.notes)
+                outcome.weighed = len(scored)
                 draft = Digest(
                     topic=name, title=topic.title, made=ctx.now(), weighed=len(scored), picks=tuple(picks), notes=notes
                 )
@@ -73,7 +81,10 @@ class Run:
             lock.release()
 
     async def _gather(self) -> None:
-        ctx, name, topic, items = self._ctx, self._name, self._topic, self._items
+        ctx = self._ctx
+        name = self._name
+        topic = self._topic
+        items = self._items
         fetched = await fetch(ctx, topic.by_address.values(), await bookmarks.load(ctx, name))
         fresh = await asyncio.to_thread(dedup.unseen, name, fetched, await items.keys(name), ctx.now(), topic.max_age)
         marked = await asyncio.to_thread(dedup.dedup, fresh, await items.history(name)) if fresh else []
@@ -89,7 +100,9 @@ class Run:
             self._outcome.failure = PulseError(f"No source of {name} could be read.")
 
     async def _score(self, taste: Taste) -> None:
-        ctx, topic, items = self._ctx, self._topic, self._items
+        ctx = self._ctx
+        topic = self._topic
+        items = self._items
         waiting = await items.in_state(self._name, State.NEW)
         if stale := [replace(item, state=State.OLD) for item in waiting if ctx.now() - item.found > topic.max_age * 2]:
             await items.save(stale, "state")
@@ -101,7 +114,8 @@ class Run:
             await self._keep([score.by_keywords(topic, item) for item in waiting])
 
     async def _score_by_model(self, waiting: list[Item], taste: Taste) -> None:
-        left, failures = len(waiting), list[PulseError]()
+        left = len(waiting)
+        failures = list[PulseError]()
         for batch in score.batches(waiting):
             try:
                 scored = await score.by_model(self._ctx, self._topic, taste, batch)

@@ -26,7 +26,8 @@ def as_text(digest: Digest, zone: tzinfo) -> str:
 def as_markdown(digest: Digest, zone: tzinfo) -> str:
     blocks = [f"# {_literal(digest.title)}", _dateline(digest, zone)]
     for pick in digest.picks:
-        item, title = pick.item, _literal(pick.item.title)
+        item = pick.item
+        title = _literal(pick.item.title)
         heading = f"[{title}]({quote(item.url, safe=':/?#@!$&*+,;=%~')})" if item.url else title
         facts = f"*{_literal(item.source)} · item {item.id} · Why: {_literal(pick.why)}*"
         blocks += [f"## {heading}", _literal(item.gist), facts]

@@ -24,7 +24,9 @@ class Server:
     """Leave to reach a private network goes with the one address, and not with those that its page names."""
 
     def __init__(self, ctx: Context, address: str, *, private: bool) -> None:
-        self._ctx, self._address, self._private = ctx, address, private
+        self._ctx = ctx
+        self._address = address
+        self._private = private
 
     async def read(self, url: str, before: Bookmark | None = None) -> tuple[Listing, Bookmark]:
         conditions = {"if-none-match": before.etag, "if-modified-since": before.modified} if before else {}
@@ -48,7 +50,8 @@ class Server:
         page, bookmark = await self.read(self._address)
         if page.kind != "page":
             return page, bookmark
-        named, failures = [entry.url for entry in page.entries[:MOST_CANDIDATES]], []
+        named = [entry.url for entry in page.entries[:MOST_CANDIDATES]]
+        failures = []
         for url in dict.fromkeys([*named, *(urljoin(self._address, place) for place in _USUAL_PLACES)]):
             try:
                 if (found := await self.read(url))[0].kind == "feed":

@@ -20,9 +20,11 @@ def web_address(written: str) -> str:
     url = f"https://{url}" if bare else url
     try:
         parts = urlsplit(url)
-        host, port = parts.hostname or "", parts.port
+        host = parts.hostname or ""
+        port = parts.port
     except ValueError:
-        host, port = "", None
+        host = ""
+        port = None
     named = re.fullmatch(r"[\w:-][\w.:-]*", host) and (not bare or "." in host or port)
     if not named or parts.scheme not in ("http", "https") or re.search(r"[\\\s]", parts.netloc):
         hint = "Give a feed's or a site's address, 'trending: LANGUAGE' or 'search: WORDS'."
@@ -34,7 +36,8 @@ def shorthand(written: str) -> dict[str, str]:
     """The keys that a source written as one line stands for."""
     if not (kind := _KIND.fullmatch(written.strip())):
         return {"url": web_address(written)}
-    name, value = kind[1].lower(), " ".join((kind[2] or "").split())
+    name = kind[1].lower()
+    value = " ".join((kind[2] or "").split())
     if name == "search" and not value:
         raise BadInput("A search needs words.", "Write 'search: WORDS'.")
     return {name: value or "all"}

@@ -11,7 +11,8 @@ from .words import words
 
 STRONGEST = 4.0
 """The points that an item gains or loses for a headline with the same words as a rated one."""
-PER_RATING, MOST_PER_SOURCE = 0.25, 0.75
+PER_RATING = 0.25
+MOST_PER_SOURCE = 0.75
 MOST_EXAMPLES = 8
 _LEAST_LIKENESS = 0.25
 

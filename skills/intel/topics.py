@@ -137,7 +137,8 @@ class Topics:
 
     def read_all(self) -> tuple[dict[str, Topic], dict[str, str]]:
         """Those that can be read, and what is wrong with each of the rest."""
-        topics, problems = {}, {}
+        topics = {}
+        problems = {}
         for name in self.files:
             try:
                 topics[name] = self.read(name)

@@ -65,7 +65,8 @@ async def _intent(ctx: Ctx, thread: Thread, title: str, *cautions: str, is_promp
     Only those share a destination, so that one permission covers them all, and no text that was composed elsewhere.
     """
     pacing.require_boss(ctx)
-    cap, reasons = ctx.settings.boss.replies_per_day, [*cautions, caution.about_theirs(thread)]
+    cap = ctx.settings.boss.replies_per_day
+    reasons = [*cautions, caution.about_theirs(thread)]
     if await pacing.was_tried(ctx, ANSWER, thread.turn):
         reasons.append("an earlier answer may have been sent")
     if await pacing.sent_today(ctx, ANSWER) >= cap:

@@ -16,7 +16,8 @@ Json = dict[str, Any]
 
 
 def from_greenhouse(job: Json, source: str, board: str) -> Listing:
-    content, place = job["content"] or "", (job.get("location") or {}).get("name") or ""
+    content = job["content"] or ""
+    place = (job.get("location") or {}).get("name") or ""
     for _ in range(2):  # escaped once or twice
         content = content if "<" in content else html.unescape(content)
     return Listing(
@@ -33,7 +34,8 @@ def from_greenhouse(job: Json, source: str, board: str) -> Listing:
 
 
 def from_lever(job: Json, source: str, board: str) -> Listing:
-    categories, salary = job.get("categories") or {}, job.get("salaryRange") or {}
+    categories = job.get("categories") or {}
+    salary = job.get("salaryRange") or {}
     place = _joined(categories.get("location"), *categories.get("allLocations") or ())
     lists = [f"{each['text']}\n{html_to_text(each['content'])}" for each in job.get("lists") or ()]
     return Listing(

@@ -39,7 +39,8 @@ async def chat(ctx: Ctx) -> str:
 
 async def _handle(ctx: Ctx, thread: Thread) -> bool:
     """Returns whether it is dealt with. Every step may be repeated after a crash."""
-    reading, news = None, []
+    reading = None
+    news = []
     try:
         reading = await caution.read(ctx, thread)
         news = await _record(ctx, thread, reading)

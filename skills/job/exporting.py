@@ -25,7 +25,8 @@ _LATER_FORMULA = re.compile(rf"(?<=[;\n])(?=[ \t\"]*{_SIGN})")
 @pack.tool(effect=Effect.STORE, silences=False, title="Export the jobs to {path}")
 async def export(ctx: Ctx, path: Path) -> Result:
     """Write every posting, with its history, to a CSV file."""
-    found, text = await postings.select(ctx, "true ORDER BY id"), io.StringIO()
+    found = await postings.select(ctx, "true ORDER BY id")
+    text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*_COLUMNS, "history"])
     for posting in found:

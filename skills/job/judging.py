@@ -29,7 +29,9 @@ class Verdicts(Answer):
 
 async def judge(ctx: Ctx, profile: Profile, due: list[Posting]) -> list[str]:
     """Returns what went wrong. A posting that gets no verdict stays unjudged."""
-    left, failures, reason = len(due), 0, "The model's answer left them out."
+    left = len(due)
+    failures = 0
+    reason = "The model's answer left them out."
     for first in range(0, len(due), BATCH):
         batch = {each.id: each for each in due[first : first + BATCH]}
         shown = [
@@ -40,7 +42,8 @@ async def judge(ctx: Ctx, profile: Profile, due: list[Posting]) -> list[str]:
         try:
             answer = await ask(ctx, Verdicts, "judge", resume=profile.background, wants=profile.wishes, postings=shown)
         except PulseError as error:
-            failures, reason = failures + 1, str(error)
+            failures = failures + 1
+            reason = str(error)
             if failures == MOST_FAILURES:
                 break
             continue
@@ -56,7 +59,8 @@ async def judge(ctx: Ctx, profile: Profile, due: list[Posting]) -> list[str]:
 
 
 async def _settle(ctx: Ctx, verdict: Verdict, version: int) -> None:
-    reason, score = one_line(verdict.reason, 400), max(0, min(100, verdict.score))
+    reason = one_line(verdict.reason, 400)
+    score = max(0, min(100, verdict.score))
     await ctx.db.update("job_postings", verdict.id, judged=version, score=score, reason=reason)
     if verdict.match:
         await postings.advance(ctx, verdict.id, Stage.MATCHED, reason)

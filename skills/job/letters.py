@@ -17,7 +17,8 @@ class Note(Answer):
 @pack.tool(effect=Effect.FETCH, title="Write a cover note for posting {id}", outside_content=True)
 async def note(ctx: Ctx, id: int, again: bool = False) -> dict[str, str]:
     """Write a cover note for a posting, and give the link at which the person applies. It applies for nothing."""
-    posting, person = await postings.get(ctx, id), await profile.load(ctx)
+    posting = await postings.get(ctx, id)
+    person = await profile.load(ctx)
     if not person.text:
         raise BadInput("There is no résumé to write from.", "Run: pulse job resume FILE")
     text = posting.note

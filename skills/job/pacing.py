@@ -10,7 +10,9 @@ from pulse_tui.sdk import BadInput, Schedule, Skip, Uncertain
 
 from .settings import Ctx
 
-GREETING, ANSWER, _RESERVED = "greeting", "answer", "reserved"
+GREETING = "greeting"
+ANSWER = "answer"
+_RESERVED = "reserved"
 
 
 def require_boss(ctx: Ctx) -> None:

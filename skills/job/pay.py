@@ -87,7 +87,8 @@ def read_pay(text: str, currency: str = "", period: str = "") -> Pay | None:
         return None
     rest = f"{text[: amounts.start()]} {text[amounts.end() :]}"
     if named := period_in(rest):
-        period, rest = named, re.sub(_PERIODS[named], " ", rest, flags=re.IGNORECASE)
+        period = named
+        rest = re.sub(_PERIODS[named], " ", rest, flags=re.IGNORECASE)
     values = _values(*amounts.groups(""))
     if not (values and period and len(currencies) == 1 and all(currencies) and _FILLING.fullmatch(rest)):
         return None
@@ -103,13 +104,16 @@ def read_floor(text: str) -> Pay:
 
 def _values(first: str, first_scale: str, last: str, last_scale: str) -> tuple[float, float] | None:
     if not last:
-        last, last_scale = first, first_scale
-    low, high = _number(first, first_scale), _number(last, last_scale)
+        last = first
+        last_scale = first_scale
+    low = _number(first, first_scale)
+    high = _number(last, last_scale)
     if low is None or not high:
         return None
     if not first_scale and low <= high:  # in 15-25K the scale is for both, and in 8000-12K it is not
         first_scale = last_scale
-    low, high = round(low * _SCALES[first_scale.lower()], 2), round(high * _SCALES[last_scale.lower()], 2)
+    low = round(low * _SCALES[first_scale.lower()], 2)
+    high = round(high * _SCALES[last_scale.lower()], 2)
     return (low, high) if low <= high else None
 
 

@@ -58,7 +58,8 @@ async def move(
     posting = await postings.get(ctx, id)
     start = parse_when(at, ctx.now(), ctx.zone) if at else None
     await postings.move(ctx, id, stage, why or "Moved on request.")
-    value, receipt = {"id": id, "stage": stage}, f"Posting {id} is now at '{stage}'."
+    value = {"id": id, "stage": stage}
+    receipt = f"Posting {id} is now at '{stage}'."
     if start:
         return Result(value, f"{receipt} {await book(ctx, posting, start)}", outside=posting.source)
     return Result(value, receipt)

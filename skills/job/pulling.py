@@ -18,7 +18,8 @@ async def pull_unread(ctx: Ctx) -> tuple[int, list[str]]:
     from .boss.chat_page import ChatPage
     from .boss.visit import visiting
 
-    pulled, problems = 0, []
+    pulled = 0
+    problems = []
     async with visiting(ctx) as visit:
         chat = ChatPage(visit)
         await threads.note_unread(ctx, await chat.unread())

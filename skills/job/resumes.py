@@ -25,7 +25,9 @@ async def resume(ctx: Ctx, path: Path) -> Result:
         raise BadInput(f"{path} is not a file.")
     if (size := path.stat().st_size) > LARGEST_RESUME:
         raise BadInput(f"{path.name} is {file_size(size)}, and the limit is {file_size(LARGEST_RESUME)}.")
-    data, known, problems = path.read_bytes(), await profile.load(ctx), []
+    data = path.read_bytes()
+    known = await profile.load(ctx)
+    problems = []
     text = await asyncio.to_thread(text_of, path.name, data)
     if len(text) > MOST_TEXT:
         text = text[:MOST_TEXT]

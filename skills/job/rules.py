@@ -64,7 +64,8 @@ def _is_elsewhere(listing: Listing, places: tuple[str, ...]) -> bool:
 
 
 def _against_pay(listing: Listing, profile: Profile) -> str:
-    pay, floor = read_pay(listing.pay), read_pay(profile.salary)
+    pay = read_pay(listing.pay)
+    floor = read_pay(profile.salary)
     if pay and floor and pay.currency == floor.currency and pay.most_a_year < floor.most_a_year:
         return f"It pays {pay}, which is below {floor}."
     return ""

@@ -92,7 +92,9 @@ class Scan:
         self.seen.update(await postings.store(self.ctx, titled))
 
     async def _filter(self) -> None:
-        ctx, due, fresh = self.ctx, [], self.seen - self._tried
+        ctx = self.ctx
+        due = []
+        fresh = self.seen - self._tried
         async with ctx.db.transaction():
             unjudged = "stage = ? AND NOT closed AND judged != ? ORDER BY id"
             for posting in await postings.select(ctx, unjudged, Stage.FOUND, self.profile.version):

@@ -54,7 +54,8 @@ class Appointments:
 
     async def _from_invitation(self) -> bool:
         """Returns whether it could be read."""
-        message, lead = self.message, _written(self.ctx.settings.remind_meetings)
+        message = self.message
+        lead = _written(self.ctx.settings.remind_meetings)
         try:
             answer = await self._call("receive", invitation=message.invitation, sender=message.sender, remind=lead)
         except PulseError as error:
@@ -91,8 +92,10 @@ class Appointments:
             self.news.append("It cancels something, but not clearly which event. Check the calendar.")
 
     async def _add_or_move(self, dated: Dated, number: int) -> None:
-        ctx, message = self.ctx, self.message
-        related, start = await self._related(dated.kind), dated.read(dated.start, ctx.zone)
+        ctx = self.ctx
+        message = self.message
+        related = await self._related(dated.kind)
+        start = dated.read(dated.start, ctx.zone)
         if self._is_over(start) or any(each.message != message.id for each in related.at(start)):
             return
         if message.category == Category.REJECTION or await links.is_overtaken(ctx, message, dated.kind):
@@ -112,7 +115,8 @@ class Appointments:
             self.news.append("Its earlier time may still be in the calendar.")
 
     def _details(self, dated: Dated, number: int) -> dict[str, str]:
-        message, settings = self.message, self.ctx.settings
+        message = self.message
+        settings = self.ctx.settings
         return {
             "summary": one_line(dated.title or message.subject, 120) or "From mail",
             "location": dated.location,

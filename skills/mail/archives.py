@@ -92,16 +92,21 @@ def _split(lines: Iterator[bytes], limit: int) -> Iterator[tuple[bytes, int, boo
     """Each message's bytes, its size, and whether it is the last. No more than `limit` is held at once."""
     first = next((line for line in lines if line.strip()), b"")
     is_mbox = first.startswith(b"From ") and not re.match(rb"From +:", first)
-    data, size, held = bytearray(), 0, b""
+    data = bytearray()
+    size = 0
+    held = b""
     for line in lines if is_mbox else chain([first], lines):
         if held and _HEADER.match(line):
             yield bytes(data), size, False
-            data, size, held = bytearray(), 0, b""
+            data = bytearray()
+            size = 0
+            held = b""
         # A line that looks like a separator is held back until the next shows whether a message starts there.
         if is_mbox and line.startswith(b"From ") and _SEPARATOR.match(line):
             line, held = held, line
         elif is_mbox:
-            line, held = held + (line[1:] if _ESCAPED.match(line) else line), b""
+            line = held + (line[1:] if _ESCAPED.match(line) else line)
+            held = b""
         size += len(line)
         if size <= limit:
             data += line

@@ -39,12 +39,15 @@ async def classify(ctx: Ctx) -> list[str]:
     missed = failures = 0
     for first in range(0, len(due), BATCH):
         chosen = f"{_STORED} AND id IN (SELECT value FROM json_each(?)) ORDER BY time, id"
-        batch, verdicts = await messages.select(ctx, chosen, due[first : first + BATCH]), {}
+        batch = await messages.select(ctx, chosen, due[first : first + BATCH])
+        verdicts = {}
         if batch and failures < MOST_FAILURES:
             try:
-                verdicts, failures = await _ask(ctx, batch), 0
+                verdicts = await _ask(ctx, batch)
+                failures = 0
             except PulseError as error:
-                failure, failures = error, failures + 1
+                failure = error
+                failures = failures + 1
         async with ctx.db.transaction():
             for message in batch:
                 missed += not await _settle(ctx, message, verdicts.get(message.id), failure if failures else None)

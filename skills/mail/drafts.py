@@ -34,7 +34,9 @@ async def draft(
     """Keep a message or an answer for the person to look over. It sends nothing."""
     if answers is not None:
         usual = letters.answer(ctx, await messages.get(ctx, answers), body, account, everyone=False)
-        to, subject, account = to or ", ".join(usual.to), subject or usual.subject, usual.account
+        to = to or ", ".join(usual.to)
+        subject = subject or usual.subject
+        account = usual.account
     letter = letters.fresh(ctx, to, cc, subject, body, account)
     columns = {"recipients": ", ".join(letter.to), "copies": ", ".join(letter.cc), "subject": subject, "body": body}
     is_own = answers is None and not ctx.outside

@@ -18,7 +18,8 @@ from .parsing import Parsed, parse
 from .settings import Ctx
 
 MOST_PER_POLL = 500
-_BATCH, _BATCH_BYTES = 25, 4_000_000
+_BATCH = 25
+_BATCH_BYTES = 4_000_000
 
 
 @dataclass
@@ -40,7 +41,8 @@ class Fetch:
                     self.problems.append(f"{self.name}, {folder}: {error}")
 
     async def _folder(self, session: Session, folder: str, cursor: str) -> None:
-        ctx, state = self.ctx, await session.examine(folder)
+        ctx = self.ctx
+        state = await session.examine(folder)
         validity, last = await ctx.cursor(cursor, (None, 0))
         if validity == state.validity and state.last_uid is not None and state.last_uid <= last:
             return
@@ -49,7 +51,8 @@ class Fetch:
         else:  # new or renumbered; what is stored already is known by its fingerprint
             top = await session.last_uid() if state.last_uid is None else state.last_uid
             uids = await session.since((ctx.now() - ctx.settings.first_sync).date())
-            uids, last = uids[-ctx.settings.first_sync_messages :], top
+            uids = uids[-ctx.settings.first_sync_messages :]
+            last = top
         for batch in _batches(await session.envelopes(uids[:MOST_PER_POLL]) if uids else []):
             read = await self._read(session, batch)
             async with ctx.item(cursor, (state.validity, batch[-1].uid)):

@@ -39,7 +39,8 @@ class Envelope:
 
 class Session:
     def __init__(self, server: Server, login: Login) -> None:
-        self._server, self._login = server, login
+        self._server = server
+        self._login = login
         self._client: Any = None
         self._examined: tuple[str, int | None] = "", None
 
@@ -67,7 +68,9 @@ class Session:
     def _open(self) -> None:
         from imapclient import IMAPClient
 
-        server, login, tls = self._server, self._login, self._server.security == "tls"
+        server = self._server
+        login = self._login
+        tls = self._server.security == "tls"
         self._client = IMAPClient(server.host, server.port, ssl=tls, ssl_context=login.trust, timeout=PATIENCE)
         self._client.normalise_times = False
         if server.security == "starttls":
@@ -146,7 +149,8 @@ class Session:
 
 
 def _envelope(uid: int, fields: dict[bytes, Any]) -> Envelope:
-    flags, size = fields.get(b"FLAGS", ()), fields.get(b"RFC822.SIZE", 0)
+    flags = fields.get(b"FLAGS", ())
+    size = fields.get(b"RFC822.SIZE", 0)
     return Envelope(uid, size, fields.get(b"INTERNALDATE"), rb"\Seen" in flags, rb"\Answered" in flags)
 
 

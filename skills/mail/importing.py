@@ -23,7 +23,9 @@ async def import_file(ctx: Ctx, file: Path) -> Result:
     """Import an .eml file, an mbox or a Maildir; a second import adds nothing. Not for an account: use mail_sync."""
     if not (file.is_file() or file.is_dir()):
         raise BadInput(f"There is no file or folder {file}.", _FORMATS)
-    found, added, known = messages_in(file, ctx.settings.max_bytes), 0, 0
+    found = messages_in(file, ctx.settings.max_bytes)
+    added = 0
+    known = 0
     skipped: list[Skipped] = []
     while batch := await asyncio.to_thread(lambda: list(islice(found, _BATCH))):
         async with ctx.db.transaction():

@@ -157,7 +157,8 @@ def fresh(ctx: Ctx, to: str, cc: str, subject: str, body: str, account: str) -> 
 
 
 def answer(ctx: Ctx, message: Message, body: str, account: str, *, everyone: bool) -> Letter:
-    account, own = _account(ctx, account, message), {each.address.lower() for each in ctx.settings.accounts.values()}
+    account = _account(ctx, account, message)
+    own = {each.address.lower() for each in ctx.settings.accounts.values()}
     to = message.recipients if message.category == SENT else message.reply_to or (message.sender,)
     others = (*message.recipients, *message.copies) if everyone else ()
     subject = _BREAK.sub(" ", message.subject)

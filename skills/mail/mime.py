@@ -44,7 +44,8 @@ def tree_of(data: bytes) -> Message:
 
         def attach(self, payload: Any) -> None:
             nonlocal parts
-            parts, payload.depth = parts + 1, self.depth + 1
+            parts = parts + 1
+            payload.depth = self.depth + 1
             if payload.depth > DEEPEST:
                 raise Unreadable(f"its parts are nested more than {DEEPEST} deep")
             if parts > MOST_PARTS:

@@ -65,7 +65,8 @@ async def _poll(ctx: Ctx, *, tell: bool) -> Poll:
     async with asyncio.TaskGroup() as group:
         checks = [group.create_task(_check(ctx, each, servers[each.name], tell=tell)) for each in fetches]
     problems = [*(problem for each in fetches for problem in each.problems), *await file_new(ctx)]
-    added, reached_any = sum(each.added for each in fetches), any(each.result() for each in checks)
+    added = sum(each.added for each in fetches)
+    reached_any = any(each.result() for each in checks)
     return Poll(added, problems, reached_any, all(each.misconfigured for each in fetches))
 
 
@@ -101,7 +102,8 @@ async def watch(ctx: Ctx) -> str:
     # After a handover it runs only when the person asks, which is their word that the login is mended.
     if await ctx.db.one("SELECT 1 FROM mail_refusals WHERE handed_over"):
         await ctx.db.write("DELETE FROM mail_refusals WHERE handed_over")
-    poll, refusals = await _poll(ctx, tell=True), await _refusals(ctx)
+    poll = await _poll(ctx, tell=True)
+    refusals = await _refusals(ctx)
     if len(refusals) == len(_servers(ctx)):
         await ctx.db.write("UPDATE mail_refusals SET handed_over = 1")
         raise HandOver(" ".join(refusals.values()))

@@ -23,10 +23,12 @@ TIME_LIMIT = "15m"
 
 
 async def post(ctx: Ctx, letter: Letter, draft: int | None = None) -> Result:
-    sender, server = letter.sender, letter.sender.outgoing
+    sender = letter.sender
+    server = letter.sender.outgoing
     assert server  # `Letter.intent` has checked it
     data = await asyncio.to_thread(letter.written, ctx.now().astimezone(ctx.zone))
-    copy, login = await asyncio.to_thread(parse, data), await login_of(ctx, sender)
+    copy = await asyncio.to_thread(parse, data)
+    login = await login_of(ctx, sender)
     try:
         await asyncio.to_thread(smtp.deliver, server, login, sender.address, letter.recipients, data)
     except Refused as error:

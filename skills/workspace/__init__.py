@@ -97,7 +97,8 @@ async def start(ctx: Context, name: Name) -> Result:
 
 @start.inspect
 async def _starting(ctx: Context, name: str) -> Intent:
-    needed, folder = _NEEDS.get(await _kind(ctx, name)), _folder(ctx, name)
+    needed = _NEEDS.get(await _kind(ctx, name))
+    folder = _folder(ctx, name)
     if not needed or not (folder / needed).is_file():
         raise BadInput(f"{name} has no {needed}." if needed else f"{name} is only files. They are in {folder}.")
     preview, digest = await asyncio.to_thread(described, folder)
@@ -120,16 +121,21 @@ async def list_things(ctx: Context) -> Result:
 
 
 async def _things(ctx: Context) -> list[Thing]:
-    sites, things = {site.name: site for site in await ctx.hosting.sites()}, []
+    sites = {site.name: site for site in await ctx.hosting.sites()}
+    things = []
     for row in await ctx.db.all("SELECT name, kind FROM workspace_things ORDER BY name"):
-        name, kind, site = row["name"], row["kind"], sites.get(row["name"])
-        state, address = "stopped", str(ctx.workspace / "apps" / name)
+        name = row["name"]
+        kind = row["kind"]
+        site = sites.get(row["name"])
+        state = "stopped"
+        address = str(ctx.workspace / "apps" / name)
         if kind == "file":
             state = ""
         elif site and site.url and not ctx.resident_runs:
             state = "waits for a resident"
         elif site:
-            state, address = site.state, site.url or address
+            state = site.state
+            address = site.url or address
         things.append(Thing(name, kind, state, address))
     return things
 

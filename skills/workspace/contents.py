@@ -13,7 +13,8 @@ LONGEST_SHOWN = 40_000
 
 def described(folder: Path) -> tuple[str, str]:
     """The code, with the other files by name; and a hash of the code. An app's own data may change meanwhile."""
-    parts, digest = [], hashlib.sha256()
+    parts = []
+    digest = hashlib.sha256()
     for file in sorted(each for each in folder.rglob("*") if each.is_file() and not each.is_symlink()):
         parts.append(f"== {file.relative_to(folder)} ({file_size(file.stat().st_size)})")
         if file.suffix in _CODE:

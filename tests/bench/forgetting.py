@@ -48,7 +48,7 @@ async def seconds_to_forget(facts):
         taken = time.perf_counter() - started, time.process_time() - used
         assert (len(plan.facts), len(plan.turns), len(erased.backups)) == (facts, 2 * facts, 1)
         assert b"uuxcorp" not in lab.pulse.home.database.read_bytes()
-        assert len(await memory.facts.select("")) == facts
+        assert len(await lab.pulse.memory.facts.select("")) == facts
         return taken
 
 

@@ -32,7 +32,8 @@ def write_samples(folder: Path, now: datetime) -> None:
 def _session(project: str, exchanges: list[list[str]], day: datetime) -> Iterator[JsonObject]:
     """In the form that Claude Code writes."""
     for number, (asked, tool, answer) in enumerate(exchanges):
-        time, name = day.replace(hour=7, minute=0) + timedelta(minutes=25 * number), f"{day:%F}-{number}"
+        time = day.replace(hour=7, minute=0) + timedelta(minutes=25 * number)
+        name = f"{day:%F}-{number}"
         place = {
             "sessionId": f"{day:%F}",
             "cwd": f"/code/{project}",

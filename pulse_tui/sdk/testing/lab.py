@@ -32,7 +32,9 @@ def _raise(problem: str) -> None:
 
 class Lab:
     def __init__(self, pulse: Pulse, clock: ManualClock, model: ScriptedModel) -> None:
-        self.clock, self.model, self.home = clock, model, pulse.home.root
+        self.clock = clock
+        self.model = model
+        self.home = pulse.home.root
         self.pulse = pulse
         """Pulse's own parts. Unlike the rest of this class, they may change in any release."""
         self._resident = Resident(pulse, _raise)
@@ -86,7 +88,8 @@ class Lab:
 async def open_lab(*folders: Path, with_model: bool = True, **config: Any) -> AsyncIterator[Lab]:
     """`folders` are packs to enable; bundled ones are always there. `config` gives sections of config.yaml."""
     with tempfile.TemporaryDirectory() as folder, closing(ScriptedModel()) as model:
-        home, clock = Home(Path(folder).resolve()), ManualClock()
+        home = Home(Path(folder).resolve())
+        clock = ManualClock()
         home.create()
         for pack in folders:
             (home.skills / pack.name).symlink_to(pack.resolve(), target_is_directory=True)

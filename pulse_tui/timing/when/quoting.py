@@ -24,7 +24,8 @@ def whole_time(quoted: str, sentence: str, now: datetime, zone: tzinfo) -> str:
     places = list(re.finditer(rf"(?<![A-Za-z0-9]){re.escape(quoted)}(?![A-Za-z0-9])", sentence, re.IGNORECASE))
     if not quoted.strip() or len(places) != 1:
         return quoted
-    starts, ends = [places[0].start()], [places[0].end()]
+    starts = [places[0].start()]
+    ends = [places[0].end()]
     for _ in range(MOST_LEFT_OUT):
         if before := _WORD_BEFORE.search(sentence, max(0, starts[-1] - 40), starts[-1]):
             starts.append(before.start())

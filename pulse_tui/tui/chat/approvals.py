@@ -99,7 +99,8 @@ class ApprovalsPane(Pane):
         return fields_of(action, self.pulse.clock.now())
 
     async def reload(self) -> None:
-        before, now = self.rows.selected, self.pulse.clock.now()
+        before = self.rows.selected
+        now = self.pulse.clock.now()
         self.pending = {action.id: action for action in await self.pulse.approvals.pending()}
         self.rows.show(
             {each.id: (literal(rough(now - each.created_at), DIM), each.title) for each in self.pending.values()}
@@ -151,7 +152,8 @@ class ApprovalsPane(Pane):
             self.rows.options.focus()
 
     def on_key(self, event: events.Key) -> None:
-        held, typed = self._release(), event.character if event.is_printable else None
+        held = self._release()
+        typed = event.character if event.is_printable else None
         action = self._selected
         if action and not held and typed in ("a", "e", "d", "s", "b"):
             self._held = (typed, self.set_timer(HOLD_SECONDS, partial(self._act, action)))
@@ -165,13 +167,15 @@ class ApprovalsPane(Pane):
     def _release(self) -> str:
         if self._held is None:
             return ""
-        (key, timer), self._held = self._held, None
+        key, timer = self._held
+        self._held = None
         timer.stop()
         return key
 
     def _act(self, action: Action) -> None:
         if self._held:
-            key, self._held = self._held[0], None
+            key = self._held[0]
+            self._held = None
             steps = {"a": self._approve, "e": self._edit, "d": self._deny, "s": self._always, "b": self._batch}
             self.attempt(steps[key](action))
 
@@ -183,7 +187,8 @@ class ApprovalsPane(Pane):
 
     async def _batch(self, first: Action) -> None:
         """Step through all that wait with the same tool. Each runs while the next is being read."""
-        batch, approvals = [each for each in self.pending.values() if each.tool == first.tool], self.pulse.approvals
+        batch = [each for each in self.pending.values() if each.tool == first.tool]
+        approvals = self.pulse.approvals
         for number, action in enumerate(batch, 1):
             if action.id not in self.pending:
                 continue
@@ -222,7 +227,8 @@ class ApprovalsPane(Pane):
 
     async def _decided(self, deciding: Awaitable[Action]) -> None:
         self.post_message(self.Left())
-        action, transcript = await deciding, self.dashboard.chat.transcript
+        action = await deciding
+        transcript = self.dashboard.chat.transcript
         has_receipt_here = transcript.conversation and action.caller.conversation == transcript.conversation
         await self.dashboard.reload({"action"})
         if action.status is Status.DONE or action.called_off:

@@ -49,7 +49,8 @@ class Composer(TextArea):
         super().__init__(placeholder="Ask for something, or type / for commands", highlight_cursor_line=False)
         self.cursor_blink = False  # blinking would redraw an idle screen twice a second
         self.earlier: list[str] = []
-        self._back, self._unsent = 0, ""
+        self._back = 0
+        self._unsent = ""
 
     async def _on_key(self, event: events.Key) -> None:
         if self._handled(event.key):
@@ -85,7 +86,8 @@ class Composer(TextArea):
 
     def _send(self) -> None:
         if text := self.text.strip():
-            self.earlier, self._back = [*(each for each in self.earlier if each != text), text], 0
+            self.earlier = [*(each for each in self.earlier if each != text), text]
+            self._back = 0
             self.put("")  # here and now, so that the keys which follow at once start the next message
             self.post_message(self.Sent(text))
 

@@ -43,7 +43,8 @@ class Opening(VerticalGroup, can_focus=True):
 
     def __init__(self, line: Content, fields: Fields) -> None:
         super().__init__()
-        self._line, self._fields = line, fields
+        self._line = line
+        self._fields = fields
 
     def compose(self) -> ComposeResult:
         yield Static(self._line, classes="summary")

@@ -31,7 +31,8 @@ def _console(accent: str) -> Console:
 def _drawn(block: str, width: int, accent: str, dark: bool) -> list[list[Segment]]:
     """Only the last block of a streaming reply changes, and the stored reply has the same ones. They are not kept as
     strips, each of which has seven caches for the garbage collector to search."""
-    console, prose = _console(accent), Prose(block, "github-dark" if dark else "sas")
+    console = _console(accent)
+    prose = Prose(block, "github-dark" if dark else "sas")
     drawn = console.render_lines(prose, console.options.update(width=width), pad=False)
     filled = [at for at, line in enumerate(drawn) if any(map(_shows, line))]
     return drawn[filled[0] : filled[-1] + 1] if filled else []
@@ -60,7 +61,8 @@ class ProseView(Widget):
         look = (max(width, 8), Color.parse(self.app.theme_variables["text-accent"]).hex6, self.app.current_theme.dark)
         if look != self._drawn_for:
             blocks = filter(None, (_drawn(block, *look) for block in self._blocks))
-            self._drawn_for, self._lines = look, [line for lines in blocks for line in ([], *lines)][1:]
+            self._drawn_for = look
+            self._lines = [line for lines in blocks for line in ([], *lines)][1:]
         return self._lines
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -73,7 +75,8 @@ class ProseView(Widget):
         return lines
 
     def render_line(self, y: int) -> Strip:
-        width, lines = self.size.width, self._lines_for(self.size.width)
+        width = self.size.width
+        lines = self._lines_for(self.size.width)
         padded = Segment.adjust_line_length(lines[y] if y < len(lines) else [], width)
         line = Strip(Segment.apply_style(padded, self.rich_style), width)
         if span := self.text_selection and self.text_selection.get_span(y):

@@ -63,11 +63,16 @@ class TranscriptView(VerticalScroll, can_focus=False):
         super().__init__(classes="framed")
         self._welcome = welcome
         self.conversation: int | None = None
-        self._pulse, self._window, self._lock = pulse, WINDOW, asyncio.Lock()
+        self._pulse = pulse
+        self._window = WINDOW
+        self._lock = asyncio.Lock()
         self._shown: dict[Hashable, Widget] = {}
         self._notices: list[_Notice] = []
         self._draft: ProseView | None = None
-        self._drafts, self._streaming, self._unwritten, self._flush_due = 0, False, "", False
+        self._drafts = 0
+        self._streaming = False
+        self._unwritten = ""
+        self._flush_due = False
 
     @property
     def scroll_offset(self) -> Offset:
@@ -75,7 +80,10 @@ class TranscriptView(VerticalScroll, can_focus=False):
         return super().scroll_offset.clamped
 
     async def open(self, conversation: int | None) -> None:
-        self.conversation, self._window, self._notices, self._streaming = conversation, WINDOW, [], False
+        self.conversation = conversation
+        self._window = WINDOW
+        self._notices = []
+        self._streaming = False
         await self.sync()
         self.anchor()
 
@@ -114,8 +122,11 @@ class TranscriptView(VerticalScroll, can_focus=False):
         if conversation != self.conversation:
             return
         if piece is not None and not self._streaming:
-            self._drafts, self._draft, self._unwritten = self._drafts + 1, None, ""
-        self._streaming, self._unwritten = piece is not None, self._unwritten + (piece or "")
+            self._drafts = self._drafts + 1
+            self._draft = None
+            self._unwritten = ""
+        self._streaming = piece is not None
+        self._unwritten = self._unwritten + (piece or "")
         if not self._flush_due:
             self._flush_due = True
             self.set_timer(BATCH_SECONDS, self._flush)
@@ -126,7 +137,8 @@ class TranscriptView(VerticalScroll, can_focus=False):
             await self.sync()
         async with self._lock:
             if self._streaming and self._draft and self._unwritten:
-                text, self._unwritten = self._unwritten, ""
+                text = self._unwritten
+                self._unwritten = ""
                 self._draft.append(text)
 
     async def sync(self) -> None:

@@ -46,8 +46,10 @@ class ChatView(Pane):
         super().__init__(id="chat")
         self.folders = list(folders)
         self.transcript = TranscriptView(pulse, DEMO_WELCOME if sample else WELCOME)
-        self.composer, self.approvals = Composer(), ApprovalsPane()
-        self._tabs, self._matches = Tabs(*map(str.capitalize, PARTS)), Matches()
+        self.composer = Composer()
+        self.approvals = ApprovalsPane()
+        self._tabs = Tabs(*map(str.capitalize, PARTS))
+        self._matches = Matches()
         self._storing = asyncio.Lock()
 
     @property

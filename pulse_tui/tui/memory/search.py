@@ -21,7 +21,8 @@ from pulse_tui.tui.text import DIM, WAITING, Fields, literal
 
 Key = tuple[str, int]
 """'fact' or 'turn', and its id."""
-MOST_HITS, MOST_LISTED = 40, 200
+MOST_HITS = 40
+MOST_LISTED = 200
 _NOTHING_STORED = 'Nothing here. Tell Pulse "remember that…" in Chat (F2), or import transcripts with /start.'
 
 
@@ -58,7 +59,8 @@ class SearchPart(Part[Key]):
             await self.show_detail()
 
     async def _found(self, query: str, *, wait: bool) -> tuple[dict[Key, Row], str]:
-        found, zone = await self.pulse.memory.search.find(query, MOST_HITS, wait=wait), self.times.zone
+        found = await self.pulse.memory.search.find(query, MOST_HITS, wait=wait)
+        zone = self.times.zone
         rows: dict[Key, Row] = {}
         for hit in found.hits:
             day = f"{hit.time.astimezone(zone):%F}"
@@ -110,9 +112,11 @@ class SearchPart(Part[Key]):
             self.dashboard.tell("Removed from core memory. u, in Soul, undoes that.")
 
     async def forget(self, key: Key) -> None:
-        forgetting, (kind, number) = self.pulse.forgetting, key
+        forgetting = self.pulse.forgetting
+        (kind, number) = key
         if kind == "fact":
-            title, plan = "Forget this for good?", await forgetting.plan(number)
+            title = "Forget this for good?"
+            plan = await forgetting.plan(number)
         elif turns := await self.pulse.transcript.around(number, 0):
             title = "Forget this whole conversation?"
             plan = await forgetting.plan(conversation=turns[0].conversation)

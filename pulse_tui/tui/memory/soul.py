@@ -30,7 +30,8 @@ class SoulPart(Part[Key]):
         self._changes: dict[int, Change] = {}
 
     async def reload(self) -> None:
-        beliefs, changes = await self.pulse.memory.soul.beliefs(), await self.pulse.memory.soul.changes(MOST_CHANGES)
+        beliefs = await self.pulse.memory.soul.beliefs()
+        changes = await self.pulse.memory.soul.changes(MOST_CHANGES)
         self._changes = {each.id: each for each in changes}
         rows = {("belief", each.id): (literal(each.holder, DIM), literal(one_line(labelled(each)))) for each in beliefs}
         for each in changes:

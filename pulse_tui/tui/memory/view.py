@@ -19,7 +19,8 @@ class MemoryView(Pane):
 
     def __init__(self) -> None:
         super().__init__(id="memory")
-        self._inbox, self._at = InboxPart(), 0
+        self._inbox = InboxPart()
+        self._at = 0
         self._parts = (SearchPart(), self._inbox, SoulPart(), DiaryPart())
         self._tabs = Tabs(*(part.tab for part in self._parts))
         self._switcher = ContentSwitcher(*self._parts, initial=self._parts[0].id)

@@ -38,9 +38,11 @@ class _Offer:
 
 async def choose_model(app: Dashboard, title: str) -> str | None:
     """A line on what was done, which is empty if the person chose to change nothing; None if they left."""
-    choice, way = app.pulse.model_choice, None
+    choice = app.pulse.model_choice
+    way = None
     while True:
-        ollama, file = await choice.ollama_models(), choice.download_for(LOCAL_MODEL)
+        ollama = await choice.ollama_models()
+        file = choice.download_for(LOCAL_MODEL)
         ways = {
             _by_key: ("Enter an API key", "Anthropic, OpenAI and others"),
             _from_ollama: ("Use Ollama", f"running, {count(len(ollama), 'model')}" if ollama else "not running"),
@@ -132,7 +134,8 @@ class Download(Working[str]):
 
     def __init__(self, app: Dashboard, name: str) -> None:
         super().__init__(name, partial(self._use, app, name), "Connecting…")
-        self._bar, self._shown = ProgressBar(), ""
+        self._bar = ProgressBar()
+        self._shown = ""
 
     def body(self) -> ComposeResult:
         yield self._bar

@@ -84,7 +84,8 @@ def from_json(text: str, url: str) -> Listing:
 
 
 def _json_entry(item: dict[str, Any], base: str) -> Entry:
-    guid, dated = _field(item, "id"), None
+    guid = _field(item, "id")
+    dated = None
     with suppress(ValueError, OverflowError):
         when = datetime.fromisoformat(_field(item, "date_published", "date_modified").upper())
         dated = when.replace(tzinfo=when.tzinfo or UTC).astimezone(UTC)

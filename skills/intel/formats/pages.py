@@ -36,7 +36,8 @@ def _repository(row: Any) -> Entry | None:
     names = (_REPOSITORY.fullmatch(href) for href in row.xpath("(.//h1|.//h2|.//h3)//a/@href"))
     if not (name := next((found[1] for found in names if found), "")):
         return None
-    about, gained = _words(row, ".//p"), _GAINED.search(" ".join(" ".join(row.itertext()).split()))
+    about = _words(row, ".//p")
+    gained = _GAINED.search(" ".join(" ".join(row.itertext()).split()))
     facts = ", ".join(filter(None, (_words(row, ".//*[@itemprop='programmingLanguage']"), gained and gained[0])))
     return Entry.tidied(name, f"https://github.com/{name}", f"{about} ({facts})" if facts else about)
 

@@ -74,7 +74,8 @@ def _key(topic: str, address: str, entry: Entry) -> str:
 
 
 def dedup(items: Iterable[Item], history: Iterable[Item]) -> list[Item]:
-    items, history = list(items), list(history)
+    items = list(items)
+    history = list(history)
     stories = Stories(history, shared=set(_shared_links(items)))
     marked = []
     for item in items:

@@ -21,13 +21,15 @@ class Pick:
 
 def ranked(topic: Topic, items: Iterable[Item], taste: Taste, echoes: Mapping[str, int]) -> list[Pick]:
     """Those that reach the threshold, best first. A source's weight changes the order, and lets nothing in."""
-    sources, weighed = topic.by_address, []
+    sources = topic.by_address
+    weighed = []
     for item in items:
         nudge, liking = taste.nudge(item)
         bonus = topic.diversity.contrarian_bonus if item.contrarian else 0
         if (points := (item.score or 0) + nudge + bonus) < topic.scoring.threshold or item.rating < 0:
             continue
-        weight, others = sources[item.address].weight if item.address in sources else 1, echoes.get(item.story, 0)
+        weight = sources[item.address].weight if item.address in sources else 1
+        others = echoes.get(item.story, 0)
         reasons = (
             item.reason,
             liking,
@@ -41,7 +43,8 @@ def ranked(topic: Topic, items: Iterable[Item], taste: Taste, echoes: Mapping[st
 
 def diversify(topic: Topic, own: Iterable[Pick], others: Iterable[tuple[str, Pick]]) -> list[Pick]:
     """`others` are from other topics, each with that topic's title. They never make up more than half."""
-    taken, picks = Counter[str](), []
+    taken = Counter[str]()
+    picks = []
     for pick in own:
         taken[pick.item.address] += 1
         if taken[pick.item.address] <= topic.quota:

@@ -17,7 +17,8 @@ from .diversify import Pick
 
 async def publish(ctx: Context, topic: Topic, draft: Digest, weighed: Sequence[Item], *, notify: bool) -> Digest | None:
     """One transaction, so that a crash neither loses a digest nor tells of it twice. None if nothing was chosen."""
-    items, digests = Items(ctx), Digests(ctx)
+    items = Items(ctx)
+    digests = Digests(ctx)
     async with ctx.db.transaction():
         # Another topic's digest may have taken a borrowed item meanwhile.
         picks = [pick for pick in draft.picks if (await items.get(pick.item.id)).state is not State.PUBLISHED]
@@ -35,7 +36,8 @@ async def publish(ctx: Context, topic: Topic, draft: Digest, weighed: Sequence[I
 
 
 async def _remember(ctx: Context, digest: Digest, pick: Pick) -> None:
-    item, day = pick.item, f"{pick.item.time.astimezone(ctx.zone):%Y-%m-%d}"
+    item = pick.item
+    day = f"{pick.item.time.astimezone(ctx.zone):%Y-%m-%d}"
     text = one_line(f"{item.title} ({item.source}, {day}). {item.gist} {item.url}", 2000)
     await ctx.memory.save(text, source=f"the digest {digest.topic}", outside=True, archival=True)
 

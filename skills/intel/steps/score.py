@@ -34,7 +34,8 @@ class Scores(BaseModel, defer_build=True):
 
 def batches(waiting: Iterable[Item]) -> list[list[Item]]:
     """The sources take turns, newest first, so that a flood from one cannot use up the run."""
-    turns, queue = Counter[str](), []
+    turns = Counter[str]()
+    queue = []
     for item in sorted(waiting, key=lambda item: item.time, reverse=True):
         turns[item.address] += 1
         queue.append(((item.attempts, turns[item.address]), item))
@@ -64,14 +65,18 @@ async def by_model(ctx: Context, topic: Topic, taste: Taste, batch: Sequence[Ite
 def by_keywords(topic: Topic, item: Item) -> Item:
     """Without a model. Keywords decide what passes; if there are none, all does, and `about` sets the order."""
     keywords = [each.strip() for each in topic.scoring.keywords if words(each)]
-    in_title, anywhere = words(item.title), words(f"{item.title} {item.text}")
+    in_title = words(item.title)
+    anywhere = words(f"{item.title} {item.text}")
     asked = keywords or [word.strip(".,;:") for word in dict.fromkeys(topic.about.split()) if words(word)]
     hits = [each for each in asked if words(each) <= anywhere]
     points = len(hits) / 2 + sum(words(each) <= in_title for each in hits) / 2
     if hits:
-        margin, reason = 1 + min(points, 3), f"mentions {', '.join(hits[:4])}"
+        margin = 1 + min(points, 3)
+        reason = f"mentions {', '.join(hits[:4])}"
     elif keywords:
-        margin, reason = -2, "has none of the keywords"
+        margin = -2
+        reason = "has none of the keywords"
     else:
-        margin, reason = 1, f"new from {item.source}"
+        margin = 1
+        reason = f"new from {item.source}"
     return replace(item, state=State.SCORED, score=topic.scoring.threshold + margin, reason=reason)

@@ -36,7 +36,8 @@ async def follow(
     private: Annotated[bool, Field(description="The addresses resolve to a private network.")] = False,
 ) -> Result:
     """Start a topic that gets a digest on a schedule, or add sources to one. Not for one look: use intel_preview."""
-    files, name = Topics(ctx.folder), new_name(topic)
+    files = Topics(ctx.folder)
+    name = new_name(topic)
     written: list[Written] = [
         keys | {"private": True} if private and "url" in keys else dict(keys) for keys in map(shorthand, sources)
     ]
@@ -70,7 +71,8 @@ async def unfollow(ctx: Context, topic: str, source: str = "") -> Result:
         aside = file.rename(file.with_name(f"{file.name}.{ctx.now():%Y%m%d-%H%M%S}.off"))
         await ctx.patrols.states()  # which reads the folder again, and drops the topic's patrol
         return Result({"topic": name, "file": aside}, f"Stopped following {name}. Its file is kept as {aside}.")
-    sources, wanted = files.read(name).sources, source.strip().casefold()
+    sources = files.read(name).sources
+    wanted = source.strip().casefold()
     places = [at for at, each in enumerate(sources) if wanted in _names_of(each)]
     if not places:
         raise BadInput(f"{name} has no source '{source}'.", f"List them with: pulse intel sources {name}")

@@ -30,7 +30,9 @@ async def run(ctx: Context, topic: str = "") -> Result:
     if not names:
         raise BadInput("No topic is followed yet.", "Start with: pulse intel follow local-llm")
     topics, problems = files.read_all()
-    told, links, failures = [], [], []
+    told = []
+    links = []
+    failures = []
     for name in names:
         try:
             if name in problems:

@@ -41,7 +41,8 @@ async def sources(ctx: Context, topic: str) -> list[dict[str, object]]:
     """List a topic's sources, and how each fared when it was last read."""
     files = Topics(ctx.folder)
     name = files.find(topic)
-    known, rows = await bookmarks.load(ctx, name), []
+    known = await bookmarks.load(ctx, name)
+    rows = []
     for address, source in files.read(name).by_address.items():
         last = known.get(address)
         label, state = (source.label(last.title), last.problem or "ok") if last else (source.label(), "not read yet")
@@ -133,7 +134,8 @@ async def _topic_rows(ctx: Context) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     patrols = {each.name: each for each in await ctx.patrols.states()} if files.files else {}
     for name in files.files:
-        topic, patrol = readable.get(name), patrols.get(PATROL.format(name))
+        topic = readable.get(name)
+        patrol = patrols.get(PATROL.format(name))
         failing = sum(bool(each.problem) for each in (await bookmarks.load(ctx, name)).values())
         state = patrol.state if patrol else ""
         if failing and patrol and patrol.enabled:

@@ -50,7 +50,9 @@ class Item:
 
 class ChatPage:
     def __init__(self, visit: Visit) -> None:
-        self._visit, self._facts, self._root = visit, visit.facts, visit.find("thread")
+        self._visit = visit
+        self._facts = visit.facts
+        self._root = visit.find("thread")
         self._reader = Path(__file__).with_name("messages.js").read_text(encoding="utf-8")
 
     async def unread(self) -> list[tuple[str, str]]:
@@ -93,7 +95,9 @@ class ChatPage:
             yield await self.read(recruiter[0])
 
     async def read(self, recruiter: str) -> Seen:
-        visit, messages, request = self._visit, [], ""
+        visit = self._visit
+        messages = []
+        request = ""
         items = await self._items()
         if any(item.text for item in items) and all(item.side == "site" for item in items):
             raise await visit.changed(f"no message has a sender ({self._facts.selectors['theirs']})")
@@ -120,7 +124,8 @@ class ChatPage:
         return await self._visit.element("send")
 
     async def answer_button(self, *, accept: bool) -> Locator:
-        visit, verb = self._visit, "agree" if accept else "refuse"
+        visit = self._visit
+        verb = "agree" if accept else "refuse"
         if await (bar := visit.find("bar")).count():
             return await visit.element(f"bar_{verb}", bar)
         button = visit.find("request_button").filter(has_text=re.compile(self._facts.words[verb]))
@@ -149,7 +154,8 @@ class ChatPage:
         dialog = self._visit.find("dialog").filter(
             has_text=re.compile(self._facts.words["resume"]), has_not_text=re.compile(self._facts.words["contact"])
         )
-        confirm, confirmed = self._visit.find("dialog_confirm", dialog), False
+        confirm = self._visit.find("dialog_confirm", dialog)
+        confirmed = False
 
         async def arrived(new: list[Item]) -> bool:
             nonlocal confirmed

@@ -20,7 +20,8 @@ class Facts(Settings):
 
     @classmethod
     def load(cls, ctx: Ctx) -> Facts:
-        facts, own = read_yaml(Path(__file__).with_name("site.yaml"), cls), ctx.folder / "boss.yaml"
+        facts = read_yaml(Path(__file__).with_name("site.yaml"), cls)
+        own = ctx.folder / "boss.yaml"
         changes = read_yaml(own, cls) if own.exists() else cls()
         for name, words in changes.words.items():
             try:

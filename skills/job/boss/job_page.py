@@ -16,7 +16,8 @@ class LimitReached(Declined):
 
 async def open_job(visit: Visit, posting: Posting) -> Literal["new", "known", "closed"]:
     async def state() -> Literal["new", "known", "closed"] | None:
-        says, button = visit.facts.says, await visit.text("greet")
+        says = visit.facts.says
+        button = await visit.text("greet")
         if says("closed", await visit.text("job_status")):
             return "closed"
         return "known" if says("known_contact", button) else "new" if says("new_contact", button) else None

@@ -95,7 +95,8 @@ def _data(heard: Heard) -> Any:
 
 
 def _listing(visit: Visit, job: dict[str, Any]) -> Listing:
-    key, city = job["encryptJobId"], job.get("cityName") or ""
+    key = job["encryptJobId"]
+    city = job.get("cityName") or ""
     return Listing(
         source=BOSS,
         key=key,

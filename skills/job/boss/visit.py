@@ -24,7 +24,8 @@ Found = TypeVar("Found")
 POLL_SECONDS = 0.1
 STEP_SECONDS = 30
 ABNORMAL_ACCESS = 37
-_LAPSED, _RISK = "the login has lapsed", "it reports abnormal access"
+_LAPSED = "the login has lapsed"
+_RISK = "it reports abnormal access"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ class Declined(PulseError):
 
 class Visit:
     def __init__(self, ctx: Ctx, page: Page) -> None:
-        self.ctx, self.page, self.facts, self.settings = ctx, page, Facts.load(ctx), ctx.settings.boss
+        self.ctx = ctx
+        self.page = page
+        self.facts = Facts.load(ctx)
+        self.settings = ctx.settings.boss
         self._heard: list[Heard] = []
         self._alarm = ""
         page.set_default_timeout(max(self.settings.page_wait.total_seconds(), STEP_SECONDS) * 1000)
@@ -119,7 +123,8 @@ class Visit:
         return PulseError(f"BOSS Zhipin is not as Pulse expects: {one_line(what)}.", f"The page is saved in {file}.")
 
     async def _obstacle(self) -> str:
-        says, url = self.facts.says, self.page.url
+        says = self.facts.says
+        url = self.page.url
         if says("challenge_url", url) or await self.find("account_dialog").count():
             return "it shows a security check"
         if says("denied_url", url):
@@ -128,7 +133,8 @@ class Visit:
         return self._alarm or (_LAPSED if lapsed else "")
 
     async def _hear(self, response: Response) -> None:
-        parts, body = urlsplit(response.url), {}
+        parts = urlsplit(response.url)
+        body = {}
         if parts.path not in self.facts.paths.values() or response.request.is_navigation_request():
             return
         with suppress(Exception):  # the page may have left before its answer could be read
