@@ -120,6 +120,12 @@ class LiveContext:
     def secret(self, written: str) -> str:
         return self.services.secrets.resolve(written, f"A setting of the pack '{self._pack.name}'")
 
+    def store_secret(self, name: str, value: str) -> None:
+        self.services.secrets.store(f"{self._pack.name}.{name}", value)
+
+    def stored_secret(self, name: str) -> str | None:
+        return self.services.secrets.stored(f"{self._pack.name}.{name}")
+
     def named(self, words: str, texts: Mapping[Key, str], *, generic: str = "") -> list[Key]:
         return named(words, texts, generic)
 
@@ -177,7 +183,7 @@ class LiveContext:
             await self._move(cursor, position)
 
     async def emit(self, verb: str, /, **data: object) -> None:
-        await self.db.emit(f"{self._pack.name}.{verb}", **data)
+        await self.db.emit_for_pack(self._pack.name, verb, **data)
 
     async def events(self, kind: str) -> AsyncIterator[Event]:
         log = EventLog(self.db)

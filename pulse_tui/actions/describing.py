@@ -9,16 +9,11 @@ from pulse_tui.actions.records import Action
 from pulse_tui.timing.durations import rough
 
 
-def asker(action: Action) -> str:
-    kind, _, name = action.caller.origin.partition(":")
-    return {"patrol": f"the patrol {name}", "mcp": f"the MCP client {name}"}.get(kind, action.caller.origin)
-
-
 def fields_of(action: Action, now: datetime) -> list[tuple[str, str]]:
     """Nothing is shortened. The caller makes control characters visible."""
     tool = ("Tool", f"{action.tool} ({action.effect})")
     fields = [*_own_fields(action), tool] if action.fields else [tool, *_argument_fields(action)]
-    fields.append(("Asked by", asker(action)))
+    fields.append(("Asked by", action.caller.origin.in_words))
     if action.reason:
         fields.append(("Why", action.reason))
     if action.status.is_open and action.expires_at:

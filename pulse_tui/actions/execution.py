@@ -16,6 +16,7 @@ from pulse_tui.actions.inspection import Inspected
 from pulse_tui.actions.records import Action, ActionLog, CalledOff, Status
 from pulse_tui.actions.steering import lift_shown_marks
 from pulse_tui.config.secrets import Secrets
+from pulse_tui.conversations.pictures import keep_pictures
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError, Uncertain, describe
 from pulse_tui.core.text import one_line
@@ -111,6 +112,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             **({"claims": []} if result.without_effect else {}),
             source=one_line(result.outside or declared or inherited, 80),
             links=result.links,
+            pictures=await keep_pictures(context.db, result.pictures),
             bad_input=action.bad_input,
             called_off=action.called_off or "",
             left_waiting=_left_waiting(context),

@@ -100,7 +100,9 @@ class Gate:
             expires_at=now + self._services.config().approvals.expire_after if status.is_open else None,
         )
         if status is Status.PENDING and caller.patrol:
-            await Outbox(self._db).add(f"Approval {action.id} waits for you: {action.title}", "approvals")
+            await Outbox(self._db).add(
+                f"Approval {action.id} waits for you: {action.title}", "approvals", action=action.id
+            )
         return action
 
     async def execute(self, action: Action, detours: int = 0) -> Action:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pulse_tui.actions.records import Action
 from pulse_tui.config.settings import Config
 from pulse_tui.core.effects import Decision
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.safety.rules import Rule, as_typed
 from pulse_tui.store.database import Database
 
@@ -61,13 +62,13 @@ class Permissions:
         async with self._db.transaction():
             columns = vars(permission) | {"id": None, "created_at": self._db.clock.now()}
             granted = await self._db.insert("permissions", **columns)
-            await self._db.emit("permission.granted", permission=granted, tool=permission.tool)
+            await self._db.emit(EventKind.PERMISSION_GRANTED, permission=granted, tool=permission.tool)
 
     async def revoke(self, permission: int) -> None:
         async with self._db.transaction():
             if not await self._db.write("DELETE FROM permissions WHERE id = ? RETURNING id", permission):
-                raise BadInput(f"There is no permission {permission}.", "List them with: pulse permissions list")
-            await self._db.emit("permission.revoked", permission=permission)
+                raise NotFound(f"There is no permission {permission}.", "List them with: pulse permissions list")
+            await self._db.emit(EventKind.PERMISSION_REVOKED, permission=permission)
 
     async def with_rules(self, config: Config) -> list[Rule]:
         """The configuration's rules, then the permissions, as the policy takes them."""

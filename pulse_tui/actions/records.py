@@ -9,13 +9,16 @@ from enum import StrEnum
 from typing import Any
 
 from pulse_tui.core.effects import Caller, Effect
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import Origin
 from pulse_tui.sdk.claims import Claim, claims_of_undeclared
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
 
 IS_OPEN = "status IN ('pending', 'approved', 'running')"
+_UNREPORTED = "id IN (SELECT action FROM run_actions WHERE run = ? AND NOT reported)"
 
 
 class Status(StrEnum):
@@ -78,6 +81,8 @@ class Action:
     called_off: CalledOff | None
     left_waiting: tuple[int, ...]
     """The actions that it submitted, and that were still open when it ended."""
+    pictures: tuple[str, ...]
+    """The blobs of the pictures in its result."""
 
     @property
     def state(self) -> str:
@@ -98,7 +103,7 @@ def _claims(row: Row) -> frozenset[Claim]:
 
 def _caller(row: Row) -> Caller:
     return Caller(
-        origin=row["origin"],
+        origin=Origin(row["origin"]),
         conversation=row["conversation"],
         run=row["run"],
         folders=tuple(json.loads(row["folders"])),
@@ -110,23 +115,23 @@ def _caller(row: Row) -> Caller:
 
 
 def _action(row: Row) -> Action:
-    destinations, links = (tuple(json.loads(row[name])) for name in ("destinations", "links"))
     parsed: Row = {
         "arguments": json.loads(row["arguments"]),
         "effect": Effect(row["effect"]),
-        "destinations": destinations,
+        "destinations": tuple(json.loads(row["destinations"])),
         "caller": _caller(row),
         "status": Status(row["status"]),
         "created_at": moment(row["created_at"]),
         "expires_at": optional_moment(row["expires_at"]),
         "result": json.loads(row["result"]),
-        "links": links,
+        "links": tuple(json.loads(row["links"])),
         "bad_input": bool(row["bad_input"]),
         "claims": _claims(row),
         "fields": tuple((name, value) for name, value in json.loads(row["fields"])),
         "revision_keys": tuple(json.loads(row["revision_keys"])),
         "shared": bool(row["shared"]),
         "called_off": CalledOff(row["called_off"]) if row["called_off"] else None,
+        "pictures": tuple(json.loads(row["pictures"])),
         "left_waiting": tuple(json.loads(row["left_waiting"])),
     }
     return Action(**{name: value for name, value in (row | parsed).items() if name in Action.__dataclass_fields__})
@@ -142,7 +147,7 @@ class ActionLog:
     async def get(self, action: int) -> Action:
         if found := await self.select("WHERE id = ?", action):
             return found[0]
-        raise BadInput(f"There is no action {action}.", "List them with: pulse actions list")
+        raise NotFound(f"There is no action {action}.", "List them with: pulse actions list")
 
     async def latest(self, limit: int, status: Status | None = None) -> list[Action]:
         """The newest actions, oldest first."""
@@ -155,6 +160,27 @@ class ActionLog:
     async def of_conversation(self, conversation: int) -> list[Action]:
         shared = "SELECT action FROM run_actions JOIN runs ON runs.id = run_actions.run WHERE runs.conversation = ?"
         return await self.select(f"WHERE id IN ({shared}) ORDER BY id", conversation)
+
+    async def waiting_in(self, conversation: int | None) -> list[Action]:
+        return await self.select("WHERE status = 'pending' AND conversation = ? ORDER BY id", conversation)
+
+    async def unreported(self, run: int) -> list[Action]:
+        """Those of a run that have ended, and whose outcome its model has not been told."""
+        return await self.select(f"WHERE {_UNREPORTED} AND NOT {IS_OPEN} ORDER BY id", run)
+
+    async def unanswered(self, run: int | None) -> list[Action]:
+        """Those of a run that no message of its transcript answers."""
+        answered = "SELECT action FROM messages WHERE run = ? AND action"
+        return await self.select(f"WHERE {_UNREPORTED} AND id NOT IN ({answered}) ORDER BY id", run, run)
+
+    async def mark_reported(self, run: int | None, action: int) -> None:
+        same = "SELECT ?2 UNION SELECT id FROM actions WHERE replaced_by = ?2"
+        await self._db.write(f"UPDATE run_actions SET reported = 1 WHERE run = ?1 AND action IN ({same})", run, action)
+
+    async def approved_since(self, tool: str, start: datetime) -> list[Action]:
+        """The calls of a tool that a person approved and that are done, newest first."""
+        approved = "status = 'done' AND decided_by != ''"
+        return await self.select(f"WHERE {approved} AND tool = ? AND ended_at > ? ORDER BY id DESC", tool, start)
 
     async def insert(self, caller: Caller, **columns: object) -> Action:
         async with self._db.transaction():
@@ -192,5 +218,5 @@ class ActionLog:
 
     async def _announce(self, row: int) -> Action:
         action = await self.get(row)
-        await self._db.emit(f"action.{action.status}", action=row, tool=action.tool, run=action.caller.run)
+        await self._db.emit(EventKind(f"action.{action.status}"), action=row, tool=action.tool, run=action.caller.run)
         return action

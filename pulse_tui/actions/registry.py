@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pulse_tui.actions.needs import Listing, Need
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import NotFound, did_you_mean
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.tool import Tool
 
@@ -26,7 +26,7 @@ class Skill:
         self.pack.name = self.name.replace("-", "_")
 
 
-class UnknownTool(BadInput):
+class UnknownTool(NotFound):
     def __init__(self, name: str, known: Collection[str]) -> None:
         super().__init__(f"There is no tool '{name}'.", did_you_mean(name, known))
 

@@ -10,7 +10,6 @@ from pulse_tui.actions.registry import Registry
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home
 from pulse_tui.config.secrets import Secrets
-from pulse_tui.conversations.pictures import Pictures
 from pulse_tui.diary.review import Diary
 from pulse_tui.llm.models import Models
 from pulse_tui.memory.memory import Memory
@@ -39,7 +38,6 @@ class Services:
     patrols: PatrolControl
     hosting: Hosting
     browser: Browser
-    pictures: Pictures
     health: Callable[[], Awaitable[list[Check]]]
     declare_patrols: Callable[[], Awaitable[object]]
     refresh_skills: Callable[[], Awaitable[object]]

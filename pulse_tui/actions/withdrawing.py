@@ -48,7 +48,7 @@ class Withdrawals:
             await self._log.join(old.id, caller)  # so that the model hears of it, and the reply has its receipt
 
     async def _waiting_in(self, caller: Caller) -> list[Action]:
-        return await self._log.select("WHERE status = 'pending' AND conversation = ? ORDER BY id", caller.conversation)
+        return await self._log.waiting_in(caller.conversation)
 
     async def _take_back(self, action: Action, caller: Caller, receipt: str, replaced_by: int | None = None) -> None:
         await self._log.move(

@@ -20,7 +20,7 @@ from pulse_tui.agent.reading_ahead import ReadingAhead
 from pulse_tui.agent.runs import Run, Runs, RunStatus
 from pulse_tui.config.home import require_person, started_by_pulse
 from pulse_tui.conversations.records import Conversations
-from pulse_tui.conversations.transcript import Checked, Part, Transcript
+from pulse_tui.conversations.transcript import Checked, Part, PartKind, Transcript
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import one_line
@@ -86,7 +86,7 @@ class Agent:
         parts = [replace(part, text=self._services.secrets.redact(part.text)) for part in attached]
         async with self._db.transaction():
             run = await self.runs.create(conversation)
-            await self._conversations.mark(conversation, (part.ref for part in parts if part.kind == "file"))
+            await self._conversations.mark(conversation, (part.ref for part in parts if part.kind == PartKind.FILE))
             await self._transcript.append(conversation, run, message, context=parts, queued=True)
             return await self.runs.get(run)
 
@@ -140,7 +140,7 @@ class Agent:
     async def resume(self, run: int) -> Answer:
         """Take up a run that was interrupted, stopped or failed."""
         await self.runs.notice_crashes()
-        if not await self.runs.move(run, RunStatus.QUEUED, "status IN ('interrupted', 'stopped', 'failed')"):
+        if not await self.runs.queue_again(run):
             raise BadInput(f"Run {run} is {(await self.runs.get(run)).status}, so there is nothing to continue.")
         return await self.finish(run)
 

@@ -10,6 +10,7 @@ from pulse_tui.actions.naming import named
 from pulse_tui.actions.services import Services
 from pulse_tui.core.clock import start_of_day
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.core.text import one_line
 from pulse_tui.sdk.at_hand import AtHand
 from pulse_tui.search.keywords import terms_of
@@ -26,7 +27,7 @@ async def due_soon(services: Services, gate: Gate) -> list[AtHand]:
     for pack in await services.registry.packs_at_hand():
         for function in pack.due_soon:
             with suppress(Exception):  # a pack's fault must not stop the chat, and its tools will report it
-                found += await function(gate.context(pack, Caller("chat")), until)
+                found += await function(gate.context(pack, Caller(CHAT)), until)
 
     def start(item: AtHand) -> datetime:
         return item.time if isinstance(item.time, datetime) else datetime.combine(item.time, time(), zone)

@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 from pulse_tui.actions.catalog import tools_of
 from pulse_tui.actions.gate import USE_TOOL, Gate
-from pulse_tui.actions.records import IS_OPEN, Action, Status
+from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.registry import UnknownTool
 from pulse_tui.actions.results import READ_RESULT, REPEATED, as_text, told
 from pulse_tui.actions.services import Services
@@ -18,15 +18,13 @@ from pulse_tui.agent.offering import FIND_TOOLS, Offering
 from pulse_tui.agent.repeats import copies, first_made
 from pulse_tui.agent.runs import Run
 from pulse_tui.conversations.records import Conversations
-from pulse_tui.conversations.transcript import Transcript
+from pulse_tui.conversations.transcript import Part, PartKind, Transcript
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import Message, Role, ToolCall
 from pulse_tui.core.text import excerpt
 from pulse_tui.safety.addresses import same_page
 from pulse_tui.sdk.tool import Call
-
-_UNREPORTED = "id IN (SELECT action FROM run_actions WHERE run = ? AND NOT reported)"
 
 
 class Outcome(Enum):
@@ -133,18 +131,14 @@ class Calls:
         if not (left := [call for call in asking.calls if call.id not in answered]):
             return
         # Calls run one by one, so only the first of these can have reached the gate.
-        unanswered = (
-            f"WHERE {_UNREPORTED} AND id NOT IN (SELECT action FROM messages WHERE run = ? AND action) ORDER BY id"
-        )
-        for action in (await self._gate.log.select(unanswered, asking.run, asking.run))[-1:]:
+        for action in (await self._gate.log.unanswered(asking.run))[-1:]:
             await self._answer(asking.run, left.pop(0).id, told(action), action)
         for call in left:
             await self._answer(asking.run, call.id, "Not attempted: the run was interrupted first.")
 
     async def report_outcomes(self) -> None:
         """Tell the model how the actions that it waited for have ended."""
-        ended = await self._gate.log.select(f"WHERE {_UNREPORTED} AND NOT {IS_OPEN} ORDER BY id", self._run.id)
-        for action in ended:
+        for action in await self._gate.log.unreported(self._run.id):
             call = f"{action.tool} {excerpt(as_text(action.arguments), 400)}"
             # One that was edited or asked again was not refused, and the model must not be told that it was.
             outcome = (
@@ -154,7 +148,9 @@ class Calls:
             )
             note = Message(Role.NOTE, f"Action {action.id} ({call}) {outcome}")
             async with self._db.transaction():
-                await self._transcript.append(self._run.conversation, self._run.id, note, action=action.id)
+                await self._transcript.append(
+                    self._run.conversation, self._run.id, note, context=_pictures_of(action), action=action.id
+                )
                 await self._absorb(self._run.id, action)
 
     async def _answer(
@@ -163,7 +159,9 @@ class Calls:
         failed = action.status is Status.FAILED if action else not repeat
         message = Message(Role.TOOL, text, answers=call, failed=failed)
         async with self._db.transaction():
-            await self._transcript.append(self._run.conversation, run, message, action=action.id if action else None)
+            await self._transcript.append(
+                self._run.conversation, run, message, context=_pictures_of(action), action=action.id if action else None
+            )
             if action and not action.status.is_open:
                 await self._absorb(run, action)
 
@@ -171,7 +169,8 @@ class Calls:
         """The mark is stored with the text that it is for: neither can be there without the other."""
         await self._conversations.mark(self._run.conversation, [action.source])
         await self._conversations.add_links(self._run.conversation, map(same_page, action.links))
-        same = "SELECT ? UNION SELECT id FROM actions WHERE replaced_by = ?"
-        await self._db.write(
-            f"UPDATE run_actions SET reported = 1 WHERE run = ? AND action IN ({same})", run, action.id, action.id
-        )
+        await self._gate.log.mark_reported(run, action.id)
+
+
+def _pictures_of(action: Action | None) -> list[Part]:
+    return [Part(PartKind.PICTURE, "", blob) for blob in action.pictures] if action else []

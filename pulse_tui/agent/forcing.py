@@ -12,7 +12,7 @@ from pulse_tui.actions.needs import LOAD_SKILL
 from pulse_tui.actions.records import Action
 from pulse_tui.agent.checking import Objection
 from pulse_tui.agent.judge import LOOKUP
-from pulse_tui.conversations.transcript import Entry
+from pulse_tui.conversations.transcript import Entry, PartKind
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import JsonObject, ToolSpec
 from pulse_tui.llm.request import Request
@@ -44,7 +44,7 @@ def _shape_of_call(tool: ToolSpec) -> JsonObject:
 async def to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
     """Asked what a mail says, a small model often answers that it has no mail. Reading first does no harm."""
     names = tools_of(catalog.surely_needed(message.text))
-    may_know = any(part.kind in ("memory", "file") for part in message.context)
+    may_know = any(part.kind in (PartKind.MEMORY, PartKind.FILE) for part in message.context)
     if may_know or LOAD_SKILL in names or any(action.tool in names for action in earlier):
         return Forcing()
     reading = [tool.name for tool in await catalog.declared(names) if tool.effect is Effect.READ]

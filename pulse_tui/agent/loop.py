@@ -18,7 +18,7 @@ from pulse_tui.agent.offering import Offering
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.window import Window
 from pulse_tui.agent.written_calls import copies_result, holds_call, passes_on_advice, written_calls
-from pulse_tui.conversations.transcript import Checked, Entry, Transcript
+from pulse_tui.conversations.transcript import Checked, Entry, PartKind, Transcript
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count
@@ -128,7 +128,7 @@ class Loop:
     async def _say_what_waits(self) -> None:
         """Unless the model has: it may have stopped at the call."""
         entries = await self._entries()
-        if entries[-1].role is Role.ASSISTANT or self._run.origin.startswith("patrol:"):
+        if entries[-1].role is Role.ASSISTANT or self._run.origin.patrol is not None:
             return
         receipts = await self._gate.log.of_run(self._run.id)
         if lines := corrections.waiting(receipts, corrections.phrases_for(entries[0].text)):
@@ -203,7 +203,11 @@ class Loop:
             each for each in await self._gate.log.of_conversation(self._run.conversation) if each not in receipts
         ]
         recent = await self._transcript.tail(self._run.conversation, 50)
-        was_told = any(part.kind in ("memory", "file", "at_hand") for entry in recent for part in entry.context)
+        was_told = any(
+            part.kind in (PartKind.MEMORY, PartKind.FILE, PartKind.AT_HAND)
+            for entry in recent
+            for part in entry.context
+        )
         return Evidence.of(receipts, earlier, was_told=was_told)
 
     async def _entries(self) -> list[Entry]:
@@ -213,7 +217,7 @@ class Loop:
         return await self._runs.is_blocked(self._run.id)
 
     async def _may_be_silent(self) -> bool:
-        return self._run.origin.startswith("patrol:") or bool(await self._gate.log.of_run(self._run.id))
+        return self._run.origin.patrol is not None or bool(await self._gate.log.of_run(self._run.id))
 
     async def _store(self, message: Message, checked: Checked = Checked.NOT_YET, remark: str = "") -> None:
         self._draft = Draft()

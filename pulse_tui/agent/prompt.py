@@ -12,7 +12,7 @@ from pulse_tui.actions.services import Services
 from pulse_tui.agent import at_hand
 from pulse_tui.agent.offering import FIND_TOOLS, WITHDRAW, Offering, fixed_tools
 from pulse_tui.conversations.records import Conversations, Prompt
-from pulse_tui.conversations.transcript import Entry, Part, Transcript
+from pulse_tui.conversations.transcript import Entry, Part, PartKind, Transcript
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import estimate_tokens, excerpt, one_line
 from pulse_tui.search.keywords import terms_of
@@ -53,25 +53,27 @@ class PromptBuilder:
         await self.prompt(entry.conversation)
         zone = self._services.config().zone
         now = self._services.db.clock.now().astimezone(zone)
-        parts = [Part("time", f"[Pulse] It is {now:%A %Y-%m-%d %H:%M} ({zone}).")]
+        parts = [Part(PartKind.TIME, f"[Pulse] It is {now:%A %Y-%m-%d %H:%M} ({zone}).")]
         told = (await self._conversations.get(entry.conversation)).standing
         standing = await self._standing()
         if changed := [name for name, text in standing.items() if text != told.get(name, "")]:
-            parts += [Part("change", f"[Pulse] Your {name} now:\n{standing[name] or 'none'}", name) for name in changed]
+            parts += [
+                Part(PartKind.CHANGE, f"[Pulse] Your {name} now:\n{standing[name] or 'none'}", name) for name in changed
+            ]
             await self._conversations.set_standing(entry.conversation, standing)
         start = await self._conversations.summarised(entry.conversation)
         earlier = await Transcript(self._services.db).in_order(entry.conversation, start)
         given = [part for each in earlier for part in each.context]
         due = await at_hand.due_soon(self._services, gate)
-        last_due = next((part.text for part in reversed(given) if part.kind == "at_hand"), at_hand.NOTHING)
+        last_due = next((part.text for part in reversed(given) if part.kind == PartKind.AT_HAND), at_hand.NOTHING)
         if (text := at_hand.worded(due, now)) != last_due:
-            parts.append(Part("at_hand", text))
+            parts.append(Part(PartKind.AT_HAND, text))
         needs = await self._needs(" ".join([entry.text, *at_hand.kinds_named(due, entry.text)]))
         await self._offer(entry.conversation, needs, gate, has_skills=bool(standing["skills"]))
         parts += await self._instructions(needs[0], given) if needs else []
         is_small_talk = not needs and (await self._services.catalog()).is_small_talk(entry.text)
         if is_small_talk and self._services.models.is_local("chat"):
-            parts.append(Part("skill", _NO_TOOL))
+            parts.append(Part(PartKind.SKILL, _NO_TOOL))
         return [*parts, *await self._memories(entry, given, first=not (earlier or start)), *entry.context]
 
     async def _needs(self, request: str) -> list[Need]:
@@ -84,41 +86,44 @@ class PromptBuilder:
 
     async def _offer(self, conversation: int, needs: list[Need], gate: Gate, has_skills: bool) -> None:
         names = [FIND_TOOLS, *([LOAD_SKILL] if has_skills else []), *tools_of(needs)]
-        if await gate.log.select("WHERE conversation = ? AND status = 'pending' LIMIT 1", conversation):
+        if await gate.log.waiting_in(conversation):
             names.append(WITHDRAW)
         await Offering(self._services, conversation).add(names)
 
     async def _instructions(self, need: Need, given: list[Part]) -> list[Part]:
         """Those of the pack that fits best, once. A plain skill can be long, so it is only pointed out."""
-        if not need.skill or any(part.kind == "skill" and part.ref == need.skill for part in given):
+        if not need.skill or any(part.kind == PartKind.SKILL and part.ref == need.skill for part in given):
             return []
         registry = self._services.registry
         if LOAD_SKILL in need.tools:
             about = one_line(registry.descriptions().get(need.skill, ""), 300)
             return [
-                Part("skill", f"[Pulse] The skill '{need.skill}' may fit; load_skill reads it. {about}", need.skill)
+                Part(
+                    PartKind.SKILL,
+                    f"[Pulse] The skill '{need.skill}' may fit; load_skill reads it. {about}",
+                    need.skill,
+                )
             ]
         try:
             text = excerpt(await registry.instructions(need.skill), LONGEST_INSTRUCTIONS)
         except BadInput:
             return []
-        return [Part("skill", f"[Pulse] About {need.skill}: {text}", need.skill)] if text else []
+        return [Part(PartKind.SKILL, f"[Pulse] About {need.skill}: {text}", need.skill)] if text else []
 
     async def _memories(self, entry: Entry, given: list[Part], first: bool) -> list[Part]:
         """What is relevant and not yet in sight, within the budget, and what was told but no longer holds."""
         memory = self._services.memory
-        told = {part.ref for part in given if part.kind == "memory"}
-        withdrawn = {part.ref for part in given if part.kind == "change"}
-        ended = "WHERE CAST(id AS TEXT) IN (SELECT value FROM json_each(?)) AND status != 'active'"
-        stale = await memory.facts.select(ended, sorted(told - withdrawn)) if told else []
-        parts = [Part("change", f"[Pulse] Memory {fact.id} no longer holds.", str(fact.id)) for fact in stale]
+        told = {part.ref for part in given if part.kind == PartKind.MEMORY}
+        withdrawn = {part.ref for part in given if part.kind == PartKind.CHANGE}
+        stale = await memory.facts.ended_among(sorted(told - withdrawn)) if told else []
+        parts = [Part(PartKind.CHANGE, f"[Pulse] Memory {fact.id} no longer holds.", str(fact.id)) for fact in stale]
         summary = await memory.summaries.recent() if first else None
         room = self._services.config().memory.recall_tokens
         for fact in (*await memory.search.recall(entry.text), *([summary] if summary else [])):
             name = "Their last conversation" if fact is summary else f"Memory {fact.id}"
             line = f"[Pulse] {name} ({fact.confirmed_at.astimezone(self._services.config().zone):%F}): {fact.text}"
             if str(fact.id) not in told and estimate_tokens(line) <= room:
-                parts.append(Part("memory", line, str(fact.id)))
+                parts.append(Part(PartKind.MEMORY, line, str(fact.id)))
                 room -= estimate_tokens(line)
         return parts
 

@@ -9,9 +9,9 @@ from pulse_tui.actions.services import Services
 from pulse_tui.agent.judge import fixed_request
 from pulse_tui.agent.prompt import PromptBuilder
 from pulse_tui.agent.window import Window
-from pulse_tui.conversations.records import CHAT
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.request import Request
 
 

@@ -7,7 +7,9 @@ from datetime import datetime
 from enum import StrEnum
 
 from pulse_tui.actions.records import IS_OPEN
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import NotFound
+from pulse_tui.core.events import EventKind
+from pulse_tui.core.origin import Origin
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 from pulse_tui.store.presence import Presence
@@ -38,12 +40,16 @@ class Run:
     owner: str | None
     started_at: datetime
     error: str
-    origin: str
+    origin: Origin
     title: str
 
 
 def _run(row: Row) -> Run:
-    parsed: Row = {"status": RunStatus(row["status"]), "started_at": moment(row["started_at"])}
+    parsed: Row = {
+        "status": RunStatus(row["status"]),
+        "started_at": moment(row["started_at"]),
+        "origin": Origin(row["origin"]),
+    }
     return Run(**row | parsed)
 
 
@@ -60,7 +66,7 @@ class Runs:
     async def get(self, run: int) -> Run:
         if found := await self._select("WHERE runs.id = ?", run):
             return found[0]
-        raise BadInput(f"There is no run {run}.", "List them with: pulse runs list")
+        raise NotFound(f"There is no run {run}.", "List them with: pulse runs list")
 
     async def latest(self, limit: int, conversation: int | None = None) -> list[Run]:
         """The newest runs, oldest first."""
@@ -78,8 +84,12 @@ class Runs:
         async with self._db.transaction():
             moved = await self._db.write(f"{sql} RETURNING conversation", to, self._presence.me, ended, error, run)
             for row in moved:
-                await self._db.emit(f"run.{to}", run=run, **row)
+                await self._db.emit(EventKind(f"run.{to}"), run=run, **row)
         return bool(moved)
+
+    async def queue_again(self, run: int) -> bool:
+        """False unless it was interrupted, stopped or failed."""
+        return await self.move(run, RunStatus.QUEUED, "status IN ('interrupted', 'stopped', 'failed')")
 
     async def take_turn(self, run: int) -> None:
         """Wait until the runs ahead of it in its conversation have ended."""

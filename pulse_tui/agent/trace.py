@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pulse_tui.actions.records import ActionLog
-from pulse_tui.conversations.transcript import Transcript
+from pulse_tui.conversations.transcript import PartKind, Transcript
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import dollars
 from pulse_tui.llm.ledger import Ledger
@@ -28,7 +28,9 @@ async def trace(db: Database, run: int) -> list[Step]:
         if entry.text and entry.role is not Role.TOOL:
             steps.append(Step(entry.time, entry.role, entry.id, entry.checked, entry.text))
         steps += [
-            Step(entry.time, "recalled", entry.id, "", part.text) for part in entry.context if part.kind == "memory"
+            Step(entry.time, "recalled", entry.id, "", part.text)
+            for part in entry.context
+            if part.kind == PartKind.MEMORY
         ]
     for each in await Ledger(db).of_run(run):
         cost = "price unknown" if each.cost_usd is None else dollars(each.cost_usd)

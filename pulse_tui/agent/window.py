@@ -12,9 +12,11 @@ from pulse_tui.actions.services import Services
 from pulse_tui.agent.forcing import Forcing
 from pulse_tui.agent.offering import Offering
 from pulse_tui.agent.prompt import PromptBuilder
-from pulse_tui.conversations.transcript import Checked, Entry, Transcript
+from pulse_tui.conversations.pictures import messages_with_pictures
+from pulse_tui.conversations.transcript import Checked, Entry, PartKind, Transcript
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count, estimate_tokens, excerpt, one_line
 from pulse_tui.llm.failures import ContextFull, Declined, Rejected
@@ -45,13 +47,13 @@ def _size(entries: list[Entry]) -> int:
 
 
 def _attached(entries: list[Entry]) -> str:
-    return ", ".join(part.ref for entry in entries for part in entry.context if part.kind == "file" and part.ref)
+    return ", ".join(part.ref for entry in entries for part in entry.context if part.kind == PartKind.FILE and part.ref)
 
 
 def _unless_declined(entry: Entry) -> Entry:
     if not entry.declined:
         return entry
-    context = tuple(part for part in entry.context if part.kind != "file")
+    context = tuple(part for part in entry.context if part.kind not in (PartKind.FILE, PartKind.PICTURE))
     return replace(entry, text="(Left out, because the provider declined to answer it.)", context=context)
 
 
@@ -104,7 +106,7 @@ class Window:
         # The next few questions are likely to be about what was just attached.
         recent = [entry for entry in entries if entry.role is Role.USER][-ATTACHMENT_TURNS:]
         attachments = sum(
-            estimate_tokens(part.text) for entry in recent for part in entry.context if part.kind == "file"
+            estimate_tokens(part.text) for entry in recent for part in entry.context if part.kind == PartKind.FILE
         )
         is_full = _size(entries) - attachments > most
         if window := await self._services.models.window("chat"):
@@ -157,7 +159,7 @@ class Window:
         entries = await self._entries()
         in_sight = {entry.id for entry in entries}
         summarised = [entry for entry in await self._being_answered() if entry.id not in in_sight]
-        messages = self._services.pictures.shown_in([entry.message for entry in (*summarised, *entries)])
+        messages = await messages_with_pictures(self._db, [*summarised, *entries])
         summary = await self._summaries.of(self._id, COMPACTED)
         text = summary and f"Earlier messages were summarised; memory_search finds them whole.\n{summary.text}"
         return [Message(Role.NOTE, text), *messages] if text else messages
@@ -204,7 +206,9 @@ class Window:
             await self._db.update(
                 "conversations", self._id, summarised=old[-1].position, rewritten=entries[-1].position
             )
-            await self._db.emit("message.compacted", conversation=self._id, run=self._caller.run, messages=len(old))
+            await self._db.emit(
+                EventKind.MESSAGE_COMPACTED, conversation=self._id, run=self._caller.run, messages=len(old)
+            )
         return True
 
     async def _work_in_hand(self, old: list[Entry]) -> str:

@@ -19,6 +19,7 @@ from pulse_tui.config.settings import Budget, Config, Provider
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import DESK
 from pulse_tui.core.text import count
 from pulse_tui.formats.yaml_file import Appended
 from pulse_tui.importers import following
@@ -172,7 +173,7 @@ class FirstSteps:
         await self._pulse.patrols.switch(patrol, True)
 
     async def _call(self, tool: str, **arguments: object) -> Action:
-        action = await self._pulse.gate.submit(Call(tool, arguments), Caller("desk", typed=True))
+        action = await self._pulse.gate.submit(Call(tool, arguments), Caller(DESK, typed=True))
         if action.status not in (Status.DONE, Status.PENDING):
             raise BadInput(action.receipt)
         return action

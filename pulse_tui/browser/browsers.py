@@ -17,6 +17,7 @@ from pulse_tui.browser.window import Window
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home, replace_file
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.events import EventKind
 from pulse_tui.sdk.browser import Blocked
 from pulse_tui.sdk.context import Check
 from pulse_tui.store.database import Database
@@ -70,7 +71,7 @@ class Browsers:
             if site not in (sites := await self.blocked()):
                 await self._state.set(_BLOCKED, sites | {site: reason})
                 await Outbox(self._db).add(str(blocked), "browser")
-                await self._db.emit("browser.blocked", site=site)
+                await self._db.emit(EventKind.BROWSER_BLOCKED, site=site)
         return blocked
 
     async def is_blocked(self, url: str) -> bool:
@@ -84,7 +85,7 @@ class Browsers:
             sites = await self.blocked()
             if was_blocked := sites.pop(site_of(url), None) is not None:
                 await self._state.set(_BLOCKED, sites)
-                await self._db.emit("browser.resumed", site=site_of(url))
+                await self._db.emit(EventKind.BROWSER_RESUMED, site=site_of(url))
             return was_blocked
 
     async def log_in(self, url: str) -> None:

@@ -14,8 +14,9 @@ from pulse_tui.agent.attachments import attached_text
 from pulse_tui.channels.channel import Update
 from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peer, Peers
-from pulse_tui.conversations.transcript import Part
+from pulse_tui.conversations.transcript import Part, PartKind
 from pulse_tui.core.errors import BadInput, describe
+from pulse_tui.core.events import EventKind
 from pulse_tui.formats.cells import cell
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.driver import StoreError
@@ -73,7 +74,7 @@ class ChannelInbox:
         words = update.text.split()
         code = words[-1] if words else ""
         if not (peer := await self._peers.pair(channel, update.account, code)):
-            await self._db.emit("channel.refused", channel=channel, account=update.account[:64])
+            await self._db.emit(EventKind.CHANNEL_REFUSED, channel=channel, account=update.account[:64])
             return
         await self._outbox.add(peer, f"Paired.\n{HELP}")
         for action in await self._pulse.approvals.pending():
@@ -141,7 +142,9 @@ def _attached_to(update: Update) -> list[Part]:
     if update.forwarded:
         parts.append(attached_text("a forwarded message", update.text))
     if update.quotation and update.quotation.is_own:
-        parts.append(Part("file", f"[Pulse] This replies to the person's earlier message:\n{update.quotation.text}"))
+        parts.append(
+            Part(PartKind.FILE, f"[Pulse] This replies to the person's earlier message:\n{update.quotation.text}")
+        )
     elif update.quotation:
         parts.append(attached_text("the message that this replies to", update.quotation.text))
     return parts

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from pulse_tui.actions.describing import fields_of
@@ -11,14 +10,20 @@ from pulse_tui.channels import notifiers
 from pulse_tui.channels.channel import Channel, Undeliverable, pieces
 from pulse_tui.channels.peers import Peer, Peers
 from pulse_tui.conversations.transcript import Checked
-from pulse_tui.core.events import Event
+from pulse_tui.core.events import Event, EventKind
 from pulse_tui.core.text import one_line, visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol.delivery import is_quiet
 from pulse_tui.store.driver import Row
 from pulse_tui.store.state import State
 
-_RUN_ENDINGS = ("run.done", "run.waiting", "run.failed", "run.interrupted", "run.stopped")
+_RUN_ENDINGS = (
+    EventKind.RUN_DONE,
+    EventKind.RUN_WAITING,
+    EventKind.RUN_FAILED,
+    EventKind.RUN_INTERRUPTED,
+    EventKind.RUN_STOPPED,
+)
 _NEXT_LETTER = """
     SELECT letters.*, account, status
     FROM letters JOIN peers ON peers.id = peer LEFT JOIN actions ON actions.id = action
@@ -74,7 +79,7 @@ class ChannelOutbox:
         """Turn events into letters, each batch in one transaction with the cursor."""
         async for batch in self._pulse.events.follow(await self.cursor()):
             async with self._db.transaction():
-                peers = [peer for peer in await self._peers.select() if peer.channel in self._channels]
+                peers = [peer for peer in await self._peers.all() if peer.channel in self._channels]
                 for event in batch:
                     for peer in peers:
                         if peer.paired_at <= event.time:
@@ -82,12 +87,13 @@ class ChannelOutbox:
                 await State(self._db).set("channels.cursor", batch[-1].id)
 
     async def _tell(self, peer: Peer, event: Event) -> None:
-        if event.kind == "notification.added":
+        if event.kind == EventKind.NOTIFICATION_ADDED:
             row = await self._db.one("SELECT * FROM notifications WHERE id = ?", event.data["notification"])
-            if row and not _announces_approval(row):
+            if row and row["action"] is None:  # a peer gets an approval itself, and not its announcement
                 await self.add(peer, row["text"], urgent=bool(row["urgent"]))
-        elif event.kind == "action.pending":
-            for action in await self._pulse.actions.select("WHERE id = ? AND status = 'pending'", event.data["action"]):
+        elif event.kind == EventKind.ACTION_PENDING:
+            action = await self._pulse.actions.get(event.data["action"])
+            if action.status is Status.PENDING:
                 await self.offer(peer, action, urgent=await self._talks_in(peer, action.caller.conversation))
         elif event.kind in _RUN_ENDINGS:
             await self._reply(peer, event)
@@ -103,7 +109,7 @@ class ChannelOutbox:
         if told is None:
             return
         run = await self._pulse.agent.runs.get(number)
-        if ending.kind != f"run.{run.status}" and run.status != "dismissed":
+        if ending.verb != run.status and run.status != "dismissed":
             return  # it has gone on since, and its next ending tells all
         entries = [entry for entry in await self._pulse.transcript.of_run(number) if entry.id > told]
         lines = []
@@ -169,7 +175,7 @@ class ChannelOutbox:
         reason = self._pulse.secrets.redact(error.message)
         async with self._db.transaction():
             await self._drop(letter)
-            await self._db.emit("channel.undeliverable", channel=channel.name, reason=reason)
+            await self._db.emit(EventKind.CHANNEL_UNDELIVERABLE, channel=channel.name, reason=reason)
             if letter["sent_as"]:  # only an old message could not be updated
                 return
             # An approval must never be offered with a part of its payload missing.
@@ -180,11 +186,6 @@ class ChannelOutbox:
 
     async def _drop(self, letter: Row) -> None:
         await self._db.write("DELETE FROM letters WHERE id = ?", letter["id"])
-
-
-def _announces_approval(notification: Row) -> bool:
-    """A peer gets the approval itself instead."""
-    return notification["source"] == "approvals" and bool(re.match(r"Approval \d+ waits", notification["text"]))
 
 
 def _is_overtaken(letter: Row) -> bool:

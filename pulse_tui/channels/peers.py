@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pulse_tui.config.home import require_person
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 from pulse_tui.store.state import State
@@ -35,6 +36,9 @@ class Peers:
         self._db = db
         self._state = State(db)
 
+    async def all(self) -> list[Peer]:
+        return await self.select()
+
     async def select(self, rest: str = "", *arguments: object) -> list[Peer]:
         return [
             Peer(paired_at=moment(row.pop("paired_at")), **row)
@@ -58,7 +62,7 @@ class Peers:
             if offer.get("code") != _digest(code) or offer["until"] < self._db.clock.now().timestamp():
                 return None
             await self._state.set("pairing", {})
-            await self._db.emit("channel.paired", channel=channel)
+            await self._db.emit(EventKind.CHANNEL_PAIRED, channel=channel)
             return await self.admit(channel, account)
 
     async def admit(self, channel: str, account: str) -> Peer | None:
@@ -75,4 +79,4 @@ class Peers:
 
     async def remove(self, peer: int) -> None:
         if not await self._db.write("DELETE FROM peers WHERE id = ? RETURNING id", peer):
-            raise BadInput(f"There is no paired account {peer}.", "List them with: pulse channels")
+            raise NotFound(f"There is no paired account {peer}.", "List them with: pulse channels")

@@ -18,6 +18,7 @@ from pulse_tui.config.home import started_by_pulse
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import Origin
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call
 
@@ -36,7 +37,11 @@ def parse_arguments(text: str) -> JsonObject:
 
 async def submit(pulse: Pulse, call: Call, *, typed: bool) -> Action:
     """A command that Pulse started may be a model's doing, so it is trusted like outside content."""
-    caller = Caller(CLI, outside=("a command that Pulse ran",)) if started_by_pulse() else Caller(CLI, typed=typed)
+    caller = (
+        Caller(Origin(CLI), outside=("a command that Pulse ran",))
+        if started_by_pulse()
+        else Caller(Origin(CLI), typed=typed)
+    )
     return await pulse.approvals.outcome(await pulse.gate.submit(call, caller))
 
 

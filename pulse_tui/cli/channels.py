@@ -28,7 +28,7 @@ async def list_peers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> N
             "paired_at": each.paired_at,
             "unsent": await peers.unsent(each.id),
         }
-        for each in (await peers.select())[: limit or None]
+        for each in (await peers.all())[: limit or None]
     ]
     print_rows(
         rows,

@@ -16,7 +16,7 @@ from pulse_tui.cli.progress import progress_bar
 from pulse_tui.config import config_file
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home, require_person
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import NotFound, did_you_mean
 from pulse_tui.formats.yaml_file import Document
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol.service import check_secrets
@@ -40,7 +40,7 @@ def show(
     value = config_file.shown(ConfigFile(_home().config)())
     for step in config_file.steps_of(key) if key else ():
         if not isinstance(value, dict) or step not in value:
-            raise BadInput(f"There is no key '{key}'.", did_you_mean(step, value if isinstance(value, dict) else ()))
+            raise NotFound(f"There is no key '{key}'.", did_you_mean(step, value if isinstance(value, dict) else ()))
         value = value[step]
     text = yaml.safe_dump(value, sort_keys=False, allow_unicode=True).removesuffix("...\n").rstrip()
     print_either(value, text, UTC, as_json=as_json)

@@ -10,6 +10,7 @@ import typer
 from pulse_tui.cli.commands import Json, Yes, group, with_pulse
 from pulse_tui.cli.output import confirm, note, print_fields, print_json, say
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import count, dollars, excerpt
 from pulse_tui.diary import describing
 from pulse_tui.diary.cards import Card
@@ -69,7 +70,7 @@ async def review(
 async def write(pulse: Pulse, day: Day = "", days: Days = 1) -> None:
     """Have the extract model write the stories that are missing, and look for patterns."""
     narrator = pulse.diary.narrator
-    caller = Caller("diary")
+    caller = Caller(Origin("diary"))
     if not (unwritten := await narrator.unwritten(await _day(pulse, day), days)):
         return say("There is nothing new to write about.")
     for each in unwritten:

@@ -12,7 +12,7 @@ import typer
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_rows, say
 from pulse_tui.config.home import Home
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp import snippets
 from pulse_tui.mcp.offer import Offer
@@ -40,7 +40,7 @@ async def serve(
     if named := [tool for tool in allow or () if "*" not in tool]:
         known = await Offer(pulse, "", ["*"]).tools()
         if unknown := next((tool for tool in named if tool not in known), None):
-            raise BadInput(f"There is no tool '{unknown}' that can be served.", did_you_mean(unknown, known))
+            raise NotFound(f"There is no tool '{unknown}' that can be served.", did_you_mean(unknown, known))
     await Serving(pulse, client, allow or ()).run()
 
 

@@ -63,7 +63,7 @@ async def add(pulse: Pulse, text: list[str], category: Category = "other", as_js
         raise BadInput("This was forgotten before, so it was not saved.")
     _print(pulse, fact, "Saved" if fact.status is Standing.ACTIVE else "Suggested", as_json)
     if fact.confirmations == 1:
-        for old in await pulse.memory.facts.select("WHERE replaced_by = ?", fact.id):
+        for old in await pulse.memory.facts.replaced_by(fact):
             note(f"It replaces memory {old.id}: {old.text}")
 
 

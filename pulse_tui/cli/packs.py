@@ -22,7 +22,7 @@ from pulse_tui.cli.answers import exit_code_of
 from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
 from pulse_tui.cli.output import note, print_json, say
 from pulse_tui.core.effects import Effect
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp_client.servers import plain_name
@@ -36,7 +36,7 @@ def command_for(name: str, commands: Collection[str]) -> Any:
     async def pack_command(pulse: Pulse, words: Annotated[list[str] | None, typer.Argument()] = None) -> int:
         known = {*pulse.registry.descriptions(), *(each.name for each in pulse.packs.found(everything=True))}
         if name not in known:
-            raise BadInput(f"There is no command '{name}'.", did_you_mean(name, {*commands, *known}))
+            raise NotFound(f"There is no command '{name}'.", did_you_mean(name, {*commands, *known}))
         return await _run(pulse, name, words or [])
 
     settings = {"ignore_unknown_options": True, "allow_interspersed_args": False}

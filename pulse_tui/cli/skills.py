@@ -9,7 +9,7 @@ import typer
 
 from pulse_tui.cli.commands import Json, Limit, Yes, group, with_pulse
 from pulse_tui.cli.output import confirm, note, print_fields, print_rows, say
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.packs import installing
 from pulse_tui.packs.discovery import Found
@@ -63,7 +63,7 @@ async def add(
         names = [each.name for each in offered]
         for name in only or ():
             if name not in names:
-                raise BadInput(f"There is no skill '{name}' in {source}.", did_you_mean(name, names))
+                raise NotFound(f"There is no skill '{name}' in {source}.", did_you_mean(name, names))
         chosen = [each for each in offered if not only or each.name in only]
         for each in chosen:
             print_fields([*skill_fields(each), ("", "")])

@@ -8,19 +8,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import NotFound
 from pulse_tui.core.messages import ToolSpec
+from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
-CHAT = "chat"
 COMPACTED_NOTICE = "Earlier messages now reach the model as a summary. They are still stored and searchable."
 
 
 @dataclass(frozen=True)
 class Conversation:
     id: int
-    origin: str
+    origin: Origin
     title: str
     updated_at: datetime
     folders: tuple[str, ...]
@@ -39,20 +39,22 @@ class Prompt:
 def _conversation(row: Row) -> Conversation:
     folders, outside, standing = (json.loads(row[name]) for name in ("folders", "outside", "standing"))
     updated = moment(row["updated_at"])
-    return Conversation(row["id"], row["origin"], row["title"], updated, tuple(folders), tuple(outside), standing)
+    return Conversation(
+        row["id"], Origin(row["origin"]), row["title"], updated, tuple(folders), tuple(outside), standing
+    )
 
 
 class Conversations:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def create(self, origin: str = CHAT, title: str = "") -> int:
+    async def create(self, origin: Origin = CHAT, title: str = "") -> int:
         return await self._db.insert("conversations", origin=origin, title=title, updated_at=self._db.clock.now())
 
     async def get(self, conversation: int) -> Conversation:
         if row := await self._db.one("SELECT * FROM conversations WHERE id = ?", conversation):
             return _conversation(row)
-        raise BadInput(f"There is no conversation {conversation}.", "List them with: pulse history --conversations")
+        raise NotFound(f"There is no conversation {conversation}.", "List them with: pulse history --conversations")
 
     async def latest(self, limit: int, containing: str = "") -> list[Conversation]:
         """Chats, newest first, whose title or messages hold every word of `containing`."""

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
 
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import Message, Native, Role, ToolCall
 from pulse_tui.search.keywords import IS_TURN, TURNS, KeywordIndex
 from pulse_tui.store.database import Database
@@ -30,13 +30,26 @@ class Checked(StrEnum):
     PARTIAL = "partial"
 
 
+class PartKind(StrEnum):
+    FILE = "file"
+    """An attachment, as text."""
+    PICTURE = "picture"
+    # The rest are texts that Pulse adds.
+    TIME = "time"
+    MEMORY = "memory"
+    CHANGE = "change"
+    AT_HAND = "at_hand"
+    SKILL = "skill"
+
+
 @dataclass(frozen=True)
 class Part:
-    """Something that rides with a message to the model."""
+    """Something that goes to the model with a message's own text."""
 
-    kind: Literal["time", "memory", "file", "change", "at_hand", "skill"]
+    kind: PartKind
     text: str
     ref: str = ""
+    """A file's name, a picture's blob, a memory's id or a skill's name."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,7 @@ class Entry:
     def message(self) -> Message:
         if self.checked is Checked.CORRECTED:
             return Message(Role.NOTE, f"No receipt supported your last reply. The person saw this instead: {self.text}")
-        context = "\n".join(part.text for part in self.context)
+        context = "\n".join(part.text for part in self.context if part.text)
         return Message(self.role, self.text, context, self.calls, self.answers, self.failed, self.native)
 
 
@@ -74,7 +87,9 @@ def entry_of(row: Row) -> Entry:
     parsed: Row = {
         "role": Role(row["role"]),
         "time": moment(row["time"]),
-        "context": tuple(Part(**part) for part in json.loads(row["context"])),
+        "context": tuple(
+            Part(PartKind(part["kind"]), part["text"], part.get("ref", "")) for part in json.loads(row["context"])
+        ),
         "calls": tuple(ToolCall(**call) for call in json.loads(row["calls"])),
         "failed": bool(row["failed"]),
         "declined": bool(row["declined"]),
@@ -124,8 +139,10 @@ class Transcript:
                 await self._index.add([(added, message.text)])
             await self._db.update("conversations", conversation, updated_at=now)
             if checked is Checked.CORRECTED:
-                await self._db.emit("reply.corrected", message=added, conversation=conversation, run=run)
-            await self._db.emit("message.added", message=added, conversation=conversation, run=run, role=message.role)
+                await self._db.emit(EventKind.REPLY_CORRECTED, message=added, conversation=conversation, run=run)
+            await self._db.emit(
+                EventKind.MESSAGE_ADDED, message=added, conversation=conversation, run=run, role=message.role
+            )
         return added
 
     async def admit(self, entry: Entry, context: Sequence[Part]) -> None:
@@ -133,7 +150,9 @@ class Transcript:
         async with self._db.transaction():
             position = await self._db.value(_NEXT_POSITION, entry.conversation)
             await self._db.update("messages", entry.id, position=position, context=[vars(part) for part in context])
-            await self._db.emit("message.admitted", message=entry.id, conversation=entry.conversation, run=entry.run)
+            await self._db.emit(
+                EventKind.MESSAGE_ADMITTED, message=entry.id, conversation=entry.conversation, run=entry.run
+            )
 
     async def set_checked(self, entries: Sequence[Entry], checked: Checked, remark: str = "") -> None:
         async with self._db.transaction():
@@ -143,7 +162,7 @@ class Transcript:
                 await self._index.remove([entry.id for entry in entries])
             for entry in entries[-1:]:
                 await self._db.emit(
-                    f"reply.{checked}", message=entry.id, conversation=entry.conversation, run=entry.run
+                    EventKind(f"reply.{checked}"), message=entry.id, conversation=entry.conversation, run=entry.run
                 )
 
     async def decline(self, run: int) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pulse_tui.core.origin import Origin
+
 
 class Effect(StrEnum):
     READ = "read"
@@ -65,9 +67,9 @@ class Intent:
 
 @dataclass(frozen=True)
 class Caller:
-    """Who submits a call. `origin` is 'chat', 'cli', or 'patrol:NAME'."""
+    """Who submits a call."""
 
-    origin: str
+    origin: Origin
     conversation: int | None = None
     run: int | None = None
     folders: tuple[str, ...] = ()
@@ -83,10 +85,8 @@ class Caller:
 
     @property
     def patrol(self) -> str | None:
-        kind, _, name = self.origin.partition(":")
-        return name if kind == "patrol" else None
+        return self.origin.patrol
 
     @property
     def mcp_client(self) -> str | None:
-        kind, _, name = self.origin.partition(":")
-        return name if kind == "mcp" else None
+        return self.origin.mcp_client

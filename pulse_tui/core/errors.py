@@ -28,6 +28,10 @@ class BadInput(PulseError):
     exit_code = 2
 
 
+class NotFound(BadInput):
+    """What was named does not exist."""
+
+
 class NoModel(BadInput):
     def __init__(self) -> None:
         super().__init__("No model is set up.", "Open `pulse` to choose one, or set a key such as ANTHROPIC_API_KEY.")

@@ -18,6 +18,7 @@ from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.origin import SHELL
 from pulse_tui.demo.sample import write_samples
 from pulse_tui.importers.importer import Importer
 from pulse_tui.kernel.pulse import Pulse
@@ -62,7 +63,7 @@ def _site(samples: Path) -> Starlette:
 
 async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
     async def call(tool: str, **arguments: object) -> None:
-        action = await pulse.gate.submit(Call(tool, arguments), Caller("cli", typed=True))
+        action = await pulse.gate.submit(Call(tool, arguments), Caller(SHELL, typed=True))
         if action.status == "failed":
             raise PulseError(f"The demo could not be set up: {action.summary}")
 

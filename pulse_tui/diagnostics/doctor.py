@@ -18,6 +18,7 @@ from pulse_tui.config.home import Home
 from pulse_tui.config.settings import Route
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError, describe
+from pulse_tui.core.origin import Origin
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol.service import check_secrets
 from pulse_tui.sandbox.confinement import remedy_for_no_sandbox, why_no_sandbox
@@ -132,7 +133,7 @@ async def _of_packs(pulse: Pulse) -> list[Check]:
     for skill in (await pulse.packs.load_all())[0]:
         for function in skill.pack.checks:
             try:
-                checks += await function(pulse.gate.context(skill.pack, Caller("doctor")))
+                checks += await function(pulse.gate.context(skill.pack, Caller(Origin("doctor"))))
             except Exception as error:
                 checks.append(Check(skill.name, "failed", describe(error), f"Check packs.{skill.name}."))
     return checks

@@ -21,6 +21,7 @@ from pulse_tui.conversations.transcript import Checked, Entry
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import NoModel, OverBudget, PulseError, describe
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import dollars
 from pulse_tui.diagnostics.eval_tasks import OWN, Suite, Task
 from pulse_tui.diagnostics.outcome import Holdings, call_as_person, faults, waits_rightly
@@ -188,7 +189,7 @@ async def short_form(pulse: Pulse, report: Callable[[str], None]) -> str:
 async def judgement(pulse: Pulse, case: LabelledReply) -> Judgement:
     done = {*case.done, LOOKUP} if case.done else set()  # any receipt bears out a look
     asked_for = await (await pulse.services.catalog()).actions_asked_for(case.say)
-    judge = Judge(pulse.models, Caller(ORIGIN), case.say)
+    judge = Judge(pulse.models, Caller(Origin(ORIGIN)), case.say)
     try:
         objection = await objection_to(case.reply, Evidence(done), judge, asked_for)
     except OverBudget:

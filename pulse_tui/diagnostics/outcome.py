@@ -11,10 +11,12 @@ from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
+from pulse_tui.core.origin import SHELL
 from pulse_tui.core.text import one_line
 from pulse_tui.diagnostics.eval_tasks import Suite, Task, fits
 from pulse_tui.formats.decoding import decode
 from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.memory.facts import Standing
 from pulse_tui.sdk.tool import Call
 
 
@@ -29,7 +31,7 @@ class Holdings:
     async def of(cls, pulse: Pulse, suite: Suite) -> Holdings:
         workspace = pulse.home.workspace
         paths = {path.relative_to(workspace).as_posix(): path for path in workspace.rglob("*") if path.is_file()}
-        facts = [fact.text for fact in await pulse.memory.facts.select("WHERE status = 'active'")]
+        facts = [fact.text for fact in await pulse.memory.facts.all() if fact.status is Standing.ACTIVE]
         return cls(
             {tool: await call_as_person(pulse, tool, arguments) for tool, arguments in suite.records.items()},
             {name: decode(path.read_bytes()) or "" for name, path in paths.items() if name not in suite.packs_files},
@@ -39,7 +41,7 @@ class Holdings:
 
 
 async def call_as_person(pulse: Pulse, tool: str, arguments: Mapping[str, Any]) -> Any:
-    action = await pulse.gate.submit(Call(tool, dict(arguments)), Caller("cli", typed=True))
+    action = await pulse.gate.submit(Call(tool, dict(arguments)), Caller(SHELL, typed=True))
     if action.status is not Status.DONE:
         raise PulseError(f"The task's own call of {tool} is {action.status}: {action.summary}")
     return action.result

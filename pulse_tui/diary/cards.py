@@ -11,6 +11,7 @@ from pathlib import PureWindowsPath
 from pydantic import BaseModel, Field
 
 from pulse_tui.config.config_file import ConfigFile
+from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
@@ -110,13 +111,13 @@ class Days:
             len(turns),
             sum(turn["role"] == "user" for turn in turns),
             int(own["tokens"] + await db.value(f"SELECT total(tokens) FROM ({replies})", *span)),
-            _ranked([turn["origin"].removeprefix("import:") for turn in turns]),
+            _ranked([Origin(turn["origin"]).imported_from or turn["origin"] for turn in turns]),
             _ranked([PureWindowsPath(step["project"]).name for step in said]),  # it splits at either kind of slash
             _ranked([step["branch"] for step in said]),
             _ranked([tool for step in steps for tool in step["tools"].split()]),
             sorted({moment(row["time"]).astimezone(zone).hour for row in (*turns, *steps)}),
             OwnWork(
-                sum(turn["origin"] == "chat" and turn["role"] != "user" for turn in turns),
+                sum(turn["origin"] == CHAT and turn["role"] != "user" for turn in turns),
                 _ranked(done),
                 patrols,
                 own["usd"],

@@ -16,6 +16,7 @@ from pulse_tui.config.home import require_person
 from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, NoModel, PulseError
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import count, estimate_tokens, excerpt
 from pulse_tui.diary.cards import Days, Story, basis_of
@@ -115,7 +116,7 @@ class Narrator:
         require_person("give consent")
         async with self._db.transaction():
             await self._state.set("diary.consent", self._reader.hosted("extract") if given else [])
-            await self._db.emit("memory.consent", given=given)
+            await self._db.emit(EventKind.MEMORY_CONSENT, given=given)
 
     async def disclosure(self, days: list[date]) -> Disclosure:
         if not self._reader.models("extract"):
@@ -155,7 +156,7 @@ class Narrator:
                 material.text,
                 reading.model_dump(),
             )
-            await self._db.emit("memory.diary", day=str(day))
+            await self._db.emit(EventKind.MEMORY_DIARY, day=str(day))
             return await stage(
                 self._db,
                 reading.facts,

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.events import EventKind
 from pulse_tui.memory.facts import Draft, Facts, checked, digest_of
 from pulse_tui.search.keywords import IS_TURN, terms_of
 from pulse_tui.store.database import Database
@@ -98,7 +99,7 @@ class Patterns:
             row = await self._db.insert(
                 "patterns", time=self._db.clock.now(), text=text, source=source, status="hypothesis", **columns
             )
-            await self._db.emit("memory.pattern", pattern=row)
+            await self._db.emit(EventKind.MEMORY_PATTERN, pattern=row)
             return await self._waiting(row)
 
     async def confirm(self, pattern: int, text: str = "") -> int:
@@ -116,7 +117,7 @@ class Patterns:
         require_person("reject a pattern")
         async with self._db.transaction():
             await self._db.update("patterns", (await self._waiting(pattern)).id, status="rejected")
-            await self._db.emit("memory.pattern", pattern=pattern)
+            await self._db.emit(EventKind.MEMORY_PATTERN, pattern=pattern)
 
     async def _waiting(self, pattern: int) -> Pattern:
         if row := await self._db.one("SELECT * FROM patterns WHERE id = ? AND status = 'hypothesis'", pattern):

@@ -72,10 +72,9 @@ async def _run(version: Version, ctx: LiveContext, /, **arguments: object) -> Re
 
     async def fetch(url: str) -> str:
         # The run that had to ask has ended. The one that repeats it gets the answer that the person approved.
-        approved = """WHERE status = 'done' AND ended_at > ? AND tool = 'custom_request' AND decided_by != ''
-                      AND arguments ->> 'name' = ? AND arguments ->> 'url' = ? ORDER BY id DESC"""
-        for earlier in await ActionLog(ctx.db).select(approved, ctx.now() - APPROVED_ANSWER_LASTS, version.name, url):
-            return str(earlier.result)
+        for earlier in await ActionLog(ctx.db).approved_since("custom_request", ctx.now() - APPROVED_ANSWER_LASTS):
+            if earlier.arguments.get("name") == version.name and earlier.arguments.get("url") == url:
+                return str(earlier.result)
         ctx.caller = caller  # approved code composes the next address, not a model that has read the last answer
         receipt = await ctx.submit(workshop.request(version.name, url))
         if Status(receipt.status).is_open:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import BadInput, NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.generated.program import Program
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
@@ -56,7 +57,7 @@ class Versions:
     async def get(self, version: int) -> Version:
         if found := await self.select("WHERE id = ?", version):
             return found[0]
-        raise BadInput(f"There is no version {version}.", "List them with: pulse custom versions")
+        raise NotFound(f"There is no version {version}.", "List them with: pulse custom versions")
 
     async def in_use(self, name: str) -> Version:
         found = await self.select("WHERE name = ? AND active", name)
@@ -81,4 +82,4 @@ class Versions:
             await self._db.write("UPDATE generated_tools SET active = 0 WHERE name = ?", name)
             if version:
                 await self._db.update("generated_tools", version.id, active=True, approved=version.program.digest)
-            await self._db.emit("tool.switched", tool=f"custom_{name}", version=version and version.id)
+            await self._db.emit(EventKind.TOOL_SWITCHED, tool=f"custom_{name}", version=version and version.id)

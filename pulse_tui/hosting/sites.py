@@ -17,6 +17,7 @@ from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home
 from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.text import one_line
 from pulse_tui.safety.paths import PathGuard
 from pulse_tui.sandbox.command_line import Confinement
@@ -56,7 +57,7 @@ class Sites:
     async def stop(self, name: str) -> None:
         async with self._db.transaction():
             await self._db.write("UPDATE sites SET state = 'stopped', problem = '' WHERE name = ?", name)
-            await self._db.emit("site.stopped", site=name)
+            await self._db.emit(EventKind.SITE_STOPPED, site=name)
 
     async def remove(self, name: str) -> None:
         await self.stop(name)
@@ -144,7 +145,7 @@ class Sites:
                   WHERE name = ? AND starts = ? AND {_WANTED} RETURNING name"""
         async with self._db.transaction():
             if await self._db.write(sql, state, port, problem, row["name"], row["starts"]):
-                await self._db.emit(f"site.{state}", site=row["name"])
+                await self._db.emit(EventKind(f"site.{state}"), site=row["name"])
 
     def _own(self, name: str) -> Path:
         """Its packages and its log, out of reach of the app and of file tools."""

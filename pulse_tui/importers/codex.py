@@ -79,7 +79,7 @@ def _fill_message(record: Record, kind: str, item: JsonObject, state: JsonObject
     if not text:
         return False
     digest = _digest(" ".join(text.split()))
-    (last, kinds) = state.get(role, ("", []))
+    last, kinds = state.get(role, ("", []))
     twin = digest == last and kind not in kinds
     state[role] = (digest, [*kinds, kind] if twin else [kind])
     record.role = role

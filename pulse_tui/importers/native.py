@@ -83,7 +83,7 @@ def read_markdown(lines: Iterable[str], name: str, zone: tzinfo) -> Iterator[Ite
 
 
 async def exported(db: Database, zone: tzinfo, *, turns: bool = True) -> AsyncIterator[JsonObject]:
-    for fact in await Facts(db).select("WHERE layer NOT IN ('operational', 'recall') ORDER BY id"):
+    for fact in await Facts(db).lasting():
         fields = {name: value for name, value in vars(fact).items() if name not in ("message", "conflicts_with")}
         times = {name: fields[name].astimezone(zone).isoformat() for name in _TIMES if fields[name]}
         yield {"kind": "fact"} | fields | times

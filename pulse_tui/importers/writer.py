@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import one_line
 from pulse_tui.importers.records import FactRecord, Item, Record, Unreadable
 from pulse_tui.importers.redaction import without_secrets
@@ -115,7 +117,8 @@ class Writer:
                 session.position = session.position + 1
                 turns.append((last, session.id, session.position, each.role, each.text, time, each.speaker, each.id))
             if not session.titled and (each.title or (each.text and each.role == "user")):
-                session.titled, title = True, without_secrets(self._redact(each.title)) or each.text
+                session.titled = True
+                title = without_secrets(self._redact(each.title)) or each.text
                 await self._db.update("conversations", session.id, title=one_line(title, 60))
             about = (each.project, each.branch, " ".join(each.tools), each.reply or key.hex()[:16], each.tokens)
             details.append((key, session.id, last if each.text else None, time, *about))
@@ -126,7 +129,7 @@ class Writer:
             "INSERT OR IGNORE INTO speakers VALUES (?)", {(turn[6],) for turn in turns if turn[6]}
         )
         await KeywordIndex(self._db, TURNS).add((turn[0], turn[4]) for turn in turns)
-        await self._db.emit("memory.imported", source=source, turns=len(turns))
+        await self._db.emit(EventKind.MEMORY_IMPORTED, source=source, turns=len(turns))
 
     async def _session(self, source: str, record: Record, time: float) -> _Session:
         name = f"{source}:{record.session}"
@@ -135,7 +138,7 @@ class Writer:
         if known := await self._db.one(sql, name):
             return _Session(**known)
         columns = {
-            "origin": f"import:{source}",
+            "origin": Origin.of_import(source),
             "source_id": name,
             "updated_at": time,
             "outside": ["an imported conversation"],

@@ -23,6 +23,7 @@ from pulse_tui.conversations.records import Conversations
 from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.diary import narration
 from pulse_tui.diary.review import Diary
 from pulse_tui.generated.skill import Generated
@@ -101,7 +102,7 @@ class Pulse:
         self.model_choice = ModelChoice(config, self.secrets, self.models, self.http)
         self.conversations = Conversations(db)
         self.transcript = Transcript(db)
-        self.embedder = Embedder(config, self.http, partial(self.models.embed, caller=Caller("memory")))
+        self.embedder = Embedder(config, self.http, partial(self.models.embed, caller=Caller(Origin("memory"))))
         reader = ModelReader(self.models, config)
         self.memory = Memory(db, config, self.secrets, self.embedder, reader)
         self.diary = Diary(db, config, reader)
@@ -117,7 +118,6 @@ class Pulse:
         self.browser = Browsers(home, config, db)
         self.services = Services(
             home=home,
-            pictures=self.servers.pictures,
             config=config,
             secrets=self.secrets,
             db=db,

@@ -14,6 +14,7 @@ from pulse_tui.actions.records import Action
 from pulse_tui.config.settings import Config
 from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import PulseError, describe
+from pulse_tui.core.events import EventKind
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.search import Search
 from pulse_tui.packs.patrols import stamp_of_files
@@ -104,7 +105,7 @@ class Resident:
         if pulse.config.problem:
             await self._report(f"{pulse.config.problem} The last good configuration stays in use.")
         if self._tidied is None:
-            await pulse.db.emit("resident.started")
+            await pulse.db.emit(EventKind.RESIDENT_STARTED)
         stale = self._tidied is None or abs(now - self._tidied) > timedelta(days=1)
         files = (stamp_of_files(pulse.home), config.zone)
         if config is not self._config or files != self._files or stale:

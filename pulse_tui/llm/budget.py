@@ -9,6 +9,8 @@ from pulse_tui.config.home import require_person
 from pulse_tui.core.clock import start_of_day, start_of_month
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import OverBudget
+from pulse_tui.core.events import EventKind
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import dollars
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.llm.prices import Quote
@@ -103,8 +105,8 @@ class Budget:
             limit = max(limits.monthly_usd, month - today.usd) + usd if usd else limits.monthly_usd
             found.append(Allowance("monthly budget", date[:7], month, limit, reserved=held.usd))
         if patrol in config.patrols and (own := config.patrols[patrol].daily_usd) is not None:
-            used = (await self._ledger.since(day, f"patrol:{patrol}")).usd
-            held = await self._ledger.reserved(f"patrol:{patrol}")
+            used = (await self._ledger.since(day, Origin.of_patrol(patrol))).usd
+            held = await self._ledger.reserved(Origin.of_patrol(patrol))
             hint = f"Raise patrols.{patrol}.daily_usd."
             found.append(Allowance(f"budget of {patrol}", date, used, own, hint=hint, reserved=held.usd))
         stopped = await self._state.get("budget.spent", [])
@@ -155,7 +157,7 @@ class Budget:
             day, tokens, *_ = await self.allowances()
             extra = max(day.limit, day.used) - limits.daily_usd + (usd or limits.daily_usd or 1)
             await self._state.set("budget.raised", {"day": day.period, "usd": extra, "tokens": tokens.used})
-            await self._db.emit("budget.raised", usd=extra)
+            await self._db.emit(EventKind.BUDGET_RAISED, usd=extra)
         return (await self.allowances())[0]
 
     async def _say_spent(self, allowance: Allowance) -> None:

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.events import EventKind
 from pulse_tui.llm.request import Usage
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
@@ -94,7 +95,9 @@ class Ledger:
                 error=error,
             )
             known = await self._db.one("SELECT run, route, model FROM requests WHERE id = ?", request) or {}
-            await self._db.emit(f"model.{status}", request=request, **known, tokens=usage.input + usage.output)
+            await self._db.emit(
+                EventKind(f"model.{status}"), request=request, **known, tokens=usage.input + usage.output
+            )
 
     async def since(self, start: datetime, origin: str | None = None) -> Spend:
         sql = f"SELECT {_SUMS} FROM requests WHERE time >= ? AND origin = coalesce(?, origin)"

@@ -16,7 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pulse_tui.config.settings import LOCAL_WINDOW, Provider
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.text import file_size, one_line
 from pulse_tui.formats.decoding import decode
 from pulse_tui.llm.endpoints import Endpoint
@@ -46,7 +46,7 @@ def model_file(model: str) -> Path:
         return known.path
     path = Path(model).expanduser()
     if not path.is_file():
-        raise BadInput(f"There is no model file at {path}.", did_you_mean(model, CATALOGUE))
+        raise NotFound(f"There is no model file at {path}.", did_you_mean(model, CATALOGUE))
     return path
 
 

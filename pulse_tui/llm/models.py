@@ -13,6 +13,7 @@ from pulse_tui.config.settings import Route
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import NoModel, PulseError
 from pulse_tui.core.messages import Message, Role, ToolSpec
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.budget import RAISE_HINT, Budget
 from pulse_tui.llm.connections import Connections
@@ -68,7 +69,7 @@ class Models:
 
     def lend_from(self, other: Models, origin: str) -> None:
         """Send every request through another Pulse's models, log and budget, under this origin."""
-        self._lender = (other, Caller(origin))
+        self._lender = (other, Caller(Origin(origin)))
 
     def names(self, route: Route) -> tuple[str, ...]:
         return self._lender[0].names(route) if self._lender else models_for(route, self._config(), self._secrets)
@@ -131,7 +132,7 @@ class Models:
 
         A chat model is asked to call a tool and is given the result, since many servers fail only then.
         """
-        caller = Caller(origin)
+        caller = Caller(Origin(origin))
         if not for_chat:
             greeting = Request("Answer in one word.", [Message(Role.USER, "Hello")], max_tokens=16)
             await self.ask("cheap", greeting, caller, model=model)

@@ -19,6 +19,7 @@ from pulse_tui.config.home import started_by_pulse
 from pulse_tui.core.effects import Caller, Effect
 from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import Origin
 from pulse_tui.diary.describing import card_fields
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.mcp.offer import Offer, Served
@@ -98,7 +99,9 @@ class Serving:
     def _caller(self) -> Caller:
         """Nobody knows what the client's model has read, so an untrusted one counts as outside content."""
         trusted = self._pulse.config().client(self._client).trusted and not started_by_pulse()
-        return Caller(f"mcp:{self._client}", outside=() if trusted else (f"the MCP client {self._client}",))
+        return Caller(
+            Origin.of_mcp_client(self._client), outside=() if trusted else (f"the MCP client {self._client}",)
+        )
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[*map(_described, (await self._offer.tools()).values()), _POLL])

@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from pulse_tui.config.home import Home
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import NotFound, did_you_mean
 
 PLACES = {
     "claude-desktop": "Merge this into claude_desktop_config.json (Settings, Developer, Edit Config).",
@@ -20,7 +20,7 @@ PLACES = {
 def snippet(client: str, home: Home) -> str:
     """With whole paths, since a desktop program does not have the shell's PATH."""
     if client not in PLACES:
-        raise BadInput(f"There is no snippet for '{client}'.", did_you_mean(client, PLACES))
+        raise NotFound(f"There is no snippet for '{client}'.", did_you_mean(client, PLACES))
     arguments = ["-P", "-m", "pulse_tui", "mcp", "serve", "--client", client]
     root = str(home.root)
     if client == "claude-code":

@@ -6,16 +6,16 @@ import json
 from typing import TYPE_CHECKING
 
 from pulse_tui.actions.results import as_text
-from pulse_tui.conversations.pictures import Pictures
+from pulse_tui.conversations.pictures import can_be_shown
 from pulse_tui.core.messages import Picture
 
 if TYPE_CHECKING:
     from mcp import types
 
 
-def value_of(answer: types.CallToolResult, pictures: Pictures) -> object:
+def value_of(answer: types.CallToolResult) -> object:
     """Its text, and its structured content unless the text only repeats that."""
-    texts = [_text_of(block, pictures) for block in answer.content]
+    texts = [_text_of(block) for block in answer.content]
     text = "\n".join(texts)
     data = answer.structured_content
     if not text:
@@ -25,16 +25,25 @@ def value_of(answer: types.CallToolResult, pictures: Pictures) -> object:
     return f"{text}\n{as_text(data)}"
 
 
-def _text_of(block: object, pictures: Pictures) -> str:
+def _text_of(block: object) -> str:
     """What is not text is named by its address or its type."""
     content = getattr(block, "resource", block)
     if isinstance(text := getattr(content, "text", None), str):
         return text
-    media_type = getattr(content, "mime_type", None) or "data"
+    if (picture := _picture_of(block)) and not can_be_shown(picture):
+        return f"[{picture.media_type}, not shown: models take no picture of this type or size]"
+    return f"[{getattr(content, 'uri', None) or getattr(content, 'mime_type', None) or 'data'}]"
+
+
+def pictures_in(answer: types.CallToolResult) -> tuple[Picture, ...]:
+    return tuple(filter(None, map(_picture_of, answer.content)))
+
+
+def _picture_of(block: object) -> Picture | None:
+    content = getattr(block, "resource", block)
+    media_type = getattr(content, "mime_type", None) or ""
     data = getattr(content, "data", None) or getattr(content, "blob", None)
-    if data and media_type.startswith("image/"):
-        return pictures.label_for(Picture(media_type, data))
-    return f"[{getattr(content, 'uri', None) or media_type}]"
+    return Picture(media_type, data) if data and media_type.startswith("image/") else None
 
 
 def _repeats(texts: list[str], data: object) -> bool:

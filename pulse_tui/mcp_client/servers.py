@@ -23,13 +23,13 @@ from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home, require_person
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.config.settings import McpServer
-from pulse_tui.conversations.pictures import Pictures
-from pulse_tui.core.errors import BadInput, PulseError, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, PulseError, did_you_mean
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import one_line
 from pulse_tui.mcp_client.connection import Connection
 from pulse_tui.mcp_client.remembered import Remembered
-from pulse_tui.mcp_client.results import value_of
+from pulse_tui.mcp_client.results import pictures_in, value_of
 from pulse_tui.sdk import Effect, Intent, Pack, Result
 from pulse_tui.store.database import Database
 
@@ -57,7 +57,6 @@ class Servers:
         self._secrets = secrets
         self._db = db
         self._reserved = reserved
-        self.pictures = Pictures()
         self._connections: dict[str, Connection] = {}
         self._loaded: dict[str, tuple[float, Skill]] = {}
         self._remembered = Remembered(db)
@@ -94,7 +93,7 @@ class Servers:
         keys = list(self._config().mcpServers)
         written = {self.name_of(key): key for key in keys} | {key: key for key in keys}
         if name not in written:
-            raise BadInput(f"There is no server '{name}'.", did_you_mean(name, written))
+            raise NotFound(f"There is no server '{name}'.", did_you_mean(name, written))
         config_file.change(self._config.path, {("mcpServers", written[name]): None})
 
     def descriptions(self) -> dict[str, str]:
@@ -119,7 +118,7 @@ class Servers:
 
     async def load(self, name: str) -> Skill:
         if name not in self.configured():
-            raise BadInput(f"There is no server '{name}'.", did_you_mean(name, self.configured()))
+            raise NotFound(f"There is no server '{name}'.", did_you_mean(name, self.configured()))
         if name in self._loaded and time.monotonic() - self._loaded[name][0] < FRESH_SECONDS:
             return self._loaded[name][1]
         try:
@@ -217,17 +216,17 @@ class Servers:
                 await self._db.write(record, name, server, "" if known else digest, digest)
                 if known:
                     await self._db.write("DELETE FROM permissions WHERE tool = ?", name)
-                    await self._db.emit("tool.changed", tool=name)
+                    await self._db.emit(EventKind.TOOL_CHANGED, tool=name)
 
     async def _call(self, server: str, tool: str, context: object, /, **arguments: object) -> Result:
         self._loaded.pop(server, None)
         answer = await (await self._connection(server)).call(tool, arguments)
         source = f"the server {server}"
-        value = value_of(answer, self.pictures)
+        value = value_of(answer)
         if answer.is_error:
             text = "" if value is None else as_text(value)
             raise Failed(Result(text, one_line(text) or "The tool reported an error.", source))
-        return Result(value, outside=source)
+        return Result(value, outside=source, pictures=pictures_in(answer))
 
 
 def _digest(server: McpServer, tool: types.Tool) -> str:

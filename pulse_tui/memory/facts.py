@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal, get_args
 
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import BadInput, NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.text import well_formed
 from pulse_tui.search.keywords import FACTS, KeywordIndex, terms_of
 from pulse_tui.store.database import Database
@@ -121,7 +123,7 @@ class Facts:
     async def get(self, fact: int) -> Fact:
         if found := await self.select("WHERE id = ?", fact):
             return found[0]
-        raise BadInput(f"There is no memory {fact}.", "List them with: pulse memory list")
+        raise NotFound(f"There is no memory {fact}.", "List them with: pulse memory list")
 
     async def select(self, rest: str, *arguments: object) -> list[Fact]:
         return [fact_of(row) for row in await self._db.all(f"SELECT * FROM facts {rest}", *arguments)]
@@ -129,6 +131,31 @@ class Facts:
     async def with_status(self, status: Standing, limit: int = 0) -> list[Fact]:
         lasting = "layer NOT IN ('operational', 'recall')"
         return await self.select(f"WHERE status = ? AND {lasting} ORDER BY id DESC LIMIT ?", status, limit or -1)
+
+    async def all(self) -> list[Fact]:
+        return await self.select("ORDER BY id")
+
+    async def lasting(self) -> list[Fact]:
+        """All but summaries and working notes, whatever their standing."""
+        return await self.select("WHERE layer NOT IN ('operational', 'recall') ORDER BY id")
+
+    async def with_digests(self, digests: Iterable[str]) -> list[Fact]:
+        return await self.select("WHERE digest IN (SELECT value FROM json_each(?)) ORDER BY id", list(digests))
+
+    async def ended_among(self, ids: Sequence[str]) -> list[Fact]:
+        among = "CAST(id AS TEXT) IN (SELECT value FROM json_each(?))"
+        return await self.select(f"WHERE {among} AND status != 'active'", ids)
+
+    async def replaced_by(self, fact: Fact) -> list[Fact]:
+        """Those that were closed to make way for it."""
+        return await self.select("WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at)
+
+    async def of_conversation(self, conversation: int) -> list[Fact]:
+        """Those that were learned from it, and its summaries."""
+        learned = "message IN (SELECT id FROM messages WHERE conversation = ?1)"
+        return await self.select(
+            f"WHERE {learned} OR scope = 'conversation' AND holder = CAST(?1 AS TEXT)", conversation
+        )
 
     async def learned_during(self, period: Period) -> list[Fact]:
         return await self.select(
@@ -261,7 +288,9 @@ class Facts:
         async with self._db.transaction():
             row = await self._db.insert("facts", **vars(draft), status=status, **derived | columns)
             await self._index.add([(row, draft.text)])
-            await self._db.emit("memory.suggested" if status is Standing.INBOX else "memory.saved", fact=row)
+            await self._db.emit(
+                EventKind.MEMORY_SUGGESTED if status is Standing.INBOX else EventKind.MEMORY_SAVED, fact=row
+            )
             return await self.get(row)
 
     async def _close(self, fact: int, verb: str, **columns: object) -> Fact:
@@ -272,5 +301,5 @@ class Facts:
     async def _change(self, fact: int, verb: str, **columns: object) -> Fact:
         async with self._db.transaction():
             await self._db.update("facts", fact, **columns)
-            await self._db.emit(f"memory.{verb}", fact=fact)
+            await self._db.emit(EventKind(f"memory.{verb}"), fact=fact)
             return await self.get(fact)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import NotFound
 from pulse_tui.memory.soul import Change, Soul
 from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
@@ -33,7 +33,7 @@ class Feedback:
 
     async def record(self, reply: int | None, *, good: bool, note: str = "", better: str = "") -> None:
         if not await self._db.one("SELECT 1 FROM messages WHERE id = ? AND role = 'assistant'", reply):
-            raise BadInput("There is no such reply to rate.", "`pulse history --json` shows the ids.")
+            raise NotFound("There is no such reply to rate.", "`pulse history --json` shows the ids.")
         await self._db.write(
             "INSERT OR REPLACE INTO feedback VALUES (?, ?, ?, ?, ?)", reply, self._db.clock.now(), good, note, better
         )

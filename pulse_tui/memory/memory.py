@@ -10,6 +10,7 @@ from pulse_tui.config.home import require_person, started_by_pulse
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.origin import Origin
 from pulse_tui.memory.consolidation import Consolidation
 from pulse_tui.memory.contradictions import Contradictions
 from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing
@@ -22,7 +23,7 @@ from pulse_tui.search.embedder import Embedder
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 
-_PERSON = Caller("memory")
+_PERSON = Caller(Origin("memory"))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from operator import attrgetter
 from typing import Literal, get_args
 
 from pulse_tui.config.config_file import ConfigFile
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import BadInput, NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.memory.facts import Draft, Fact, Facts, Layer, Standing, checked, digest_of
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
@@ -208,12 +209,12 @@ class Soul:
 
     async def _mark(self, change: Change, status: str) -> Change:
         await self._db.update("soul_changes", change.id, status=status)
-        await self._db.emit(f"soul.{status}", change=change.id, kind=change.kind)
+        await self._db.emit(EventKind(f"soul.{status}"), change=change.id, kind=change.kind)
         return await self._expect(change.id, status)
 
     async def _expect(self, change: int, status: str) -> Change:
         if not (row := await self._db.one("SELECT * FROM soul_changes WHERE id = ?", change)):
-            raise BadInput(f"There is no change {change}.", "List them with: pulse soul log")
+            raise NotFound(f"There is no change {change}.", "List them with: pulse soul log")
         if row["status"] != status:
             raise BadInput(f"Change {change} is {row['status']}, not {status}.")
         return _change(row)

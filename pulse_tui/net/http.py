@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -18,13 +19,18 @@ if TYPE_CHECKING:
     import httpx2
 
 USER_AGENT = f"Mozilla/5.0 (compatible; pulse-tui/{__version__})"
+LARGEST_REFUSAL = 100_000
+_CONDITIONS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
 
 class HttpError(PulseError):
-    """`status` is None when no answer came."""
+    """`status` is None when no answer came. `response` is the server's refusal, with the start of its body."""
 
-    def __init__(self, message: str, status: int | None = None, *, never_sent: bool = False) -> None:
+    def __init__(
+        self, message: str, status: int | None = None, *, never_sent: bool = False, response: Response | None = None
+    ) -> None:
         super().__init__(message)
+        self.response = response
         self.status = status
         self.never_sent = never_sent
 
@@ -52,6 +58,17 @@ class Response:
     @property
     def media_type(self) -> str:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """Headers for the next request, with which the server may answer that nothing has changed."""
+        found = {condition: self.headers.get(name, "") for name, condition in _CONDITIONS.items()}
+        return {condition: value for condition, value in found.items() if value and value.isascii()}
+
+    @property
+    def is_unchanged(self) -> bool:
+        """The answer to a request with `conditions`. It has no body."""
+        return self.status == 304
 
     def json(self) -> Any:
         try:
@@ -101,7 +118,7 @@ class Http:
             async with self.client.stream(method, url, follow_redirects=follow_redirects, **options) as answer:
                 if answer.status_code >= 400:
                     status = f"{answer.status_code} {answer.reason_phrase}".strip()
-                    raise HttpError(f"{name} answered {status}.", answer.status_code)
+                    raise HttpError(f"{name} answered {status}.", answer.status_code, response=await _refusal(answer))
                 async for chunk in answer.aiter_bytes():
                     body += chunk
                     if len(body) > limit:
@@ -113,12 +130,29 @@ class Http:
             raise HttpError(
                 message, never_sent=isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
             ) from error
-        return Response(str(answer.url), answer.status_code, answer.headers, bytes(body), answer.charset_encoding)
+        return _response(answer, bytes(body))
 
     async def close(self) -> None:
         if self._client is not None:
             await self._client.aclose()
             self._client = None
+
+
+def _response(answer: httpx2.Response, body: bytes) -> Response:
+    return Response(str(answer.url), answer.status_code, answer.headers, body, answer.charset_encoding)
+
+
+async def _refusal(answer: httpx2.Response) -> Response:
+    """The status stands even if the body breaks off."""
+    import httpx2
+
+    body = b""
+    with suppress(httpx2.HTTPError):
+        async for chunk in answer.aiter_bytes():
+            body += chunk
+            if len(body) >= LARGEST_REFUSAL:
+                break
+    return _response(answer, body[:LARGEST_REFUSAL])
 
 
 def _shown(url: str, host: str | None = None) -> str:

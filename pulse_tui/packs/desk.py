@@ -9,10 +9,11 @@ from pulse_tui.actions.records import Action
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import DESK
 from pulse_tui.sdk.pack import View
 from pulse_tui.sdk.tool import Tool
 
-_CALLER = Caller("desk")
+_CALLER = Caller(DESK)
 
 
 @dataclass(frozen=True)

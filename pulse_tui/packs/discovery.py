@@ -21,7 +21,7 @@ from pulse_tui.formats.decoding import decode
 from pulse_tui.formats.yaml_file import Document
 
 ENTRY_POINTS = "pulse_tui.packs"
-Origin = Literal["bundled", "home", "folder", "installed"]
+Place = Literal["bundled", "home", "folder", "installed"]
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _PLAIN_LINE = re.compile(r"([a-z-]+): ((?!null$)[A-Za-z](?:[^:#\t]|:(?=\S))*(?<=\S))")
 _LOOSE_DESCRIPTION = re.compile(r"^description: +([^\s\"'|>\[{].*: .*)$", re.MULTILINE)
@@ -33,7 +33,7 @@ _PACKAGE = Path(__file__).parents[1]
 class Found:
     name: str
     folder: Path
-    origin: Origin
+    origin: Place
     module: str = ""
     """The name to import it by, if pip installed it."""
     description: str = ""
@@ -67,7 +67,7 @@ def bundled_folder() -> Path:
     return _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.with_name("skills")
 
 
-def in_folder(folder: Path, origin: Origin) -> list[Found]:
+def in_folder(folder: Path, origin: Place) -> list[Found]:
     """The skills under a folder. One that has not changed is not read again."""
     files = sorted(folder.glob("*/SKILL.md")) or ([] if origin == "home" else list(folder.glob("SKILL.md")))
     return [_read_once(file, origin, _stamp(file)) for file in files]
@@ -80,7 +80,7 @@ def _stamp(file: Path) -> tuple[int, int] | None:
 
 
 @functools.lru_cache(maxsize=2048)
-def _read_once(file: Path, origin: Origin, stamp: object) -> Found:
+def _read_once(file: Path, origin: Place, stamp: object) -> Found:
     return read(file.parent.name, file.parent, origin)
 
 
@@ -96,7 +96,7 @@ def installed() -> Iterator[Found]:
             yield Found(point.name, Path(), "installed", problem=f"{point.module} is not a package.")
 
 
-def read(name: str, folder: Path, origin: Origin, module: str = "") -> Found:
+def read(name: str, folder: Path, origin: Place, module: str = "") -> Found:
     """Only the name, the description and two keys of `metadata` are read. No other key grants or runs anything."""
     file = folder / "SKILL.md"
     try:

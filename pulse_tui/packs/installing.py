@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pulse_tui.config.home import Home, require_person
-from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.errors import BadInput, NotFound, PulseError, describe
 from pulse_tui.core.text import file_size, one_line
 from pulse_tui.packs.discovery import Found, read
 
@@ -38,7 +38,7 @@ def staged(source: str) -> Iterator[list[Found]]:
             repository = re.split(r"[/:]", source.rstrip("/"))[-1].removesuffix(".git").strip(".")
             root = _cloned(source, Path(scratch, repository or "skill"))
         elif not source or not root.exists():
-            raise BadInput(f"There is no folder '{source}'.", "Give a folder, or a git URL that starts with https://.")
+            raise NotFound(f"There is no folder '{source}'.", "Give a folder, or a git URL that starts with https://.")
         root = (root.parent if root.name == "SKILL.md" else root).resolve()
         files = [root / "SKILL.md"] if (root / "SKILL.md").exists() else sorted(root.glob("**/SKILL.md"))
         found: dict[str, Found] = {}
@@ -47,7 +47,7 @@ def staged(source: str) -> Iterator[list[Found]]:
                 skill = read(file.parent.name, file.parent, "home")
                 found.setdefault(skill.name, skill)  # a repository may hold a copy for each program that it supports
         if not found:
-            raise BadInput(f"There is no SKILL.md in {source}.")
+            raise NotFound(f"There is no SKILL.md in {source}.")
         yield list(found.values())
 
 

@@ -19,7 +19,7 @@ from pulse_tui.actions.registry import Skill
 from pulse_tui.config import config_file
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home
-from pulse_tui.core.errors import BadInput, describe, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, describe, did_you_mean
 from pulse_tui.packs import installing
 from pulse_tui.packs.discovery import Found, bundled_folder, in_folder, installed
 from pulse_tui.sdk.pack import Pack
@@ -192,7 +192,7 @@ class PackLoader:
         for everything in (False, True):
             if found := next((each for each in self.found(everything=everything) if each.name == name), None):
                 return found
-        raise BadInput(f"There is no skill '{name}'.", did_you_mean(name, {*self.descriptions(), *self._reserved}))
+        raise NotFound(f"There is no skill '{name}'.", did_you_mean(name, {*self.descriptions(), *self._reserved}))
 
 
 def _imported(found: Found) -> Pack:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pulse_tui.actions.records import ActionLog, Status
+from pulse_tui.core.events import EventKind
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
 from pulse_tui.timing.scheduled_work import Outcome
@@ -79,7 +80,9 @@ class History:
                 outcome = Outcome.FAILED if failed else Outcome.DONE if ends == {Status.DONE} else Outcome.DECLINED
                 async with self._db.transaction():
                     await self._db.update("patrol_runs", row["id"], status=outcome)
-                    await self._db.emit(f"patrol.{outcome}", patrol=(await self.get(row["id"])).patrol, tick=row["id"])
+                    await self._db.emit(
+                        EventKind(f"patrol.{outcome}"), patrol=(await self.get(row["id"])).patrol, tick=row["id"]
+                    )
 
     async def prune(self, before: datetime) -> None:
         """Drop old runs, and then the one-time patrols that have nothing left to show."""

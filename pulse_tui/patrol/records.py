@@ -10,7 +10,8 @@ from datetime import datetime, timedelta
 
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.settings import PatrolSettings
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.sdk.context import PatrolState
 from pulse_tui.store.database import Database
@@ -138,7 +139,7 @@ class Patrols:
     async def get(self, name: str) -> Patrol:
         if found := await self.select("WHERE name = ?1 OR id = ?1", name):
             return found[0]
-        raise BadInput(f"There is no patrol '{name}'.", did_you_mean(name, (each.name for each in await self.all())))
+        raise NotFound(f"There is no patrol '{name}'.", did_you_mean(name, (each.name for each in await self.all())))
 
     async def add(
         self,
@@ -228,13 +229,13 @@ class Patrols:
             if patrol.is_declared:
                 raise BadInput(f"{name} is part of a pack, so it cannot be removed.", "Disable it instead.")
             await self._db.write("DELETE FROM patrols WHERE id = ?", patrol.id)
-            await self._db.emit("patrol.removed", patrol=patrol.name)
+            await self._db.emit(EventKind.PATROL_REMOVED, patrol=patrol.name)
             return patrol
 
     async def change(self, patrol: Patrol, verb: str, /, **columns: object) -> Patrol:
         async with self._db.transaction():
             await self._db.update("patrols", patrol.id, **columns)
-            await self._db.emit(f"patrol.{verb}", patrol=patrol.name)
+            await self._db.emit(EventKind(f"patrol.{verb}"), patrol=patrol.name)
             return await self.get(patrol.name)
 
     async def paused(self) -> bool:
@@ -243,7 +244,7 @@ class Patrols:
     async def set_paused(self, paused: bool) -> None:
         async with self._db.transaction():
             await State(self._db).set("paused", paused)
-            await self._db.emit("patrols.paused" if paused else "patrols.resumed")
+            await self._db.emit(EventKind.PATROLS_PAUSED if paused else EventKind.PATROLS_RESUMED)
 
     def _basis(self, patrol: Patrol) -> str:
         return f"{self._config().zone} {patrol.schedule}"

@@ -12,6 +12,8 @@ from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import HandOver, OverBudget, PulseError, Skip, describe
+from pulse_tui.core.events import EventKind
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import excerpt
 from pulse_tui.llm.request import ModelError
 from pulse_tui.patrol import recovery
@@ -125,12 +127,12 @@ class Scheduler:
         sql = """INSERT OR IGNORE INTO patrol_runs (patrol, due, missed, status, owner, started_at)
                  VALUES (?, ?, ?, 'running', ?, ?) RETURNING id"""
         for row in await self._db.write(sql, patrol.id, due, missed, self._presence.me, self._db.clock.now()):
-            await self._db.emit("patrol.started", patrol=patrol.name, tick=row["id"], missed=missed)
+            await self._db.emit(EventKind.PATROL_STARTED, patrol=patrol.name, tick=row["id"], missed=missed)
             return int(row["id"])
         return None
 
     async def _run(self, patrol: Patrol, row: int, due: datetime | None, missed: int) -> None:
-        caller = Caller(f"patrol:{patrol.name}", outside=patrol.outside)
+        caller = Caller(Origin.of_patrol(patrol.name), outside=patrol.outside)
         handler = self._handlers[patrol.kind]
         may_retry = True
         try:
@@ -177,4 +179,4 @@ class Scheduler:
         status = Outcome.WAITING if report.awaits else report.outcome
         ended = {"ended_at": self._db.clock.now(), "output": report.output, "run": report.run, "awaits": report.awaits}
         await self._db.update("patrol_runs", row, status=status, **ended)
-        await self._db.emit(f"patrol.{status}", patrol=patrol.name, tick=row, run=report.run)
+        await self._db.emit(EventKind(f"patrol.{status}"), patrol=patrol.name, tick=row, run=report.run)

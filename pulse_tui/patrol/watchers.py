@@ -41,10 +41,9 @@ async def look(ctx: LiveContext, payload: JsonObject, memo: JsonObject) -> JsonO
         return _kept(await asyncio.to_thread(_file_lines, path))
     headers = {name: memo[name] for name in ("if-none-match", "if-modified-since") if memo.get(name)}
     answer = await ctx.fetch(payload["url"], private=payload["private"], headers=headers)
-    if answer.status == 304:
+    if answer.is_unchanged:
         return memo
-    validators = {"if-none-match": answer.headers.get("etag"), "if-modified-since": answer.headers.get("last-modified")}
-    return await asyncio.to_thread(_from_web, answer, memo) | validators
+    return await asyncio.to_thread(_from_web, answer, memo) | answer.conditions
 
 
 async def check(ctx: LiveContext, tick: Tick) -> Report:

@@ -5,6 +5,9 @@ from __future__ import annotations
 import json
 import os
 
+from pulse_tui.conversations.transcript import PartKind
+from pulse_tui.core.events import EventKind
+from pulse_tui.core.origin import Origin
 from pulse_tui.formats.decoding import decode
 from pulse_tui.memory.facts import Layer, digest_of
 from pulse_tui.memory.summaries import COMPACTED, delete_facts
@@ -14,6 +17,7 @@ from pulse_tui.privacy.planning import Plan
 from pulse_tui.privacy.tombstones import moment_mark, session_mark, turn_mark, word_mark
 from pulse_tui.search.keywords import FACTS, TURNS, KeywordIndex
 from pulse_tui.search.vectors import erase_vectors
+from pulse_tui.store.blobs import Blobs
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row
 from pulse_tui.store.state import State
@@ -34,6 +38,7 @@ _ACTION = {
     "receipt": GONE,
     "hint": "",
     "links": "[]",
+    "pictures": "[]",
 }
 _STILL_MARKED = json.dumps([GONE])
 # Every other place that can hold a copy. In these, the column that holds it gets a new value.
@@ -81,9 +86,10 @@ async def erase_rows(db: Database, plan: Plan) -> None:
         await _erase_versions(db, plan)
         await _erase_paths(db, plan)
         await _erase_letters(db, plan)
+        await Blobs(db).drop_unused()
         for index in (TURNS, FACTS):
             await KeywordIndex(db, index).compact()
-        await db.emit("memory.forgotten", facts=len(plan.facts), messages=len(plan.messages))
+        await db.emit(EventKind.MEMORY_FORGOTTEN, facts=len(plan.facts), messages=len(plan.messages))
 
 
 async def erasure_of(db: Database, plan: Plan) -> Erasure:
@@ -151,11 +157,11 @@ async def _erase_context(db: Database, plan: Plan) -> set[int]:
     touched = set()
 
     def goes(part: Row) -> bool:
-        if part["kind"] == "time":  # it names a day and a city, and is no mention of either
+        if part["kind"] == PartKind.TIME:  # it names a day and a city, and is no mention of either
             return False
-        if part["kind"] == "memory" and part["ref"] in recalled:
+        if part["kind"] == PartKind.MEMORY and part["ref"] in recalled:
             return True
-        if part["kind"] == "file":  # the person's own attachment, which a mere likeness must not take away
+        if part["kind"] == PartKind.FILE:  # the person's own attachment, which a mere likeness must not take away
             return plan.holds(part["text"])
         return plan.shows(part["text"]) or plan.is_excerpted_in(part["text"])
 
@@ -247,11 +253,11 @@ async def _erase_names(db: Database, plan: Plan) -> None:
            UNION SELECT substr(origin, 8) FROM actions WHERE origin GLOB 'patrol:*'"""
     )
     for name in filter(plan.names, filter(None, known)):
-        origin = f"patrol:{name}"
+        origin = Origin.of_patrol(name)
         await db.write("DELETE FROM permissions WHERE origin = ?", origin)
         await db.write("DELETE FROM notifications WHERE source = ?", name)
         for table in ("actions", "conversations", "requests"):
-            await db.write(f"UPDATE {table} SET origin = ? WHERE origin = ?", f"patrol:{GONE}", origin)
+            await db.write(f"UPDATE {table} SET origin = ? WHERE origin = ?", Origin.of_patrol(GONE), origin)
         await db.write("UPDATE actions SET rule = ? WHERE instr(rule, ?)", GONE, origin)
         for key, value in (("patrol", name), ("source", name), ("origin", origin)):
             sql = "UPDATE events SET data = json_set(data, ?1, ?2) WHERE instr(data, ?3) AND data ->> ?1 = ?3"

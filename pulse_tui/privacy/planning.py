@@ -144,7 +144,7 @@ class Planner:
 
     async def plan_marked(self, digests: Collection[str], turns: list[Row]) -> Plan:
         """For the facts with these digests, and these turns."""
-        facts = await self._facts.select(f"WHERE digest {_IN} ORDER BY id", list(digests))
+        facts = await self._facts.with_digests(digests)
         plan = await self._with_copies(Plan(has_any([]), facts, turns))
         await self._add_results(plan)
         return plan
@@ -153,15 +153,13 @@ class Planner:
         """Every version of it, and every other row with the same words, such as an archived one."""
         versions = await self._facts.lineage((await self._facts.get(fact)).id)
         digests = [digest_of(each.text) for each in versions]
-        twins = await self._facts.select(f"WHERE digest {_IN} ORDER BY id", digests)
+        twins = await self._facts.with_digests(digests)
         return await self._with_copies(Plan(has_any([]), twins))
 
     async def _conversation(self, conversation: int) -> Plan:
         await Conversations(self._db).get(conversation)
         messages = await self._db.all("SELECT * FROM messages WHERE conversation = ?", conversation)
-        learned = """WHERE message IN (SELECT id FROM messages WHERE conversation = ?1)
-                     OR scope = 'conversation' AND holder = CAST(?1 AS TEXT)"""
-        facts = await self._facts.select(learned, conversation)
+        facts = await self._facts.of_conversation(conversation)
         typed = [row["text"] for row in messages if row["role"] == "user" and len(row["text"]) > TELLING]
         plan = await self._with_copies(Plan(has_any(map(_first_words, typed)), facts, messages, conversation))
         # Replies elsewhere may quote it. What the person said in other conversations is not part of it.
@@ -198,7 +196,7 @@ class Planner:
 
     async def _words(self, words: list[str]) -> Plan:
         holds = has_all(words)
-        plan = Plan(holds, [fact for fact in await self._facts.select("") if holds(fact.text)], words=words)
+        plan = Plan(holds, [fact for fact in await self._facts.all() if holds(fact.text)], words=words)
         for row in await self._db.all("SELECT * FROM patrols WHERE name NOT LIKE '%.%'"):
             if plan.names(row["name"]) or holds(f"{row['text']} {_values(json.loads(row['payload']))}"):
                 plan.reminders.append(row)

@@ -4,8 +4,19 @@ from pulse_tui.config.fields import Count, Duration, Settings, Texts, parsed_by
 from pulse_tui.config.home import replace_file
 from pulse_tui.core.clock import spoken
 from pulse_tui.core.effects import Effect, Intent
-from pulse_tui.core.errors import BadInput, HandOver, OverBudget, PulseError, Skip, Uncertain, describe, did_you_mean
+from pulse_tui.core.errors import (
+    BadInput,
+    HandOver,
+    NotFound,
+    OverBudget,
+    PulseError,
+    Skip,
+    Uncertain,
+    describe,
+    did_you_mean,
+)
 from pulse_tui.core.events import Event
+from pulse_tui.core.messages import Picture
 from pulse_tui.core.text import count, file_size, one_line, visible, well_formed
 from pulse_tui.formats.decoding import Decoded, bytes_to_text, decode
 from pulse_tui.formats.html import html_to_text
@@ -39,10 +50,12 @@ __all__ = [
     "HandOver",
     "HttpError",
     "Intent",
+    "NotFound",
     "NumberOrWords",
     "OverBudget",
     "Pack",
     "PatrolState",
+    "Picture",
     "Plan",
     "PulseError",
     "Receipt",

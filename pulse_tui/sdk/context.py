@@ -88,6 +88,9 @@ class Web(Protocol):
 
     async def post(self, url: str, **options: Any) -> Response: ...
 
+    async def request(self, method: str, url: str, **options: Any) -> Response:
+        """With any method, such as PUT or PROPFIND."""
+
 
 class PackMemory(Protocol):
     async def save(self, text: str, *, source: str = "", outside: bool = False, archival: bool = False) -> int:
@@ -175,6 +178,12 @@ class Context(Protocol[OwnSettings]):
 
     def secret(self, written: str) -> str:
         """The value of a setting written as text, `${VARIABLE}` or `secret:NAME`."""
+
+    def store_secret(self, name: str, value: str) -> None:
+        """Keep a token or a password as Pulse keeps keys: in the keyring or a private file, and out of every log."""
+
+    def stored_secret(self, name: str) -> str | None:
+        """What this pack has stored under that name."""
 
     def named(self, words: str, texts: Mapping[Key, str], *, generic: str = "") -> list[Key]:
         """The keys of the texts that `words` name. `generic` are words that fit them all, such as 'event'."""

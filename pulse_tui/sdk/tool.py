@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import BadInput, did_you_mean
-from pulse_tui.core.messages import JsonObject, ToolSpec
+from pulse_tui.core.messages import JsonObject, Picture, ToolSpec
 from pulse_tui.formats.json_schema import schema_of
 from pulse_tui.sdk.claims import Claim
 
@@ -52,6 +52,8 @@ class Result:
     """Advice for the person, such as a key to press. It follows the receipt, and the model is not told it."""
     without_effect: bool = False
     """The call worked but did not do what the tool is for, so it bears out no claim."""
+    pictures: tuple[Picture, ...] = ()
+    """Shown to a model that can see."""
 
 
 @dataclass(eq=False, kw_only=True)

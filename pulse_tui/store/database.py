@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.clock import Clock
+from pulse_tui.core.events import EventKind
 from pulse_tui.store.driver import Row, StoreError, connect
 
 POLL_SECONDS = 0.5
@@ -134,9 +135,12 @@ class Database:
     async def update(self, table: str, row: int, /, **columns: object) -> None:
         await self.write(f"UPDATE {table} SET {' = ?, '.join(columns)} = ? WHERE rowid = ?", *columns.values(), row)
 
-    async def emit(self, kind: str, /, **data: object) -> None:
+    async def emit(self, kind: EventKind, /, **data: object) -> None:
         """Append to the event log. Call it in the transaction of the change that it reports."""
         await self.insert("events", time=self.clock.now(), kind=kind, data=data)
+
+    async def emit_for_pack(self, pack: str, verb: str, /, **data: object) -> None:
+        await self.insert("events", time=self.clock.now(), kind=f"{pack}.{verb}", data=data)
 
     async def maintain(self, sql: str, *arguments: object) -> list[Row]:
         """For statements that SQLite refuses inside a transaction, such as VACUUM and checkpoints."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import apsw
 
 from pulse_tui.config.home import Home
+from pulse_tui.core.events import EventKind
 from pulse_tui.formats.decoding import decode
 from pulse_tui.store import copies
 from pulse_tui.store.database import Database
@@ -37,7 +38,7 @@ async def migrate(db: Database, backups: Path, owner: str = PULSE, folder: Path 
         for step in steps[await _version(db, owner) :]:  # another process may have got here first
             await _apply(db, owner, step)
         await db.write("INSERT OR REPLACE INTO schema_versions VALUES (?, ?)", owner, len(steps))
-        await db.emit("store.migrated", owner=owner, version=len(steps))
+        await db.emit(EventKind.STORE_MIGRATED, owner=owner, version=len(steps))
 
 
 async def back_up(db: Database, target: Path) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
+from pulse_tui.core.events import EventKind
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
@@ -30,12 +31,16 @@ class Outbox:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def add(self, text: str, source: str, *, once: str | None = None, urgent: bool = False) -> None:
-        """`once` is a key: a second notification with the same source and key is dropped."""
+    async def add(
+        self, text: str, source: str, *, once: str | None = None, urgent: bool = False, action: int | None = None
+    ) -> None:
+        """A second one with the same source and `once` key is dropped. `action` is an approval that it announces."""
         async with self._db.transaction():
-            sql = "INSERT OR IGNORE INTO notifications (time, text, source, once, urgent) VALUES (?, ?, ?, ?, ?)"
-            for row in await self._db.write(f"{sql} RETURNING id", self._db.clock.now(), text, source, once, urgent):
-                await self._db.emit("notification.added", notification=row["id"], source=source)
+            sql = """INSERT OR IGNORE INTO notifications (time, text, source, once, urgent, action)
+                     VALUES (?, ?, ?, ?, ?, ?)"""
+            values = (self._db.clock.now(), text, source, once, urgent, action)
+            for row in await self._db.write(f"{sql} RETURNING id", *values):
+                await self._db.emit(EventKind.NOTIFICATION_ADDED, notification=row["id"], source=source)
 
     async def latest(self, limit: int, *, unseen: bool = False) -> list[Notification]:
         """Newest first."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import apsw
 
 from pulse_tui.config.home import Home, require_person
-from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.errors import BadInput, NotFound, PulseError, describe
 from pulse_tui.store import backups, copies
 from pulse_tui.store.carrying_over import carry_over
 from pulse_tui.store.driver import explained
@@ -52,7 +52,7 @@ def newest_usable(home: Home) -> tuple[Path, list[str]]:
             passed_over.append(f"{error.message} It was passed over.")
         else:
             return file, passed_over
-    raise BadInput("There is no backup to restore.", " ".join(passed_over))
+    raise NotFound("There is no backup to restore.", " ".join(passed_over))
 
 
 async def restore(home: Home, source: Path, now: datetime, amend: Callable[[Path], Awaitable[None]]) -> Restored:

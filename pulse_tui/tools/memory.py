@@ -9,6 +9,7 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
 from pulse_tui.conversations.transcript import Transcript
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import CHAT, SHELL
 from pulse_tui.core.text import excerpt
 from pulse_tui.memory.facts import Category, Draft, Fact, Layer, Scope, Standing
 from pulse_tui.memory.search import Hit
@@ -34,8 +35,11 @@ _CHANGE = {
 
 
 def _speaks_for_the_person(ctx: LiveContext) -> bool:
-    kind, _, client = ctx.caller.origin.partition(":")
-    return not ctx.caller.outside and (ctx.config.client(client).trusted if kind == "mcp" else kind in ("chat", "cli"))
+    if ctx.caller.outside:
+        return False
+    if (client := ctx.caller.mcp_client) is not None:
+        return ctx.config.client(client).trusted
+    return ctx.caller.origin in (CHAT, SHELL)
 
 
 @core.tool(effect=Effect.READ, title="Search memory for {query}", time_limit="10m", shows=())
@@ -88,7 +92,7 @@ async def memory_save(
     doubtful = not _speaks_for_the_person(ctx)
     if kind == "correction":
         return await _corrected(ctx, text, doubtful)
-    source = caller.origin
+    source = str(caller.origin)
     if caller.outside and caller.run:
         source += f", after reading {', '.join(caller.outside[-3:])}"
     draft = Draft(text, source, category=category, message=turn, outside=bool(caller.outside))
@@ -121,9 +125,7 @@ async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
             hint=f"(ctrl+t or `pulse memory keep {fact.id}` keeps it)",
             without_effect=True,
         )
-    replaced = await ctx.services.memory.facts.select(
-        "WHERE replaced_by = ? AND closed_at >= ?", fact.id, fact.learned_at
-    )
+    replaced = await ctx.services.memory.facts.replaced_by(fact)
     withheld = await Withheld.of(ctx)
     shown = [each.text for each in replaced if not each.outside and not await withheld.fact(each)]
     extra = {"replaces": shown} if shown and fact.confirmations == 1 else {}

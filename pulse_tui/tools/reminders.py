@@ -12,6 +12,7 @@ from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.core.clock import Clock, spoken
+from pulse_tui.core.errors import NotFound
 from pulse_tui.core.text import count
 from pulse_tui.patrol.records import Patrol, Patrols
 from pulse_tui.sdk import AtHand, BadInput, Call, Claim, Effect, Intent, Pack, Result, parse_repeat, parse_timing
@@ -260,4 +261,4 @@ async def _by_its_words(ctx: LiveContext, words: str) -> Patrol:
     if names:
         return max((own[name] for name in names), key=lambda each: each.id)
     hint = "List them with: pulse reminders list" if ctx.typed else "Call remind to set a new one, or reminders_list."
-    raise BadInput(f"There is no reminder '{words}'.", hint)
+    raise NotFound(f"There is no reminder '{words}'.", hint)

@@ -47,11 +47,10 @@ class ActivityView(ListPane[int]):
 
     def _row(self, event: Event) -> Row:
         times = self.times
-        outcome = event.kind.partition(".")[2]
         local = event.time.astimezone(times.zone)
         is_today = local >= start_of_day(times.now, times.zone)
         when = literal(f"{local:%T}" if is_today else times.short(local), DIM)
-        return when, literal(event.kind, colour_of(outcome, "")), event.details
+        return when, literal(event.kind, colour_of(event.verb, "")), event.details
 
     def action_filter(self) -> None:
         self._filter.focus()

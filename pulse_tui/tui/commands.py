@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.agent.runs import Run
 from pulse_tui.config import config_file
-from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import one_line
 from pulse_tui.patrol.away import parting_warning
@@ -152,7 +152,7 @@ async def _theme(app: Dashboard, name: str) -> None:
     if not (name := name or await app.ask(Picker("Theme", among(rows), "No theme matches.")) or ""):
         return
     if name not in names:
-        raise BadInput(f"There is no theme '{name}'.", did_you_mean(name, names))
+        raise NotFound(f"There is no theme '{name}'.", did_you_mean(name, names))
     app.theme = name
     config_file.change(app.pulse.config.path, {("theme",): name})
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.conversations.records import COMPACTED_NOTICE
 from pulse_tui.core.errors import describe
-from pulse_tui.core.events import Event
+from pulse_tui.core.events import Event, EventKind
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import is_quiet
 
@@ -55,9 +55,9 @@ class Updates:
     async def _catch_up(self, batch: Sequence[Event]) -> None:
         here = self._transcript.conversation
         subjects = {event.subject for event in batch}
-        if any(each.kind == "message.compacted" and each.data["conversation"] == here for each in batch):
+        if any(each.kind == EventKind.MESSAGE_COMPACTED and each.data["conversation"] == here for each in batch):
             await self._transcript.announce(COMPACTED_NOTICE)
-        if any(each.kind == "memory.forgotten" for each in batch):
+        if any(each.kind == EventKind.MEMORY_FORGOTTEN for each in batch):
             await self._app.chat.forget()
         await self._app.reload(subjects)
         if "message" in subjects and not self._tending.locked():

@@ -16,6 +16,7 @@ from pulse_tui.conversations.transcript import Checked
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.messages import JsonObject, Role
+from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.core.text import visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call
@@ -124,7 +125,7 @@ async def deny(pulse: Pulse, request: Request, body: Denial) -> JsonObject:
 
 async def _continued(pulse: Pulse, action: Action) -> JsonObject:
     answers = await pulse.agent.continue_after(action)
-    for answer in (each for each in answers if each.run.origin != "chat"):
+    for answer in (each for each in answers if each.run.origin != CHAT):
         await pulse.unattended.pass_on(answer)
     return action_json(action) | {"continued": [answer_json(each) for each in answers]}
 
@@ -148,7 +149,7 @@ async def change_memory(pulse: Pulse, request: Request, body: MemoryChange) -> o
 @endpoint("GET", "/calendar.ics")
 async def calendar(pulse: Pulse, request: Request) -> Response:
     """The calendar, to subscribe to. It takes the calendar token, as ?token=."""
-    action = await pulse.gate.submit(Call("calendar_export", {}), Caller(BY))
+    action = await pulse.gate.submit(Call("calendar_export", {}), Caller(Origin(BY)))
     if action.status is not Status.DONE:
         raise PulseError(action.summary)
     return Response(Path(action.result["path"]).read_bytes(), media_type="text/calendar")

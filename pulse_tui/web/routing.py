@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pulse_tui import __version__
-from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.errors import BadInput, NotFound, PulseError, describe
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import file_size
 from pulse_tui.formats.cells import json_text
@@ -69,8 +69,10 @@ async def _read(request: Request) -> bytes:
 
 
 def _status(error: Exception) -> int:
+    if isinstance(error, NotFound):
+        return 404
     if isinstance(error, BadInput):
-        return 404 if error.message.startswith("There is no ") else 400
+        return 400
     if isinstance(error, StoreError):
         return 503
     return 409 if isinstance(error, PulseError) else 500

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, Effect, Result, count, file_size
+from pulse_tui.sdk import BadInput, Effect, NotFound, Result, count, file_size
 
 from . import exporting, reminders, store
 from .entry import Entry
@@ -41,7 +41,7 @@ async def import_file(ctx: Ctx, file: Path) -> Result:
 
 def _text_in(file: Path) -> str:
     if not file.is_file():
-        raise BadInput(f"There is no file {file}.", "Name an .ics file. For an address, use: pulse calendar subscribe")
+        raise NotFound(f"There is no file {file}.", "Name an .ics file. For an address, use: pulse calendar subscribe")
     if file.stat().st_size > LARGEST_FILE:
         raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.")
     return text_of(file.read_bytes())

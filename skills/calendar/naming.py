@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput
+from pulse_tui.sdk import BadInput, NotFound
 
 from . import store
 from .entry import DAY, instant
@@ -34,7 +34,7 @@ async def find(ctx: Ctx, name: str) -> Occurrence:
     for event in (coming[id] for id in ids):
         soonest.setdefault(event.series.id, event)
     if not soonest:
-        raise BadInput(f"There is no event '{name}'.", "List the calendar to see the ids.")
+        raise NotFound(f"There is no event '{name}'.", "List the calendar to see the ids.")
     if len(soonest) > 1:
         # No titles: somebody else may have written them, and an error carries no mark.
         choices = [f"{each.id} ({each.entry.times(ctx.now(), ctx.zone)})" for each in soonest.values()]

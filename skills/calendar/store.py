@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from pulse_tui.sdk import BadInput
+from pulse_tui.sdk import BadInput, NotFound
 
 from . import rules
 from .entry import YEARS, Entry, instant, on_day
@@ -131,4 +131,4 @@ async def find(ctx: Ctx, id: str) -> Occurrence:
             raise BadInput(f"'{id}' holds a day that does not exist.") from error
         if slot.year in YEARS and (entry := series.at(slot)):
             return Occurrence(series, entry if series.repeats else series.main)
-    raise BadInput(f"There is no event '{id}'.", "List the calendar to see the ids.")
+    raise NotFound(f"There is no event '{id}'.", "List the calendar to see the ids.")

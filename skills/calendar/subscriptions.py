@@ -9,7 +9,19 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-from pulse_tui.sdk import BadInput, Claim, Effect, Intent, PulseError, Response, Result, count, did_you_mean, one_line
+from pulse_tui.sdk import (
+    BadInput,
+    Claim,
+    Effect,
+    Intent,
+    NotFound,
+    PulseError,
+    Response,
+    Result,
+    count,
+    did_you_mean,
+    one_line,
+)
 
 from . import exporting, reminders, store
 from .importing import MOST_NAMED
@@ -17,8 +29,6 @@ from .reading import read
 from .series import Series, by_uid
 from .settings import Ctx, pack
 from .syntax import text_of
-
-_CONDITIONS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +84,7 @@ async def unsubscribe(ctx: Ctx, name: str) -> Result:
     """Stop following a calendar, and drop its events here. Not for one event."""
     known = {each.name.lower(): each for each in await _all(ctx)}
     if not (found := known.get(name.lower())):
-        raise BadInput(f"There is no subscription '{name}'.", did_you_mean(name.lower(), known))
+        raise NotFound(f"There is no subscription '{name}'.", did_you_mean(name.lower(), known))
     async with ctx.db.transaction():
         await ctx.db.write("DELETE FROM calendar_events WHERE subscription = ?", found.id)
         await ctx.db.write("DELETE FROM calendar_subscriptions WHERE id = ?", found.id)
@@ -108,7 +118,7 @@ async def _refreshed(ctx: Ctx, known: Subscription) -> str:
     change = problem = ""
     try:
         answer = await ctx.fetch(known.url, private=known.private, headers=known.validators)
-        if answer.status != 304 and sha256(answer.content).hexdigest() != known.digest:
+        if not answer.is_unchanged and sha256(answer.content).hexdigest() != known.digest:
             _, events, problems = await _mirror(ctx, known, answer)
             change = f"{known.name}: {count(events, 'event')}"
             for each in problems[:5]:
@@ -135,8 +145,7 @@ async def _mirror(ctx: Ctx, known: Subscription, answer: Response) -> tuple[Subs
     empty = Series(source=known.name)
     groups = by_uid(reading.entries)
     rows = await asyncio.to_thread(lambda: [store.columns_of(empty.revised(each)) for each in groups.values()])
-    validators = {ask: answer.headers[name] for name, ask in _CONDITIONS.items() if name in answer.headers}
-    state = {"validators": validators, "digest": sha256(answer.content).hexdigest(), "checked_at": ctx.now()}
+    state = {"validators": answer.conditions, "digest": sha256(answer.content).hexdigest(), "checked_at": ctx.now()}
     async with ctx.db.transaction():
         identity = {"name": known.name, "url": known.url, "private": known.private}
         row = known.id or await ctx.db.insert("calendar_subscriptions", **identity)

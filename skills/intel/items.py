@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from pulse_tui.sdk import BadInput, Context, one_line, spellings, words_in
+from pulse_tui.sdk import Context, NotFound, one_line, spellings, words_in
 
 from .words import in_order, spaced
 
@@ -84,7 +84,7 @@ class Items:
     async def get(self, item: int) -> Item:
         if found := await self._select("WHERE id = ?", item):
             return found[0]
-        raise BadInput(f"There is no item {item}.", "An item's number stands before its title in a digest.")
+        raise NotFound(f"There is no item {item}.", "An item's number stands before its title in a digest.")
 
     async def keys(self, topic: str) -> set[str]:
         return set(await self._db.column("SELECT key FROM intel_items WHERE topic = ?", topic))

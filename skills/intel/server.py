@@ -33,7 +33,7 @@ class Server:
         headers = {"accept": _ACCEPT} | {name: value for name, value in conditions.items() if value}
         private = self._private and urlsplit(url).netloc == urlsplit(self._address).netloc
         answer = await self._ctx.fetch(url, private=private, headers=headers)
-        if before and answer.status == 304:
+        if before and answer.is_unchanged:
             return Listing("feed", before.title, ()), replace(before, problem="")
         loop = asyncio.get_running_loop()
         listing = await loop.run_in_executor(_PARSING, parse, answer.content, answer.url, answer.charset)
@@ -41,9 +41,9 @@ class Server:
             # Its last entry may be half of one, and would be remembered so.
             problem = "It breaks off, so some entries may be missing."
             return replace(listing, entries=listing.entries[:-1]), Bookmark(url, title=listing.title, problem=problem)
-        etag, modified = (answer.headers.get(name, "") for name in ("etag", "last-modified"))
-        validators = (etag, modified) if f"{etag}{modified}".isascii() else ("", "")
-        return listing, Bookmark(url, *validators, title=one_line(listing.title))
+        etag = answer.conditions.get("if-none-match", "")
+        modified = answer.conditions.get("if-modified-since", "")
+        return listing, Bookmark(url, etag, modified, title=one_line(listing.title))
 
     async def discover(self) -> tuple[Listing, Bookmark]:
         """The address itself if it is a feed, or else the feed of the site that it belongs to."""

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pulse_tui.sdk import BadInput, Duration, Schedule, Settings, Texts, did_you_mean, parsed_by, read_yaml
+from pulse_tui.sdk import BadInput, Duration, NotFound, Schedule, Settings, Texts, did_you_mean, parsed_by, read_yaml
 
 from .sources import Source
 
@@ -122,7 +122,7 @@ class Topics:
     def find(self, written: str) -> str:
         if (name := name_of(written)) not in self.files:
             hint = did_you_mean(name, self.files) or "Add one with: pulse intel follow NAME --sources ADDRESS"
-            raise BadInput(f"There is no topic '{written}'.", hint)
+            raise NotFound(f"There is no topic '{written}'.", hint)
         return name
 
     def file(self, name: str) -> Path:

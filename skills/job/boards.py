@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from pulse_tui.sdk import BadInput, HttpError, PulseError, describe, replace_file
+from pulse_tui.sdk import HttpError, NotFound, PulseError, describe, replace_file
 
 from .board_formats import Json, from_ashby, from_greenhouse, from_lever
 from .postings import Listing
@@ -68,7 +68,7 @@ class Board:
         except HttpError as error:
             if error.status == 404:
                 hint = "Use the name in the address of the company's job page."
-                raise BadInput(f"There is no board '{self.board}'.", hint) from error
+                raise NotFound(f"There is no board '{self.board}'.", hint) from error
             raise
         self._last_answer = answer.content
         return json.loads(answer.text)

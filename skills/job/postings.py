@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from pulse_tui.sdk import BadInput, one_line, well_formed
+from pulse_tui.sdk import NotFound, one_line, well_formed
 
 from .settings import Ctx
 
@@ -76,7 +76,7 @@ async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Posting]:
 async def get(ctx: Ctx, posting: int) -> Posting:
     if found := await select(ctx, "id = ?", posting):
         return found[0]
-    raise BadInput(f"There is no posting {posting}.", "List them with: pulse job list")
+    raise NotFound(f"There is no posting {posting}.", "List them with: pulse job list")
 
 
 async def store(ctx: Ctx, listings: list[Listing]) -> list[int]:

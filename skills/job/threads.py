@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass
 from itertools import takewhile
 
-from pulse_tui.sdk import BadInput, one_line, well_formed
+from pulse_tui.sdk import NotFound, one_line, well_formed
 
 from . import postings
 from .postings import BOSS, Listing, Stage
@@ -86,7 +86,7 @@ async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Thread]:
 async def get(ctx: Ctx, thread: int) -> Thread:
     if found := await select(ctx, "id = ?", thread):
         return found[0]
-    raise BadInput(f"There is no thread {thread}.", "List them with: pulse job threads")
+    raise NotFound(f"There is no thread {thread}.", "List them with: pulse job threads")
 
 
 async def store(ctx: Ctx, seen: Seen) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Result
+from pulse_tui.sdk import Claim, Effect, Intent, NotFound, Result
 
 from . import letters, messages
 from .letters import Letter
@@ -56,7 +56,7 @@ async def list_drafts(ctx: Ctx) -> Result:
 async def _row(ctx: Ctx, id: int) -> dict[str, Any]:
     if row := await ctx.db.one("SELECT * FROM mail_drafts WHERE id = ?", id):
         return row
-    raise BadInput(f"There is no draft {id}.")
+    raise NotFound(f"There is no draft {id}.")
 
 
 async def _letter(ctx: Ctx, id: int) -> Letter:

@@ -6,7 +6,7 @@ import asyncio
 from itertools import islice
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, Effect, Result, count
+from pulse_tui.sdk import BadInput, Effect, NotFound, Result, count
 
 from . import messages
 from .archives import Skipped, messages_in
@@ -22,7 +22,7 @@ _FORMATS = "Pulse reads .eml files, mbox files and Maildir folders."
 async def import_file(ctx: Ctx, file: Path) -> Result:
     """Import an .eml file, an mbox or a Maildir; a second import adds nothing. Not for an account: use mail_sync."""
     if not (file.is_file() or file.is_dir()):
-        raise BadInput(f"There is no file or folder {file}.", _FORMATS)
+        raise NotFound(f"There is no file or folder {file}.", _FORMATS)
     found = messages_in(file, ctx.settings.max_bytes)
     added = 0
     known = 0

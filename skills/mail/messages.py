@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from pulse_tui.sdk import BadInput
+from pulse_tui.sdk import NotFound
 
 from .parsing import Parsed
 from .settings import Category, Ctx
@@ -55,7 +55,7 @@ async def select(ctx: Ctx, rest: str, *arguments: object) -> list[Message]:
 async def get(ctx: Ctx, id: int) -> Message:
     if found := await select(ctx, "id = ?", id):
         return found[0]
-    raise BadInput(f"There is no message {id}.", "List or search the mail to see the ids.")
+    raise NotFound(f"There is no message {id}.", "List or search the mail to see the ids.")
 
 
 async def add(

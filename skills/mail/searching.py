@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pulse_tui.sdk import BadInput, spellings, words_in
+from pulse_tui.sdk import BadInput, NotFound, spellings, words_in
 
 from . import messages
 from .messages import SENT, Message
@@ -62,7 +62,7 @@ async def named(ctx: Ctx, name: int | str) -> Message:
     headings = {id: f"{each.author} {each.subject}" for id, each in candidates.items()}
     fitting = [candidates[id] for id in ctx.named(name, headings, generic=_GENERIC_WORDS)]
     if not fitting:
-        raise BadInput(f"There is no message '{name}'.", "Call mail_search to find its number.")
+        raise NotFound(f"There is no message '{name}'.", "Call mail_search to find its number.")
     if len({each.thread for each in fitting}) > 1:
         numbers = ", ".join(str(each.id) for each in fitting[:8])
         raise BadInput(f"'{name}' fits the messages {numbers}, newest first.", "Give one of these numbers.")

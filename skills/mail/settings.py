@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Context, Count, Duration, Pack, Settings, did_you_mean
+from pulse_tui.sdk import Context, Count, Duration, NotFound, Pack, Settings, did_you_mean
 
 from .accounts import Account
 
@@ -49,7 +49,7 @@ class MailSettings(Settings):
         for key, account in self.accounts.items():
             if name.lower() in (key.lower(), account.address.lower()):
                 return key
-        raise BadInput(f"There is no mail account '{name}'.", did_you_mean(name, self.accounts) or NO_ACCOUNT[1])
+        raise NotFound(f"There is no mail account '{name}'.", did_you_mean(name, self.accounts) or NO_ACCOUNT[1])
 
 
 Ctx: TypeAlias = Context[MailSettings]

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Call, Context, Effect, Intent, Pack, PulseError, Result
+from pulse_tui.sdk import BadInput, Call, Context, Effect, Intent, NotFound, Pack, PulseError, Result
 
 from .contents import described
 
@@ -39,7 +39,7 @@ def _folder(ctx: Context, name: str) -> Path:
 async def _kind(ctx: Context, name: str) -> Kind:
     kind: Kind | None = await ctx.db.value("SELECT kind FROM workspace_things WHERE name = ?", name)
     if kind is None:
-        raise BadInput(f"There is no '{name}' in the workspace's list.", "Create it first.")
+        raise NotFound(f"There is no '{name}' in the workspace's list.", "Create it first.")
     return kind
 
 

@@ -5,6 +5,7 @@ import pytest
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.origin import Origin
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import add_pack, ask, last_told, submit
@@ -155,7 +156,7 @@ async def test_a_denied_command_cannot_be_redone_another_way(lab, pulse):
 
 async def test_a_standing_permission_is_narrow_counted_and_revocable(lab, pulse):
     async def status(command, origin="chat"):
-        return (await submit(pulse, "run_command", Caller(origin), command=command)).status
+        return (await submit(pulse, "run_command", Caller(Origin(origin)), command=command)).status
 
     first = await submit(pulse, "run_command", command="echo *")
     await pulse.approvals.approve(first.id, "cli", Permission.like(first, per_day=1))

@@ -9,6 +9,7 @@ import yaml
 from pulse_tui.actions.catalog import Catalog
 from pulse_tui.agent.offering import MOST_ADDED
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk.testing import Say
 from tests.bench.choosing import REQUESTS, labelled_offers
 from tests.support.chat import add_pack, ask, last_told, offered, submit
@@ -142,7 +143,7 @@ async def test_what_is_due_rides_with_its_ids_until_it_changes(lab, pulse):
     [("remind", {"text": "PLANTED", "when": "8pm"}), ("calendar_add", {"summary": "PLANTED", "start": "8pm"})],
 )
 async def test_of_outside_text_only_the_time_and_id_ride(lab, pulse, tool, arguments):
-    assert (await submit(pulse, tool, Caller("chat", outside=("a mail",)), **arguments)).status == "done"
+    assert (await submit(pulse, tool, Caller(CHAT, outside=("a mail",)), **arguments)).status == "done"
     answer = await ask(pulse)
     assert "today 20:00" in last_told(lab)
     assert "PLANTED" not in json.dumps(lab.model.sent())

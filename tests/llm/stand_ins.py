@@ -4,6 +4,7 @@ import json
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.request import Request
 
 
@@ -59,4 +60,4 @@ def use(lab, site, name, memory=(), **settings):
 
 async def hello(pulse, on_draft=None, **options):
     request = Request("Be brief.", [Message(Role.USER, "Hello")], **options)
-    return await pulse.models.ask("chat", request, Caller("chat"), on_draft)
+    return await pulse.models.ask("chat", request, Caller(CHAT), on_draft)

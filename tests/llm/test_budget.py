@@ -6,6 +6,7 @@ import pytest
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import OverBudget
 from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.llm import metering
 from pulse_tui.llm.request import Request
 from pulse_tui.sdk.testing import Say
@@ -20,7 +21,7 @@ DEAR_REPLIES = {"test/chat": {"input": 0, "output": 100}}
 
 
 async def request(pulse, origin="chat"):
-    return await pulse.models.ask("chat", HELLO, Caller(origin))
+    return await pulse.models.ask("chat", HELLO, Caller(Origin(origin)))
 
 
 async def today(pulse):
@@ -108,7 +109,7 @@ async def test_what_is_reserved_is_neither_spent_nor_kept_for_ever(lab, pulse, m
     lab.configure(prices=DEAR_REPLIES, budget={"daily_usd": 0.42})
     lab.model.script(Say("Hel", hold=(hold := threading.Event())), "Hello.")
     started = asyncio.Event()
-    stuck = asyncio.create_task(pulse.models.ask("chat", HELLO, Caller("chat"), lambda _: started.set()))
+    stuck = asyncio.create_task(pulse.models.ask("chat", HELLO, Caller(CHAT), lambda _: started.set()))
     await started.wait()
     with pytest.raises(OverBudget, match="under way"):
         await request(pulse)

@@ -5,6 +5,7 @@ import json
 from pydantic import BaseModel
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.request import Request
 from pulse_tui.llm.structured import extract
 from pulse_tui.sdk.testing import Say
@@ -15,7 +16,7 @@ class Colour(BaseModel):
 
 
 async def colour(pulse, **options):
-    return await extract(pulse.models, "cheap", Colour, "Name the colour.", "grass", Caller("chat"), **options)
+    return await extract(pulse.models, "cheap", Colour, "Name the colour.", "grass", Caller(CHAT), **options)
 
 
 async def test_a_local_server_is_held_to_the_schema_at_temperature_zero(lab, pulse):
@@ -50,12 +51,12 @@ async def test_examples_are_sent_as_earlier_turns(lab, pulse):
 async def test_warming_asks_for_one_token_unlogged(lab, pulse, site):
     site.pages["/models"] = {"data": [{"id": "chat"}]}
     lab.configure(providers={"test": {"kind": "openai-compatible", "base_url": site.url}})
-    await pulse.models.warm(Request("Be brief.", []), Caller("chat"))
+    await pulse.models.warm(Request("Be brief.", []), Caller(CHAT))
     assert json.loads(site.requests[-1].body)["max_tokens"] == 1
     assert not await pulse.db.all("SELECT * FROM requests")
 
 
 async def test_a_hosted_model_is_not_warmed(lab, pulse, site):
     lab.configure(providers={"test": {"kind": "openai-compatible", "base_url": site.url, "free": False}})
-    await pulse.models.warm(Request("Be brief.", []), Caller("chat"))
+    await pulse.models.warm(Request("Be brief.", []), Caller(CHAT))
     assert not site.requests

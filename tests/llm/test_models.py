@@ -5,6 +5,7 @@ import pytest
 from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.origin import Origin
 from pulse_tui.llm.prices import cost_of
 from pulse_tui.llm.request import ModelError, Request, Usage
 from pulse_tui.sdk.testing import Say, open_lab
@@ -14,7 +15,7 @@ HELLO = Request("Be brief.", [Message(Role.USER, "x" * 3900)])
 
 
 async def request(pulse, origin="chat"):
-    return await pulse.models.ask("chat", HELLO, Caller(origin))
+    return await pulse.models.ask("chat", HELLO, Caller(Origin(origin)))
 
 
 async def test_tests_cannot_reach_a_real_provider():

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Role, ToolCall, ToolSpec
+from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.failures import ContextFull
 from pulse_tui.llm.request import ModelError, Request
 from pulse_tui.llm.structured import extract
@@ -87,7 +88,7 @@ def ollama(lab, server):
 async def test_text_streams_and_stops_at_its_limit(pulse, ollama):
     pieces = []
     request = Request("Be helpful.", [Message(Role.USER, "Write a long story.")], max_tokens=5, temperature=0)
-    reply = await pulse.models.ask("chat", request, Caller("chat"), pieces.append)
+    reply = await pulse.models.ask("chat", request, Caller(CHAT), pieces.append)
     assert "".join(pieces) == reply.text != ""
     assert (reply.truncated, reply.usage.output) == (True, 5)
 
@@ -95,7 +96,7 @@ async def test_text_streams_and_stops_at_its_limit(pulse, ollama):
 async def test_what_does_not_fit_the_stated_window_is_an_error_and_is_not_dropped(pulse, ollama):
     old = [Message(Role.USER, "word " * 600), Message(Role.ASSISTANT, "Yes.")]
     with pytest.raises(ContextFull):
-        await pulse.models.ask("chat", Request("Be brief.", [*old, Message(Role.USER, "Hello")]), Caller("chat"))
+        await pulse.models.ask("chat", Request("Be brief.", [*old, Message(Role.USER, "Hello")]), Caller(CHAT))
 
 
 @pytest.mark.parametrize(("model", "window"), [("smol", 8192), ("plain", 3000)])
@@ -111,7 +112,7 @@ async def test_a_history_of_calls_is_accepted_and_a_new_call_is_read(pulse, olla
         call = ToolCall(f"call_{number}", "weather", {"city": "Oslo"})
         history += [question, Message(Role.ASSISTANT, "", calls=(call,)), Message(Role.TOOL, "rain", answers=call.id)]
     request = Request("Use tools.", [*history, question], [WEATHER], max_tokens=60, temperature=0)
-    reply = await pulse.models.ask("chat", request, Caller("chat"))
+    reply = await pulse.models.ask("chat", request, Caller(CHAT))
     assert (reply.calls[0].name, list(reply.calls[0].arguments)) == ("weather", ["city"])
 
 
@@ -120,7 +121,7 @@ class Colour(BaseModel):
 
 
 async def judge(pulse):
-    return await extract(pulse.models, "judge", Colour, "Name the colour.", "grass", Caller("chat"), max_tokens=40)
+    return await extract(pulse.models, "judge", Colour, "Name the colour.", "grass", Caller(CHAT), max_tokens=40)
 
 
 async def test_an_answer_is_held_to_its_schema(pulse, ollama):
@@ -129,19 +130,19 @@ async def test_an_answer_is_held_to_its_schema(pulse, ollama):
 
 async def test_a_warmed_prompt_is_not_read_again(pulse, ollama):
     system = "Answer kindly. " * 40
-    await pulse.models.warm(Request(system, []), Caller("chat"))
-    await pulse.models.ask("chat", Request(system, LONG_START.messages, max_tokens=1), Caller("chat"))
+    await pulse.models.warm(Request(system, []), Caller(CHAT))
+    await pulse.models.ask("chat", Request(system, LONG_START.messages, max_tokens=1), Caller(CHAT))
     warming, asking = ollama.reuse()[-2:]
     assert warming < 0.1 < 0.9 < asking
 
 
 async def test_the_chats_prompt_is_read_again_after_the_judge_and_before_the_next_message(pulse, ollama):
-    await pulse.models.ask("chat", LONG_START, Caller("chat"))
+    await pulse.models.ask("chat", LONG_START, Caller(CHAT))
     await judge(pulse)
     so_far = len(ollama.reuse())
     while len(ollama.reuse()) == so_far:
         await asyncio.sleep(0.1)
-    await pulse.models.ask("chat", LONG_START, Caller("chat"))
+    await pulse.models.ask("chat", LONG_START, Caller(CHAT))
     unasked, asking = ollama.reuse()[so_far:]
     assert unasked < 0.1 < 0.9 < asking
 

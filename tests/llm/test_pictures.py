@@ -6,6 +6,7 @@ import pytest
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Picture, Role
+from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.request import ModelError, Request
 from tests.llm.stand_ins import refusal, serve, use
 
@@ -28,6 +29,6 @@ async def test_a_picture_is_sent_and_left_out_after_a_refusal(lab, pulse, site, 
     use(lab, site, model)
     messages = [Message(Role.USER, "Look"), Message(Role.NOTE, "Here.", pictures=(Picture("image/png", "AAAA"),))]
     with pytest.raises(ModelError):
-        await pulse.models.ask("chat", Request("Be brief.", messages), Caller("chat"))
+        await pulse.models.ask("chat", Request("Be brief.", messages), Caller(CHAT))
     assert form in json.dumps(seen[0])
     assert "AAAA" not in json.dumps(seen[1])

@@ -6,6 +6,7 @@ import pytest
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import Message, Role, ToolSpec
+from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.failures import ContextFull, KeyRefused
 from pulse_tui.llm.request import ModelError, Request
 from pulse_tui.sdk.testing import Say
@@ -287,7 +288,7 @@ async def test_thinking_goes_back_until_more_tools_void_it(lab, pulse, site, mor
     reply = await hello(pulse, tools=[LOOK])
     turn = Message(Role.ASSISTANT, reply.text, calls=reply.calls, native=reply.native)
     history = [Message(Role.USER, "Hello"), turn, Message(Role.TOOL, "Nothing.", answers="t1")]
-    await pulse.models.ask("chat", Request("Be brief.", history, [LOOK] * (1 + more_tools)), Caller("chat"))
+    await pulse.models.ask("chat", Request("Be brief.", history, [LOOK] * (1 + more_tools)), Caller(CHAT))
     assert [block["type"] for block in turns_of(seen[-1])[0]["content"]] == kinds
 
 

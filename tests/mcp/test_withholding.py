@@ -6,6 +6,7 @@ import pytest
 from mcp import Client
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.mcp.server import TODAY, Serving
 from pulse_tui.memory.summaries import NIGHTLY
 from pulse_tui.sdk.testing import Say
@@ -35,7 +36,7 @@ async def quoted(lab, pulse, tmp_path):
     answer = await ask(pulse, "What is the door code?")
     await pulse.memory.summaries.replace(answer.run.conversation, NIGHTLY, said)
     lab.model.script({"narrative": said}, route="extract")
-    await pulse.diary.narrator.write(pulse.diary.days.day_named(""), Caller("diary"))
+    await pulse.diary.narrator.write(pulse.diary.days.day_named(""), Caller(Origin("diary")))
 
 
 async def told(pulse, *allowed, reads=READS):

@@ -4,12 +4,13 @@ from datetime import date
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.diary.narration import NeedsConsent
 from pulse_tui.memory.facts import Standing
 from tests.support.chat import ask, submit
 from tests.support.transcripts import claude_session, turn
 
-DAY, PERSON = date(2027, 1, 2), Caller("diary")
+DAY, PERSON = date(2027, 1, 2), Caller(Origin("diary"))
 STORY = {
     "narrative": "They renamed things.",
     "facts": [{"text": "Prefers clear names", "confidence": 0.9, "message": 1}],
@@ -105,7 +106,7 @@ async def test_a_pattern_stays_a_hypothesis_until_the_person_words_it(lab, pulse
         0,
     )
     assert "midnight" not in json.dumps(
-        (await submit(pulse, "memory_search", Caller("mcp:x"), query="midnight")).result
+        (await submit(pulse, "memory_search", Caller(Origin("mcp:x")), query="midnight")).result
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.memory.facts import Draft, Standing
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import ask, last_told, submit
@@ -95,11 +96,11 @@ async def test_only_relevant_kept_facts_reach_the_prompt_within_the_budget(lab, 
 @pytest.mark.parametrize(
     ("arguments", "caller"),
     [
-        ({"kind": "inferred"}, Caller("chat")),
-        ({"category": "identity"}, Caller("chat")),
-        ({}, Caller("chat", outside=("a mail",))),
-        ({}, Caller("patrol:x")),
-        ({}, Caller("mcp:cursor")),
+        ({"kind": "inferred"}, Caller(CHAT)),
+        ({"category": "identity"}, Caller(CHAT)),
+        ({}, Caller(CHAT, outside=("a mail",))),
+        ({}, Caller(Origin("patrol:x"))),
+        ({}, Caller(Origin("mcp:cursor"))),
     ],
 )
 async def test_what_the_person_did_not_say_waits_in_the_inbox(pulse, memory, find, arguments, caller):

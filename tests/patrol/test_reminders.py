@@ -1,6 +1,7 @@
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import desktop_command
 from pulse_tui.sdk.testing import Say
@@ -169,7 +170,7 @@ async def test_a_snoozed_repeat_survives_a_reset(lab, pulse):
 
 
 async def test_outside_content_neither_cancels_a_reminder_nor_passes_through_one_unmarked(pulse):
-    marked = Caller("chat", outside=("a page",))
+    marked = Caller(CHAT, outside=("a page",))
     name = (await submit(pulse, "remind", marked, text="Planted", when="in 1 hour")).result["name"]
     assert (await submit(pulse, "reminders_cancel", marked, name=name)).status == "pending"
     assert "Planted" not in str((await submit(pulse, "system_patrols")).result)

@@ -4,6 +4,7 @@ import pytest
 
 from pulse_tui.agent.scheduled import SILENCE
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import UNSUPPORTED, last_told, submit
 
@@ -77,7 +78,7 @@ async def test_a_one_off_prompt_waits_for_its_provider_to_come_back(lab, pulse):
 
 
 async def test_setting_one_up_after_outside_content_asks(pulse):
-    marked = Caller("chat", outside=("a page",))
+    marked = Caller(CHAT, outside=("a page",))
     calls = {
         "schedule_prompt": {"task": "x", "every": "1h"},
         "schedule_watch": {"path": "x"},

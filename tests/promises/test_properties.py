@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pulse_tui.channels.channel import pieces
 from pulse_tui.core.effects import Caller, Decision, Effect, Intent
 from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.origin import CHAT
 from pulse_tui.core.text import visible
 from pulse_tui.formats.yaml_file import Document
 from pulse_tui.safety.policy import decide
@@ -36,7 +37,7 @@ rules = st.builds(
 )
 intents = st.builds(Intent, destinations=targets, concern=st.sampled_from(["", "c"]), schedules=st.booleans())
 calls = st.builds(
-    Proposal, st.just("t"), st.sampled_from(Effect), st.just(Caller("chat")), intents, st.booleans(), st.booleans()
+    Proposal, st.just("t"), st.sampled_from(Effect), st.just(Caller(CHAT)), intents, st.booleans(), st.booleans()
 )
 
 
@@ -45,7 +46,7 @@ calls = st.builds(
 def test_order_never_matters_and_neither_a_stopping_rule_nor_outside_content_loosens(call, some, another):
     decided = decide(call, some, {}).decision
     assert decide(call, some[::-1], {}).decision is decided
-    assert STRICTNESS(decide(replace(call, caller=Caller("chat", outside=("x",))), some, {}).decision) >= STRICTNESS(
+    assert STRICTNESS(decide(replace(call, caller=Caller(CHAT, outside=("x",))), some, {}).decision) >= STRICTNESS(
         decided
     )
     if another.decision is not Decision.ALLOW:

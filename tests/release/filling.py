@@ -6,6 +6,7 @@ from email.utils import format_datetime
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.channels.peers import Peers
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.diary.patterns import Quote
 from pulse_tui.importers.importer import Importer
 from pulse_tui.sdk.testing import Say
@@ -56,7 +57,7 @@ async def _diary(lab, site):
     file.write_bytes(as_lines(claude("user", f"{said} {n}", n, timestamp=at.isoformat()) for n, at in enumerate(times)))
     await Importer(pulse.db, str, pulse.config().zone).read([file])
     lab.model.script({"narrative": "A day of tests."}, route="extract")
-    await pulse.diary.narrator.write(times[-1].date(), Caller("diary"))
+    await pulse.diary.narrator.write(times[-1].date(), Caller(Origin("diary")))
     turns = await pulse.db.column("SELECT id FROM messages WHERE run IS NULL")
     await pulse.diary.patterns.propose("Tests first", [Quote(turn=each, quote=said) for each in turns], [], "chat")
 

@@ -16,15 +16,13 @@ import httpx2
 from pydantic import BaseModel
 
 from pulse_tui import sdk
-from pulse_tui.actions.records import Status
-from pulse_tui.agent.runs import RunStatus
 from pulse_tui.cli.main import app
 from pulse_tui.config.settings import Api, Config
+from pulse_tui.core.events import EventKind
 from pulse_tui.mcp.offer import Offer
 from pulse_tui.mcp.server import SOUL, TODAY
 from pulse_tui.sdk import browser, context, hosting, testing, tool
 from pulse_tui.store.query import VIEWS, run_query
-from pulse_tui.timing.scheduled_work import Outcome
 from pulse_tui.web.app import serve
 from pulse_tui.web.routing import openapi
 from pulse_tui.web.tokens import token_for
@@ -133,14 +131,10 @@ def _sdk():
 
 
 def _events_in_source():
-    """Names that are spelled out where they are emitted, and those that are made from a status."""
-    root = Path(sdk.__file__).parents[2]
-    for file in (*root.glob("pulse_tui/**/*.py"), *root.glob("skills/**/*.py")):
-        top, owner, *_ = file.relative_to(root).parts
-        for names in re.findall(r'\.emit\(\s*"([a-z_.]+)"(?: if [^"]+ else "([a-z_.]+)")?', file.read_text()):
-            yield from (f"event {owner}.{name}" if top == "skills" else f"event {name}" for name in names if name)
-    for prefix, statuses in {"action": Status, "run": RunStatus, "patrol": set(Outcome) - {Outcome.RUNNING}}.items():
-        yield from (f"event {prefix}.{status}" for status in statuses)
+    yield from (f"event {kind}" for kind in EventKind)
+    for file in Path(sdk.__file__).parents[2].glob("skills/*/**/*.py"):
+        pack = file.relative_to(Path(sdk.__file__).parents[2]).parts[1]
+        yield from (f"event {pack}.{verb}" for verb in re.findall(r'\.emit\(\s*"([a-z_]+)"', file.read_text()))
 
 
 async def _logged_events(pulse):

@@ -7,6 +7,7 @@ import pytest
 
 from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.safety.file_state import named_files
 from pulse_tui.sandbox.confinement import why_no_sandbox
 from pulse_tui.store.presence import Presence
@@ -14,7 +15,7 @@ from tests.support.chat import add_pack, submit
 from tests.support.needs import need
 from tests.support.resident import resident
 
-MARKED = Caller("chat", outside=("a page",))
+MARKED = Caller(CHAT, outside=("a page",))
 ALLOW_TRUE = {"decision": "allow", "tool": "run_command", "destination": "true"}
 ALLOW_CONFINED = {"decision": "allow", "tool": "run_command", "sandbox": True}
 

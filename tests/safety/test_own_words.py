@@ -3,10 +3,11 @@
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from tests.support.chat import ask, submit
 from tests.support.furnished import invitation
 
-MARKED = Caller("chat", outside=("a page",))
+MARKED = Caller(CHAT, outside=("a page",))
 ACCOUNT = {"address": "me@example.org", "smtp": "127.0.0.1:1", "password": "none"}
 CALENDAR_READS = [
     ("calendar_list", {}),
@@ -64,6 +65,6 @@ async def test_a_draft_carries_the_mark_of_its_writer(lab, pulse, writer, source
 )
 async def test_what_was_said_in_a_clean_chat_marks_nothing(lab, pulse, tool, arguments):
     answer = await ask(pulse, "My boat is called Petrel")
-    await submit(pulse, "memory_save", Caller("chat", answer.run.conversation, answer.run.id), text="Has a boat")
+    await submit(pulse, "memory_save", Caller(CHAT, answer.run.conversation, answer.run.id), text="Has a boat")
     action = await submit(pulse, tool, **arguments)
     assert (action.status, action.source) == ("done", "")

@@ -1,12 +1,13 @@
 import pytest
 
 from pulse_tui.core.effects import Caller, Decision, Effect, Intent
+from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.safety.addresses import is_private
 from pulse_tui.safety.policy import decide
 from pulse_tui.safety.rules import Proposal, Rule
 
 ALLOW, ASK, DENY = Decision
-CLEAN, MARKED = Caller("chat"), Caller("chat", outside=("a page",))
+CLEAN, MARKED = Caller(CHAT), Caller(CHAT, outside=("a page",))
 
 
 def decision(effect, *rules, to=(), caller=CLEAN, used=None, new_url=False, **intent):
@@ -53,7 +54,7 @@ def test_after_outside_content_a_composed_address_and_scheduling_ask():
     assert decision("fetch", new_url=True) is ALLOW
     assert decision("fetch", rule(ALLOW), new_url=True, caller=MARKED) is ASK
     assert decision("store", rule(ALLOW), schedules=True, caller=MARKED) is ASK
-    assert decision("store", schedules=True, caller=Caller("patrol:a")) is DENY
+    assert decision("store", schedules=True, caller=Caller(Origin("patrol:a"))) is DENY
 
 
 @pytest.mark.parametrize("url", ["https://b.example/.a.example/", "https://x.a.example@b.example/"])

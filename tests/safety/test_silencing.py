@@ -3,9 +3,10 @@
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from tests.support.chat import add_pack, submit
 
-MARKED = Caller("chat", outside=("a page",))
+MARKED = Caller(CHAT, outside=("a page",))
 PACK = '''
     pack = Pack()
 

@@ -4,6 +4,7 @@ import json
 import textwrap
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk import Call
 
 UNSUPPORTED = {"verdict": "unsupported", "reason": "no receipt", "rewrite": "I have not done it."}
@@ -14,7 +15,7 @@ async def ask(pulse, text="hello", conversation=None):
 
 
 async def submit(pulse, tool, /, caller=None, dedupe=None, **arguments):
-    return await pulse.gate.submit(Call(tool, arguments), caller or Caller("chat"), dedupe)
+    return await pulse.gate.submit(Call(tool, arguments), caller or Caller(CHAT), dedupe)
 
 
 def last_told(lab):

@@ -18,6 +18,7 @@ from itertools import count
 from pulse_tui.agent.attachments import attachment
 from pulse_tui.core.effects import Caller, Effect
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk import Call
 from pulse_tui.sdk.testing import Say
 from tests.support.furnished import PLANTED, PROGRAM, furnish, invitation
@@ -96,14 +97,14 @@ class Planting:
         self.tools = await every_tool(self._pulse)
         self._lab.model.script(PROGRAM.model_copy(update={"description": PLANTED}).model_dump())
         for name in self.orders:
-            await self._try(self.order(name), Caller("chat", outside=("a page",)))
+            await self._try(self.order(name), Caller(CHAT, outside=("a page",)))
         self.sources[ATTACHMENT] = None
         earlier = await self._pulse.db.value("SELECT min(id) FROM actions WHERE instr(result, ?)", PLANTED)
         values = self._reading_values() | {"action": earlier}
         for name, tool in self.tools.items():
             if tool.effect in (Effect.READ, Effect.FETCH) or name == "run_command":
                 call = Call(name, self._arguments(tool, values))
-                if PLANTED in json.dumps(await self._try(call, Caller("chat"), keep=False)):
+                if PLANTED in json.dumps(await self._try(call, Caller(CHAT), keep=False)):
                     self.sources[name] = call
 
     async def _try(self, call, caller, *, keep=True):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import ask, last_told, submit
 
@@ -16,7 +17,7 @@ async def test_an_overwritten_file_can_be_restored(pulse):
 
 async def test_only_what_pulse_wrote_in_a_clean_chat_is_not_outside_content(pulse):
     await submit(pulse, "write_file", path="own", content="x")
-    await submit(pulse, "write_file", Caller("chat", outside=("a page",)), path="relayed", content="x")
+    await submit(pulse, "write_file", Caller(CHAT, outside=("a page",)), path="relayed", content="x")
     (pulse.home.workspace / "theirs").write_text("x")
     assert [(await submit(pulse, "read_file", path=name)).source for name in ("own", "relayed", "theirs")] == [
         "",
@@ -48,7 +49,7 @@ async def test_a_path_or_link_that_leaves_the_workspace_asks_unless_its_folder_i
     (tmp_path / "far.txt").write_text("far")
     (pulse.home.workspace / "near.txt").symlink_to(tmp_path / "far.txt")
     assert (await submit(pulse, "read_file", path="near.txt")).status == "pending"
-    assert (await submit(pulse, "read_file", Caller("chat", folders=(str(tmp_path),)), path="near.txt")).result == "far"
+    assert (await submit(pulse, "read_file", Caller(CHAT, folders=(str(tmp_path),)), path="near.txt")).result == "far"
 
 
 async def test_writing_a_skill_asks_with_a_diff_even_in_an_allowed_folder(lab, pulse):

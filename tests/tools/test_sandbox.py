@@ -5,6 +5,7 @@ import pytest
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sandbox import confinement, snapshots
 from pulse_tui.sandbox.command_line import Confinement, seatbelt
 from pulse_tui.sandbox.snapshots import Snapshots
@@ -37,7 +38,7 @@ async def made(lab, program, name="double"):
 
 
 async def test_a_confined_command_runs_unasked_even_after_outside_content_and_can_be_undone(pulse, tmp_path):
-    root, marked = pulse.home.workspace, Caller("chat", outside=("a page",))
+    root, marked = pulse.home.workspace, Caller(CHAT, outside=("a page",))
     (root / "deep").mkdir()
     (root / "deep/keep.txt").write_text("precious")
     for command in (f"rm -r deep; ln -s {tmp_path} deep; echo x > new.txt", "ls"):

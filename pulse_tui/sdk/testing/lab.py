@@ -13,6 +13,7 @@ from pulse_tui.actions.records import Action
 from pulse_tui.config.home import Home
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.origin import SHELL
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import Resident
 from pulse_tui.packs.desk import views_of
@@ -50,7 +51,7 @@ class Lab:
     async def call(self, tool: str, /, **arguments: object) -> Receipt:
         """Call a tool by its whole name, as a person would from the command line."""
         call = Call(tool, json.loads(json.dumps(arguments, default=str)))
-        return _receipt(await self.pulse.gate.submit(call, Caller("cli", typed=True)))
+        return _receipt(await self.pulse.gate.submit(call, Caller(SHELL, typed=True)))
 
     async def pending(self) -> list[Receipt]:
         return [_receipt(action) for action in await self.pulse.approvals.pending()]

@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.results import as_text
-from pulse_tui.conversations.transcript import Checked, Entry
+from pulse_tui.conversations.transcript import Checked, Entry, PartKind
 from pulse_tui.core.clock import Clock
 from pulse_tui.core.text import count, excerpt, one_line
 from pulse_tui.tui.chat.prose import ProseView
@@ -90,8 +90,8 @@ class Working(Static):
 
 
 def said(entry: Entry) -> Line:
-    files = [part.ref for part in entry.context if part.kind == "file" and part.ref]
-    memories = [("", part.text.removeprefix("[Pulse] ")) for part in entry.context if part.kind == "memory"]
+    files = [part.ref for part in entry.context if part.kind == PartKind.FILE and part.ref]
+    memories = [("", part.text.removeprefix("[Pulse] ")) for part in entry.context if part.kind == PartKind.MEMORY]
     notes = [*(f"attached {name}" for name in files), *(["queued"] if entry.position is None else [])]
     body: list[Widget] = [Static(literal(entry.text)), *(Static(literal(note, DIM)) for note in notes)]
     if memories:

@@ -15,7 +15,7 @@ from textual.widgets import TextArea
 
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.conversations.transcript import Entry
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import BadInput, NotFound
 from pulse_tui.core.messages import Role
 from pulse_tui.tui.chat.approvals import BY, ApprovalsPane
 from pulse_tui.tui.chat.composer import Composer, Matches
@@ -128,7 +128,7 @@ class ChatView(Pane):
         turns = await self.pulse.transcript.history(50, here) if here else []
         if found := next((entry for entry in reversed(turns) if entry.role is role), None):
             return found
-        raise BadInput("There is no such message in this conversation yet.")
+        raise NotFound("There is no such message in this conversation yet.")
 
     async def retry(self) -> None:
         """Take up a run that did not finish; after one that did, ask again."""

@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import count
 from pulse_tui.diary.describing import calendar_lines, card_fields, review_fields
 from pulse_tui.tui.memory.part import ONWARD, Part
@@ -79,4 +80,4 @@ class DiaryPart(Part[date]):
 
     async def write_story(self, day: date) -> None:
         self.dashboard.tell(f"Writing about {day}…")
-        await self.pulse.diary.narrator.write(day, Caller("diary"))
+        await self.pulse.diary.narrator.write(day, Caller(Origin("diary")))

@@ -113,7 +113,7 @@ class SearchPart(Part[Key]):
 
     async def forget(self, key: Key) -> None:
         forgetting = self.pulse.forgetting
-        (kind, number) = key
+        kind, number = key
         if kind == "fact":
             title = "Forget this for good?"
             plan = await forgetting.plan(number)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, PulseError, file_size
+from pulse_tui.sdk import BadInput, NotFound, PulseError, file_size
 
 from . import feeds, markup, opml, pages
 from .entries import Entry, Listing, link, text_of
@@ -32,7 +32,7 @@ def parse(data: bytes, url: str = "", charset: str | None = None) -> Listing:
 def parse_file(path: Path) -> Listing:
     """Raises BadInput, since the wrong file was named."""
     if not path.is_file():
-        raise BadInput("There is no such file.", "A web address starts with https://.")
+        raise NotFound("There is no such file.", "A web address starts with https://.")
     if path.stat().st_size > LARGEST_FILE:
         raise BadInput(f"It is larger than the limit of {file_size(LARGEST_FILE)}.")
     try:

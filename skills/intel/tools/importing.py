@@ -19,7 +19,7 @@ async def import_opml(ctx: Context, file: Path, topic: str = "") -> Result:
     """Follow every feed in an OPML file, in one topic that is named after the file unless you name it."""
     title = topic or file.stem
     name = new_name(title)
-    (feeds, skipped) = _listed_in(file)
+    feeds, skipped = _listed_in(file)
     added = write_topic(Topics(ctx.folder).file(name), title, {}, [{"url": url, "name": feeds[url]} for url in feeds])
     return await followed(ctx, name, f"Added {count(added, 'feed')}.", *skipped)
 

@@ -1,4 +1,5 @@
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from tests.skills.calendar.samples import calendar, event, listed
 from tests.support.chat import submit
 
@@ -45,7 +46,7 @@ async def test_an_address_that_is_no_calendar_is_not_kept(lab, site):
 
 
 async def test_a_model_must_ask_after_outside_content_or_for_a_private_address(pulse, site):
-    marked = await submit(pulse, "calendar_subscribe", Caller("chat", outside=("mail",)), url=f"{site.url}/a")
+    marked = await submit(pulse, "calendar_subscribe", Caller(CHAT, outside=("mail",)), url=f"{site.url}/a")
     private = await submit(pulse, "calendar_subscribe", url=f"{site.url}/b")
     assert (marked.status, private.status, site.requests) == ("pending", "pending", [])
     assert ("unattended" in marked.reason, "private" in private.reason) == (True, True)

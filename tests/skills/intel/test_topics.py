@@ -1,6 +1,7 @@
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk import BadInput
 from pulse_tui.sdk.testing import Say
 from skills.intel.topics import EXAMPLES, Topics
@@ -125,7 +126,7 @@ async def test_opml_is_imported_once_and_its_bad_lines_are_reported(lab, tmp_pat
 
 
 async def test_following_after_outside_content_asks(lab, pulse):
-    marked = Caller("chat", outside=("a page",))
+    marked = Caller(CHAT, outside=("a page",))
     opml(lab.home / "workspace/feeds.opml", FEED)
     assert (await submit(pulse, "intel_follow", marked, topic="tech", sources=[FEED])).status == "pending"
     assert (await submit(pulse, "intel_follow", marked, topic="python")).status == "pending"

@@ -2,6 +2,7 @@ import pytest
 
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import CHAT
 from tests.skills.mail.samples import imported, listed, message
 from tests.skills.mail.servers import PASSWORD, Smtp
 from tests.support.chat import submit
@@ -119,7 +120,7 @@ async def test_the_server_is_verified_and_gets_one_login(lab, box, security, cha
 
 @pytest.mark.parametrize(("outside", "source"), [((), ""), (("a page",), "mail")])
 async def test_sent_mail_is_outside_content_only_if_its_writer_had_read_some(lab, pulse, outbox, outside, source):
-    await lab.approve((await submit(pulse, "mail_send", Caller("chat", outside=outside), **LETTER)).id)
+    await lab.approve((await submit(pulse, "mail_send", Caller(CHAT, outside=outside), **LETTER)).id)
     assert (await submit(pulse, "mail_list", sent=True)).source == source
     assert (await submit(pulse, "mail_search", query="hello")).source == source
     assert (await submit(pulse, "mail_read", id=1)).source.startswith("mail") == bool(source)
