@@ -32,6 +32,8 @@ class Update:
 Receive = Callable[[Update], Awaitable[None]]
 Secret = Callable[[], Awaitable[str]]
 """Asked again after a refusal, so that a key which is stored or replaced later needs no restart."""
+Secrets = Callable[[str], Secret]
+"""Given a secret as it is written in the configuration."""
 
 
 class Busy(PulseError):

@@ -11,8 +11,9 @@ from urllib.parse import parse_qs, urlsplit
 import httpx2
 from websockets.asyncio.client import ClientConnection, connect
 
-from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Receive, Secrets, Undeliverable, Update
 from pulse_tui.channels.feishu_frames import CONTROL, DATA, Frame, frame
+from pulse_tui.config import settings as config
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.net.http import Http
@@ -29,11 +30,11 @@ class Feishu:
     longest = 7000
     gap = 0.2
 
-    def __init__(self, http: Http, base_url: str, app_id: str, secret: Secret) -> None:
+    def __init__(self, settings: config.Feishu, http: Http, secrets: Secrets) -> None:
         self._http = http
-        self._url = base_url
-        self._app = app_id
-        self._secret = secret
+        self._url = settings.base_url
+        self._app = settings.app_id
+        self._secret = secrets(settings.app_secret)
         self._token = ""
         self._token_until = 0.0
 

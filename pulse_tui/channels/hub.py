@@ -6,10 +6,10 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
+from pkgutil import resolve_name
 
+from pulse_tui.app.channel_registry import CHAT_CHANNELS, configured_chat_channels, note_failure
 from pulse_tui.channels.channel import Busy, Channel, Secret
 from pulse_tui.channels.inbox import ChannelInbox
 from pulse_tui.channels.notifiers import NAME, Notifiers
@@ -17,8 +17,7 @@ from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peers
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.store.driver import StoreError, moment
-from pulse_tui.store.state import State
+from pulse_tui.store.driver import StoreError
 
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 300.0
@@ -27,31 +26,12 @@ HEALTHY_SECONDS = 60
 """A failure after this long is the first of a new series."""
 
 
-@dataclass(frozen=True)
-class Failure:
-    time: datetime
-    text: str
-
-
 def _chat_channels(pulse: Pulse) -> list[Channel]:
     def secret(written: str) -> Secret:
         return partial(asyncio.to_thread, pulse.secrets.resolve, written, "channels")
 
-    settings = pulse.config().channels
-    channels: list[Channel] = []
-    if telegram := settings.telegram:
-        from pulse_tui.channels.telegram import Telegram
-
-        channels.append(Telegram(pulse.http, telegram.base_url, secret(telegram.token)))
-    if feishu := settings.feishu:
-        from pulse_tui.channels.feishu import Feishu
-
-        channels.append(Feishu(pulse.http, feishu.base_url, feishu.app_id, secret(feishu.app_secret)))
-    if wecom := settings.wecom:
-        from pulse_tui.channels.wecom import WeCom
-
-        channels.append(WeCom(wecom.url, wecom.bot_id, secret(wecom.secret)))
-    return channels
+    configured = configured_chat_channels(pulse.config())
+    return [resolve_name(CHAT_CHANNELS[name])(settings, pulse.http, secret) for name, settings in configured.items()]
 
 
 async def _admit_target(pulse: Pulse, notifiers: Notifiers, written: str) -> str:
@@ -117,18 +97,9 @@ async def _persist(pulse: Pulse, name: str, work: Callable[[], Awaitable[None]])
             wait = min(2 * wait, LONGEST_WAIT)
 
 
-async def last_failures(pulse: Pulse) -> dict[str, Failure | None]:
-    """For each channel that is configured."""
-    failures: dict[str, Failure | None] = {}
-    for name in (name for name, settings in pulse.config().channels if settings):
-        noted = await State(pulse.db).get(f"channels.problem.{name}")
-        failures[name] = Failure(moment(noted["time"]), noted["text"]) if noted else None
-    return failures
-
-
 async def _record(pulse: Pulse, name: str, error: Exception, *, tell: bool) -> None:
     now = pulse.clock.now()
     problem = pulse.secrets.redact(describe(error))
-    await State(pulse.db).set(f"channels.problem.{name}", {"time": now.timestamp(), "text": problem})
+    await note_failure(pulse, name, problem)
     if tell:
         await pulse.outbox.add(f"{name} keeps failing: {problem}", "channels", once=f"{now:%F} {name}")

@@ -3,30 +3,55 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
-from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.records import Action
+from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.attachments import attached_text
+from pulse_tui.agent.runs import Run
+from pulse_tui.app.session import Session
+from pulse_tui.app.slash_commands import SHARED
 from pulse_tui.channels.channel import Update
 from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peer, Peers
 from pulse_tui.conversations.transcript import Part, PartKind
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.events import EventKind
-from pulse_tui.formats.cells import cell
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.driver import StoreError
 
-HELP = """Write to talk. /new starts a conversation, and /stop interrupts.
-/approvals lists what waits; /approve ID and /deny ID NOTE decide.
-/patrols lists them; /enable, /disable and /run take a name. /pause and /resume stop and restart all."""
+HELP = f"Write to talk.\n{SHARED}"
 REMEMBERED = timedelta(days=7)
 """Longer than any platform redelivers for."""
 Work = Callable[[], Awaitable[object]]
+
+
+class _ChannelSession(Session):
+    def __init__(self, pulse: Pulse, outbox: ChannelOutbox, peer: Peer) -> None:
+        super().__init__(pulse, peer.channel)
+        self._outbox = outbox
+        self._peer = peer
+
+    @property
+    def conversation(self) -> int | None:
+        return self._peer.conversation
+
+    async def open(self, conversation: int | None) -> None:
+        await self.pulse.db.update("peers", self._peer.id, conversation=conversation)
+
+    async def offer(self, action: Action) -> None:
+        await self._outbox.offer(self._peer, action)
+
+    async def resume(self, run: Run) -> None:
+        await self._outbox.expect(self._peer, run.id)
+        await self.pulse.agent.resume(run.id)
+
+    async def show_answer(self, answer: Answer) -> bool:
+        """The outbox sends the replies that a peer waits for by itself."""
+        return await self._outbox.is_expected(answer.run.id)
 
 
 class ChannelInbox:
@@ -61,13 +86,18 @@ class ChannelInbox:
 
     async def _accept(self, peer: Peer, update: Update) -> Work | None:
         """Store what must hold before the next update is read, and return the work that may take a while."""
-        words = update.text.split()
-        if update.forwarded or not words or not re.fullmatch(r"/[A-Za-z]+", words[0]):
+        try:
+            found = None if update.forwarded else SHARED.find(update.text)
+        except BadInput:  # such as /start, which a platform sends by itself
+            await self._outbox.add(peer, HELP)
+            return None
+        if found is None:
             return await self._say(peer, update)
-        if words != ["/new"]:
-            return partial(self._command, peer, update.text)
-        await self._db.update("peers", peer.id, conversation=None)
-        await self._outbox.add(peer, "New conversation.")
+        command, words = found
+        work = partial(command.run, _ChannelSession(self._pulse, self._outbox, peer), words)
+        if command.name != "new":
+            return work
+        await self._outbox.add(peer, await work() or "")  # the very next message belongs to the new conversation
         return None
 
     async def _pair(self, channel: str, update: Update) -> None:
@@ -97,44 +127,6 @@ class ChannelInbox:
         with suppress(StoreError):  # one lost remark must not end every channel's work
             if isinstance(said, str) and await self._peers.find(peer.channel, peer.account):
                 await self._outbox.add(peer, said)
-
-    async def _command(self, peer: Peer, text: str) -> str:
-        pulse = self._pulse
-        match text.split(maxsplit=2):
-            case ["/approve", number] if number.isdecimal():
-                return await self._go_on(peer, await pulse.approvals.approve(int(number), peer.channel))
-            case ["/deny", number, *note] if number.isdecimal():
-                return await self._go_on(peer, await pulse.approvals.deny(int(number), peer.channel, "".join(note)))
-            case ["/approvals"]:
-                for action in (pending := await pulse.approvals.pending()):
-                    await self._outbox.offer(peer, action)
-                return "" if pending else "Nothing is waiting."
-            case ["/continue", number] if number.isdecimal():
-                run = await pulse.agent.runs.get(int(number))
-                await self._outbox.expect(peer, run.id)
-                await pulse.agent.resume(run.id)
-                return ""
-            case ["/stop"]:
-                stopped = pulse.agent.interrupt(peer.conversation or 0, peer.channel)
-                return "Stopped." if stopped else "Nothing is running."
-            case ["/patrols"]:
-                states = await pulse.patrols.states()
-                zone = pulse.config().zone
-                return "\n".join(f"{each.name}: {each.state} {cell(each.next_run, zone)}".strip() for each in states)
-            case ["/enable" | "/disable" as verb, name]:
-                return f"{name}: {(await pulse.patrols.switch(name, verb == '/enable')).state}"
-            case ["/run", name]:
-                return f"{name}: {(await pulse.scheduler.run_now(name)).status}"
-            case ["/pause" | "/resume" as verb]:
-                await pulse.patrols.set_paused(verb == "/pause")
-                return "Paused. Reminders still fire." if verb == "/pause" else "Resumed."
-        return HELP
-
-    async def _go_on(self, peer: Peer, action: Action) -> str:
-        for answer in await self._pulse.agent.continue_after(action):
-            if not await self._outbox.is_expected(answer.run.id):
-                await self._pulse.unattended.pass_on(answer)
-        return f"Approval {action.id} runs once the pause is over." if action.status is Status.APPROVED else ""
 
 
 def _attached_to(update: Update) -> list[Part]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import httpx2
 
-from pulse_tui.channels.channel import Busy, Quotation, Receive, Secret, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Quotation, Receive, Secrets, Undeliverable, Update
+from pulse_tui.config import settings as config
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.net.http import Http
@@ -22,10 +23,10 @@ class Telegram:
     longest = 3700
     gap = 1.0
 
-    def __init__(self, http: Http, base_url: str, token: Secret) -> None:
+    def __init__(self, settings: config.Telegram, http: Http, secrets: Secrets) -> None:
         self._http = http
-        self._url = base_url
-        self._read_token = token
+        self._url = settings.base_url
+        self._read_token = secrets(settings.token)
         self._token = ""
 
     async def listen(self, receive: Receive) -> None:

@@ -9,9 +9,11 @@ import re
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from pulse_tui.channels.channel import Busy, Receive, Secret, Undeliverable, Update
+from pulse_tui.channels.channel import Busy, Receive, Secrets, Undeliverable, Update
+from pulse_tui.config import settings as config
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.net.http import Http
 from pulse_tui.net.proxies import websocket_options
 
 PING_SECONDS = 30
@@ -26,10 +28,10 @@ class WeCom:
     longest = 4000
     gap = 2.0
 
-    def __init__(self, url: str, bot_id: str, secret: Secret) -> None:
-        self._url = url
-        self._bot = bot_id
-        self._secret = secret
+    def __init__(self, settings: config.WeCom, http: Http, secrets: Secrets) -> None:
+        self._url = settings.url
+        self._bot = settings.bot_id
+        self._secret = secrets(settings.secret)
         self._socket: ClientConnection | None = None
         self._ready = asyncio.Event()
         self._answers: dict[str, asyncio.Future[JsonObject]] = {}

@@ -17,7 +17,8 @@ from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.actions.records import Action, CalledOff
-from pulse_tui.agent.reporting import action_json, answer_json
+from pulse_tui.agent.reporting import action_json
+from pulse_tui.app.decisions import Decided, Decisions
 from pulse_tui.cli import actions
 from pulse_tui.cli.answers import exit_code_of, print_answer, print_next_step
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
@@ -58,8 +59,9 @@ async def approve(
     if standing:
         confirm(f"Always allow {standing.scope}?", given=yes)
     with _ctrl_c_stops_commands(pulse):
-        action = await pulse.approvals.approve(id, CLI, standing)
-    await _conclude(pulse, action, as_json)
+        decided = await _Printing(pulse, as_json).approve(id, standing)
+    _print_decided(pulse, decided, as_json)
+    action = decided.action
     return 128 + signal.SIGINT if action.called_off is CalledOff.STOPPED else exit_code_of(action)
 
 
@@ -94,7 +96,7 @@ async def deny(
     as_json: Json = False,
 ) -> None:
     """Refuse an action."""
-    await _conclude(pulse, await pulse.approvals.deny(id, CLI, reason), as_json)
+    _print_decided(pulse, await _Printing(pulse, as_json).deny(id, reason), as_json)
 
 
 @app.command()
@@ -117,14 +119,20 @@ async def edit(
     return WAITING if action.status.is_open else 1
 
 
-async def _conclude(pulse: Pulse, action: Action, as_json: bool) -> None:
-    """The action's outcome stands, whatever becomes of the conversations that go on after it."""
-    if not as_json:
-        actions.print_outcome(pulse, action, brief=action.effect is Effect.SEND)
-    answers = await pulse.agent.continue_after(action)
+class _Printing(Decisions):
+    def __init__(self, pulse: Pulse, as_json: bool) -> None:
+        super().__init__(pulse, CLI)
+        self._as_json = as_json
+
+    async def show_outcome(self, action: Action) -> None:
+        if not self._as_json:
+            actions.print_outcome(self.pulse, action, brief=action.effect is Effect.SEND)
+
+
+def _print_decided(pulse: Pulse, decided: Decided, as_json: bool) -> None:
     if as_json:
-        print_json(action_json(action) | {"continued": [answer_json(each) for each in answers]}, pulse.config().zone)
-    for answer in answers:
+        print_json(decided.as_json(), pulse.config().zone)
+    for answer in decided.answers:
         if not as_json:
             print_answer(answer)
         if answer.error:

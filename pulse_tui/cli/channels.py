@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pulse_tui.channels.hub import last_failures
+from pulse_tui.app.channel_registry import configured_chat_channels, last_failures
 from pulse_tui.channels.peers import CODE_LASTS, Peers
 from pulse_tui.cli.commands import Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_either, print_rows, say
@@ -46,8 +46,7 @@ async def list_peers(pulse: Pulse, limit: Limit = 0, as_json: Json = False) -> N
 @with_pulse
 async def pair(pulse: Pulse, as_json: Json = False) -> None:
     """Show a one-time code. The account that sends it to your bot is admitted."""
-    settings = pulse.config().channels
-    if not (settings.telegram or settings.feishu or settings.wecom):
+    if not configured_chat_channels(pulse.config()):
         raise BadInput(
             "No channel is set up.",
             "For Telegram: pulse config key telegram; pulse config set channels.telegram.token secret:telegram",

@@ -15,25 +15,31 @@ from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.agent import Answer
+from pulse_tui.app.session import Session
+from pulse_tui.app.slash_commands import SHARED, SlashCommand, SlashCommands
 from pulse_tui.cli.answers import print_answer, receipt_line
 from pulse_tui.cli.ask import Folders, GoOn, Which, chosen_conversation
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say
 from pulse_tui.core.cancelling import cancel_all
-from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import away
 from pulse_tui.remote import resident_for
 
-HELP = """/approvals shows what is waiting. /approve ID runs it, and /deny ID NOTE refuses it.
-/continue ID and /dismiss ID answer an interrupted run. /new starts a conversation. /quit leaves.
-Ctrl+C stops a reply or a command."""
+
+async def _help(session: Session, _: str) -> str:
+    """List the commands."""
+    return f"{_COMMANDS}\n/quit: Leave.\nCtrl+C stops a reply or a command."
+
+
+_COMMANDS = SlashCommands[Session]([*SHARED.by_name.values(), SlashCommand("help", _help)])
 
 
 @with_pulse
 async def chat(pulse: Pulse, go_on: GoOn = False, conversation: Which = None, folders: Folders = None) -> int:
     """Talk in plain lines. In a terminal it also runs your patrols, unless a dashboard or daemon does."""
-    talk = _Talk(pulse, await chosen_conversation(pulse, go_on, conversation), folders or ())
+    talk = _LineChat(pulse, await chosen_conversation(pulse, go_on, conversation), folders or ())
     background = (
         [asyncio.create_task(work) for work in (resident_for(pulse, note).run(), talk.announce())]
         if talk.is_live
@@ -45,9 +51,9 @@ async def chat(pulse: Pulse, go_on: GoOn = False, conversation: Which = None, fo
         await cancel_all(background)
 
 
-class _Talk:
+class _LineChat(Session):
     def __init__(self, pulse: Pulse, conversation: int | None, folders: Sequence[Path]) -> None:
-        self._pulse = pulse
+        super().__init__(pulse, CLI)
         self._conversation = conversation
         self._folders = folders
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
@@ -68,23 +74,21 @@ class _Talk:
                 self._failed = True
                 note(str(error))
         if self.is_live:
-            await away.mark_seen(self._pulse.db)
-            if warning := await away.parting_warning(
-                self._pulse.patrols, self._pulse.presence, self._pulse.clock.now()
-            ):
+            await away.mark_seen(self.pulse.db)
+            if warning := await away.parting_warning(self.pulse.patrols, self.pulse.presence, self.pulse.clock.now()):
                 note(warning)
         return int(self._failed and not self.is_live)
 
     async def announce(self) -> None:
-        async for _ in self._pulse.events.follow(max(0, await self._pulse.events.last_id() - 1)):
-            unseen = await self._pulse.outbox.latest(20, unseen=True)
+        async for _ in self.pulse.events.follow(max(0, await self.pulse.events.last_id() - 1)):
+            unseen = await self.pulse.outbox.latest(20, unseen=True)
             for notification in reversed(unseen):
                 say(notification.text)
-            await self._pulse.outbox.mark_seen(unseen)
+            await self.pulse.outbox.mark_seen(unseen)
 
     async def _greet(self) -> None:
-        note("\n".join(filter(None, ["Pulse. /help lists the commands.", str(await away.while_away(self._pulse.db))])))
-        for run in await self._pulse.agent.runs.interrupted():
+        note("\n".join(filter(None, ["Pulse. /help lists the commands.", str(await away.while_away(self.pulse.db))])))
+        for run in await self.pulse.agent.runs.interrupted():
             note(f"Interrupted: {run.title}. /continue {run.id} or /dismiss {run.id}")
 
     async def _next_line(self) -> str | None:
@@ -100,56 +104,41 @@ class _Talk:
             loop.call_soon_threadsafe(self._lines.put_nowait, None)
 
     def _interrupt(self) -> None:
-        if not self._pulse.agent.interrupt(self._conversation or 0, CLI):
+        if not self.pulse.agent.interrupt(self._conversation or 0, CLI):
             self._lines.put_nowait(None)
 
     async def _handle(self, line: str) -> None:
-        agent = self._pulse.agent
-        approvals = self._pulse.approvals
-        match line.split(maxsplit=2):
-            case []:
-                pass
-            case ["/help"]:
-                note(HELP)
-            case ["/new"]:
-                self._conversation = None
-                note("New conversation.")
-            case ["/approvals"]:
-                for action in (pending := await approvals.pending()):
-                    self._offer(action)
-                note(f"{len(pending)} waiting.")
-            case ["/approve", number] if number.isdecimal():
-                await self._go_on(await approvals.approve(int(number), CLI))
-            case ["/deny", number, *reason] if number.isdecimal():
-                await self._go_on(await approvals.deny(int(number), CLI, "".join(reason)))
-            case ["/continue", number] if number.isdecimal():
-                self._conversation = (await agent.runs.get(int(number))).conversation
-                self._show(await agent.resume(int(number)))
-            case ["/dismiss", number] if number.isdecimal():
-                await agent.dismiss(int(number))
-            case [word, *_] if word.startswith("/") and word[1:].isalpha():
-                raise BadInput(f"'{line}' is not a command.", "/help lists them.")
-            case _:
-                run = await agent.say(line, self._conversation, folders=self._folders)
-                self._conversation = run.conversation
-                self._show(await agent.finish(run.id))
+        if found := _COMMANDS.find(line):
+            command, words = found
+            if said := await command.run(self, words):
+                note(said)
+        elif line:
+            run = await self.pulse.agent.say(line, self._conversation, folders=self._folders)
+            self._conversation = run.conversation
+            await self.show_answer(await self.pulse.agent.finish(run.id))
 
-    async def _go_on(self, action: Action) -> None:
+    @property
+    def conversation(self) -> int | None:
+        return self._conversation
+
+    async def open(self, conversation: int | None) -> None:
+        self._conversation = conversation
+
+    async def show_outcome(self, action: Action) -> None:
         note(receipt_line(action))
         if action.status is Status.PENDING:
-            self._offer(action)
-        for answer in await self._pulse.agent.continue_after(action):
-            self._show(answer)
+            await self.offer(action)
 
-    def _show(self, answer: Answer) -> None:
+    async def show_answer(self, answer: Answer) -> bool:
         print_answer(answer, plain=True)
         for action in answer.receipts:
             if action.status is Status.PENDING:
-                self._offer(action)
+                await self.offer(action)
         if answer.error:
             self._failed = True
             note(f"{describe(answer.error)} /continue {answer.run.id} tries again.")
+        return True
 
-    def _offer(self, action: Action) -> None:
-        print_fields(fields_of(action, self._pulse.clock.now()), to_person=True)
+    async def offer(self, action: Action) -> None:
+        print_fields(fields_of(action, self.pulse.clock.now()), to_person=True)
         note(f"/approve {action.id} or /deny {action.id}")

@@ -10,9 +10,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import get_args
 
+from pulse_tui.app.channel_registry import last_failures
 from pulse_tui.browser.launching import find_program, launched
 from pulse_tui.browser.profiles import Profile
-from pulse_tui.channels.hub import last_failures
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home
 from pulse_tui.config.settings import Route

@@ -178,6 +178,9 @@ class Pulse:
         )
         return problems | unplanned
 
+    async def declare_patrol(self, name: str) -> None:
+        await self.declare_patrols()
+
     async def health(self) -> list[Check]:
         checks = await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())
         return [*checks, *await self.browser.checks()]

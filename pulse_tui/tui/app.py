@@ -3,45 +3,42 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from textual import on
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
-from pulse_tui.core.errors import describe
-from pulse_tui.core.text import one_line, visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import away
 from pulse_tui.remote import resident_for
 from pulse_tui.tui import themes
 from pulse_tui.tui.activity import ActivityView
 from pulse_tui.tui.chat.view import ChatView
-from pulse_tui.tui.commands import COMMANDS
+from pulse_tui.tui.commands import COMMANDS, KEYS, DashboardSession, described
 from pulse_tui.tui.desk import Desk
-from pulse_tui.tui.dialogs import Dialog
+from pulse_tui.tui.dialogs import Reader
 from pulse_tui.tui.hints import Hints
 from pulse_tui.tui.memory.view import MemoryView
 from pulse_tui.tui.pane import Pane
 from pulse_tui.tui.patrols import PatrolsView
 from pulse_tui.tui.setup.steps import set_up
+from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.skills import SkillsView
 from pulse_tui.tui.tabs import Tab, Tabs
-from pulse_tui.tui.times import Times
 from pulse_tui.tui.top_bar import TopBar
 from pulse_tui.tui.updates import Updates
 
-T = TypeVar("T")
 SCREENS = {"chat": "f2", "memory": "f3", "patrols": "f4", "desk": "f5", "activity": "f6", "skills": "f7"}
 SAMPLE_BANNER = "Demo: sample data in a throwaway home. ctrl+q leaves."
 
 
-class Dashboard(App[None]):
+class Dashboard(Shell):
     TITLE = "Pulse"
     CSS_PATH = "pulse.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
@@ -49,13 +46,12 @@ class Dashboard(App[None]):
     BINDINGS = [
         Binding("escape", "go('chat')"),
         *(Binding(key, f"go('{name}')", priority=True) for name, key in SCREENS.items()),
-        *(Binding(each.key, f"command('{each.name}')", priority=True) for each in COMMANDS.values() if each.key),
+        *(Binding(key, f"command('{name}')", priority=True) for name, key in KEYS.items()),
     ]
 
     def __init__(self, pulse: Pulse, folders: Sequence[Path] = (), *, sample: bool = False) -> None:
-        super().__init__()
-        self.pulse = pulse
-        self.sample = sample
+        super().__init__(pulse, sample=sample)
+        self.commands = COMMANDS
         self.chat = ChatView(pulse, folders, sample=sample)
         self._views = (self.chat, MemoryView(), PatrolsView(), Desk(), ActivityView(), SkillsView())
         self._switcher = ContentSwitcher(*self._views, initial="chat")
@@ -63,15 +59,10 @@ class Dashboard(App[None]):
         self._top = TopBar(self._tabs)
         self._footer = Hints(self.chat.hints)
         self._reloading = asyncio.Lock()
-        self._work: set[asyncio.Task[Any]] = set()
-
-    @property
-    def times(self) -> Times:
-        return Times(self.pulse.clock.now(), self.pulse.config().zone)
+        self._session = DashboardSession(self, self.chat)
 
     @property
     def hints(self) -> Mapping[str, str]:
-        """All the keys of the part that has the focus."""
         return self._footer.hints
 
     def compose(self) -> ComposeResult:
@@ -87,45 +78,17 @@ class Dashboard(App[None]):
         self.go("chat")
         resident = resident_for(self.pulse, partial(self.tell, warn=True))
         self.attempt(resident.run())
-        self.attempt(Updates(self).follow(resident.settled))
+        self.attempt(Updates(self, self.chat).follow(resident.settled))
         if not (self.pulse.models.available or self.sample):
             self.attempt(set_up(self))
 
     async def on_unmount(self) -> None:
         """Runs and actions record their interruption, which needs the database still open."""
         self.pulse.agent.watchers.discard(self.chat.transcript.draft)
-        for task in self._work:
-            if not task.cancelling():
-                task.cancel()
-        await asyncio.gather(*self._work, return_exceptions=True)
+        await self.end_work()
         await away.mark_seen(self.pulse.db)
 
-    def attempt(self, work: Awaitable[object]) -> None:
-        """Do something in the background. If it fails, the person is told and the dashboard stays up."""
-
-        async def guarded() -> None:
-            task = asyncio.current_task()
-            assert task
-            self._work.add(task)
-            try:
-                await work
-            except Exception as error:
-                self.tell(describe(error), warn=True)
-            finally:
-                self._work.discard(task)
-
-        self.run_worker(guarded(), exit_on_error=False)
-
-    async def ask(self, dialog: Dialog[T]) -> T | None:
-        """The dialog's answer; None if it was closed. Only work that `attempt` started can wait for one."""
-        return await self.push_screen_wait(dialog)
-
-    def tell(self, text: str, *, warn: bool = False) -> None:
-        line = visible(one_line(text, 400))
-        self.notify(line, markup=False, severity="warning" if warn else "information", timeout=8 if warn else 4)
-
     async def reload(self, subjects: Collection[str] | None = None) -> None:
-        """Reload the panes in sight that watch any of these subjects; with none given, all of them."""
         async with self._reloading:
             view = self._switcher.visible_content
             assert isinstance(view, Pane)
@@ -158,7 +121,14 @@ class Dashboard(App[None]):
         if len(self.screen_stack) > 1 and name == "quit":
             self.exit()
         else:
-            self.attempt(COMMANDS[name].run(self, ""))
+            self.attempt(self.run_command(name))
+
+    async def run_command(self, name: str, words: str = "") -> None:
+        said = await COMMANDS.by_name[name].run(self._session, words)
+        if said and "\n" in said:
+            await self.push_screen(Reader(name.capitalize(), said))
+        elif said:
+            self.tell(said)
 
     def on_descendant_focus(self) -> None:
         self.show_hints()
@@ -170,8 +140,8 @@ class Dashboard(App[None]):
             self._footer.show(hints)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for each in COMMANDS.values():
+        for each in COMMANDS.by_name.values():
             run = partial(self.call_later, self.action_command, each.name)
-            yield SystemCommand(each.name.capitalize(), each.described, run)
+            yield SystemCommand(each.name.capitalize(), described(each), run)
         for name, key in SCREENS.items():
             yield SystemCommand(f"Go to {name.capitalize()}", f"Show that screen. ({key})", partial(self.go, name))

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Mapping
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from textual.containers import Vertical
 
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.times import Times
-
-if TYPE_CHECKING:
-    from pulse_tui.kernel.pulse import Pulse
-    from pulse_tui.tui.app import Dashboard
 
 
 class Pane(Vertical):
@@ -21,8 +19,8 @@ class Pane(Vertical):
     """What each key does while the focus is in it. The footer has the first few, and the help all."""
 
     @property
-    def dashboard(self) -> Dashboard:
-        return cast("Dashboard", self.app)
+    def dashboard(self) -> Shell:
+        return cast(Shell, self.app)
 
     @property
     def pulse(self) -> Pulse:

@@ -9,7 +9,7 @@ from textual.color import Color
 from textual.theme import Theme
 
 if TYPE_CHECKING:
-    from pulse_tui.tui.app import Dashboard
+    from pulse_tui.tui.shell import Shell
 
 
 _MUTED = ("text-muted", "text-disabled", "foreground-muted")
@@ -53,7 +53,7 @@ def _ansi(theme: Theme) -> TerminalTheme:
     return TerminalTheme(back, text, [text, red, green, text, text, text, text, text])
 
 
-def install(app: Dashboard) -> None:
+def install(app: Shell) -> None:
     for theme in (DARK, LIGHT):
         app.register_theme(theme)
     app.ansi_theme_dark = _ansi(DARK)

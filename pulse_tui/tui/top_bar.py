@@ -64,4 +64,4 @@ class TopBar(Pane):
     @on(events.Click, "#status")
     def _to_what_waits(self) -> None:
         if self._waiting:
-            self.dashboard.action_command("approvals")
+            self.attempt(self.dashboard.run_command("approvals"))

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pulse_tui.conversations.records import COMPACTED_NOTICE
 from pulse_tui.core.errors import describe
 from pulse_tui.core.events import Event, EventKind
 from pulse_tui.patrol import away
 from pulse_tui.patrol.delivery import is_quiet
-
-if TYPE_CHECKING:
-    from pulse_tui.tui.app import Dashboard
+from pulse_tui.tui.chat.view import ChatView
+from pulse_tui.tui.shell import Shell
 
 CLOCK_SECONDS = 30
 BETWEEN_BATCHES = 0.03
@@ -21,10 +19,11 @@ MOST_NOTIFICATIONS = 20
 
 
 class Updates:
-    def __init__(self, app: Dashboard) -> None:
+    def __init__(self, app: Shell, chat: ChatView) -> None:
         self._app = app
+        self._chat = chat
         self._pulse = app.pulse
-        self._transcript = app.chat.transcript
+        self._transcript = chat.transcript
         self._tending = asyncio.Lock()
 
     async def follow(self, resident_settled: asyncio.Event) -> None:
@@ -45,7 +44,7 @@ class Updates:
         summary = str(await away.while_away(self._pulse.db))
         interrupted = await self._pulse.agent.runs.interrupted()
         if interrupted and not self._transcript.conversation:
-            await self._app.chat.open(interrupted[-1].conversation)
+            await self._chat.open(interrupted[-1].conversation)
         if summary:
             await self._transcript.announce(summary)
         await away.mark_seen(self._pulse.db)
@@ -58,7 +57,7 @@ class Updates:
         if any(each.kind == EventKind.MESSAGE_COMPACTED and each.data["conversation"] == here for each in batch):
             await self._transcript.announce(COMPACTED_NOTICE)
         if any(each.kind == EventKind.MEMORY_FORGOTTEN for each in batch):
-            await self._app.chat.forget()
+            await self._chat.forget()
         await self._app.reload(subjects)
         if "message" in subjects and not self._tending.locked():
             self._app.attempt(self._tend())
@@ -83,6 +82,6 @@ class Updates:
         loud = [each for each in unseen if each.urgent or not is_quiet(pulse.config(), pulse.clock.now())]
         if aloud and loud:
             app.bell()
-            if not app.chat.shows_transcript:
+            if not self._chat.shows_transcript:
                 app.tell(loud[0].text)
         await pulse.outbox.mark_seen(unseen)

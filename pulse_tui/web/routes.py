@@ -10,8 +10,10 @@ from starlette.responses import Response
 
 from pulse_tui import __version__
 from pulse_tui.actions.describing import fields_of
-from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.records import Status
+from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.reporting import action_json, answer_json
+from pulse_tui.app.decisions import Decisions
 from pulse_tui.conversations.transcript import Checked
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
@@ -24,6 +26,12 @@ from pulse_tui.web.routing import Body, endpoint, openapi
 
 BY = "api"
 MOST_MESSAGES = 500
+
+
+class _ApiDecisions(Decisions):
+    async def show_answer(self, answer: Answer) -> bool:
+        """A patrol's answer is returned too, but the client may be a script."""
+        return answer.run.origin == CHAT
 
 
 class Chat(Body):
@@ -114,20 +122,13 @@ async def approvals(pulse: Pulse, request: Request) -> list[JsonObject]:
 @endpoint("POST", "/approvals/{id:int}/approve")
 async def approve(pulse: Pulse, request: Request) -> JsonObject:
     """Run an action as it is stored, and wait for its outcome."""
-    return await _continued(pulse, await pulse.approvals.approve(request.path_params["id"], BY))
+    return (await _ApiDecisions(pulse, BY).approve(request.path_params["id"])).as_json()
 
 
 @endpoint("POST", "/approvals/{id:int}/deny", Denial)
 async def deny(pulse: Pulse, request: Request, body: Denial) -> JsonObject:
     """Refuse an action."""
-    return await _continued(pulse, await pulse.approvals.deny(request.path_params["id"], BY, body.note))
-
-
-async def _continued(pulse: Pulse, action: Action) -> JsonObject:
-    answers = await pulse.agent.continue_after(action)
-    for answer in (each for each in answers if each.run.origin != CHAT):
-        await pulse.unattended.pass_on(answer)
-    return action_json(action) | {"continued": [answer_json(each) for each in answers]}
+    return (await _ApiDecisions(pulse, BY).deny(request.path_params["id"], body.note)).as_json()
 
 
 @endpoint("GET", "/memories/{id:int}")

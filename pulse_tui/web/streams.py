@@ -10,9 +10,15 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.records import Action
+from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.reporting import answer_json
+from pulse_tui.app.session import Session
+from pulse_tui.app.slash_commands import SHARED, SlashCommand
 from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.messages import JsonObject
+from pulse_tui.core.text import visible
 from pulse_tui.formats.cells import json_text
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.web.routes import BY
@@ -25,6 +31,7 @@ MOST_QUEUED = 1000
 class Said(Body):
     text: str = ""
     stop: bool = False
+    command: str = ""
 
 
 def _is_number(text: str) -> bool:
@@ -48,11 +55,14 @@ async def events(pulse: Pulse, request: Request) -> StreamingResponse:
     return StreamingResponse(stream(), media_type="text/event-stream", headers={"cache-control": "no-store"})
 
 
-class Socket:
-    """One client of /ws/{id}. It sends {text} or {stop}, and gets session, token, reset, answer and error messages."""
+class Socket(Session):
+    """One client of /ws/{id}.
+
+    It sends {text}, {command} or {stop}, and gets session, token, reset, answer, notice and error messages.
+    """
 
     def __init__(self, pulse: Pulse, runs: asyncio.TaskGroup, socket: WebSocket) -> None:
-        self._pulse = pulse
+        super().__init__(pulse, BY)
         self._runs = runs
         self._socket = socket
         self._out: asyncio.Queue[JsonObject] = asyncio.Queue()
@@ -67,7 +77,7 @@ class Socket:
                 return
             self._session = int(given)
         sending = asyncio.create_task(self._send())
-        self._pulse.agent.watchers.add(self._draft)
+        self.pulse.agent.watchers.add(self._draft)
         try:
             while (message := await self._socket.receive())["type"] == "websocket.receive":
                 try:
@@ -77,26 +87,61 @@ class Socket:
                 if self._out.qsize() > 2 * MOST_QUEUED:  # it sends and never reads
                     break
         finally:
-            self._pulse.agent.watchers.discard(self._draft)
+            self.pulse.agent.watchers.discard(self._draft)
             sending.cancel()
 
     async def _handle(self, said: Said) -> None:
         if said.stop:
-            self._pulse.agent.interrupt(self._session or 0, BY)
+            self.pulse.agent.interrupt(self._session or 0, BY)
             return
-        run = await self._pulse.agent.say(said.text, self._session)
+        if said.command:
+            if not (found := SHARED.find(said.command)):
+                raise BadInput("A command is a slash and a word, such as /help.")
+            self._runs.create_task(self._run_command(*found))
+            return
+        run = await self.pulse.agent.say(said.text, self._session)
         self._session = run.conversation
         self._out.put_nowait({"type": "session", "id": run.conversation})
         self._runs.create_task(self._finish(run.id))  # it goes on if a phone drops the connection
 
     async def _finish(self, run: int) -> None:
         try:
-            self._out.put_nowait({"type": "answer", **answer_json(await self._pulse.agent.finish(run))})
+            self._out.put_nowait({"type": "answer", **answer_json(await self.pulse.agent.finish(run))})
         except Exception as error:  # or it would end the server, with every other client's run
             self._report(error)
 
+    async def _run_command(self, command: SlashCommand[Session], words: str) -> None:
+        try:
+            self._notice(await command.run(self, words) or "")
+        except Exception as error:
+            self._report(error)
+
+    @property
+    def conversation(self) -> int | None:
+        return self._session
+
+    async def open(self, conversation: int | None) -> None:
+        self._session = conversation
+        self._out.put_nowait({"type": "session", "id": conversation})
+
+    async def offer(self, action: Action) -> None:
+        fields = fields_of(action, self.pulse.clock.now())
+        self._notice("\n".join([f"Approval {action.id}", *(f"{name}: {value}" for name, value in fields)]))
+
+    async def show_outcome(self, action: Action) -> None:
+        self._notice(f"Approval {action.id} is {action.state}. {action.receipt}")
+
+    async def show_answer(self, answer: Answer) -> bool:
+        if answer.run.conversation != self._session:
+            return False
+        self._out.put_nowait({"type": "answer", **answer_json(answer)})
+        return True
+
+    def _notice(self, text: str) -> None:
+        self._out.put_nowait({"type": "notice", "text": visible(text)})
+
     def _report(self, error: Exception) -> None:
-        self._out.put_nowait({"type": "error", "error": self._pulse.secrets.redact(describe(error))})
+        self._out.put_nowait({"type": "error", "error": self.pulse.secrets.redact(describe(error))})
 
     def _draft(self, conversation: int, piece: str | None) -> None:
         if conversation == self._session and self._out.qsize() < MOST_QUEUED:
@@ -105,4 +150,4 @@ class Socket:
     async def _send(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):
             while True:
-                await self._socket.send_text(json_text(await self._out.get(), self._pulse.config().zone))
+                await self._socket.send_text(json_text(await self._out.get(), self.pulse.config().zone))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Awaitable
 from functools import partial
 
 from textual import events, on
@@ -16,12 +15,16 @@ from textual.widgets import OptionList, Static
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.actions.records import Action, Status
+from pulse_tui.agent.agent import Answer
+from pulse_tui.app.decisions import Decisions
 from pulse_tui.core.errors import BadInput
 from pulse_tui.timing.durations import rough
+from pulse_tui.tui.chat.transcript import TranscriptView
 from pulse_tui.tui.dialogs import Confirm, Reader
 from pulse_tui.tui.forms import Editor, Question
 from pulse_tui.tui.pane import Pane
 from pulse_tui.tui.rows import Rows
+from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import DIM, Fields, field_table, literal
 
 BY = "dashboard"
@@ -58,6 +61,27 @@ class BatchItem(Reader):
             self.dismiss(None if self.skipped else event.key == "y")
 
 
+class _PaneDecisions(Decisions):
+    def __init__(self, app: Shell, transcript: TranscriptView) -> None:
+        super().__init__(app.pulse, BY)
+        self._app = app
+        self._transcript = transcript
+
+    async def show_outcome(self, action: Action) -> None:
+        here = self._transcript.conversation
+        has_receipt_here = here and action.caller.conversation == here
+        await self._app.reload({"action"})
+        if action.status is Status.DONE or action.called_off:
+            if not has_receipt_here:
+                await self._transcript.show_receipt(action)
+        else:
+            why = action.reason if action.status is Status.PENDING else action.summary
+            self._app.tell(f"{action.status.capitalize()}: {why}", warn=action.status is not Status.DENIED)
+
+    async def show_answer(self, answer: Answer) -> bool:
+        return answer.run.conversation == self._transcript.conversation
+
+
 class ApprovalsPane(Pane):
     watches = frozenset({"action", "clock"})
     hints = {
@@ -77,8 +101,9 @@ class ApprovalsPane(Pane):
             super().__init__()
             self.typed = typed
 
-    def __init__(self) -> None:
+    def __init__(self, transcript: TranscriptView) -> None:
         super().__init__(id="approvals", classes="framed")
+        self._transcript = transcript
         self.rows = Rows[int](
             empty="Nothing is waiting. Commands and messages to others wait here; ctrl+g decides them."
         )
@@ -122,7 +147,7 @@ class ApprovalsPane(Pane):
         self.rows.options.focus()
 
     async def _most_recent(self) -> int | None:
-        return await self.pulse.approvals.most_recent(self.dashboard.chat.transcript.conversation)
+        return await self.pulse.approvals.most_recent(self._transcript.conversation)
 
     async def _select_most_recent(self) -> None:
         recent = await self._most_recent()
@@ -183,18 +208,18 @@ class ApprovalsPane(Pane):
         whole = Confirm(f"Approve {action.id}?", self._described(action), "approve")
         is_in_sight = not self.detail.max_scroll_y
         if is_in_sight or await self.dashboard.ask(whole):
-            await self._decided(self.pulse.approvals.approve(action.id, BY))
+            await self._deciding().approve(action.id)
 
     async def _batch(self, first: Action) -> None:
         """Step through all that wait with the same tool. Each runs while the next is being read."""
         batch = [each for each in self.pending.values() if each.tool == first.tool]
-        approvals = self.pulse.approvals
         for number, action in enumerate(batch, 1):
             if action.id not in self.pending:
                 continue
             item = BatchItem(f"{number} of {len(batch)}: {action.title}", self._described(action))
             if (approved := await self.dashboard.ask(item)) is not None:
-                self.attempt(self._decided((approvals.approve if approved else approvals.deny)(action.id, BY)))
+                decisions = self._deciding()
+                self.attempt(decisions.approve(action.id) if approved else decisions.deny(action.id))
             elif not item.skipped:
                 break
 
@@ -202,12 +227,12 @@ class ApprovalsPane(Pane):
         permission = Permission.like(action)
         fields = [("Always", permission.scope), ("Revoke", "with /permissions"), *self._described(action)]
         if await self.dashboard.ask(Confirm("Allow this from now on?", fields, "allow and run")):
-            await self._decided(self.pulse.approvals.approve(action.id, BY, permission))
+            await self._deciding().approve(action.id, permission)
 
     async def _deny(self, action: Action) -> None:
         question = Question(f"Deny {action.id}", f"{action.title}\nA note for the assistant is optional.", "Note")
         if (note := await self.dashboard.ask(question)) is not None:
-            await self._decided(self.pulse.approvals.deny(action.id, BY, note))
+            await self._deciding().deny(action.id, note)
 
     async def _edit(self, action: Action) -> None:
         plain = {name for name, value in action.arguments.items() if isinstance(value, str)}
@@ -225,18 +250,6 @@ class ApprovalsPane(Pane):
         }
         await self.dashboard.ask(Editor(f"Edit {action.tool}; it then waits for approval again", texts, save))
 
-    async def _decided(self, deciding: Awaitable[Action]) -> None:
+    def _deciding(self) -> Decisions:
         self.post_message(self.Left())
-        action = await deciding
-        transcript = self.dashboard.chat.transcript
-        has_receipt_here = transcript.conversation and action.caller.conversation == transcript.conversation
-        await self.dashboard.reload({"action"})
-        if action.status is Status.DONE or action.called_off:
-            if not has_receipt_here:
-                await transcript.show_receipt(action)
-        else:
-            why = action.reason if action.status is Status.PENDING else action.summary
-            self.dashboard.tell(f"{action.status.capitalize()}: {why}", warn=action.status is not Status.DENIED)
-        for answer in await self.pulse.agent.continue_after(action):
-            if answer.run.conversation != transcript.conversation:
-                await self.pulse.unattended.pass_on(answer)
+        return _PaneDecisions(self.dashboard, self._transcript)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import Any, cast
 
 from textual import events
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static, TextArea
 
-from pulse_tui.tui.commands import Command, completions
+from pulse_tui.app.slash_commands import SlashCommand
+from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import ACCENT, DIM
 
 
@@ -25,11 +27,11 @@ class Matches(Static):
 
     def __init__(self) -> None:
         super().__init__()
-        self._commands: list[Command] = []
+        self._commands: list[SlashCommand[Any]] = []
         self.display = False
 
     def show(self, typed: str) -> None:
-        self._commands = completions(typed)[: max(3, self.app.size.height // 3)]
+        self._commands = cast(Shell, self.app).commands.starting_with(typed)[: max(3, self.app.size.height // 3)]
         self.display = bool(self._commands)
         lines = (Content.assemble((f"/{each.name:14}", ACCENT), (each.help, DIM)) for each in self._commands)
         self.update(Content("\n").join(lines))
@@ -65,7 +67,7 @@ class Composer(TextArea):
             self._send()
         elif key in ("shift+enter", "alt+enter", "ctrl+j"):
             self.insert("\n")
-        elif key == "tab" and (matches := completions(self.text)):
+        elif key == "tab" and (matches := cast(Shell, self.app).commands.starting_with(self.text)):
             self.put(f"/{matches[0].name} ")
         elif key == "up" and row == 0:
             self._browse(1)

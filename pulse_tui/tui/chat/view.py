@@ -21,7 +21,6 @@ from pulse_tui.tui.chat.approvals import BY, ApprovalsPane
 from pulse_tui.tui.chat.composer import Composer, Matches
 from pulse_tui.tui.chat.transcript import DEMO_WELCOME, WELCOME, TranscriptView
 from pulse_tui.tui.chat.upcoming import UpcomingPane
-from pulse_tui.tui.commands import slash_command
 from pulse_tui.tui.pane import Pane
 from pulse_tui.tui.tabs import Tab, Tabs
 from pulse_tui.tui.text import literal
@@ -47,7 +46,7 @@ class ChatView(Pane):
         self.folders = list(folders)
         self.transcript = TranscriptView(pulse, DEMO_WELCOME if sample else WELCOME)
         self.composer = Composer()
-        self.approvals = ApprovalsPane()
+        self.approvals = ApprovalsPane(self.transcript)
         self._tabs = Tabs(*map(str.capitalize, PARTS))
         self._matches = Matches()
         self._storing = asyncio.Lock()
@@ -108,8 +107,9 @@ class ChatView(Pane):
 
     async def send(self, text: str) -> None:
         try:
-            if command := slash_command(text):
-                await command[0].run(self.dashboard, command[1])
+            if found := self.dashboard.commands.find(text, by_prefix=True):
+                command, words = found
+                await self.dashboard.run_command(command.name, words)
                 return
             if not self.pulse.models.available:
                 remedy = "The demo has none: quit, and run `pulse`." if self.dashboard.sample else "/setup adds one."

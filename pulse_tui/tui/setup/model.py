@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widgets import ProgressBar
@@ -17,10 +16,8 @@ from pulse_tui.llm.choosing import LOCAL_MODEL
 from pulse_tui.tui.dialogs import Menu, Picker, among
 from pulse_tui.tui.forms import Field, Form, Working
 from pulse_tui.tui.rows import Row
+from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import DIM, literal
-
-if TYPE_CHECKING:
-    from pulse_tui.tui.app import Dashboard
 
 _NEEDS_A_MODEL = "Pulse needs a model to talk. Reminders, watchers and memory work without one."
 _WHERE_KEYS_GO = "A key goes to your system keyring or, without one, to a file that only you can read."
@@ -36,7 +33,7 @@ class _Offer:
     use: Callable[[str], Awaitable[str]]
 
 
-async def choose_model(app: Dashboard, title: str) -> str | None:
+async def choose_model(app: Shell, title: str) -> str | None:
     """A line on what was done, which is empty if the person chose to change nothing; None if they left."""
     choice = app.pulse.model_choice
     way = None
@@ -58,11 +55,11 @@ async def choose_model(app: Dashboard, title: str) -> str | None:
             return said
 
 
-async def _as_it_is(app: Dashboard) -> str | None:
+async def _as_it_is(app: Shell) -> str | None:
     return ""
 
 
-async def _by_key(app: Dashboard) -> str | None:
+async def _by_key(app: Shell) -> str | None:
     rows = {name: (each.label, literal(each.chat, DIM)) for name, each in PRESETS.items() if each.key_variable}
     if not (provider := await app.ask(Menu("Whose key?", "", rows, leave="back"))):
         return None
@@ -84,7 +81,7 @@ async def _by_key(app: Dashboard) -> str | None:
     return await _pick_and_try(app, await app.ask(form))
 
 
-async def _pick_and_try(app: Dashboard, offer: _Offer | None) -> str | None:
+async def _pick_and_try(app: Shell, offer: _Offer | None) -> str | None:
     """After a model that fails, the list comes back."""
     if offer is None:
         return None
@@ -100,7 +97,7 @@ async def _pick_and_try(app: Dashboard, offer: _Offer | None) -> str | None:
     return None
 
 
-async def _from_ollama(app: Dashboard) -> str | None:
+async def _from_ollama(app: Shell) -> str | None:
     rows = {name: (name,) for name in await app.pulse.model_choice.ollama_models()}
     empty = "Nothing matches." if rows else _NO_OLLAMA
     if not (name := await app.ask(Picker("Ollama's models", among(rows), empty))):
@@ -108,11 +105,11 @@ async def _from_ollama(app: Dashboard) -> str | None:
     return await app.ask(Working(name, partial(FirstSteps(app.pulse).use_model, name), _TRYING))
 
 
-async def _built_in(app: Dashboard) -> str | None:
+async def _built_in(app: Shell) -> str | None:
     return await app.ask(Download(app, LOCAL_MODEL))
 
 
-async def _own_server(app: Dashboard) -> str | None:
+async def _own_server(app: Shell) -> str | None:
     rows = {name: (PRESETS[name].label,) for name in ("lmstudio", "vllm")} | {OWN_SERVER: ("Another",)}
     if not (provider := await app.ask(Menu("Which server?", "Any with OpenAI's chat API.", rows, leave="back"))):
         return None
@@ -132,7 +129,7 @@ async def _own_server(app: Dashboard) -> str | None:
 class Download(Working[str]):
     """Fetch a built-in model, switch to it and try it. A download that is stopped resumes the next time."""
 
-    def __init__(self, app: Dashboard, name: str) -> None:
+    def __init__(self, app: Shell, name: str) -> None:
         super().__init__(name, partial(self._use, app, name), "Connecting…")
         self._bar = ProgressBar()
         self._shown = ""
@@ -141,7 +138,7 @@ class Download(Working[str]):
         yield self._bar
         yield from super().body()
 
-    async def _use(self, app: Dashboard, name: str) -> str:
+    async def _use(self, app: Shell, name: str) -> str:
         try:
             await app.pulse.model_choice.use(name, self._advance)
         finally:

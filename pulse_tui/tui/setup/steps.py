@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pulse_tui.app.first_steps import FirstSteps
 from pulse_tui.core.errors import BadInput
 from pulse_tui.diagnostics import evaluation
 from pulse_tui.importers.importer import usual_places
+from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import service
 from pulse_tui.tui.dialogs import Dialog, Menu
 from pulse_tui.tui.forms import Field, Form, Working
 from pulse_tui.tui.setup.model import choose_model
+from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import DIM, GOOD, literal
-
-if TYPE_CHECKING:
-    from pulse_tui.kernel.pulse import Pulse
-    from pulse_tui.tui.app import Dashboard
 
 _FINISH = "Finish"
 _SANDBOX = "Use the sandbox"
@@ -29,13 +27,13 @@ class _Step(NamedTuple):
     form: Callable[[Pulse], Dialog[str]]
 
 
-async def set_up(app: Dashboard) -> None:
+async def set_up(app: Shell) -> None:
     if (said := await choose_model(app, "Welcome to Pulse · 1 of 3")) is not None:
         await app.ask(_basics(app.pulse, "Is this right? · 2 of 3", said))
         await optional_steps(app, "Anything else? · 3 of 3")
 
 
-async def optional_steps(app: Dashboard, title: str) -> None:
+async def optional_steps(app: Shell, title: str) -> None:
     done: set[str] = set()
     intro = "Each is optional, and /start brings this list back."
     step: str | None = None

@@ -114,7 +114,12 @@ function received(message) {
   if (message.type === "token") keepingBottom(() => part("draft").append(message.text));
   if (message.type === "reset") part("draft").textContent = "";
   if (message.type === "session") {
-    localStorage.session = message.id;
+    if (message.id) localStorage.session = message.id;
+    else localStorage.removeItem("session");
+    unsent = "";
+  }
+  if (message.type === "notice") {
+    part("outcome").append(`${message.text}\n`);
     unsent = "";
   }
   if (message.error) report(new Error(message.error));
@@ -174,7 +179,8 @@ part("composer").onsubmit = (event) => {
   part("text").value = "";
   part("problem").textContent = "";
   part("outcome").textContent = "";
-  connected().then((open) => open.send(JSON.stringify({ text })), report);
+  const said = /^\/[a-z]+(\s|$)/i.test(text) ? { command: text } : { text };
+  connected().then((open) => open.send(JSON.stringify(said)), report);
 };
 part("text").onkeydown = (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

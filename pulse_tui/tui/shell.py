@@ -1,0 +1,79 @@
+"""What every pane and command can ask of the dashboard. They import this, and never the app that holds them."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Collection, Mapping
+from typing import Any, TypeVar
+
+from textual.app import App
+
+from pulse_tui.app.slash_commands import SlashCommands
+from pulse_tui.core.errors import describe
+from pulse_tui.core.text import one_line, visible
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.tui.dialogs import Dialog
+from pulse_tui.tui.times import Times
+
+T = TypeVar("T")
+
+
+class Shell(App[None]):
+    commands: SlashCommands[Any]
+
+    def __init__(self, pulse: Pulse, *, sample: bool) -> None:
+        super().__init__()
+        self.pulse = pulse
+        self.sample = sample
+        self._work: set[asyncio.Task[Any]] = set()
+
+    @property
+    def times(self) -> Times:
+        return Times(self.pulse.clock.now(), self.pulse.config().zone)
+
+    def attempt(self, work: Awaitable[object]) -> None:
+        """Do something in the background. If it fails, the person is told and the dashboard stays up."""
+
+        async def guarded() -> None:
+            task = asyncio.current_task()
+            assert task
+            self._work.add(task)
+            try:
+                await work
+            except Exception as error:
+                self.tell(describe(error), warn=True)
+            finally:
+                self._work.discard(task)
+
+        self.run_worker(guarded(), exit_on_error=False)
+
+    async def ask(self, dialog: Dialog[T]) -> T | None:
+        """The dialog's answer; None if it was closed. Only work that `attempt` started can wait for one."""
+        return await self.push_screen_wait(dialog)
+
+    def tell(self, text: str, *, warn: bool = False) -> None:
+        line = visible(one_line(text, 400))
+        self.notify(line, markup=False, severity="warning" if warn else "information", timeout=8 if warn else 4)
+
+    async def end_work(self) -> None:
+        for task in self._work:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.gather(*self._work, return_exceptions=True)
+
+    # The rest depends on the screens, so the app supplies it.
+
+    @property
+    def hints(self) -> Mapping[str, str]:
+        """All the keys of the part that has the focus."""
+        return {}
+
+    def show_hints(self) -> None: ...
+
+    def go(self, name: str) -> None:
+        """Show a screen."""
+
+    async def reload(self, subjects: Collection[str] | None = None) -> None:
+        """Reload the panes in sight that watch any of these subjects; with none given, all of them."""
+
+    async def run_command(self, name: str, words: str = "") -> None: ...
