@@ -1,4 +1,4 @@
-"""When a model's next reply has to be a tool call, and of which tools."""
+"""When a model's next reply has to be a tool call, and of which tools; or has to be words."""
 
 from __future__ import annotations
 
@@ -23,9 +23,13 @@ class Forcing:
     of_any_model: bool = False
     tools: Sequence[str] = ()
     """What a local model must choose from."""
+    in_words: bool = False
+    """It is shown no tool at all."""
 
     def applied(self, request: Request, *, is_local: bool) -> Request:
         """Local servers ignore a demand for a call, but hold a reply to a schema. The loop takes that as a call."""
+        if self.in_words:
+            return replace(request, tools=())
         shapes = [_shape_of_call(tool) for tool in request.tools if is_local and tool.name in self.tools]
         return replace(request, force_tool=self.of_any_model, schema={"anyOf": shapes} if shapes else None)
 
@@ -44,6 +48,8 @@ def _shape_of_call(tool: ToolSpec) -> JsonObject:
 async def to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
     """Asked what a mail says, a small model often answers that it has no mail. Reading first does no harm."""
     names = tools_of(catalog.surely_needed(message.text))
+    if not (names or earlier) and catalog.is_small_talk(message.text):
+        return Forcing(in_words=True)  # asked to write a text, it would look for a tool, find none, and give up
     may_know = any(part.kind in (PartKind.MEMORY, PartKind.FILE) for part in message.context)
     if may_know or LOAD_SKILL in names or any(action.tool in names for action in earlier):
         return Forcing()

@@ -155,6 +155,9 @@ class Judge:
         return (await self._ask("owns_up", Standing, {"request": self._request, "reply": reply})).it_is == "still_open"
 
     async def refuses(self, reply: str) -> bool:
+        """Of a reply that made no call, though one was asked for."""
+        if self._models.is_local("judge"):  # a small judge takes a polite refusal for help, so only a question passes
+            return not reply.rstrip().endswith(("?", "？"))
         return (await self._ask("refusal", Stance, {"request": self._request, "reply": reply})).it == "refuses"
 
     async def reports_change(self, claimed: Claimed) -> bool:

@@ -126,9 +126,11 @@ class Loop:
         self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
 
     async def _say_what_waits(self) -> None:
-        """Unless the model has: it may have stopped at the call."""
+        """Unless the model has. It may have stopped at the call, and a small one says that the action is under way."""
         entries = await self._entries()
-        if entries[-1].role is Role.ASSISTANT or self._run.origin.patrol is not None:
+        is_reliable = entries[-1].checked is Checked.CORRECTED or not self._services.models.is_local("chat")
+        has_said_so = entries[-1].role is Role.ASSISTANT and is_reliable
+        if has_said_so or self._run.origin.patrol is not None:
             return
         receipts = await self._gate.log.of_run(self._run.id)
         if lines := corrections.waiting(receipts, corrections.phrases_for(entries[0].text)):

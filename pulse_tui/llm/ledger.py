@@ -12,6 +12,7 @@ from pulse_tui.core.events import EventKind
 from pulse_tui.llm.request import Usage
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
+from pulse_tui.core.origin import Origin
 
 Grouping = Literal["day", "route", "model", "patrol"]
 LONGEST_REQUEST = timedelta(hours=1)
@@ -118,7 +119,7 @@ class Ledger:
                 sums[f"{moment(row['key']).astimezone(zone):%F}"] += _spend(row)
             elif by != "patrol":
                 sums[row["key"]] += _spend(row)
-            elif patrol := Caller(row["key"]).patrol:
+            elif patrol := Origin(row["key"]).patrol:
                 sums[patrol] += _spend(row)
         return dict(sums)
 

@@ -4,6 +4,7 @@ from pulse_tui.agent.reporting import action_json
 from pulse_tui.core.effects import Caller
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import ask, submit
+from pulse_tui.core.origin import Origin
 
 TO_MUM = {"to": "mum@home.example", "subject": "Sunday", "body": "I will be there at six on Sunday, with the cake."}
 RUN = Say.call("run_command", command="echo ran")
@@ -119,7 +120,7 @@ async def test_what_another_asked_for_cannot_be_withdrawn(lab, pulse, asker, als
     if asker == "another chat":
         await turn(lab, RUN)
     else:
-        await submit(pulse, "run_command", Caller(asker), command="echo ran")
+        await submit(pulse, "run_command", Caller(Origin(asker)), command="echo ran")
     if also_asked_here == "after":
         await turn(lab, RUN, after=here)
     answer = await turn(lab, Say.call("withdraw", id=1), after=here)

@@ -53,3 +53,13 @@ async def test_advice_that_is_passed_on_becomes_the_call(lab, pulse):
     )
     assert (await ask(pulse, "Remind me about the bins tomorrow at 9")).reply == "Set."
     assert "remind" in held_to(lab.model.sent()[2])
+
+
+async def test_a_local_model_that_is_asked_only_to_write_is_shown_no_tool(lab, pulse):
+    await ask(pulse, "Write a short poem about the rain")
+    assert not lab.model.sent()[0].get("tools")
+
+
+async def test_pulse_says_what_waits_whatever_a_local_model_says_of_it(lab, pulse):
+    lab.model.script(Say.call("run_command", command="date"), "The command is running.")
+    assert "approval: Run date" in (await ask(pulse, "Run date")).reply
