@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pulse_tui.actions.changes import ChangeNotes
 from pulse_tui.actions.file_marks import FileMarks
 from pulse_tui.actions.naming import named
 from pulse_tui.actions.public_web import fetch_public, intent_to_fetch
@@ -18,14 +19,19 @@ from pulse_tui.actions.records import Action, ActionLog
 from pulse_tui.actions.services import Services
 from pulse_tui.actions.workspace_memory import WorkspaceMemory
 from pulse_tui.core.effects import Caller, Effect, Intent
+from pulse_tui.core.errors import BadInput, describe
 from pulse_tui.core.events import Event
+from pulse_tui.core.origin import DESK
 from pulse_tui.llm.structured import extract
 from pulse_tui.net.http import Response
 from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.safety.paths import PathGuard
-from pulse_tui.sdk.context import Check, Key, PatrolState, Receipt, Shape
+from pulse_tui.sdk.context import Check, Key, Needed, PatrolState, Receipt, Row, Shape
 from pulse_tui.sdk.pack import Pack
-from pulse_tui.sdk.tool import Call
+from pulse_tui.sdk.records import Records, RecordSummary, Ref
+from pulse_tui.sdk.tool import Call, Undoable
+from pulse_tui.sdk.views import Card, CardLine
+from pulse_tui.search.records import RecordIndex
 from pulse_tui.store.events import BATCH, EventLog
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
@@ -37,19 +43,23 @@ class _CurrentPatrols:
     """Packs' patrols are stored when they are first asked for, so they are there even if no resident has run."""
 
     def __init__(self, services: Services) -> None:
-        self._declare = services.declare_patrols
+        self._services = services
         self._patrols = services.patrols
 
     async def states(self) -> list[PatrolState]:
-        await self._declare()
+        await self._services.declare_all_patrols()
         return await self._patrols.states()
 
+    async def state(self, name: str) -> PatrolState | None:
+        await self._services.declare_patrol(name)
+        return await self._patrols.state(name)
+
     async def switch(self, name: str, enabled: bool) -> PatrolState:
-        await self._declare()
+        await self._services.declare_patrol(name)
         return await self._patrols.switch(name, enabled)
 
     async def trigger(self, name: str) -> PatrolState:
-        await self._declare()
+        await self._services.declare_patrol(name)
         return await self._patrols.trigger(name)
 
 
@@ -71,6 +81,7 @@ class LiveContext:
         self.browser = services.browser
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
+        self.change_notes = ChangeNotes()
         self._submit = submit
         self._pack = pack
 
@@ -129,6 +140,45 @@ class LiveContext:
     def named(self, words: str, texts: Mapping[Key, str], *, generic: str = "") -> list[Key]:
         return named(words, texts, generic)
 
+    def for_pack(self, pack: Pack) -> LiveContext:
+        return LiveContext(self.services, self._submit, pack, self.caller)
+
+    def mark_outside(self, source: str) -> None:
+        if source and source != self.outside:
+            self.caller = replace(self.caller, outside=(*self.caller.outside, source))
+
+    async def changing(self, thing: Undoable, key: object) -> None:
+        await self.change_notes.changing(self, thing, key)
+
+    def created(self, thing: Undoable, key: object) -> None:
+        self.change_notes.created(thing, key)
+
+    async def search(self, records: Records[Row], query: str, limit: int) -> list[Row]:
+        return [match.row for match in await RecordIndex(self.db).search([records], query, limit)]
+
+    async def look_up(self, ref: Ref) -> RecordSummary | None:
+        with suppress(BadInput):
+            records = await self.services.registry.records_of(ref)
+            return records.summary(await records.get(self, ref.id))
+        return None
+
+    def provider_of(self, contract: type[Needed]) -> Needed | None:
+        provider = self.services.registry.folders.provider_of(contract.NAME)
+        return contract(self, provider) if provider else None
+
+    async def cards(self) -> list[Card]:
+        packs = [skill.pack for skill in await self.services.registry.folders.awake()]
+        declared = sorted(((card, pack) for pack in packs for card in pack.cards), key=lambda pair: pair[0].order)
+        cards = []
+        for card, pack in declared:
+            try:
+                lines = await card.function(self.for_pack(pack))
+            except Exception as error:  # one pack's fault must not hide the rest of the day
+                lines = [CardLine(f"Not available: {describe(error)}")]
+            if lines:
+                cards.append(Card(card.title, lines))
+        return cards
+
     def degrade(self, reason: str) -> None:
         self.shortfalls.append(reason)
 
@@ -169,8 +219,7 @@ class LiveContext:
         key = None if dedupe is None else f"{self._pack.name}:{dedupe}"
         action = await self._submit(call, replace(self.caller, typed=False, by_pack=True), key)
         self.submitted.append(action)
-        if action.source:
-            self.caller = replace(self.caller, outside=(*self.caller.outside, action.source))
+        self.mark_outside(action.source)
         return Receipt(action.id, action.tool, action.status, action.result, action.summary)
 
     async def cursor(self, name: str, default: Any = None) -> Any:
@@ -204,7 +253,7 @@ class LiveContext:
         return [Receipt(each.id, each.tool, each.status, None, each.title) for each in pending]
 
     async def health(self) -> list[Check]:
-        return await self.services.health()
+        return await self.services.health(self.caller.patrol is None and self.caller.origin != DESK)
 
     def _outside_transaction(self, method: str) -> None:
         if self.db.in_transaction:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -46,6 +47,7 @@ async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveCont
     """Run a claimed action and store its outcome. Returns the call that must take its place, if there is one."""
     limit = tool.time_limit.total_seconds() if tool.time_limit else None
     instead = None
+    context.change_notes.undoable = tool.undo
     try:
         async with asyncio.timeout(limit) as deadline:
             await lift_shown_marks(action.fingerprint, context)
@@ -101,6 +103,9 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
     found_nothing = result.value == [] and not result.receipt
     declared = action.tool if tool.outside_content and not found_nothing else ""
     inherited = next((each.source for each in context.submitted if each.source), "")
+    changes = []
+    with suppress(Exception):  # a pack's own code, whose fault must not cost the action its receipt
+        changes = await context.change_notes.finished(context)
     async with context.db.transaction():
         stored = await ActionLog(context.db).get(action.id)  # forgetting may have blanked it meanwhile
         ended = await ActionLog(context.db).move(
@@ -112,6 +117,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             **({"claims": []} if result.without_effect else {}),
             source=one_line(result.outside or declared or inherited, 80),
             links=result.links,
+            changes=[vars(each) for each in changes],
             pictures=await keep_pictures(context.db, result.pictures),
             bad_input=action.bad_input,
             called_off=action.called_off or "",

@@ -51,6 +51,7 @@ class Gate:
 
     async def inspect(self, call: Call, caller: Caller) -> Inspected:
         tool = await self._services.registry.tool(call.tool)
+        await self._services.registry.folders.wake(tool.pack.name)
         seen = await inspect(tool, call.arguments, self.context(tool.pack, caller))
         return replace(seen, claims=tool.claims)
 

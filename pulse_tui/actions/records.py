@@ -8,6 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from pulse_tui.actions.changes import Change
 from pulse_tui.core.effects import Caller, Effect
 from pulse_tui.core.errors import NotFound
 from pulse_tui.core.events import EventKind
@@ -83,6 +84,12 @@ class Action:
     """The actions that it submitted, and that were still open when it ended."""
     pictures: tuple[str, ...]
     """The blobs of the pictures in its result."""
+    changes: tuple[Change, ...]
+    undone: bool
+
+    @property
+    def can_be_undone(self) -> bool:
+        return bool(self.changes)
 
     @property
     def state(self) -> str:
@@ -132,6 +139,8 @@ def _action(row: Row) -> Action:
         "shared": bool(row["shared"]),
         "called_off": CalledOff(row["called_off"]) if row["called_off"] else None,
         "pictures": tuple(json.loads(row["pictures"])),
+        "changes": tuple(Change(**each) for each in json.loads(row["changes"])),
+        "undone": bool(row["undone"]),
         "left_waiting": tuple(json.loads(row["left_waiting"])),
     }
     return Action(**{name: value for name, value in (row | parsed).items() if name in Action.__dataclass_fields__})
@@ -181,6 +190,17 @@ class ActionLog:
         """The calls of a tool that a person approved and that are done, newest first."""
         approved = "status = 'done' AND decided_by != ''"
         return await self.select(f"WHERE {approved} AND tool = ? AND ended_at > ? ORDER BY id DESC", tool, start)
+
+    async def last_undoable(self, origin: Origin, conversation: int | None) -> Action | None:
+        """Not one that a pack made along the way: that is undone with the action that it served."""
+        undoable = "changes != '[]' AND NOT undone AND NOT by_pack"
+        rest = f"WHERE {undoable} AND origin = ? AND conversation IS ? ORDER BY id DESC LIMIT 1"
+        return next(iter(await self.select(rest, origin, conversation)), None)
+
+    async def mark_undone(self, action: Action) -> None:
+        async with self._db.transaction():
+            await self._db.update("actions", action.id, undone=True, changes=[])
+            await self._db.emit(EventKind.ACTION_UNDONE, action=action.id, tool=action.tool)
 
     async def insert(self, caller: Caller, **columns: object) -> Action:
         async with self._db.transaction():

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from pulse_tui.actions.needs import Listing, Need
 from pulse_tui.core.errors import NotFound, did_you_mean
 from pulse_tui.sdk.pack import Pack
+from pulse_tui.sdk.records import Records, Ref
 from pulse_tui.sdk.tool import Tool
 
 
@@ -24,6 +25,8 @@ class Skill:
 
     def __post_init__(self) -> None:
         self.pack.name = self.name.replace("-", "_")
+        for records in self.pack.records:
+            records.pack = self.pack.name
 
 
 class UnknownTool(NotFound):
@@ -44,6 +47,16 @@ class Source(Protocol):
 class Folders(Source, Protocol):
     async def at_hand(self) -> list[Skill]: ...
 
+    async def awake(self) -> list[Skill]:
+        """The packs that are in use, and that load."""
+
+    async def wake(self, pack: str) -> None: ...
+
+    def provider_of(self, contract: str) -> str | None: ...
+
+    def check_is_on(self, tool: str) -> None:
+        """Raises BadInput if the tool's name is that of a pack which is off."""
+
 
 class Registry:
     def __init__(
@@ -60,7 +73,7 @@ class Registry:
         self.core = {tool.name: tool for pack in core for tool in pack.tools.values()}
         """The tools whose names have no skill's in front."""
         self.built_in = {skill.name: skill for skill in built_in}
-        self._folders = folders
+        self.folders = folders
         self._others = others
 
     def own_descriptions(self) -> dict[str, tuple[str, str]]:
@@ -73,33 +86,40 @@ class Registry:
     def descriptions(self) -> dict[str, str]:
         """Pulse's own come first, so that they stay in the prompt when there are too many."""
         found = {name: text for name, (_, text) in self.own_descriptions().items()}
-        for name, text in self._folders.descriptions().items():
+        for name, text in self.folders.descriptions().items():
             found[name] = f"{found[name]} {text}" if name in found else text
         return found
 
     async def listings(self) -> list[Listing]:
         own = Listing(tuple(self._examples()))
-        return [own, *[await source.listing() for source in (self._folders, *self._others.values())]]
+        return [own, *[await source.listing() for source in (self.folders, *self._others.values())]]
 
     async def packs_at_hand(self) -> list[Pack]:
         """Those that may have something due soon."""
-        skills = [*self.built_in.values(), *await self._folders.at_hand()]
+        skills = [*self.built_in.values(), *await self.folders.at_hand()]
         return [*self._core_packs, *(skill.pack for skill in skills)]
 
     async def skill(self, name: str) -> Skill:
         """A SKILL.md that shares its name with a built-in skill or a server adds its instructions to those tools."""
         source = next((each for each in self._others.values() if name in each.descriptions()), None)
         own = self.built_in.get(name) or (await source.load(name) if source else None)
-        if own and name not in self._folders.descriptions():
+        if own and name not in self.folders.descriptions():
             return own
-        added = await self._folders.load(name)
+        added = await self.folders.load(name)
         if own is None:
             return added
         return replace(own, instructions=f"{own.instructions}\n\n{added.instructions}", folder=added.folder)
 
     async def instructions(self, name: str) -> str:
         """Those of a skill's SKILL.md. No server is started for this."""
-        return (await self._folders.load(name)).instructions if name in self._folders.descriptions() else ""
+        return (await self.folders.load(name)).instructions if name in self.folders.descriptions() else ""
+
+    async def records_of(self, ref: Ref) -> Records[Any]:
+        owner = next((name for name in self.folders.descriptions() if name.replace("-", "_") == ref.pack), ref.pack)
+        kinds = {records.kind: records for records in (await self.folders.load(owner)).pack.records}
+        if ref.kind not in kinds:
+            raise NotFound(f"The pack '{ref.pack}' has no {ref.kind}.", did_you_mean(ref.kind, kinds))
+        return kinds[ref.kind]
 
     async def tool(self, name: str) -> Tool:
         known = dict(self.core)
@@ -108,5 +128,6 @@ class Registry:
                 if name not in known and name.startswith(f"{skill.replace('-', '_')}_"):
                     known |= {tool.name: tool for tool in (await self.skill(skill)).pack.tools.values()}
         if name not in known:
+            self.folders.check_is_on(name)
             raise UnknownTool(name, known)
         return known[name]

@@ -38,8 +38,10 @@ class Services:
     patrols: PatrolControl
     hosting: Hosting
     browser: Browser
-    health: Callable[[], Awaitable[list[Check]]]
-    declare_patrols: Callable[[], Awaitable[object]]
+    health: Callable[[bool], Awaitable[list[Check]]]
+    """Given whether dormant packs are to be loaded and checked too."""
+    declare_all_patrols: Callable[[], Awaitable[object]]
+    declare_patrol: Callable[[str], Awaitable[None]]
     refresh_skills: Callable[[], Awaitable[object]]
     list_new_servers: Callable[[], Awaitable[None]]
 

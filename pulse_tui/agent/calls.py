@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from enum import Enum, auto
 
 from pulse_tui.actions.catalog import tools_of
+from pulse_tui.actions.changes import UNDO
 from pulse_tui.actions.gate import USE_TOOL, Gate
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.registry import UnknownTool
@@ -114,10 +114,9 @@ class Calls:
         caller = replace(await self.caller(), outside=(), by_pack=True)
         undone = 0
         for action in copies(made):
-            with suppress(BadInput):
-                undoer = (await self._services.registry.tool(action.tool)).undoer
-                if call := undoer and undoer(action.result):
-                    undone += (await self._gate.submit(call, caller)).status is Status.DONE
+            if action.can_be_undone:
+                undoing = await self._gate.submit(Call(UNDO, {"action": action.id}), caller)
+                undone += undoing.status is Status.DONE
         await self.report_outcomes()
         return undone
 

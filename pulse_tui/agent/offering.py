@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pulse_tui.actions.changes import UNDO
 from pulse_tui.actions.needs import LOAD_SKILL
 from pulse_tui.actions.services import Services
 from pulse_tui.conversations.records import Conversations
@@ -21,7 +22,7 @@ _TOOL_NAME = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b")
 def fixed_tools(services: Services, has_skills: bool) -> list[ToolSpec]:
     """A local model reads slowly, and a small one uses whatever it sees: it starts with nearly nothing."""
     core = services.registry.core
-    names = list(core)
+    names = [name for name in core if name != UNDO]
     if services.models.is_local("chat"):
         names = [FIND_TOOLS, LOAD_SKILL] if has_skills else [FIND_TOOLS]
     return [core[name].simple_spec for name in names if services.can_offer(name)]

@@ -10,7 +10,17 @@ from pulse_tui.core.messages import JsonObject
 
 def action_json(action: Action) -> JsonObject:
     names = ("id", "tool", "status", "result", "arguments", "effect", "title", "receipt", "reason", "rule")
-    more = ("destinations", "preview", "created_at", "expires_at", "replaced_by", "state", "left_waiting")
+    more = (
+        "destinations",
+        "preview",
+        "created_at",
+        "expires_at",
+        "replaced_by",
+        "state",
+        "left_waiting",
+        "can_be_undone",
+        "undone",
+    )
     return {name: getattr(action, name) for name in (*names, *more)} | {"origin": action.caller.origin}
 
 

@@ -10,10 +10,14 @@ from typing import Generic, TypeVar
 from pulse_tui.actions.records import Status
 from pulse_tui.agent.runs import Run
 from pulse_tui.app.session import Session
+from pulse_tui.app.undoing import last_undoable, undo_action
 from pulse_tui.core.errors import BadInput, did_you_mean
+from pulse_tui.core.origin import Origin
 from pulse_tui.formats.cells import cell
+from pulse_tui.tools.search import search_everything
 
 Where = TypeVar("Where", bound=Session, contravariant=True)
+MOST_SHOWN = 8
 _COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?", re.DOTALL)
 
 
@@ -121,6 +125,20 @@ async def _run_meant(session: Session, words: str) -> Run:
     return next((run for run in interrupted if run.conversation == session.conversation), interrupted[-1])
 
 
+async def _undo(session: Session, words: str) -> str:
+    """Take back this conversation's last change, or an action by its number."""
+    pulse = session.pulse
+    action = _number(words, "/undo ID") if words else (await last_undoable(pulse, session.conversation)).id
+    undoing = await undo_action(pulse, action, Origin(session.by))
+    return f"Approval {undoing.id} waits: {undoing.title}" if undoing.status.is_open else undoing.receipt
+
+
+async def _search(session: Session, words: str) -> str:
+    """Search memory and everything that packs hold."""
+    hits = await search_everything(session.pulse.services, words, MOST_SHOWN)
+    return "\n".join(f"{hit.where} {hit.id}: {hit.title}" for hit in hits) or "Nothing matches."
+
+
 async def _keep(session: Session, _: str) -> str:
     """Keep the memory that this conversation last suggested."""
     memory = session.pulse.memory
@@ -192,6 +210,8 @@ SHARED = SlashCommands[Session](
         SlashCommand("deny", _deny, "ID [NOTE]"),
         SlashCommand("continue", _continue, "[ID]"),
         SlashCommand("dismiss", _dismiss, "[ID]"),
+        SlashCommand("undo", _undo, "[ID]"),
+        SlashCommand("search", _search, "WORDS"),
         SlashCommand("keep", _keep),
         SlashCommand("good", _good),
         SlashCommand("bad", _bad),

@@ -17,7 +17,8 @@ def receipt_line(action: Action) -> str:
         return f"Waiting for approval {action.id}: {action.title} ({action.reason})"
     if action.status is Status.APPROVED:
         return f"Action {action.id} is approved, and waits for an unpaused dashboard or daemon: {action.title}"
-    return f"{action.state}: {action.tool}: {action.summary}"
+    way_back = f" (pulse undo --action {action.id})" if action.can_be_undone and not action.caller.by_pack else ""
+    return f"{action.state}: {action.tool}: {action.summary}{way_back}"
 
 
 def exit_code_of(action: Action) -> int:

@@ -14,6 +14,7 @@ from pulse_tui.cli.output import confirm, note, print_either, print_rows
 from pulse_tui.config.home import Home, require_person
 from pulse_tui.core.clock import Clock, system_zone
 from pulse_tui.core.errors import BadInput
+from pulse_tui.packs.folders import storage_in
 from pulse_tui.privacy import cleaning_backups
 from pulse_tui.store import backups, restoring
 
@@ -29,7 +30,7 @@ def backup(
     if clean:
         if file or listing:
             raise BadInput("--clean works on all backups, and takes neither a file nor --list.")
-        report = asyncio.run(cleaning_backups.clean_backups(home, Clock()))
+        report = asyncio.run(cleaning_backups.clean_backups(home, Clock(), storage_in(home)))
         print_either(report, str(report), UTC, as_json=as_json)
         raise typer.Exit(1 if report.failed else 0)
     if listing:
@@ -59,5 +60,5 @@ def restore(
         for line in passed_over:
             note(line)
     confirm(f"Replace everything with {file}?", given=yes)
-    restored = asyncio.run(cleaning_backups.restore(home, file, Clock()))
+    restored = asyncio.run(cleaning_backups.restore(home, file, Clock(), storage_in(home)))
     print_either(restored, str(restored), UTC, as_json=as_json)

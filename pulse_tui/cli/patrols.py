@@ -85,7 +85,7 @@ async def list_patrols(
     as_json: Json = False,
 ) -> None:
     """List patrols, the soonest first."""
-    problems = await pulse.declare_patrols()
+    problems = await pulse.declare_patrols(dormant_too=True)
     await pulse.scheduler.notice_crashes()
     rows = [vars(each.summary) | {"kind": each.kind} for each in await pulse.patrols.all(finished=finished)]
     columns = ("name", "state", "next_run", "schedule", "description")
@@ -104,7 +104,7 @@ async def list_patrols(
 async def enable(pulse: Pulse, name: str, as_json: Json = False) -> None:
     """Switch a patrol on."""
     require_person("enable a patrol")
-    await pulse.declare_patrols()
+    await pulse.declare_patrol(name)
     _print_state(pulse, await pulse.patrols.switch(name, True), as_json)
     if not pulse.presence.resident_runs():
         note(reminders.NO_RESIDENT)
@@ -114,7 +114,7 @@ async def enable(pulse: Pulse, name: str, as_json: Json = False) -> None:
 @with_pulse
 async def disable(pulse: Pulse, name: str, as_json: Json = False) -> None:
     """Switch a patrol off."""
-    await pulse.declare_patrols()
+    await pulse.declare_patrol(name)
     _print_state(pulse, await pulse.patrols.switch(name, False), as_json)
 
 
@@ -123,7 +123,7 @@ async def disable(pulse: Pulse, name: str, as_json: Json = False) -> None:
 async def reset(pulse: Pulse, name: str, as_json: Json = False) -> None:
     """Let a patrol run again that is resting after failures, or that needed you."""
     require_person("reset a patrol")
-    await pulse.declare_patrols()
+    await pulse.declare_patrol(name)
     _print_state(pulse, (await pulse.patrols.reset(name)).summary, as_json)
 
 
@@ -131,7 +131,7 @@ async def reset(pulse: Pulse, name: str, as_json: Json = False) -> None:
 @with_pulse
 async def remove(pulse: Pulse, name: str, as_json: Json = False) -> None:
     """Remove a reminder, scheduled prompt or watcher, with its history."""
-    await pulse.declare_patrols()
+    await pulse.declare_patrol(name)
     removed = await pulse.patrols.remove(name)
     print_either({"name": removed.name}, f"Removed {removed.name}.", pulse.config().zone, as_json=as_json)
 
@@ -141,7 +141,7 @@ async def remove(pulse: Pulse, name: str, as_json: Json = False) -> None:
 async def run(pulse: Pulse, name: str, as_json: Json = False) -> int:
     """Run a patrol now, even one that is switched off, and wait for it."""
     require_person("run a patrol")
-    await pulse.declare_patrols()
+    await pulse.declare_patrol(name)
     done = await pulse.scheduler.run_now(name)
     print_either(done, f"{done.status}: {done.output or 'nothing to report'}", pulse.config().zone, as_json=as_json)
     return WAITING if done.status is Outcome.WAITING else int(done.status in (Outcome.FAILED, Outcome.HANDED_OVER))
@@ -153,7 +153,7 @@ async def runs(
     pulse: Pulse, name: Annotated[str, typer.Argument()] = "", limit: Limit = 50, as_json: Json = False
 ) -> None:
     """List past runs with their output, oldest first."""
-    await pulse.declare_patrols()
+    await pulse.declare_patrol(name)
     await pulse.scheduler.notice_crashes()
     await pulse.patrol_history.settle()
     rows = await pulse.patrol_history.latest(limit, (await pulse.patrols.get(name)).name if name else None)

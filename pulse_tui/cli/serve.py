@@ -13,10 +13,11 @@ from pulse_tui.cli.commands import group, with_pulse
 from pulse_tui.cli.output import note, say
 from pulse_tui.config.home import require_person
 from pulse_tui.core.cancelling import cancel_all
+from pulse_tui.core.errors import BadInput
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.kernel.resident import Resident
 from pulse_tui.remote import CHANNELS
-from pulse_tui.web.tokens import Scope, token_for
+from pulse_tui.web.tokens import OWN_SCOPES, token_for
 
 app = group("Serve the web chat and the HTTP API. With no verb, it runs until it is stopped.", default="run")
 
@@ -56,9 +57,13 @@ async def run(
 @with_pulse
 async def token(
     pulse: Pulse,
-    scope: Annotated[Scope, typer.Argument(help="Only the api token can approve.")] = "api",
+    scope: Annotated[str, typer.Argument(help="api, mcp, or a pack's name. Only the api token can approve.")] = "api",
     new: Annotated[bool, typer.Option("--new", help="Replace it, and close what the old one has open.")] = False,
 ) -> None:
     """Print a token."""
     require_person("read a token")
+    if scope not in OWN_SCOPES:
+        routes = (await pulse.packs.load(scope)).pack.routes.values()
+        if not any(route.own_token for route in routes):
+            raise BadInput(f"No route of '{scope}' takes a token of its own.", "Use the api token.")
     say(token_for(pulse.secrets, scope, renew=new))

@@ -6,7 +6,7 @@ import asyncio
 import functools
 import os
 import warnings
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 
 
 class Clock:
@@ -28,8 +28,12 @@ def start_of_month(moment: datetime, zone: tzinfo) -> datetime:
 def spoken(moment: datetime, now: datetime, zone: tzinfo) -> str:
     """A time as people read it: 'Sat 26 Dec 09:00', with the year when it is another one."""
     local = moment.astimezone(zone)
-    year = "" if local.year == now.astimezone(zone).year else f" {local.year}"
-    return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"
+    return f"{spoken_day(local, now.astimezone(zone))} {local:%H:%M}"
+
+
+def spoken_day(day: date, today: date) -> str:
+    year = "" if day.year == today.year else f" {day.year}"
+    return f"{day:%a} {day.day} {day:%b}{year}"
 
 
 def system_zone() -> tzinfo:

@@ -1,4 +1,4 @@
-"""A throwaway home in which the real packs have worked on sample mail, a feed, a job board and coding sessions."""
+"""A throwaway home in which the real packs have worked on their own sample data."""
 
 from __future__ import annotations
 
@@ -9,9 +9,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from starlette.applications import Starlette
-from starlette.responses import FileResponse
-from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
 
 from pulse_tui.config.home import Home
 from pulse_tui.config.provider_presets import PRESETS
@@ -19,7 +17,7 @@ from pulse_tui.core.clock import Clock
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.origin import SHELL
-from pulse_tui.demo.sample import write_samples
+from pulse_tui.demo.samples import PackSamples, write_sessions
 from pulse_tui.importers.importer import Importer
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.net.listening import listening
@@ -33,13 +31,11 @@ async def demo(clock: Clock | None = None, zone: str | None = None) -> AsyncIter
     with tempfile.TemporaryDirectory(prefix="pulse-demo-") as folder, _without_keys():
         (home := Home(Path(folder).resolve())).create()
         samples = home.workspace / "samples"
-        async with listening(_site(samples), "127.0.0.1", 0) as port:
+        async with listening(StaticFiles(directory=samples, check_dir=False), "127.0.0.1", 0) as port:
             site = f"http://127.0.0.1:{port}"
-            job = {"greenhouse": ["sample"], "apis": {"greenhouse": site}}
             quiet = {"memory": {"embedder": "none"}, "notifications": {"desktop": False}}
-            home.config.write_text(json.dumps(quiet | {"timezone": zone, "packs": {"job": job}}))
+            home.config.write_text(json.dumps(quiet | {"timezone": zone}))
             async with Pulse.open(home, clock) as pulse:
-                write_samples(samples, pulse.clock.now().astimezone(pulse.config().zone))
                 await _fill(pulse, samples, site)
                 yield pulse
 
@@ -55,32 +51,22 @@ def _without_keys() -> Iterator[None]:
         os.environ.update(hidden)
 
 
-def _site(samples: Path) -> Starlette:
-    feed = Route("/feed.xml", lambda _: FileResponse(samples / "feed.xml"))
-    board = Route("/v1/boards/sample/jobs", lambda _: FileResponse(samples / "jobs.json"))
-    return Starlette(routes=[feed, board])
-
-
 async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
     async def call(tool: str, **arguments: object) -> None:
         action = await pulse.gate.submit(Call(tool, arguments), Caller(SHELL, typed=True))
         if action.status == "failed":
             raise PulseError(f"The demo could not be set up: {action.summary}")
 
+    write_sessions(samples / "sessions", pulse.clock.now().astimezone(pulse.config().zone))
     await Importer(pulse.db, str, pulse.config().zone).read([samples / "sessions"])
-    await call("mail_import", file=str(samples / "inbox.mbox"))
-    await call("calendar_add", summary="Seed swap", start="tomorrow 18:00", location="Village hall")
-    await call("calendar_add", summary="Swimming", start="in 2 days at 7:30", repeat="weekly")
-    await call("intel_follow", topic="gardening", sources=[f"{site}/feed.xml"])
-    await pulse.scheduler.run_now("intel.digest.gardening")
-    await call("job_want", roles=["engineer"])
-    await call("job_scan")
-    await call("job_move", id=1, stage="applied")
-    await call("job_move", id=2, stage="interview", at="in 5 days at 14:00")
+    skills, _ = await pulse.packs.load_all()
+    for skill in skills:
+        for fill in skill.pack.samples:
+            await fill(PackSamples(pulse, skill, samples, site))
     await call("remind", text="Stretch your legs", when="in 2 minutes")
     for belief in _BELIEFS:
         await pulse.memory.soul.set("soul", belief)
     for fact in ("Has plot 14 at the allotments", "喜欢喝龙井茶，不加糖", "Prefers trains to planes"):
         await call("memory_save", text=fact)
     await call("memory_save", text="Likes to work before 9", kind="inferred", category="schedule")
-    await call("run_command", command="wc -l samples/*.mbox")
+    await call("run_command", command="wc -l samples/sessions/*")

@@ -52,7 +52,7 @@ async def examine(home: Home, *, online: bool) -> AsyncIterator[Check]:
         yield await _embedder(pulse, online)
         yield await _browser(pulse.config().browser.executable)
         yield await _sandbox(pulse)
-        for check in [*await _channels(pulse), *(await _of_packs(pulse) if online else ())]:
+        for check in [*await _set_up(pulse), *await _channels(pulse), *(await _of_packs(pulse) if online else ())]:
             yield check
 
 
@@ -128,9 +128,24 @@ async def _channels(pulse: Pulse) -> list[Check]:
     ]
 
 
+async def _set_up(pulse: Pulse) -> list[Check]:
+    """What a pack in use lacks, and what could still be set up."""
+    packs = pulse.packs
+    checks = [
+        Check(found.name, "warning", f"no pack that is on provides '{contract}'", "See: pulse skills")
+        for found in await packs.in_use()
+        for contract in found.needs
+        if not packs.provider_of(contract)
+    ]
+    dormant, _ = await packs.load_each(await packs.dormant())
+    if offers := [form.title.lower() for skill in dormant for form in skill.pack.forms]:
+        checks.append(Check("setup", "ok", f"/start in the dashboard can {', '.join(offers)}"))
+    return checks
+
+
 async def _of_packs(pulse: Pulse) -> list[Check]:
     checks: list[Check] = []
-    for skill in (await pulse.packs.load_all())[0]:
+    for skill in await pulse.packs.awake():
         for function in skill.pack.checks:
             try:
                 checks += await function(pulse.gate.context(skill.pack, Caller(Origin("doctor"))))

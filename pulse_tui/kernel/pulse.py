@@ -61,8 +61,10 @@ from pulse_tui.tools import (
     memory,
     reminders,
     scheduling,
+    search,
     shell,
     skills,
+    undo,
     versions,
     weather,
     web,
@@ -79,6 +81,8 @@ CORE = (
     weather.pack,
     skills.pack,
     withdraw.pack,
+    undo.pack,
+    search.pack,
 )
 BUILT_IN = (memory.skill, diary.skill, reminders.skill, scheduling.skill, versions.skill, browser.skill)
 
@@ -106,8 +110,8 @@ class Pulse:
         reader = ModelReader(self.models, config)
         self.memory = Memory(db, config, self.secrets, self.embedder, reader)
         self.diary = Diary(db, config, reader)
-        self.forgetting = Forgetting(db, home)
         self.packs = PackLoader(home, config, db, reserved=RESERVED)
+        self.forgetting = Forgetting(db, home, self.packs.storage_of, self._reconcile)
         self.generated = Generated(db)
         self.servers = Servers(home, config, self.secrets, db, self._taken_names)
         sources: dict[str, Source] = {"built-in": self.generated, "server": self.servers}
@@ -134,7 +138,8 @@ class Pulse:
             health=self.health,
             refresh_skills=self.generated.refresh,
             list_new_servers=self.servers.list_new,
-            declare_patrols=self.declare_patrols,
+            declare_all_patrols=partial(self.declare_patrols, dormant_too=True),
+            declare_patrol=self.declare_patrol,
         )
         self.gate = Gate(self.services)
         self.actions = self.gate.log
@@ -164,13 +169,14 @@ class Pulse:
             closing.push_async_callback(pulse.embedder.close)
             closing.push_async_callback(pulse.browser.close)
             closing.push_async_callback(pulse.scheduler.stop)
-            await pulse.forgetting.scrubbing.resume()
+            await pulse.forgetting.resume()
             yield pulse
 
-    async def declare_patrols(self) -> dict[str, str]:
-        """Bring the stored patrols in line with the packs. Returns what is wrong with each broken one."""
-        loaded, problems = await self.packs.load_all()
-        present = {found.name for found in self.packs.found()} - {skill.name for skill in loaded}
+    async def declare_patrols(self, *, dormant_too: bool = False) -> dict[str, str]:
+        """Bring the stored patrols in line with the packs in use. Returns what is wrong with each broken one."""
+        packs = self.packs
+        loaded, problems = await (packs.load_all() if dormant_too else packs.load_each(await packs.in_use()))
+        present = {found.name for found in packs.found()} - {skill.name for skill in loaded}
         declared, unplanned = pack_patrols.declared_by(loaded, self.home)
         await self.patrols.declare(
             [consolidation.PATROL, narration.PATROL, following.PATROL, *declared],
@@ -179,11 +185,21 @@ class Pulse:
         return problems | unplanned
 
     async def declare_patrol(self, name: str) -> None:
+        """To name one of a pack's patrols is to ask for the pack."""
+        for found in self.packs.usable():
+            if name.startswith(f"{found.name}."):
+                await self.packs.dormancy.wake(found.key)
         await self.declare_patrols()
 
-    async def health(self) -> list[Check]:
-        checks = await health.probe(self.services, self.budget, self.patrols, await self.declare_patrols())
+    async def health(self, dormant_too: bool = True) -> list[Check]:
+        problems = await self.declare_patrols(dormant_too=dormant_too)
+        checks = await health.probe(self.services, self.budget, self.patrols, problems)
         return [*checks, *await self.browser.checks()]
+
+    async def _reconcile(self, owner: str) -> None:
+        if pack := await self.packs.load_for_forgetting(owner):
+            for reconcile in pack.reconcilers:
+                await reconcile(self.gate.context(pack, Caller(Origin("memory"))))
 
     def _taken_names(self) -> set[str]:
         """What a server's tools must not start with, lest a rule for one of Pulse's own cover them."""

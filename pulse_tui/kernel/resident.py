@@ -17,9 +17,10 @@ from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.events import EventKind
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.search import Search
+from pulse_tui.packs.loader import PackLoader
 from pulse_tui.packs.patrols import stamp_of_files
 from pulse_tui.patrol.delivery import deliver
-from pulse_tui.privacy.scrubbing import Scrubbing
+from pulse_tui.privacy.forgetting import Forgetting
 from pulse_tui.store import backups
 
 TICK_SECONDS = 1.0
@@ -88,6 +89,7 @@ class Resident:
             await self._match_front_ends()
             if not await pulse.patrols.paused():
                 self._start("embedding", Search.tend, pulse.memory.search)
+                self._start("indexing", PackLoader.index_records, pulse.packs)
         if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
             self._last_event = last
             self._swept = time.monotonic()
@@ -107,7 +109,7 @@ class Resident:
         if self._tidied is None:
             await pulse.db.emit(EventKind.RESIDENT_STARTED)
         stale = self._tidied is None or abs(now - self._tidied) > timedelta(days=1)
-        files = (stamp_of_files(pulse.home), config.zone)
+        files = (stamp_of_files(pulse.home), config.zone, await pulse.packs.dormancy.woken())
         if config is not self._config or files != self._files or stale:
             self._config = config
             self._files = files
@@ -132,7 +134,7 @@ class Resident:
 
     async def _sweep(self) -> None:
         pulse = self._pulse
-        self._start("scrubbing", Scrubbing.resume, pulse.forgetting.scrubbing)
+        self._start("scrubbing", Forgetting.resume, pulse.forgetting)
         if await pulse.db.value(_ANYTHING_OPEN):
             await pulse.approvals.sweep()
             await pulse.agent.runs.notice_crashes()

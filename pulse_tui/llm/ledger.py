@@ -9,10 +9,10 @@ from typing import Literal
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.events import EventKind
+from pulse_tui.core.origin import Origin
 from pulse_tui.llm.request import Usage
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
-from pulse_tui.core.origin import Origin
 
 Grouping = Literal["day", "route", "model", "patrol"]
 LONGEST_REQUEST = timedelta(hours=1)

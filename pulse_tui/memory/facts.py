@@ -237,6 +237,13 @@ class Facts:
             await self._db.update("facts", fact, replaced_by=new.id)
             return new
 
+    async def last_id(self) -> int:
+        return int(await self._db.value("SELECT coalesce(max(id), 0) FROM facts"))
+
+    async def reopen(self, fact: int) -> None:
+        """As if it had never been closed or archived."""
+        await self._change(fact, "kept", status=Standing.ACTIVE, closed_at=None, replaced_by=None)
+
     async def supersede(self, old: int, new: int | None) -> None:
         await self._close(old, "closed", status=Standing.CLOSED, replaced_by=new)
 

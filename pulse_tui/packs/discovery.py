@@ -44,6 +44,17 @@ class Found:
     """Its tools that MCP clients are not served by default."""
     at_hand: str = ""
     """The table without whose rows it has nothing due soon, and need not be loaded to ask."""
+    provides: tuple[str, ...] = ()
+    """Contracts, by name."""
+    needs: tuple[str, ...] = ()
+    is_always_awake: bool = False
+    gives_way: bool = False
+    """To a skill or server of its name, which the person may have had before this pack was bundled."""
+
+    @property
+    def key(self) -> str:
+        """What its tools and tables start with."""
+        return self.name.replace("-", "_")
 
     @property
     def has_code(self) -> bool:
@@ -97,7 +108,7 @@ def installed() -> Iterator[Found]:
 
 
 def read(name: str, folder: Path, origin: Place, module: str = "") -> Found:
-    """Only the name, the description and two keys of `metadata` are read. No other key grants or runs anything."""
+    """Only the name, the description and a few keys of `metadata` are read. No other key grants or runs anything."""
     file = folder / "SKILL.md"
     try:
         if file.stat().st_size > LARGEST:
@@ -109,25 +120,29 @@ def read(name: str, folder: Path, origin: Place, module: str = "") -> Found:
         return Found(name, folder, origin, module, problem=describe(error))
     found = Found(name, folder, origin, module, " ".join(fields["description"].split()), parts[3].strip())
     stated = " ".join(fields["name"].split())[:64] if isinstance(fields.get("name"), str) else ""
+    metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     # A pack's tools and tables are named after its folder, so only a plain skill goes by the name that it states.
     return replace(
         found,
         name=name if found.has_code else stated or name,
         warnings=(*warnings, *_bends(fields, stated, name)),
-        private=_private(fields.get("metadata")),
-        at_hand=_at_hand(fields.get("metadata")),
+        private=_private(metadata.get("private")),
+        at_hand=str(metadata.get("at-hand") or ""),
+        provides=_names(metadata.get("provides")),
+        needs=_names(metadata.get("needs")),
+        is_always_awake=_names(metadata.get("awake")) == ("always",),
+        gives_way=origin == "bundled" and _names(metadata.get("name-taken")) == ("give-way",),
     )
 
 
-def _private(metadata: object) -> tuple[str, ...]:
+def _private(written: object) -> tuple[str, ...]:
     """However it is written, since a form that was passed over would serve the tools."""
-    written = metadata.get("private") if isinstance(metadata, dict) else None
     names = re.findall(r"[\w*?-]+", str(written or "").lower().replace("-", "_"))
     return ("*",) if names in (["true"], ["yes"], ["all"]) else tuple(names)
 
 
-def _at_hand(metadata: object) -> str:
-    return str(metadata.get("at-hand") or "") if isinstance(metadata, dict) else ""
+def _names(written: object) -> tuple[str, ...]:
+    return tuple(re.findall(r"[\w-]+", str(written or "")))
 
 
 def _plain_fields(text: str) -> JsonObject | None:

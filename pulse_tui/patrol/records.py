@@ -217,6 +217,9 @@ class Patrols:
     async def states(self) -> list[PatrolState]:
         return [patrol.summary_for_packs for patrol in await self.all()]
 
+    async def state(self, name: str) -> PatrolState | None:
+        return next((patrol.summary_for_packs for patrol in await self.select("WHERE name = ?", name)), None)
+
     async def reset(self, name: str) -> Patrol:
         """Close its breaker and take back a handover."""
         async with self._db.transaction():

@@ -18,6 +18,7 @@ from pulse_tui.privacy import erasures
 from pulse_tui.privacy.erasing import erase_rows
 from pulse_tui.privacy.erasures import Erasure
 from pulse_tui.privacy.matching import runs_of, words_within
+from pulse_tui.privacy.pack_rows import StorageOf
 from pulse_tui.privacy.planning import Plan, Planner
 from pulse_tui.privacy.remains import tables_left
 from pulse_tui.privacy.tombstones import moment_mark, session_mark, turn_mark, word_mark
@@ -42,11 +43,11 @@ class Cleaned:
         return "\n".join(lines) or "No backup is from before something was forgotten."
 
 
-async def restore(home: Home, source: Path, clock: Clock) -> restoring.Restored:
-    return await restoring.restore(home, source, clock.now(), partial(_forget_again, home, clock))
+async def restore(home: Home, source: Path, clock: Clock, storage_of: StorageOf) -> restoring.Restored:
+    return await restoring.restore(home, source, clock.now(), partial(_forget_again, home, clock, storage_of))
 
 
-async def clean_backups(home: Home, clock: Clock, only: Iterable[str] | None = None) -> Cleaned:
+async def clean_backups(home: Home, clock: Clock, storage_of: StorageOf, only: Iterable[str] | None = None) -> Cleaned:
     """Each is replaced whole or not at all, and keeps its date."""
     require_person("clean backups")
     report = Cleaned()
@@ -55,30 +56,30 @@ async def clean_backups(home: Home, clock: Clock, only: Iterable[str] | None = N
             if not any(_forgotten_since(home, backup)):
                 continue
             try:
-                await _clean(home, clock, backup)
+                await _clean(home, clock, storage_of, backup)
                 report.cleaned.append(str(backup))
             except (PulseError, OSError, apsw.Error) as error:
                 report.failed[str(backup)] = describe(error)
     return report
 
 
-async def clean_of(home: Home, clock: Clock, plan: Plan, holders: Iterable[str]) -> Cleaned:
+async def clean_of(home: Home, clock: Clock, storage_of: StorageOf, plan: Plan, holders: Iterable[str]) -> Cleaned:
     """While the plan is at hand, so is the text, and the cleaned backups can be searched for what is left."""
-    report = await clean_backups(home, clock, holders)
+    report = await clean_backups(home, clock, storage_of, holders)
     for path in report.cleaned:
         if tables := await asyncio.to_thread(tables_left, Path(path), plan):
             report.left[path] = tables
     return report
 
 
-async def _clean(home: Home, clock: Clock, backup: Path) -> None:
+async def _clean(home: Home, clock: Clock, storage_of: StorageOf, backup: Path) -> None:
     if any(Path(f"{backup}{suffix}").exists() for suffix in copies.SIDE_FILES):
         raise PulseError("Another program has it open, or it is unfinished.")
     backup = backup.resolve()
     made = backup.stat()
     with copies.drafting(backup) as draft:
         await asyncio.to_thread(restoring.stage, backup, draft)
-        await _forget_again(home, clock, draft)
+        await _forget_again(home, clock, storage_of, draft)
         if damage := await asyncio.to_thread(backups.damage_of, draft):
             raise PulseError(f"The cleaned copy did not verify ({damage}).")
         os.utime(draft, ns=(made.st_atime_ns, made.st_mtime_ns))
@@ -95,7 +96,7 @@ def _forgotten_since(home: Home, backup: Path) -> tuple[list[Erasure], set[str]]
     return [each for each in known if each.token not in seen], unrecorded
 
 
-async def _forget_again(home: Home, clock: Clock, staged: Path) -> None:
+async def _forget_again(home: Home, clock: Clock, storage_of: StorageOf, staged: Path) -> None:
     unseen, unrecorded = _forgotten_since(home, staged)
     if not unseen and not unrecorded:
         return
@@ -103,7 +104,7 @@ async def _forget_again(home: Home, clock: Clock, staged: Path) -> None:
     db = Database(staged, clock)
     await db.open()
     try:
-        await _erase_in(db, unseen, unrecorded, topics)
+        await _erase_in(db, Planner(db, storage_of, None), unseen, unrecorded, topics)
     finally:
         await db.close()
     await asyncio.to_thread(_rewrite, staged)
@@ -114,9 +115,10 @@ def _rewrite(staged: Path) -> None:
         db.execute("PRAGMA journal_mode = DELETE; VACUUM").fetchall()
 
 
-async def _erase_in(db: Database, unseen: list[Erasure], unrecorded: set[str], topics: list[list[str]]) -> None:
+async def _erase_in(
+    db: Database, planner: Planner, unseen: list[Erasure], unrecorded: set[str], topics: list[list[str]]
+) -> None:
     """The text comes from the backup itself, so each plan finds the copies that this file has."""
-    planner = Planner(db)
     marks = unrecorded | {mark for each in unseen for mark in each.marks}
     turns = [
         row

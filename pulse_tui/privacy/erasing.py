@@ -13,8 +13,10 @@ from pulse_tui.memory.facts import Layer, digest_of
 from pulse_tui.memory.summaries import COMPACTED, delete_facts
 from pulse_tui.privacy.erasures import Erasure
 from pulse_tui.privacy.matching import phrase_of, quotes_any
+from pulse_tui.privacy.pack_rows import erase_pack_rows
 from pulse_tui.privacy.planning import Plan
 from pulse_tui.privacy.tombstones import moment_mark, session_mark, turn_mark, word_mark
+from pulse_tui.sdk.records import FORGOTTEN
 from pulse_tui.search.keywords import FACTS, TURNS, KeywordIndex
 from pulse_tui.search.vectors import erase_vectors
 from pulse_tui.store.blobs import Blobs
@@ -22,11 +24,10 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row
 from pulse_tui.store.state import State
 
-GONE = "[forgotten]"
 _IN = "IN (SELECT value FROM json_each(?))"
 _ACTION = {
     "arguments": "{}",
-    "title": GONE,
+    "title": FORGOTTEN,
     "destinations": "[]",
     "preview": "",
     "fields": "[]",
@@ -34,29 +35,30 @@ _ACTION = {
     "fingerprint": "",
     "reason": "",
     "dedupe": None,
-    "result": json.dumps(GONE),
-    "receipt": GONE,
+    "result": json.dumps(FORGOTTEN),
+    "receipt": FORGOTTEN,
     "hint": "",
     "links": "[]",
     "pictures": "[]",
+    "changes": "[]",
 }
-_STILL_MARKED = json.dumps([GONE])
+_STILL_MARKED = json.dumps([FORGOTTEN])
 # Every other place that can hold a copy. In these, the column that holds it gets a new value.
 BLANKED: dict[str, dict[str, str]] = {
     "actions": {"outside": _STILL_MARKED},
-    "conversations": {"title": GONE, "outside": _STILL_MARKED},
-    "facts": {"source": GONE},
-    "generated_tools": {"report": GONE, "outside": GONE},
+    "conversations": {"title": FORGOTTEN, "outside": _STILL_MARKED},
+    "facts": {"source": FORGOTTEN},
+    "generated_tools": {"report": FORGOTTEN, "outside": FORGOTTEN},
     "imported": {"project": "", "branch": ""},
-    "letters": {"text": GONE},
-    "messages": {"speaker": GONE},
+    "letters": {"text": FORGOTTEN},
+    "messages": {"speaker": FORGOTTEN},
     "narratives": {"input": ""},  # it lists what was known then, which the day's story need not mention
-    "patrol_runs": {"output": GONE},
-    "patrols": {"handover": GONE, "outside": _STILL_MARKED},
-    "requests": {"error": GONE},
-    "runs": {"error": GONE},
-    "sites": {"problem": GONE},
-    "snapshots": {"title": GONE},
+    "patrol_runs": {"output": FORGOTTEN},
+    "patrols": {"handover": FORGOTTEN, "outside": _STILL_MARKED},
+    "requests": {"error": FORGOTTEN},
+    "runs": {"error": FORGOTTEN},
+    "sites": {"problem": FORGOTTEN},
+    "snapshots": {"title": FORGOTTEN},
 }
 # In these, the row goes.
 DELETED: dict[str, tuple[str, ...]] = {
@@ -69,6 +71,31 @@ DELETED: dict[str, tuple[str, ...]] = {
     "permissions": ("destinations",),
     "soul_changes": ("before", "after", "reason"),
 }
+# These have a function of their own below, or go with a row of one that has.
+ERASED_BY_HAND = (
+    "blobs",
+    "events",
+    "fact_index",
+    "prompts",
+    "record_index",
+    "snapshot_files",
+    "speakers",
+    "state",
+    "turn_index",
+    "written_files",
+)
+# These hold only numbers, hashes, and names that the person's settings or a platform gave.
+WITHOUT_TEXT = (
+    "channel_runs",
+    "channel_updates",
+    "erasures",
+    "mcp_tools",
+    "peers",
+    "records",
+    "run_actions",
+    "schema_versions",
+    "tombstones",
+)
 
 
 async def erase_rows(db: Database, plan: Plan) -> None:
@@ -86,6 +113,7 @@ async def erase_rows(db: Database, plan: Plan) -> None:
         await _erase_versions(db, plan)
         await _erase_paths(db, plan)
         await _erase_letters(db, plan)
+        await erase_pack_rows(db, plan.pack_rows, plan.holds)
         await Blobs(db).drop_unused()
         for index in (TURNS, FACTS):
             await KeywordIndex(db, index).compact()
@@ -118,8 +146,8 @@ async def _erase_actions(db: Database, plan: Plan) -> None:
             ids.append(row["id"])
     status = "status = iif(status IN ('pending', 'approved'), 'denied', status)"
     await db.write(f"UPDATE actions SET {' = ?, '.join(_ACTION)} = ?, {status} WHERE id {_IN}", *_ACTION.values(), ids)
-    await db.write(f"UPDATE actions SET source = ? WHERE source != '' AND id {_IN}", GONE, ids)  # it stays marked
-    await db.write(f"UPDATE letters SET text = ? WHERE action {_IN}", GONE, ids)
+    await db.write(f"UPDATE actions SET source = ? WHERE source != '' AND id {_IN}", FORGOTTEN, ids)  # it stays marked
+    await db.write(f"UPDATE letters SET text = ? WHERE action {_IN}", FORGOTTEN, ids)
 
 
 async def _erase_messages(db: Database, plan: Plan) -> None:
@@ -128,7 +156,14 @@ async def _erase_messages(db: Database, plan: Plan) -> None:
     for row in plan.messages:
         calls = [call | {"arguments": {}, "problem": ""} for call in json.loads(row["calls"])]
         await db.update(
-            "messages", row["id"], text=GONE, calls=calls, context="[]", remark="", checked="withdrawn", native=None
+            "messages",
+            row["id"],
+            text=FORGOTTEN,
+            calls=calls,
+            context="[]",
+            remark="",
+            checked="withdrawn",
+            native=None,
         )
     touched = {row["conversation"] for row in plan.messages} | await _erase_context(db, plan)
     chats = sorted(touched | {int(fact.holder) for fact in plan.facts if fact.layer is Layer.RECALL})
@@ -139,7 +174,7 @@ async def _erase_messages(db: Database, plan: Plan) -> None:
     await delete_facts(db, await db.column(summaries_and_notes, chats, chats))
     await db.write(f"UPDATE conversations SET summarised = 0 WHERE id {_IN}", chats)
     first = "(SELECT min(id) FROM messages WHERE conversation = conversations.id AND role = 'user')"
-    await db.write(f"UPDATE conversations SET title = ? WHERE id {_IN} AND {first} {_IN}", GONE, chats, ids)
+    await db.write(f"UPDATE conversations SET title = ? WHERE id {_IN} AND {first} {_IN}", FORGOTTEN, chats, ids)
     for table in ("narratives", "patterns"):
         await db.write(f"DELETE FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(turns) WHERE value {_IN})", ids)
     await KeywordIndex(db, TURNS).remove(ids)
@@ -233,7 +268,7 @@ async def _erase_versions(db: Database, plan: Plan) -> None:
             text = decode(row["content"]) or row["content"].decode(errors="replace")
             if plan.is_in_version(row["path"], row["content"], text):
                 await db.write(f"DELETE FROM {table} WHERE rowid = ?", rowid)
-    await db.write(f"UPDATE snapshots SET title = ? WHERE id {_IN}", GONE, plan.snapshots)
+    await db.write(f"UPDATE snapshots SET title = ? WHERE id {_IN}", FORGOTTEN, plan.snapshots)
 
 
 async def _erase_paths(db: Database, plan: Plan) -> None:
@@ -257,14 +292,16 @@ async def _erase_names(db: Database, plan: Plan) -> None:
         await db.write("DELETE FROM permissions WHERE origin = ?", origin)
         await db.write("DELETE FROM notifications WHERE source = ?", name)
         for table in ("actions", "conversations", "requests"):
-            await db.write(f"UPDATE {table} SET origin = ? WHERE origin = ?", Origin.of_patrol(GONE), origin)
-        await db.write("UPDATE actions SET rule = ? WHERE instr(rule, ?)", GONE, origin)
+            await db.write(f"UPDATE {table} SET origin = ? WHERE origin = ?", Origin.of_patrol(FORGOTTEN), origin)
+        await db.write("UPDATE actions SET rule = ? WHERE instr(rule, ?)", FORGOTTEN, origin)
         for key, value in (("patrol", name), ("source", name), ("origin", origin)):
             sql = "UPDATE events SET data = json_set(data, ?1, ?2) WHERE instr(data, ?3) AND data ->> ?1 = ?3"
-            await db.write(sql, f"$.{key}", GONE, value)
+            await db.write(sql, f"$.{key}", FORGOTTEN, value)
     for site in await db.column("SELECT DISTINCT data ->> 'site' FROM events WHERE instr(data, '\"site\"')"):
         if site and plan.holds(site):
-            await db.write("UPDATE events SET data = json_set(data, '$.site', ?) WHERE data ->> 'site' = ?", GONE, site)
+            await db.write(
+                "UPDATE events SET data = json_set(data, '$.site', ?) WHERE data ->> 'site' = ?", FORGOTTEN, site
+            )
 
 
 async def _erase_letters(db: Database, plan: Plan) -> None:
@@ -275,5 +312,5 @@ async def _erase_letters(db: Database, plan: Plan) -> None:
     for row in await db.all("SELECT id, text FROM letters"):
         is_part_of = quotes_any([row["text"]])
         if row["text"] in turns or quotes_a_turn(row["text"]) or is_part_of(all_turns):
-            await db.update("letters", row["id"], text=GONE)
-    await db.write("DELETE FROM letters WHERE text = ? AND sent_as IS NULL", GONE)
+            await db.update("letters", row["id"], text=FORGOTTEN)
+    await db.write("DELETE FROM letters WHERE text = ? AND sent_as IS NULL", FORGOTTEN)

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from pulse_tui.config.home import Home
 from pulse_tui.privacy import erasures
 from pulse_tui.privacy.cleaning_backups import Cleaned, clean_of
-from pulse_tui.privacy.erasing import GONE, erase_rows, erasure_of
+from pulse_tui.privacy.erasing import erase_rows, erasure_of
+from pulse_tui.privacy.pack_rows import UNRECONCILED, StorageOf
 from pulse_tui.privacy.planning import Plan, Planner
 from pulse_tui.privacy.remains import Remains, find_remains
 from pulse_tui.privacy.scrubbing import IN_LOG, Scrubbing
+from pulse_tui.sdk.records import FORGOTTEN
 from pulse_tui.store import copies
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import StoreError
+from pulse_tui.store.state import State
 
 MOST_SHOWN = 10
+Reconcile = Callable[[str], Awaitable[None]]
+"""Given the name of a pack whose rows have changed."""
 
 
 @dataclass(kw_only=True)
@@ -37,7 +42,7 @@ class Erased(Remains):
         """For a report that is stored, and so must not bring the words back in a file's name."""
 
         def masked(paths: list[str]) -> list[str]:
-            return ["/".join(GONE if tells(part) else part for part in path.split("/")) for path in paths]
+            return ["/".join(FORGOTTEN if tells(part) else part for part in path.split("/")) for path in paths]
 
         return replace(self, backups=masked(self.backups), files=masked(self.files), unsearched=masked(self.unsearched))
 
@@ -61,13 +66,16 @@ class Erased(Remains):
 
 
 class Forgetting:
-    def __init__(self, db: Database, home: Home) -> None:
+    def __init__(self, db: Database, home: Home, storage_of: StorageOf, reconcile: Reconcile) -> None:
         self._db = db
+        self._storage_of = storage_of
+        self._reconcile = reconcile
+        self._failed: set[str] = set()
         self._home = home
         self.scrubbing = Scrubbing(db, home)
 
     async def plan(self, fact: int | None = None, conversation: int | None = None, topic: str = "") -> Plan:
-        return await Planner(self._db).plan(fact, conversation, topic)
+        return await Planner(self._db, self._storage_of, self._home.backups).plan(fact, conversation, topic)
 
     async def erase(self, plan: Plan) -> Erased:
         db = self._db
@@ -80,9 +88,28 @@ class Forgetting:
                     await self.scrubbing.owe()
             except StoreError as error:
                 raise StoreError(f"Nothing was erased. {error.message}", error.hint) from error
+            self._failed.clear()
+            await self._reconcile_packs()
             unfinished = await self.scrubbing.scrub()
             remains = await asyncio.to_thread(find_remains, self._home, plan, written)
         return Erased(**vars(remains), summary=plan.summary, unfinished=unfinished, in_log=unfinished == IN_LOG)
 
     async def clean_backups(self, plan: Plan, erased: Erased) -> Cleaned:
-        return await clean_of(self._home, self._db.clock, plan, erased.backups)
+        return await clean_of(self._home, self._db.clock, self._storage_of, plan, erased.backups)
+
+    async def resume(self) -> None:
+        """Finish what a kill, a full disk or a restore has left. It costs nearly nothing if there is nothing."""
+        await self._reconcile_packs()
+        await self.scrubbing.resume()
+
+    async def _reconcile_packs(self) -> None:
+        """Have packs write their files again. One that fails is tried the next time that Pulse opens."""
+        state = State(self._db)
+        for pack in await state.get(UNRECONCILED, []):
+            if pack in self._failed:
+                continue
+            try:
+                await self._reconcile(pack)
+                await state.set(UNRECONCILED, sorted(set(await state.get(UNRECONCILED, [])) - {pack}))
+            except Exception:  # a pack's own code; the search for what is left names its files
+                self._failed.add(pack)

@@ -6,10 +6,11 @@ import hashlib
 import json
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from pulse_tui.conversations.records import Conversations
 from pulse_tui.core.errors import BadInput
@@ -27,6 +28,7 @@ from pulse_tui.privacy.matching import (
     quotes_any,
     topic_words,
 )
+from pulse_tui.privacy.pack_rows import PackRow, StorageOf, rows_holding
 from pulse_tui.search.keywords import VAGUE_WORDS, any_of, terms_of
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row
@@ -51,6 +53,8 @@ class Plan:
     messages: list[Row] = field(default_factory=list)
     conversation: int | None = None
     reminders: list[Row] = field(default_factory=list)
+    pack_rows: list[PackRow] = field(default_factory=list)
+    """Only a topic reaches these."""
     readings: list[int] = field(default_factory=list)
     """Actions that read memory, and whose results quote one of the turns."""
     words: list[str] = field(default_factory=list)
@@ -107,12 +111,17 @@ class Plan:
     @property
     def summary(self) -> str:
         parts = [count(len(self.facts), "memory", "memories"), count(len(self.turns), "turn")]
-        return ", ".join(parts + ([count(len(self.reminders), "patrol")] if self.reminders else []))
+        if self.reminders:
+            parts.append(count(len(self.reminders), "patrol"))
+        for pack, rows in Counter(row.pack.owner for row in self.pack_rows).items():
+            parts.append(f"{count(rows, 'row')} of {pack}")
+        return ", ".join(parts)
 
     @property
     def preview(self) -> str:
         lines = [f"memory {fact.id}: {one_line(fact.text, 120)}" for fact in self.facts]
         lines += [f"{row['name']}: {one_line(row['text'], 120)}" for row in self.reminders]
+        lines += [row.label for row in self.pack_rows]
         lines += [f"{row['role']} turn {row['id']}: {one_line(row['text'], 120)}" for row in self.turns]
         heading = f"Erases {self.summary}, and every copy in logs, summaries, prompts and earlier versions of files."
         more = [f"… and {len(lines) - MOST_PREVIEWED:,} more"] if len(lines) > MOST_PREVIEWED else []
@@ -120,7 +129,9 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, storage_of: StorageOf, backups: Path | None) -> None:
+        self._storage_of = storage_of
+        self._backups = backups
         self._db = db
         self._facts = Facts(db)
 
@@ -200,6 +211,7 @@ class Planner:
         for row in await self._db.all("SELECT * FROM patrols WHERE name NOT LIKE '%.%'"):
             if plan.names(row["name"]) or holds(f"{row['text']} {_values(json.loads(row['payload']))}"):
                 plan.reminders.append(row)
+        plan.pack_rows = await rows_holding(self._db, self._storage_of, self._backups, holds)
         return await self._with_copies(plan)
 
     async def _with_copies(self, plan: Plan) -> Plan:

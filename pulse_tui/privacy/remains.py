@@ -12,12 +12,12 @@ import apsw
 
 from pulse_tui.config.home import Home
 from pulse_tui.formats.decoding import decode
-from pulse_tui.privacy.erasing import GONE
 from pulse_tui.privacy.planning import Plan
+from pulse_tui.sdk.records import FORGOTTEN
 from pulse_tui.store import backups, copies, scanning
 
 LARGEST_FILE = 50_000_000
-_WITHOUT_TEXT = ("tombstones", "erasures", "schema_versions", "events", "channel_updates")
+_WITHOUT_TEXT = ("tombstones", "erasures", "schema_versions", "events", "channel_updates", "records")
 # After erasing, every column is searched but these. They hold Pulse's own words, or have been searched value by value.
 _OWN_WORDS = {
     "actions": ("tool", "effect", "origin", "status", "rule", "decided_by", "claims", "served"),
@@ -79,7 +79,7 @@ def _backup_holds(backup: Path, plan: Plan) -> bool:
     try:
         with copies.opened(backup, apsw.SQLITE_OPEN_READONLY) as db:
             for table, rows in erased.items():
-                if db.execute(sql.format(table), (json.dumps(rows), GONE)).fetchall():
+                if db.execute(sql.format(table), (json.dumps(rows), FORGOTTEN)).fetchall():
                     return True
             return any(_tables_holding(db, plan, {})) or _names_a_patrol(db, plan)
     except apsw.Error:

@@ -186,6 +186,14 @@ class Snapshots:
         await self._db.update("snapshots", chosen.id, undone=True)
         return chosen, sorted(map(str, plan))
 
+    async def traces_of(self, snapshot: int) -> str | None:
+        """The present state of the paths that its command changed. None if it is gone or undone, or changed nothing."""
+        if not await self._db.value("SELECT changes FROM snapshots WHERE id = ? AND NOT undone", snapshot):
+            return None
+        _, changes = await self._stored(snapshot)
+        present = await asyncio.to_thread(_entries, self._root)
+        return _dumped({path: present.get(path) for path in sorted(changes or ())})
+
     async def _chosen(self, snapshot: int | None) -> Snapshot:
         for each in await self.all():
             if each.id == snapshot or (snapshot is None and not each.undone):

@@ -2,7 +2,7 @@
 
 from pulse_tui.config.fields import Count, Duration, Settings, Texts, parsed_by
 from pulse_tui.config.home import replace_file
-from pulse_tui.core.clock import spoken
+from pulse_tui.core.clock import spoken, spoken_day
 from pulse_tui.core.effects import Effect, Intent
 from pulse_tui.core.errors import (
     BadInput,
@@ -26,19 +26,40 @@ from pulse_tui.sdk.at_hand import AtHand
 from pulse_tui.sdk.browser import Blocked
 from pulse_tui.sdk.claims import Claim
 from pulse_tui.sdk.context import Check, Context, PatrolState, Receipt, Recollection
+from pulse_tui.sdk.contracts import (
+    AddedTask,
+    Calendar,
+    CalendarEvent,
+    Invitation,
+    InvitedEvent,
+    Mailbox,
+    MailMessage,
+    TaskList,
+)
 from pulse_tui.sdk.hosting import Site
 from pulse_tui.sdk.pack import Pack, Plan
-from pulse_tui.sdk.tool import Call, NumberOrWords, Result
+from pulse_tui.sdk.records import FORGOTTEN, Records, RecordSummary, Ref, Table
+from pulse_tui.sdk.reminders import LinkedReminders
+from pulse_tui.sdk.setup import FormField, Samples, Setup
+from pulse_tui.sdk.tool import Call, NumberOrWords, Result, Undoable
+from pulse_tui.sdk.views import Card, CardLine, Chart, ViewAction
 from pulse_tui.sdk.yaml_files import edit_yaml, read_yaml
 from pulse_tui.timing.durations import parse_duration
 from pulse_tui.timing.schedule import Schedule
 from pulse_tui.timing.when import Timing, parse_repeat, parse_timing, parse_when
 
 __all__ = [
+    "FORGOTTEN",
+    "AddedTask",
     "AtHand",
     "BadInput",
     "Blocked",
+    "Calendar",
+    "CalendarEvent",
     "Call",
+    "Card",
+    "CardLine",
+    "Chart",
     "Check",
     "Claim",
     "Context",
@@ -47,9 +68,15 @@ __all__ = [
     "Duration",
     "Effect",
     "Event",
+    "FormField",
     "HandOver",
     "HttpError",
     "Intent",
+    "Invitation",
+    "InvitedEvent",
+    "LinkedReminders",
+    "MailMessage",
+    "Mailbox",
     "NotFound",
     "NumberOrWords",
     "OverBudget",
@@ -60,15 +87,24 @@ __all__ = [
     "PulseError",
     "Receipt",
     "Recollection",
+    "RecordSummary",
+    "Records",
+    "Ref",
     "Response",
     "Result",
+    "Samples",
     "Schedule",
     "Settings",
+    "Setup",
     "Site",
     "Skip",
+    "Table",
+    "TaskList",
     "Texts",
     "Timing",
     "Uncertain",
+    "Undoable",
+    "ViewAction",
     "bytes_to_text",
     "count",
     "decode",
@@ -87,6 +123,7 @@ __all__ = [
     "replace_file",
     "spellings",
     "spoken",
+    "spoken_day",
     "visible",
     "well_formed",
     "words_in",

@@ -16,11 +16,16 @@ from pulse_tui.core.effects import Intent
 from pulse_tui.core.events import Event
 from pulse_tui.net.http import Response
 from pulse_tui.sdk.browser import Browser
+from pulse_tui.sdk.contracts import Contract
 from pulse_tui.sdk.hosting import Hosting
-from pulse_tui.sdk.tool import Call
+from pulse_tui.sdk.records import Records, RecordSummary, Ref
+from pulse_tui.sdk.tool import Call, Undoable
+from pulse_tui.sdk.views import Card
 
 OwnSettings = TypeVar("OwnSettings", covariant=True, default=Any)
 Key = TypeVar("Key")
+Row = TypeVar("Row")
+Needed = TypeVar("Needed", bound=Contract)
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
@@ -105,6 +110,9 @@ class PackMemory(Protocol):
 class PatrolControl(Protocol):
     async def states(self) -> list[PatrolState]: ...
 
+    async def state(self, name: str) -> PatrolState | None:
+        """Of one patrol. Unlike `states`, it loads no other pack."""
+
     async def switch(self, name: str, enabled: bool) -> PatrolState: ...
 
     async def trigger(self, name: str) -> PatrolState:
@@ -187,6 +195,27 @@ class Context(Protocol[OwnSettings]):
 
     def named(self, words: str, texts: Mapping[Key, str], *, generic: str = "") -> list[Key]:
         """The keys of the texts that `words` name. `generic` are words that fit them all, such as 'event'."""
+
+    def mark_outside(self, source: str) -> None:
+        """The pack has read outside content from its own tables, so what it submits from here on carries the mark."""
+
+    async def changing(self, thing: Undoable, key: object) -> None:
+        """Call it before a change to the kind of thing that the tool declares as its `undo`."""
+
+    def created(self, thing: Undoable, key: object) -> None:
+        """The same, for one that was not there before."""
+
+    async def search(self, records: Records[Row], query: str, limit: int) -> list[Row]:
+        """The pack's own rows with all of the words or, if there is none, with some. The best come first."""
+
+    async def look_up(self, ref: Ref) -> RecordSummary | None:
+        """A record of any pack. None if it is gone, or its pack is off."""
+
+    def provider_of(self, contract: type[Needed]) -> Needed | None:
+        """Typed calls to the pack that provides it. None if no such pack is on."""
+
+    async def cards(self) -> list[Card]:
+        """What every pack in use has to say about today. Empty cards are left out."""
 
     def degrade(self, reason: str) -> None:
         """Report that a patrol goes on with less, as when one of its sources is down."""

@@ -1,4 +1,4 @@
-"""What a pack declares: tools, patrols, views and settings."""
+"""Everything that a pack declares."""
 
 from __future__ import annotations
 
@@ -8,13 +8,17 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from pulse_tui.config.fields import Settings
 from pulse_tui.config.home import Home
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput
 from pulse_tui.sdk.claims import Claim
-from pulse_tui.sdk.tool import Function, Tool
+from pulse_tui.sdk.records import Records, Table
+from pulse_tui.sdk.setup import FormField, SetupForm
+from pulse_tui.sdk.tool import Function, Tool, Undoable
+from pulse_tui.sdk.views import DeclaredCard, View, ViewAction
 from pulse_tui.timing.durations import parse_duration
 from pulse_tui.timing.schedule import Schedule
 
@@ -49,15 +53,14 @@ class PatrolFamily:
 
 
 @dataclass(frozen=True)
-class View:
+class Route:
     function: Function
-    title: str
-    empty: str
-    actions: Sequence[Tool]
+    media_type: str
+    own_token: bool
 
 
 class Pack:
-    def __init__(self, *, settings: type[Settings] = Settings) -> None:
+    def __init__(self, *, settings: type[Settings] = Settings, tables: Sequence[Table] = ()) -> None:
         self.name = ""
         """Its folder's name, set when it is loaded."""
         self.settings = settings
@@ -67,6 +70,29 @@ class Pack:
         self.views: list[View] = []
         self.checks: list[Function] = []
         self.due_soon: list[Function] = []
+        self.tables = list(tables)
+        self.cards: list[DeclaredCard] = []
+        self.forms: list[SetupForm] = []
+        self.samples: list[Function] = []
+        self.reconcilers: list[Function] = []
+        self.routes: dict[str, Route] = {}
+
+    def include(self, *parts: Pack) -> None:
+        """Take over all that other modules have declared, each on a `Pack()` of its own."""
+        for part in parts:
+            for named in ("tools", "patrols", "families", "routes"):
+                own: dict[str, object] = getattr(self, named)
+                if twice := own.keys() & getattr(part, named).keys():
+                    raise BadInput(f"'{min(twice)}' is declared twice.", "Rename one of the two.")
+                own.update(getattr(part, named))
+            for listed in ("views", "checks", "due_soon", "tables", "cards", "forms", "samples", "reconcilers"):
+                getattr(self, listed).extend(getattr(part, listed))
+            for tool in part.tools.values():
+                tool.pack = self
+
+    @property
+    def records(self) -> list[Records[Any]]:
+        return [table for table in self.tables if isinstance(table, Records)]
 
     def folder_in(self, home: Home) -> Path:
         return home.packs / self.name
@@ -85,6 +111,7 @@ class Pack:
         shows: Sequence[str] | None = None,
         shown_as: Mapping[str, str] | None = None,
         repeatable: bool = False,
+        undo: Undoable | None = None,
     ) -> Callable[[Function], Tool]:
         """Declare a tool. Its docstring tells the model when to use it and when not to.
 
@@ -93,7 +120,7 @@ class Pack:
         parameters that a model is shown; the others still work. `shown_as` gives parameters another name for a model.
         A `repeatable` tool runs again when a model repeats a call, where any other gives the first call's receipt.
         `silences` says whether it can stop, delay or remove something of the person's; if so, it asks after outside
-        content.
+        content. `undo` is the table, or other kind of thing, whose changes by this tool can be taken back.
         """
         if isinstance(claims, str):
             claims = [claims]
@@ -119,6 +146,7 @@ class Pack:
                 shows=shows,
                 shown_as=shown_as or {},
                 repeatable=repeatable,
+                undo=undo,
             )
             return self.tools[short]
 
@@ -162,14 +190,78 @@ class Pack:
 
         return declare
 
-    def view(self, title: str, *, empty: str = "", actions: Sequence[Tool] = ()) -> Callable[[Function], Function]:
+    def view(
+        self,
+        title: str,
+        *,
+        empty: str = "",
+        actions: Sequence[Tool | ViewAction] = (),
+        detail: Tool | None = None,
+        filters: Sequence[str] = (),
+        chart: Function | None = None,
+    ) -> Callable[[Function], Function]:
         """Declare a table for the Desk. The function returns its rows, as dicts or dataclasses.
 
-        Each of `actions` gets a key, and is called with the selected row's values for its parameters.
+        Each of `actions` gets a key, and is called with the selected row's values for its parameters. Enter calls
+        `detail` or, without one, the first action. `filters` are columns by whose values the person can narrow the
+        rows. `chart` is a function that returns a `Chart`, which is drawn above them.
+        """
+        keyed = [each if isinstance(each, ViewAction) else ViewAction(each) for each in actions]
+
+        def declare(function: Function) -> Function:
+            self.views.append(View(function, title, empty, keyed, detail, filters, chart))
+            return function
+
+        return declare
+
+    def card(self, title: str, *, order: int = 50) -> Callable[[Function], Function]:
+        """Declare a function that returns a list of CardLine about today. Cards of a lower `order` come first."""
+
+        def declare(function: Function) -> Function:
+            self.cards.append(DeclaredCard(function, title, order))
+            return function
+
+        return declare
+
+    def setup(
+        self, title: str, *, about: str, fields: Sequence[FormField], intro: str = "", meanwhile: str = ""
+    ) -> Callable[[Function], Function]:
+        """Declare a form for the first steps. The function is given a `Setup` and each field's text.
+
+        It tries what was typed, and returns a line that says what was done. If it raises, the form stays open.
         """
 
         def declare(function: Function) -> Function:
-            self.views.append(View(function, title, empty, actions))
+            self.forms.append(SetupForm(function, title, about, intro, fields, meanwhile))
+            return function
+
+        return declare
+
+    def sample(self, function: Function) -> Function:
+        """Declare a function that is given `Samples`, and fills the home of `pulse demo`."""
+        self.samples.append(function)
+        return function
+
+    def reconcile(self, function: Function) -> Function:
+        """Declare a function that brings the pack's files and reminders in line with its rows.
+
+        It is called after Pulse has changed those rows by forgetting or undoing, and may be called again.
+        """
+        self.reconcilers.append(function)
+        return function
+
+    def route(
+        self, name: str, *, media_type: str = "application/json", own_token: bool = False
+    ) -> Callable[[Function], Function]:
+        """Declare GET /packs/PACK/NAME in the API. The function returns bytes, or a value to be sent as JSON.
+
+        With `own_token`, the pack's own token opens it too, as ?token=, for programs that take only an address.
+        """
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", name):
+            raise BadInput(f"'{name}' cannot be a route's name.", "Use lower-case letters, digits, dots and dashes.")
+
+        def declare(function: Function) -> Function:
+            self.routes[name] = Route(function, media_type, own_token)
             return function
 
         return declare

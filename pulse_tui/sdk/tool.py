@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeAlias, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, create_model
 from pydantic_core import to_jsonable_python
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 Function: TypeAlias = Callable[..., Awaitable[Any]]
 Inspector: TypeAlias = Callable[..., Awaitable[Intent]]
-Undo: TypeAlias = "Callable[[Any], Call | None]"
 NumberOrWords: TypeAlias = Annotated[int | str, Field(union_mode="left_to_right"), WithJsonSchema({"type": "integer"})]
 """A parameter that names a row. Programs give its number; a model may give words from it."""
 _NUMBER_OR_WORDS = {"type": "string", "description": "Its number, or words from it."}
@@ -56,6 +55,18 @@ class Result:
     """Shown to a model that can see."""
 
 
+class Undoable(Protocol):
+    """A kind of thing that a tool changes, and that can be put back as it was. Every `Table` is one."""
+
+    name: str
+
+    async def state(self, ctx: Any, key: Any) -> Any:
+        """Anything that JSON can hold; None if there is no such thing. If it has changed, undoing is refused."""
+
+    async def put_back(self, ctx: Any, key: Any, state: Any) -> None:
+        """With None, remove the thing. It runs in a transaction."""
+
+
 @dataclass(eq=False, kw_only=True)
 class Tool:
     pack: Pack
@@ -76,7 +87,7 @@ class Tool:
     repeatable: bool = False
     silences: bool | None = None
     """Whether it can stop, delay or remove something of the person's. None if it does not say."""
-    undoer: Undo | None = None
+    undo: Undoable | None = None
 
     @property
     def name(self) -> str:
@@ -94,11 +105,6 @@ class Tool:
         """Declare how a call is shown to the gate. The function takes `ctx` and any of the tool's parameters."""
         self.inspector = inspector
         return inspector
-
-    def undo(self, undoer: Undo) -> Undo:
-        """Declare how a call is taken back. Given the call's result, it returns the opposite call, if there is one."""
-        self.undoer = undoer
-        return undoer
 
     @cached_property
     def parameters(self) -> type[BaseModel]:

@@ -20,8 +20,11 @@ PULSE = "pulse"
 _VERSIONS = "CREATE TABLE IF NOT EXISTS schema_versions (owner TEXT PRIMARY KEY, version INTEGER NOT NULL)"
 
 
-async def migrate(db: Database, backups: Path, owner: str = PULSE, folder: Path = SCHEMA) -> None:
-    """Apply every `NNN_name.sql` in `folder` that has not run yet: all of them, or none."""
+async def migrate(db: Database, backups: Path | None, owner: str = PULSE, folder: Path = SCHEMA) -> None:
+    """Apply every `NNN_name.sql` in `folder` that has not run yet: all of them, or none.
+
+    The file is first copied into `backups`, unless it is itself a copy.
+    """
     steps = _steps(folder)
     if (version := await _version(db, owner)) == len(steps):
         return
@@ -31,7 +34,7 @@ async def migrate(db: Database, backups: Path, owner: str = PULSE, folder: Path 
             f"{db.path} was written by a newer version of {writer} (format {version}; this one reads {len(steps)}).",
             "Upgrade to open it.",
         )
-    if version:
+    if version and backups:
         await back_up(db, backups / f"before-{owner}-{len(steps)}-{db.clock.now():%Y%m%d-%H%M%S}-{os.getpid()}.db")
     async with db.transaction():
         await db.write(_VERSIONS)

@@ -22,17 +22,17 @@ def tables_of(db: apsw.Connection, without: Collection[str] = ()) -> list[str]:
 def texts_in(db: apsw.Connection, table: str, without: Collection[str] = ()) -> Iterator[list[str]]:
     """The text of each row, in batches, leaving out these columns."""
     names = db.execute("SELECT name FROM pragma_table_info(?)", (table,))
-    columns = ", ".join(_quoted(str(name)) for (name,) in names if name not in without)
-    rows = db.execute(f"SELECT {columns} FROM {_quoted(table)}")
+    columns = ", ".join(quoted(str(name)) for (name,) in names if name not in without)
+    rows = db.execute(f"SELECT {columns} FROM {quoted(table)}")
     while batch := list(islice(rows, BATCH)):
-        yield ["\n".join(map(_text_of, row)) for row in batch]
+        yield ["\n".join(map(text_of, row)) for row in batch]
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def _text_of(value: object) -> str:
+def text_of(value: object) -> str:
     if isinstance(value, bytes):
         return decode(value) or ""
     return value if isinstance(value, str) else ""

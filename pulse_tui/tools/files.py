@@ -10,7 +10,7 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import count, file_size, well_formed
 from pulse_tui.formats.decoding import Decoded, bytes_to_text, decode
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
-from pulse_tui.tools.versions import LARGEST, difference, is_own, read_bytes, write_keeping_old
+from pulse_tui.tools.versions import FILES, LARGEST, difference, is_own, read_bytes, write_keeping_old
 
 MOST_LISTED = 500
 
@@ -49,7 +49,7 @@ async def _source_of_names(ctx: LiveContext, folder: Path) -> str:
     return "a file's name" if has_marked else ""
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Write {path}", claims=Claim.FILE)
+@pack.tool(effect=Effect.STORE, silences=False, title="Write {path}", claims=Claim.FILE, undo=FILES)
 async def write_file(ctx: LiveContext, path: Path, content: str) -> Result:
     """Create or replace a whole text file. Not for a small change: use edit_file."""
     data = well_formed(content).encode()
@@ -67,7 +67,7 @@ async def _writing(ctx: LiveContext, path: Path, content: str) -> Intent:
     return Intent(preview=difference(before, content), revision_keys=(str(path),))
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Edit {path}", claims=Claim.FILE)
+@pack.tool(effect=Effect.STORE, silences=False, title="Edit {path}", claims=Claim.FILE, undo=FILES)
 async def edit_file(ctx: LiveContext, path: Path, old: str, new: str) -> Result:
     """Replace one exact, unique passage of a text file. Not for new files."""
     data = read_bytes(path)

@@ -8,12 +8,15 @@ from typing import Literal
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.registry import Skill
 from pulse_tui.conversations.transcript import Transcript
+from pulse_tui.core.errors import NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.origin import CHAT, SHELL
 from pulse_tui.core.text import excerpt
 from pulse_tui.memory.facts import Category, Draft, Fact, Layer, Scope, Standing
 from pulse_tui.memory.search import Hit
 from pulse_tui.memory.soul import Change
+from pulse_tui.memory.summaries import delete_facts
 from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result
 from pulse_tui.timing.periods import parse_period, window
 from pulse_tui.tools.withholding import Withheld
@@ -32,6 +35,31 @@ _CHANGE = {
     "queued": "Not applied yet: it waits for the person",
     "refused": "Not applied: only the person may change this",
 }
+
+
+class _Facts:
+    name = "facts"
+
+    async def state(self, ctx: LiveContext, key: int) -> str | None:
+        try:
+            fact = await ctx.services.memory.facts.get(key)
+        except NotFound:
+            return None
+        return f"{fact.status} {fact.layer} {fact.confirmations} {fact.replaced_by}"
+
+    async def put_back(self, ctx: LiveContext, key: int, state: str | None) -> None:
+        """A new fact goes, and those that it replaced hold again. An archived one holds again."""
+        facts = ctx.services.memory.facts
+        if state is not None:
+            await facts.reopen(key)
+            return
+        for replaced in await facts.replaced_by(await facts.get(key)):
+            await facts.reopen(replaced.id)
+        await delete_facts(ctx.db, [key])
+        await ctx.db.emit(EventKind.MEMORY_CLOSED, fact=key)
+
+
+_FACTS = _Facts()
 
 
 def _speaks_for_the_person(ctx: LiveContext) -> bool:
@@ -80,7 +108,9 @@ def _shown(ctx: LiveContext, hit: Hit) -> JsonObject:
     }
 
 
-@core.tool(effect=Effect.STORE, silences=False, title="Remember: {text}", claims=Claim.MEMORY, shows=("kind",))
+@core.tool(
+    effect=Effect.STORE, silences=False, title="Remember: {text}", claims=Claim.MEMORY, undo=_FACTS, shows=("kind",)
+)
 async def memory_save(
     ctx: LiveContext, text: str, kind: Literal["told", "inferred", "correction"] = "told", category: Category = "other"
 ) -> Result:
@@ -97,7 +127,8 @@ async def memory_save(
         source += f", after reading {', '.join(caller.outside[-3:])}"
     draft = Draft(text, source, category=category, message=turn, outside=bool(caller.outside))
     confirmed = kind == "told" and not doubtful and draft.namespace != "reflective"
-    return await _saved(ctx, await memory.remember(draft, caller, confirmed=confirmed))
+    newest = await memory.facts.last_id()
+    return await _saved(ctx, await memory.remember(draft, caller, confirmed=confirmed), newest)
 
 
 async def _corrected(ctx: LiveContext, text: str, doubtful: bool) -> Result:
@@ -113,7 +144,9 @@ async def _corrected(ctx: LiveContext, text: str, doubtful: bool) -> Result:
     return _changed(await memory.soul.propose("preference", "preferences", rule, reason, doubtful=doubtful))
 
 
-async def _saved(ctx: LiveContext, fact: Fact | None) -> Result:
+async def _saved(ctx: LiveContext, fact: Fact | None, newest_before: int) -> Result:
+    if fact and fact.id > newest_before:  # saying a known fact again changes nothing that could be taken back
+        ctx.created(_FACTS, fact.id)
     if fact is None or fact.status not in (Standing.ACTIVE, Standing.INBOX):
         refusal = "Not saved: the person has put this away before."
         return Result(refusal, "Not saved: it was put away before", without_effect=True)
@@ -155,7 +188,7 @@ async def record(ctx: LiveContext, id: int) -> Result:
     return Result(found, outside="memory" if marked else "")
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Change memory {id} to: {text}", claims=Claim.MEMORY)
+@pack.tool(effect=Effect.STORE, silences=True, title="Change memory {id} to: {text}", claims=Claim.MEMORY, undo=_FACTS)
 async def edit(ctx: LiveContext, id: int, text: str) -> Result:
     """Replace a memory's text, keeping the old one as history. Not for a new fact: use memory_save."""
     memory = ctx.services.memory
@@ -165,10 +198,11 @@ async def edit(ctx: LiveContext, id: int, text: str) -> Result:
         return _changed(
             await memory.soul.propose(_kind_of(old), old.holder, text, f"Asked for in {ctx.caller.origin}.", id)
         )
-    return await _saved(ctx, await memory.facts.edit(id, text, f"edited in {ctx.caller.origin}"))
+    newest = await memory.facts.last_id()
+    return await _saved(ctx, await memory.facts.edit(id, text, f"edited in {ctx.caller.origin}"), newest)
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Archive memory {id}", claims=Claim.MEMORY)
+@pack.tool(effect=Effect.STORE, silences=True, title="Archive memory {id}", claims=Claim.MEMORY, undo=_FACTS)
 async def archive(ctx: LiveContext, id: int) -> Result:
     """Stop using a memory, keeping it in the history. Not for erasing: use memory_forget."""
     memory = ctx.services.memory
@@ -177,6 +211,7 @@ async def archive(ctx: LiveContext, id: int) -> Result:
         return _changed(
             await memory.soul.propose(_kind_of(old), old.holder, "", f"Asked for in {ctx.caller.origin}.", id)
         )
+    await ctx.changing(_FACTS, id)
     return Result("Archived.", f"Archived: {(await memory.facts.archive(id)).text}")
 
 
@@ -224,7 +259,9 @@ async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None
         )
     plan = await ctx.services.forgetting.plan(id, conversation, topic)
     return Intent(
-        preview=plan.preview, fingerprint=str([fact.id for fact in plan.facts]), must_ask="it erases for good"
+        preview=plan.preview,
+        fingerprint=str([*(fact.id for fact in plan.facts), len(plan.pack_rows)]),
+        must_ask="it erases for good",
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -13,9 +13,10 @@ from pulse_tui.actions.registry import Skill
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.core.clock import Clock, spoken
 from pulse_tui.core.errors import NotFound
+from pulse_tui.core.events import EventKind
 from pulse_tui.core.text import count
 from pulse_tui.patrol.records import Patrol, Patrols
-from pulse_tui.sdk import AtHand, BadInput, Call, Claim, Effect, Intent, Pack, Result, parse_repeat, parse_timing
+from pulse_tui.sdk import AtHand, BadInput, Claim, Effect, Intent, Pack, Result, Table, parse_repeat, parse_timing
 from pulse_tui.timing.durations import exact, parse_duration, try_duration
 from pulse_tui.timing.recurrence import without_gaps
 from pulse_tui.timing.schedule import Schedule
@@ -29,6 +30,18 @@ _GENERIC_WORDS = "reminder remind watcher task 提醒"
 
 When = Annotated[str, Field(description="The time in the person's own words, with any repeat.")]
 Name = Annotated[str, Field(description="Its id, or words from its text.")]
+
+
+class _Scheduled(Table):
+    async def put_back(self, ctx: Any, key: Any, state: Any) -> None:
+        present = await self.state(ctx, key) or {}
+        await super().put_back(ctx, key, state)
+        kind = EventKind.PATROL_MOVED if present else EventKind.PATROL_ADDED
+        await ctx.db.emit(kind if state else EventKind.PATROL_REMOVED, patrol=(state or present)["name"])
+
+
+SCHEDULED = _Scheduled("patrols", personal=())
+"""Reminders, scheduled prompts and watchers, as things that can be put back."""
 
 core = Pack()
 pack = Pack()
@@ -109,6 +122,11 @@ def confirmed(ctx: LiveContext, patrol: Patrol, verb: str) -> Result:
     return Result(value, receipt, _unread_source(ctx, patrol), hint=warning.get("warning", ""))
 
 
+def newly_set(ctx: LiveContext, patrol: Patrol, verb: str = "Set") -> Result:
+    ctx.created(SCHEDULED, patrol.id)
+    return confirmed(ctx, patrol, verb)
+
+
 def _unread_source(ctx: LiveContext, patrol: Patrol) -> str:
     """A text that was written after outside content was read carries the mark to whoever reads it."""
     return next((source for source in patrol.outside if source not in ctx.caller.outside), "")
@@ -118,7 +136,7 @@ def patrols_of(ctx: LiveContext) -> Patrols:
     return Patrols(ctx.db, ctx.services.config)
 
 
-@core.tool(effect=Effect.STORE, silences=False, title="Remind: {text}", claims=Claim.REMINDER, shows=())
+@core.tool(effect=Effect.STORE, silences=False, title="Remind: {text}", claims=Claim.REMINDER, undo=SCHEDULED, shows=())
 async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron: str = "") -> Result:
     """Set a new reminder, which shows the person a text at a time. Not for changing one that is set."""
     if not text.strip():
@@ -128,7 +146,7 @@ async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron:
     if ctx.by_model and (twin := await _twin(ctx, text, schedule)):
         found = confirmed(ctx, twin, "Already set")
         return replace(found, value=found.value | {"already_set": True})
-    return confirmed(ctx, await patrols_of(ctx).add(KIND, text, schedule, outside=ctx.caller.outside), "Set")
+    return newly_set(ctx, await patrols_of(ctx).add(KIND, text, schedule, outside=ctx.caller.outside))
 
 
 async def _twin(ctx: LiveContext, text: str, schedule: Schedule) -> Patrol | None:
@@ -146,11 +164,6 @@ def _same_times(first: Schedule, second: Schedule) -> bool:
     if first.at and second.at and abs(first.at - second.at) < LATE:
         second = replace(second, at=first.at)
     return first == second
-
-
-@remind.undo
-def _unset(result: dict[str, str]) -> Call | None:
-    return None if result.get("already_set") else cancel(result["name"])
 
 
 @core.at_hand
@@ -174,10 +187,12 @@ async def list_all(ctx: LiveContext, finished: bool = False) -> Result:
     return Result(rows, outside=next((source for each in own for source in each.outside), ""))
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Move {name} to {when}", claims=Claim.REMINDER, shows=())
+@pack.tool(
+    effect=Effect.STORE, silences=True, title="Move {name} to {when}", claims=Claim.REMINDER, undo=SCHEDULED, shows=()
+)
 async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: str = "") -> Result:
     """Change the time of a reminder that is set. Not for calendar events."""
-    patrol = await _own(ctx, name)
+    patrol = await _to_change(ctx, name)
     schedule = schedule_from(ctx, when, every, cron, moving=patrol.next_run)
     if schedule.at and not schedule.repeats:
         schedule = _restarted(ctx, patrol, schedule.at)
@@ -186,10 +201,10 @@ async def move(ctx: LiveContext, name: Name, when: When, every: str = "", cron: 
     return confirmed(ctx, await patrols_of(ctx).reschedule(patrol.name, schedule), "Moved")
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Snooze {name}", claims=Claim.REMINDER)
+@pack.tool(effect=Effect.STORE, silences=True, title="Snooze {name}", claims=Claim.REMINDER, undo=SCHEDULED)
 async def snooze(ctx: LiveContext, name: Name, duration: str = "10m") -> Result:
     """Put off a reminder for a short while, also one that has fired. Not for a new time of day."""
-    patrol = await _own(ctx, name)
+    patrol = await _to_change(ctx, name)
     delay = parse_duration(duration)
     due = patrol.next_due
     until = ctx.now() + delay if patrol.schedule.repeats else None
@@ -223,10 +238,10 @@ def _retiming(patrol: Patrol, title: str) -> Intent:
     )
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Cancel {name}", claims=Claim.REMINDER)
+@pack.tool(effect=Effect.STORE, silences=True, title="Cancel {name}", claims=Claim.REMINDER, undo=SCHEDULED)
 async def cancel(ctx: LiveContext, name: Name) -> Result:
     """Cancel a reminder, scheduled task or watcher. Not for calendar events."""
-    patrol = await patrols_of(ctx).remove((await _own(ctx, name)).name)
+    patrol = await patrols_of(ctx).remove((await _to_change(ctx, name)).name)
     value = {"name": patrol.name, "text": patrol.text}
     return Result(value, f"Cancelled {patrol.name}: {patrol.text}", _unread_source(ctx, patrol))
 
@@ -237,6 +252,12 @@ async def _cancelling(ctx: LiveContext, name: str) -> Intent:
     return Intent(
         title=f"Cancel {patrol.name}: {patrol.text}", destinations=(patrol.name,), revision_keys=(patrol.name,)
     )
+
+
+async def _to_change(ctx: LiveContext, name: str) -> Patrol:
+    patrol = await _own(ctx, name)
+    await ctx.changing(SCHEDULED, patrol.id)
+    return patrol
 
 
 async def _own(ctx: LiveContext, name: str) -> Patrol:

@@ -12,8 +12,8 @@ from pulse_tui.actions.registry import Skill
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.patrol import watchers
 from pulse_tui.safety.addresses import host_of, is_private
-from pulse_tui.sdk import BadInput, Call, Claim, Effect, Intent, Pack, Result
-from pulse_tui.tools.reminders import When, cancel, confirmed, patrols_of, schedule_from
+from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result
+from pulse_tui.tools.reminders import SCHEDULED, When, newly_set, patrols_of, schedule_from
 
 PROMPT = "prompt"
 
@@ -27,7 +27,14 @@ skill = Skill(
 )
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Schedule: {task}", claims=Claim.REMINDER, shows=("when",))
+@pack.tool(
+    effect=Effect.STORE,
+    silences=False,
+    title="Schedule: {task}",
+    claims=Claim.REMINDER,
+    undo=SCHEDULED,
+    shows=("when",),
+)
 async def prompt(
     ctx: LiveContext,
     task: str,
@@ -47,7 +54,7 @@ async def prompt(
     task = ctx.services.secrets.redact(task)
     payload = {"folders": ctx.caller.folders}
     added = await patrols_of(ctx).add(PROMPT, task, schedule, name=name, payload=payload, outside=ctx.caller.outside)
-    return confirmed(ctx, added, "Scheduled")
+    return newly_set(ctx, added, "Scheduled")
 
 
 @prompt.inspect
@@ -55,7 +62,7 @@ async def _prompting(ctx: LiveContext, task: str) -> Intent:
     return Intent(schedules=True, revision_keys=(task.strip(),))
 
 
-@pack.tool(effect=Effect.FETCH, claims=Claim.REMINDER, shows=("url", "path", "about", "every"))
+@pack.tool(effect=Effect.FETCH, claims=Claim.REMINDER, undo=SCHEDULED, shows=("url", "path", "about", "every"))
 async def watch(
     ctx: LiveContext,
     url: str = "",
@@ -86,17 +93,11 @@ async def watch(
     added = await patrols_of(ctx).add(
         watchers.KIND, text, schedule, name=name, payload=payload, outside=ctx.caller.outside, memo=memo
     )
-    result = confirmed(ctx, added, "Set")
+    result = newly_set(ctx, added)
     if path and not path.exists():
         note = f"{path} does not exist yet. If you meant a web page, start its address with https://."
         return replace(result, value={**result.value, "note": note}, receipt=f"{result.receipt} {note}")
     return result
-
-
-@prompt.undo
-@watch.undo
-def _unschedule(result: dict[str, str]) -> Call:
-    return cancel(result["name"])
 
 
 @watch.inspect

@@ -27,8 +27,27 @@ _SANDBOXED = "in the sandbox, which has no network and only the workspace; uncon
 pack = Pack()
 
 
+class _Commands:
+    """What a sandboxed command did to the workspace, by its snapshot."""
+
+    name = "snapshots"
+
+    async def state(self, ctx: LiveContext, key: int) -> str | None:
+        return await Snapshots(ctx.db, ctx.workspace).traces_of(key)
+
+    async def put_back(self, ctx: LiveContext, key: int, state: None) -> None:
+        await Snapshots(ctx.db, ctx.workspace).restore(key)
+
+
+_COMMANDS = _Commands()
+
+
 @pack.tool(
-    effect=Effect.EXECUTE, title="Run {command}", time_limit=None, claims=(Claim.COMMAND, Claim.FILE, Claim.OTHER)
+    effect=Effect.EXECUTE,
+    title="Run {command}",
+    time_limit=None,
+    claims=(Claim.COMMAND, Claim.FILE, Claim.OTHER),
+    undo=_COMMANDS,
 )
 async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) -> Result:
     """Run a shell line in the workspace, with no input. Set unconfined if it needs the network or other folders.
@@ -40,6 +59,7 @@ async def run_command(ctx: LiveContext, command: str, unconfined: bool = False) 
     # Where there can be none, the person was asked, and told that it cannot be undone.
     if confined and not await asyncio.to_thread(why_no_snapshot, ctx.workspace):
         snapshot = await snapshots.take(ctx.services.secrets.redact(one_line(command)))
+        ctx.created(_COMMANDS, snapshot)
     with tempfile.TemporaryFile() as capture:
         try:
             ending = await _run_supervised(ctx, command, confined, capture)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import difflib
+import hashlib
+import os
 from pathlib import Path
 
 from pulse_tui.actions.context import LiveContext
@@ -11,7 +13,7 @@ from pulse_tui.actions.records import ActionLog
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.results import LONGEST_SHOWN, as_text
 from pulse_tui.config.home import replace_file
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.text import excerpt, file_size
 from pulse_tui.formats.decoding import decode
 from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result
@@ -22,6 +24,37 @@ MOST_VERSIONS = 20
 
 pack = Pack()
 skill = Skill("files", "Restore an overwritten file; read on in a long result.", "", pack)
+
+
+class _Files:
+    """A file's earlier content is among its versions, so its state is only a digest."""
+
+    name = "files"
+
+    async def state(self, ctx: LiveContext, key: str) -> str | None:
+        path = Path(key)
+        if not os.path.lexists(path):
+            return None
+        if path.resolve() != path or not path.is_file() or path.stat().st_size > LARGEST:
+            return "not a file that Pulse keeps"
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+
+    async def put_back(self, ctx: LiveContext, key: str, state: str | None) -> None:
+        path = Path(key)
+        if state is None:
+            await _keep_version(ctx, path, read_bytes(path))
+            path.unlink()
+            return
+        for row in await ctx.db.all(
+            "SELECT content, provenance FROM file_versions WHERE path = ? ORDER BY id DESC", key
+        ):
+            if hashlib.sha256(row["content"]).hexdigest() == state:
+                await write_keeping_old(ctx, path, row["content"], Provenance(row["provenance"]))
+                return
+        raise PulseError(f"The earlier version of {path} is no longer kept.")
+
+
+FILES = _Files()
 
 
 def read_bytes(path: Path) -> bytes:
@@ -39,6 +72,7 @@ async def is_own(ctx: LiveContext, path: Path, data: bytes) -> bool:
 
 async def write_keeping_old(ctx: LiveContext, path: Path, data: bytes, provenance: Provenance) -> None:
     """`provenance` is that of the content as it would be without outside content. The gate marks what that shaped."""
+    await ctx.changing(FILES, str(path))
     if path.exists() and path.stat().st_size <= LARGEST and (old := path.read_bytes()) != data:
         await _keep_version(ctx, path, old)
     if provenance is Provenance.MARKED:  # before the file is there, and any other only after it
@@ -70,7 +104,7 @@ async def versions(ctx: LiveContext, path: Path) -> list[dict[str, object]]:
     return [row | {"time": moment(row["time"]).astimezone(ctx.zone)} for row in await ctx.db.all(sql, str(path))]
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Restore {path}", claims=Claim.FILE)
+@pack.tool(effect=Effect.STORE, silences=False, title="Restore {path}", claims=Claim.FILE, undo=FILES)
 async def restore(ctx: LiveContext, path: Path, version: int | None = None) -> Result:
     """Put back an earlier version of a file, by default the latest. Only for files that Pulse overwrote."""
     content, provenance = await _version(ctx, path, version)

@@ -18,7 +18,7 @@ from pulse_tui.memory.facts import Fact, Layer, Scope
 from pulse_tui.memory.search import Hit
 from pulse_tui.store.database import Database
 
-_SECOND_HAND = ("memory_", "diary_", "reminders_", "files_", "read_file", "search_files", "system_")
+_SECOND_HAND = ("memory_", "diary_", "reminders_", "files_", "read_file", "search", "undo", "system_")
 """What these return may have come from any source."""
 _READINGS = """SELECT conversation, tool, source FROM actions WHERE source != '' AND conversation IS NOT NULL
                GROUP BY 1, 2, 3"""

@@ -114,7 +114,9 @@ class Dashboard(Shell):
         self.go(event.title.lower())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While a dialog is open, only quitting gets past it."""
+        """While a dialog is open, only quitting gets past it. In a message, the key for undoing undoes typing."""
+        if parameters == ("undo",) and self.chat.composer.has_focus and self.chat.composer.text:
+            return False
         return action not in ("go", "command") or len(self.screen_stack) == 1 or parameters == ("quit",)
 
     def action_command(self, name: str) -> None:

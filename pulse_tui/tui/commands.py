@@ -8,16 +8,19 @@ from pulse_tui.actions.records import Action
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.app.session import Session
 from pulse_tui.app.slash_commands import SHARED, SlashCommand, SlashCommands
+from pulse_tui.app.undoing import last_undoable
 from pulse_tui.config import config_file
 from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.messages import Role
 from pulse_tui.core.text import one_line
 from pulse_tui.patrol.away import parting_warning
 from pulse_tui.tui.chat.approvals import BY
+from pulse_tui.tui.chat.entries import Receipt
 from pulse_tui.tui.chat.view import ChatView
 from pulse_tui.tui.dialogs import Confirm, Picker, Reader, among
 from pulse_tui.tui.help import help_fields
 from pulse_tui.tui.rows import Row
+from pulse_tui.tui.search import search_and_read
 from pulse_tui.tui.setup.model import Download, choose_model
 from pulse_tui.tui.setup.steps import optional_steps
 from pulse_tui.tui.shell import Shell
@@ -26,6 +29,8 @@ from pulse_tui.tui.text import DIM, literal
 KEYS = {
     "new": "ctrl+n",
     "open": "ctrl+o",
+    "search": "ctrl+f",
+    "undo": "ctrl+z",
     "approvals": "ctrl+g",
     "retry": "ctrl+r",
     "copy": "ctrl+y",
@@ -79,6 +84,24 @@ async def _open(session: DashboardSession, _: str) -> None:
         await session.open(chosen)
 
 
+async def _search(session: DashboardSession, words: str) -> None:
+    """Search memory and everything that packs hold."""
+    await search_and_read(session.app, words)
+
+
+async def _undo(session: DashboardSession, words: str) -> str | None:
+    """Take back the last change, or that of the receipt that has the focus."""
+    if not words:
+        if isinstance(receipt := session.app.focused, Receipt):
+            action = await session.pulse.actions.get(receipt.action)
+        else:
+            action = await last_undoable(session.pulse, session.conversation, or_in_desk=True)
+        if not await session.app.ask(Confirm("Undo this?", action.summary, "undo")):
+            return None
+        words = str(action.id)
+    return await SHARED.by_name["undo"].run(session, words)
+
+
 async def _approvals(session: DashboardSession, _: str) -> None:
     """Go to what is waiting for you, or back."""
     was_there = session.chat.approvals.has_focus_within
@@ -121,7 +144,7 @@ async def _setup(session: DashboardSession, _: str) -> None:
 
 
 async def _start(session: DashboardSession, _: str) -> None:
-    """Add transcripts, news, mail or the daemon; set the time zone and budget."""
+    """Set up packs, transcripts or the daemon; set the time zone and budget."""
     _refuse_in_demo(session.app)
     await optional_steps(session.app, "First steps")
 
@@ -196,6 +219,8 @@ async def _quit(session: DashboardSession, _: str) -> None:
 _OWN = [
     SlashCommand("new", _new),
     SlashCommand("open", _open),
+    SlashCommand("search", _search),
+    SlashCommand("undo", _undo),
     SlashCommand("approvals", _approvals),
     SlashCommand("retry", _retry),
     SlashCommand("copy", _copy),

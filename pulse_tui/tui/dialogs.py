@@ -104,18 +104,19 @@ class Picker(Dialog[T]):
 
     BINDINGS = [("down", "down", ""), ("up", "up", "")]
 
-    def __init__(self, title: str, search: Search[T], empty: str) -> None:
+    def __init__(self, title: str, search: Search[T], empty: str, typed: str = "") -> None:
         super().__init__(title, {"enter": "choose", "esc": "cancel"})
         self._search = search
+        self._typed_first = typed
         self._rows = Rows[T](empty=empty, menu=True)
         self._rows.options.can_focus = False
 
     def body(self) -> ComposeResult:
-        yield Input(placeholder="Type to search", compact=True)
+        yield Input(self._typed_first, placeholder="Type to search", compact=True, select_on_focus=False)
         yield self._rows
 
     async def on_mount(self) -> None:
-        self._rows.show(await self._search(""))
+        self._rows.show(await self._search(self._typed_first))
 
     @on(Input.Changed)
     async def _typed(self, event: Input.Changed) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -16,6 +15,7 @@ from textual.worker import Worker
 
 from pulse_tui.core.errors import describe
 from pulse_tui.core.text import visible
+from pulse_tui.sdk.setup import FormField
 from pulse_tui.tui.dialogs import Dialog
 from pulse_tui.tui.text import BAD, DIM, literal
 
@@ -63,22 +63,18 @@ class Working(_Saving[T]):
         self._start()
 
 
-@dataclass(frozen=True)
-class Field:
-    label: str
-    value: str = ""
-    example: str = ""
-    optional: bool = False
-    secret: bool = False
-
-
 class Form(_Saving[T]):
     """One line for each field. `submit` is given their texts, in order."""
 
     BINDINGS = [("down", "app.focus_next", ""), ("up", "app.focus_previous", ""), ("enter", "submit", "")]
 
     def __init__(
-        self, title: str, intro: str, fields: Sequence[Field], submit: Callable[..., Awaitable[T]], meanwhile: str = ""
+        self,
+        title: str,
+        intro: str,
+        fields: Sequence[FormField],
+        submit: Callable[..., Awaitable[T]],
+        meanwhile: str = "",
     ) -> None:
         super().__init__(
             title, {"enter": "ok", **({"tab": "next field"} if fields[1:] else {}), "esc": "cancel"}, intro
@@ -112,7 +108,7 @@ class Question(Form[str]):
         async def answer(text: str) -> str:
             return text
 
-        super().__init__(title, intro, [Field(label, optional=True)], answer)
+        super().__init__(title, intro, [FormField(label, optional=True)], answer)
 
 
 class Editor(_Saving[bool]):

@@ -16,7 +16,7 @@ MOST_RUNS = 100
 
 
 class PatrolsView(DetailPane[str]):
-    watches = frozenset({"patrol", "patrols", "clock"})
+    watches = frozenset({"patrol", "patrols", "pack", "clock"})
     hints = {
         "e": "on/off",
         "r": "run",
@@ -47,7 +47,10 @@ class PatrolsView(DetailPane[str]):
         yield self._runs
 
     async def reload(self) -> None:
-        self._patrols = {each.name: each for each in await self.pulse.patrols.all()}
+        dormant = tuple(f"{found.name}." for found in await self.pulse.packs.dormant())
+        self._patrols = {
+            each.name: each for each in await self.pulse.patrols.all() if not each.name.startswith(dormant)
+        }
         self.rows.show({name: self._row(each) for name, each in self._patrols.items()})
         await self.show_detail()
 

@@ -18,6 +18,8 @@ from pulse_tui.web.tokens import is_token
 
 OPEN = ("/health", "/", "/chat.js", "/chat.css")
 """The page's own files hold nothing of the person's. It asks for the token itself."""
+ALIASES = {"/calendar.ics": ("calendar", "feed.ics")}
+"""Released addresses of what are now packs' routes."""
 RECHECK_SECONDS = 0.5
 Refusal = tuple[int, str]
 """A status, and its reason."""
@@ -31,7 +33,7 @@ def host_name(address: str) -> str:
         return address
 
 
-def _token(asked: HTTPConnection) -> str:
+def bearer_token(asked: HTTPConnection) -> str:
     """A browser can give a WebSocket no header but its subprotocols."""
     for protocol in asked.scope.get("subprotocols", ()):
         if protocol.startswith("bearer."):
@@ -42,13 +44,16 @@ def _token(asked: HTTPConnection) -> str:
 def refusal(asked: HTTPConnection, hosts: Collection[str], secrets: Secrets) -> Refusal | None:
     host = asked.headers.get("host", "")
     path = asked.scope["path"]
-    given = _token(asked)
+    given = bearer_token(asked)
     if host_name(host) not in hosts:
         return 400, "That Host is not one of Pulse's. Add it to api.hosts."
     if asked.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
         return 403, "Requests from other origins are refused."
-    if path == "/calendar.ics":  # a calendar program gives only an address
-        allowed = is_token(secrets, "calendar", asked.query_params.get("token", given))
+    in_address = asked.query_params.get("token", given)  # some programs can be given only an address
+    if path in ALIASES:
+        allowed = is_token(secrets, ALIASES[path][0], in_address)
+    elif path.startswith("/packs/"):  # the route itself says whether its pack's token will do
+        allowed = is_token(secrets, "api", given) or is_token(secrets, path.split("/")[2], in_address)
     else:
         allowed = path in OPEN or is_token(secrets, "mcp" if path == "/mcp" else "api", given)
     return None if allowed else (401, "The token is missing or wrong. `pulse serve token` shows it.")

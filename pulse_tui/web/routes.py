@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Literal
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from pulse_tui import __version__
 from pulse_tui.actions.describing import fields_of
-from pulse_tui.actions.records import Status
 from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.reporting import action_json, answer_json
 from pulse_tui.app.decisions import Decisions
+from pulse_tui.app.undoing import undo_action
 from pulse_tui.conversations.transcript import Checked
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import BadInput, PulseError
+from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.messages import JsonObject, Role
 from pulse_tui.core.origin import CHAT, Origin
 from pulse_tui.core.text import visible
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.sdk.tool import Call
+from pulse_tui.tools.search import search_everything
+from pulse_tui.web.guard import ALIASES, bearer_token
 from pulse_tui.web.routing import Body, endpoint, openapi
+from pulse_tui.web.tokens import is_token
 
 BY = "api"
 MOST_MESSAGES = 500
+MOST_HITS = 50
 
 
 class _ApiDecisions(Decisions):
@@ -87,26 +90,32 @@ async def history(pulse: Pulse, request: Request) -> list[JsonObject]:
 @endpoint("GET", "/patrols")
 async def patrols(pulse: Pulse, request: Request) -> object:
     """List patrols, the soonest first."""
-    await pulse.declare_patrols()
+    await pulse.declare_patrols(dormant_too=True)
     return await pulse.patrols.states()
 
 
 @endpoint("POST", "/patrols/{name}/enable")
 async def enable(pulse: Pulse, request: Request) -> object:
     """Switch a patrol on."""
-    return await pulse.patrols.switch(request.path_params["name"], True)
+    return await pulse.patrols.switch(await _patrol_named(pulse, request), True)
 
 
 @endpoint("POST", "/patrols/{name}/disable")
 async def disable(pulse: Pulse, request: Request) -> object:
     """Switch a patrol off."""
-    return await pulse.patrols.switch(request.path_params["name"], False)
+    return await pulse.patrols.switch(await _patrol_named(pulse, request), False)
 
 
 @endpoint("POST", "/patrols/{name}/run")
 async def run(pulse: Pulse, request: Request) -> object:
     """Run a patrol now, and wait for it."""
-    return await pulse.scheduler.run_now(request.path_params["name"])
+    return await pulse.scheduler.run_now(await _patrol_named(pulse, request))
+
+
+async def _patrol_named(pulse: Pulse, request: Request) -> str:
+    name: str = request.path_params["name"]
+    await pulse.declare_patrol(name)
+    return name
 
 
 @endpoint("GET", "/approvals")
@@ -147,10 +156,42 @@ async def change_memory(pulse: Pulse, request: Request, body: MemoryChange) -> o
     return await (pulse.memory.edit(fact, body.text) if body.action == "edit" else pulse.memory.put_away(fact))
 
 
-@endpoint("GET", "/calendar.ics")
-async def calendar(pulse: Pulse, request: Request) -> Response:
-    """The calendar, to subscribe to. It takes the calendar token, as ?token=."""
-    action = await pulse.gate.submit(Call("calendar_export", {}), Caller(Origin(BY)))
-    if action.status is not Status.DONE:
-        raise PulseError(action.summary)
-    return Response(Path(action.result["path"]).read_bytes(), media_type="text/calendar")
+@endpoint("GET", "/search")
+async def search(pulse: Pulse, request: Request) -> object:
+    """Search memory and every pack's records for ?q=, the best first."""
+    return await search_everything(pulse.services, request.query_params.get("q", ""), MOST_HITS)
+
+
+@endpoint("POST", "/actions/{id:int}/undo")
+async def undo(pulse: Pulse, request: Request) -> JsonObject:
+    """Take back what an action changed, unless that has changed again since."""
+    return action_json(await undo_action(pulse, request.path_params["id"], Origin(BY)))
+
+
+@endpoint("GET", "/packs/{pack}/{name}")
+async def of_pack(pulse: Pulse, request: Request) -> object:
+    """A route that a pack declares. Some also take the pack's own token, as ?token=."""
+    return await _answer_of_pack(pulse, request, request.path_params["pack"], request.path_params["name"])
+
+
+async def _by_alias(pulse: Pulse, request: Request) -> object:
+    """The earlier address of a pack's route. It takes that pack's token, as ?token=."""
+    return await _answer_of_pack(pulse, request, *ALIASES[request.url.path])
+
+
+for alias in ALIASES:
+    endpoint("GET", alias)(_by_alias)
+
+
+async def _answer_of_pack(pulse: Pulse, request: Request, owner: str, name: str) -> object:
+    pack = (await pulse.packs.load(owner)).pack
+    if not (route := pack.routes.get(name)):
+        raise NotFound(f"The pack '{owner}' has no route '{name}'.", did_you_mean(name, pack.routes))
+    if not (route.own_token or is_token(pulse.secrets, "api", bearer_token(request))):
+        raise HTTPException(401, "This route takes the api token.")
+    value = await route.function(pulse.gate.context(pack, Caller(Origin(BY))))
+    if not isinstance(value, bytes):
+        return value
+    # Whatever it holds, it must not run as a page of the origin that can approve.
+    inert = {"content-security-policy": "sandbox", "x-content-type-options": "nosniff"}
+    return Response(value, headers=inert, media_type=route.media_type)

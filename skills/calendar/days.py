@@ -11,8 +11,8 @@ from pydantic import Field
 from pulse_tui.sdk import BadInput, Timing, parse_duration, parse_timing, parse_when
 
 from .entry import DAY, YEARS, When, instant, later
+from .formats.zones import portable
 from .settings import Ctx
-from .zones import portable
 
 FirstDay = Annotated[str, Field(description="The first day; today if left out.")]
 LastDay = Annotated[str, Field(description="The last day, which is included; a week in all if left out.")]

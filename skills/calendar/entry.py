@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import TypeAlias
 
-from pulse_tui.sdk import spoken
+from pulse_tui.sdk import spoken, spoken_day
 
 When: TypeAlias = date | datetime
 """A datetime always has a zone."""
@@ -54,14 +54,18 @@ class Entry:
 
     def times(self, now: datetime, zone: tzinfo) -> str:
         """'Tue 5 Jan 14:00–15:00', or 'Tue 5 Jan, all day'."""
-        first, last = (spoken(instant(each, zone), now, zone) for each in (self.start, self.end))
+        start = instant(self.start, zone).astimezone(zone)
+        end = instant(self.end, zone).astimezone(zone)
+        today = now.astimezone(zone).date()
+        if self.all_day and self.length == DAY:
+            return f"{spoken_day(self.start, today)}, all day"
         if self.all_day:
-            if self.length == DAY:
-                return f"{first[:-6]}, all day"
-            return f"{first[:-6]} – {spoken(instant(self.end - DAY, zone), now, zone)[:-6]}"
-        if first == last:
-            return first
-        return f"{first}–{last[-5:]}" if first[:-6] == last[:-6] else f"{first} – {last}"
+            return f"{spoken_day(self.start, today)} – {spoken_day(self.end - DAY, today)}"
+        if not self.length:
+            return spoken(start, now, zone)
+        if start.date() == end.date():
+            return f"{spoken(start, now, zone)}–{end:%H:%M}"
+        return f"{spoken(start, now, zone)} – {spoken(end, now, zone)}"
 
 
 def instant(when: When, zone: tzinfo) -> datetime:

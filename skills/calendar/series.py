@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from . import rules
 from .entry import DAY, NEVER, YEARS, Entry, When, day_of, instant, matching, on_day
-from .properties import entry_of
-from .writing import component
-from .zones import Zones
+from .formats.properties import entry_of
+from .formats.writing import component
+from .formats.zones import Zones
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The pack, and its section of the configuration."""
+"""The pack's section of the configuration."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from datetime import time, timedelta
 from typing import Annotated, TypeAlias
 
-from pulse_tui.sdk import BadInput, Context, Duration, Pack, Settings, parsed_by
+from pulse_tui.sdk import BadInput, Context, Duration, Settings, parsed_by
 
 
 def parse_hours(text: str) -> tuple[time, time]:
@@ -26,4 +26,3 @@ class CalendarSettings(Settings):
 
 
 Ctx: TypeAlias = Context[CalendarSettings]
-pack = Pack(settings=CalendarSettings)

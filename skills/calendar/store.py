@@ -1,4 +1,4 @@
-"""The table of events."""
+"""The pack's tables: events, subscriptions and the events' reminders."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import cached_property
 
-from pulse_tui.sdk import BadInput, NotFound
+from pulse_tui.sdk import BadInput, LinkedReminders, NotFound, Records, Table
 
 from . import rules
 from .entry import YEARS, Entry, instant, on_day
-from .reading import stored
+from .formats.reading import stored
+from .formats.writing import events_text, zones_of
 from .series import Series
 from .settings import Ctx
-from .writing import events_text, zones_of
 
 MOST_OCCURRENCES = 10_000
 """Of one series in one look."""
@@ -31,25 +32,74 @@ class Occurrence:
         return self.series.id_of(self.entry)
 
 
+@dataclass(frozen=True)
+class StoredEvent:
+    """A row, which holds a whole series."""
+
+    id: int
+    subscription: int
+    source: str
+    ics: str
+    starts_at: datetime
+    cancelled: bool
+    remind: float | None
+    marked: bool
+
+    @cached_property
+    def series(self) -> Series:
+        remind = timedelta(seconds=self.remind) if self.remind else None
+        return Series(
+            stored(self.ics),
+            id=self.id,
+            source=self.source,
+            subscription=self.subscription,
+            remind=remind,
+            marked=self.marked,
+        )
+
+    @property
+    def title(self) -> str:
+        return self.series.main.title
+
+    @property
+    def text(self) -> str:
+        texts = (
+            text
+            for entry in self.series.entries
+            for text in (entry.summary, entry.location, entry.notes, entry.organizer)
+        )
+        return "\n".join(filter(None, dict.fromkeys(texts)))
+
+    @property
+    def is_outside(self) -> bool:
+        return self.series.is_outside
+
+
+EVENTS = Records(
+    "calendar_events",
+    StoredEvent,
+    kind="event",
+    title="title",
+    searched=["text"],
+    personal=["source", "uid"],  # and the text, which `ics` holds among the words of its format
+    time="starts_at",
+    source="source",
+    outside="is_outside",
+    hidden="cancelled",
+    shown_by="show",
+)
+REMINDERS = LinkedReminders("calendar_reminders", owner="event")
+TABLES = (EVENTS, REMINDERS, Table("calendar_subscriptions", personal=("name", "url", "problem")))
+
+
 def outside_among(events: Iterable[Occurrence]) -> str:
     """For `Result.outside`: empty if the person wrote them all."""
     return "the calendar" if any(each.series.is_outside for each in events) else ""
 
 
 async def select(ctx: Ctx, condition: str, *arguments: object) -> list[Series]:
-    rows = await ctx.db.all(f"SELECT * FROM calendar_events WHERE {condition}", *arguments)
-    texts = await asyncio.to_thread(lambda: [stored(row["ics"]) for row in rows]) if rows else []
-    return [
-        Series(
-            entries,
-            id=row["id"],
-            source=row["source"],
-            subscription=row["subscription"],
-            remind=row["remind"] and timedelta(seconds=row["remind"]),
-            marked=bool(row["marked"]),
-        )
-        for row, entries in zip(rows, texts, strict=True)
-    ]
+    rows = await EVENTS.select(ctx, condition, *arguments)
+    return await asyncio.to_thread(lambda: [row.series for row in rows]) if rows else []
 
 
 async def with_uid(ctx: Ctx, uid: str) -> Series | None:
@@ -76,9 +126,9 @@ async def put(ctx: Ctx, columns: dict[str, object]) -> int:
     async with ctx.db.transaction():
         sql = "SELECT id FROM calendar_events WHERE subscription = ? AND uid = ?"
         if row := await ctx.db.value(sql, columns["subscription"], columns["uid"]):
-            await ctx.db.update("calendar_events", row, **columns)
+            await EVENTS.update(ctx, row, **columns)
             return int(row)
-        return await ctx.db.insert("calendar_events", **columns)
+        return await EVENTS.insert(ctx, **columns)
 
 
 async def save(ctx: Ctx, series: Series) -> Series:

@@ -1,5 +1,10 @@
 """A news digest: topics in YAML files, and six steps from their sources to the person."""
 
-from .tools import following, importing, making, pack, reading
+from pulse_tui.sdk import Pack
 
-__all__ = ["following", "importing", "making", "pack", "reading"]
+from . import patrols, setup, store, views
+from .tools import following, importing, making, reading
+
+pack = Pack(tables=store.TABLES)
+pack.include(following.part, reading.part, making.part, importing.part)
+pack.include(patrols.part, views.part, setup.part)

@@ -6,10 +6,10 @@ import json
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pulse_tui.sdk import Context
+from pulse_tui.sdk import FORGOTTEN, Context
 
-from .items import item_of, moment
 from .steps.diversify import Pick
+from .store import ITEMS, moment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,13 @@ class Digests:
     async def unfiled(self, topic: str) -> list[Digest]:
         return await self._select("WHERE topic = ? AND NOT filed", topic)
 
+    async def with_forgotten_items(self) -> list[Digest]:
+        blanked = "SELECT digest FROM intel_picks JOIN intel_items ON id = item WHERE title = ? OR why = ''"
+        return await self._select(f"WHERE id IN ({blanked})", FORGOTTEN)
+
+    async def drop_pick(self, item: int) -> None:
+        await self._db.write("DELETE FROM intel_picks WHERE item = ?", item)
+
     async def mark_filed(self, digest: Digest) -> None:
         await self._db.update("intel_digests", digest.id, filed=True)
 
@@ -60,4 +67,4 @@ class Digests:
 
     async def _picks(self, digest: int) -> tuple[Pick, ...]:
         sql = "SELECT why, intel_items.* FROM intel_picks JOIN intel_items ON id = item WHERE digest = ? ORDER BY place"
-        return tuple(Pick(why=row.pop("why"), item=item_of(row)) for row in await self._db.all(sql, digest))
+        return tuple(Pick(why=row.pop("why"), item=ITEMS.typed(row)) for row in await self._db.all(sql, digest))

@@ -12,12 +12,12 @@ from pulse_tui.sdk import Context, OverBudget, PulseError, Skip, count
 
 from . import bookmarks
 from .digests import Digest
-from .items import Item, Items, State
 from .steps import dedup, score
 from .steps.diversify import Pick, diversify, ranked
 from .steps.fetch import fetch
 from .steps.publish import publish, write_files
 from .steps.summarise import summarise
+from .store import Item, Items, State
 from .taste import Taste
 from .topics import Topic
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pulse_tui.sdk import one_line
 
-from .items import Item
+from .store import Item
 from .words import words
 
 STRONGEST = 4.0

@@ -14,6 +14,7 @@ from pulse_tui.sdk import BadInput, Duration, NotFound, Schedule, Settings, Text
 
 from .sources import Source
 
+PATROL = "intel.digest.{}"
 EXAMPLES = Path(__file__).with_name("examples")
 LARGEST_DIGEST = 30
 _TIME = re.compile(r"(?:daily )?(?:at )?([01]?\d|2[0-3]):([0-5]\d)")

@@ -1,19 +1,21 @@
 """A job search: postings are filtered and judged, and nothing reaches a recruiter except through the gate."""
 
-from . import answering, chatting, exporting, greeting, letters, mailbox, pipeline, pulling, resumes, scanning, wants
-from .settings import pack
+from pulse_tui.sdk import Pack
 
-__all__ = [
-    "answering",
-    "chatting",
-    "exporting",
-    "greeting",
-    "letters",
-    "mailbox",
-    "pack",
-    "pipeline",
-    "pulling",
-    "resumes",
-    "scanning",
-    "wants",
-]
+from . import patrols, setup, store, views
+from .settings import Jobs
+from .tools import answering, exporting, greeting, letters, pipeline, pulling, resumes, scanning, wants
+
+pack = Pack(settings=Jobs, tables=store.TABLES)
+pack.include(
+    wants.part,
+    resumes.part,
+    scanning.part,
+    pipeline.part,
+    letters.part,
+    greeting.part,
+    pulling.part,
+    answering.part,
+    exporting.part,
+)
+pack.include(patrols.part, views.part, setup.part)

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from pulse_tui.sdk import Call, PulseError
+from pulse_tui.sdk import Calendar, PulseError
 
-from .postings import Posting
 from .settings import Ctx
+from .store import Posting
 
 
 async def book(ctx: Ctx, posting: Posting, start: datetime, label: str = "Interview") -> str:
     """It is added once, however often it is asked. Returns what to tell the person."""
-    event = {
-        "summary": f"{label}: {posting.name}",
-        "start": start.isoformat(),
-        "remind": "1h",
-        "notes": posting.url,
-        "key": f"job-{posting.id}-{start.timestamp():.0f}",
-        "source": "job",
-    }
+    if not (calendar := ctx.provider_of(Calendar)):
+        return "It is not in the calendar: no calendar pack is on."
     try:
-        receipt = await ctx.submit(Call("calendar_add", event))
-    except PulseError as error:  # the calendar pack is switched off
+        key = f"job-{posting.id}-{start.timestamp():.0f}"
+        summary = f"{label}: {posting.name}"
+        event = await calendar.add(summary, start, remind=timedelta(hours=1), notes=posting.url, key=key, source="job")
+    except PulseError as error:
         return f"It is not in the calendar: {error.message}"
-    return receipt.summary if receipt.status == "done" else f"It is not in the calendar: {receipt.summary}"
+    return event.note

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pulse_tui.sdk import PulseError, count, one_line
 
-from . import postings
+from . import store
 from .asking import Answer, ask
-from .postings import Posting, Stage
 from .profile import Profile, load
 from .settings import Ctx
+from .store import Posting, Stage
 
 BATCH = 5
 LONGEST_DESCRIPTION = 20_000
@@ -63,4 +63,4 @@ async def _settle(ctx: Ctx, verdict: Verdict, version: int) -> None:
     score = max(0, min(100, verdict.score))
     await ctx.db.update("job_postings", verdict.id, judged=version, score=score, reason=reason)
     if verdict.match:
-        await postings.advance(ctx, verdict.id, Stage.MATCHED, reason)
+        await store.advance(ctx, verdict.id, Stage.MATCHED, reason)

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from pulse_tui.sdk import Intent
 
-from . import postings
+from . import store
 from .asking import Answer
-from .postings import Stage
 from .settings import Ctx
+from .store import POSTINGS, Stage
 
 Level = Literal["intern", "junior", "mid", "senior", "lead"]
 Remote = Literal["ok", "only", "no"]
@@ -50,19 +50,36 @@ class Profile(Answer):
 
 async def load(ctx: Ctx) -> Profile:
     row = await ctx.db.one("SELECT content FROM job_profile")
-    return Profile.model_validate_json(row["content"]) if row else Profile()
+    if row:
+        return Profile.model_validate_json(row["content"])
+    # It may have been forgotten, and a new one must not pass for a version that postings were judged against.
+    return Profile(version=await ctx.db.value("SELECT coalesce(max(judged), 0) FROM job_postings"))
+
+
+class _Wishes:
+    name = "job_profile"
+
+    async def state(self, ctx: Ctx, key: int) -> dict[str, Any]:
+        return (await load(ctx)).wishes
+
+    async def put_back(self, ctx: Ctx, key: int, state: dict[str, Any]) -> None:
+        await change(ctx, **Profile.model_validate(state).wishes)
+
+
+WISHES = _Wishes()
 
 
 async def change(ctx: Ctx, **changes: object) -> Profile:
     async with ctx.db.transaction():
+        await ctx.changing(WISHES, 1)
         old = await load(ctx)
         if old.model_copy(update=changes) == old:
             return old
         new = old.model_copy(update=changes | {"version": old.version + 1})
         sql = "INSERT INTO job_profile (id, content) VALUES (1, ?1) ON CONFLICT DO UPDATE SET content = ?1"
         await ctx.db.write(sql, new.model_dump_json())
-        for match in await postings.select(ctx, "stage = ?", Stage.MATCHED):
-            await postings.move(ctx, match.id, Stage.FOUND, "The profile changed.")
+        for match in await POSTINGS.select(ctx, "stage = ?", Stage.MATCHED):
+            await store.move(ctx, match.id, Stage.FOUND, "The profile changed.")
         await ctx.db.write("UPDATE job_postings SET score = NULL, reason = '' WHERE stage = ?", Stage.FOUND)
         return new
 

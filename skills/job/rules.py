@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from .pay import read_pay
-from .postings import BOSS, Listing
+from .formats.pay import read_pay
 from .profile import Profile
+from .store import BOSS, Listing
 
 _LEVELS = {
     "intern": r"\bintern(ship)?\b|实习",

@@ -1,4 +1,4 @@
-"""The pack, and its section of the configuration."""
+"""The pack's section of the configuration."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
-from pulse_tui.sdk import Context, Count, Duration, Pack, Schedule, Settings, Texts, parsed_by
+from pulse_tui.sdk import Context, Count, Duration, Schedule, Settings, Texts, parsed_by
 
 
 def _hours(text: str) -> str:
@@ -49,5 +49,4 @@ class Jobs(Settings):
     judged_per_scan: Count = 60
 
 
-pack = Pack(settings=Jobs)
 Ctx: TypeAlias = Context[Jobs]

@@ -8,9 +8,9 @@ from itertools import takewhile
 
 from pulse_tui.sdk import NotFound, one_line, well_formed
 
-from . import postings
-from .postings import BOSS, Listing, Stage
+from . import store
 from .settings import Ctx
+from .store import BOSS, POSTINGS, Listing, Stage
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ async def get(ctx: Ctx, thread: int) -> Thread:
     raise NotFound(f"There is no thread {thread}.", "List them with: pulse job threads")
 
 
-async def store(ctx: Ctx, seen: Seen) -> None:
+async def save(ctx: Ctx, seen: Seen) -> None:
     messages = [asdict(each) | {"text": well_formed(each.text)} for each in seen.messages]
     columns = {"name": seen.name, "company": seen.company, "messages": messages, "request": seen.request}
     async with ctx.db.transaction():
@@ -100,7 +100,7 @@ async def store(ctx: Ctx, seen: Seen) -> None:
             posting = await _posting_of(ctx, seen)
             await ctx.db.insert("job_threads", recruiter=seen.recruiter, posting=posting, **columns)
         if seen.unanswered:
-            await postings.advance(ctx, posting, Stage.TALKING, f"{seen.who} wrote.")
+            await store.advance(ctx, posting, Stage.TALKING, f"{seen.who} wrote.")
 
 
 async def note_unread(ctx: Ctx, rows: list[tuple[str, str]]) -> None:
@@ -111,7 +111,7 @@ async def _posting_of(ctx: Ctx, seen: Seen) -> int:
     """A recruiter may write first, about a job that no scan has found."""
     theirs = "source = ?1 AND (recruiter = ?2 OR company = ?3) AND (title = ?4 OR recruiter = ?2 AND stage = 'greeted')"
     order = "ORDER BY title = ?4 DESC, recruiter = ?2 DESC"
-    if known := await postings.select(ctx, f"{theirs} {order}", BOSS, seen.recruiter, seen.company, seen.title):
+    if known := await POSTINGS.select(ctx, f"{theirs} {order}", BOSS, seen.recruiter, seen.company, seen.title):
         return known[0].id
     listing = Listing(source=BOSS, key=f"chat:{seen.recruiter}", title=seen.title or "A job", company=seen.company)
-    return (await postings.store(ctx, [listing]))[0]
+    return (await store.save(ctx, [listing]))[0]

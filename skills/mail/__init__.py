@@ -1,6 +1,11 @@
 """The person's mail: read without changing it, sorted once, and answered only with their approval."""
 
-from . import checking, drafts, importing, inbox, polling, sending
-from .settings import pack
+from pulse_tui.sdk import Pack
 
-__all__ = ["checking", "drafts", "importing", "inbox", "pack", "polling", "sending"]
+from . import patrols, setup, store, views
+from .settings import MailSettings
+from .tools import drafts, importing, inbox, sending, syncing
+
+pack = Pack(settings=MailSettings, tables=store.TABLES)
+pack.include(inbox.part, drafts.part, sending.part, syncing.part, importing.part)
+pack.include(patrols.part, views.part, setup.part)

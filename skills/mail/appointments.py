@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
-from typing import Any
 
-from pulse_tui.sdk import Call, PulseError, one_line
+from pulse_tui.sdk import Calendar, CalendarEvent, PulseError, one_line
 
 from . import links
 from .links import Link, Related
-from .messages import Message
 from .settings import Category, Ctx
+from .store import Message
 from .verdicts import Dated
 
 _VERBS = {"added": "In your calendar", "moved": "Moved", "updated": "Updated", "cancelled": "Cancelled"}
@@ -44,34 +43,33 @@ class Appointments:
     async def save(self) -> None:
         await links.save(self.ctx, self.changed.values())
 
-    async def _call(self, tool: str, **arguments: object) -> Any:
-        receipt = await self.ctx.submit(Call(f"calendar_{tool}", arguments))
-        if receipt.status != "done":
-            raise PulseError(
-                receipt.summary if receipt.status == "failed" else f"Action {receipt.id} is {receipt.status}."
-            )
-        return receipt.result
+    @property
+    def _calendar(self) -> Calendar:
+        if not (calendar := self.ctx.provider_of(Calendar)):
+            raise PulseError("No calendar pack is on.")
+        return calendar
 
     async def _from_invitation(self) -> bool:
         """Returns whether it could be read."""
         message = self.message
-        lead = _written(self.ctx.settings.remind_meetings)
+        lead = self.ctx.settings.remind_meetings
         try:
-            answer = await self._call("receive", invitation=message.invitation, sender=message.sender, remind=lead)
+            answer = await self._calendar.receive(message.invitation, message.sender, lead)
         except PulseError as error:
             self.news.append(f"Its invitation is not in the calendar: {error}")
             return False
-        self.news += answer["problems"][:3]
-        for event in answer["events"]:
-            link = Link(event["id"], message.id, "meeting", event["start"], True, event["change"] == "cancelled")
+        self.news += answer.problems[:3]
+        for event in answer.events:
+            link = Link(event.id, message.id, "meeting", event.start, True, event.change == "cancelled")
+            change = event.change
             if not await links.is_known(self.ctx, link.event):
                 await self._drop_announced(link)
                 # After a crash the calendar has it already, and the person has still not been told.
-                event["change"] = "added" if event["change"] == "unchanged" else event["change"]
+                change = "added" if change == "unchanged" else change
             self.changed[link.event] = link
-            if event["change"] in _VERBS and not event["over"]:
-                self._tell(event["change"], event)
-        return bool(answer["events"] or not answer["problems"])
+            if change in _VERBS and not event.over:
+                self._tell(change, event)
+        return bool(answer.events or not answer.problems)
 
     async def _drop_announced(self, invited: Link) -> None:
         """A meeting is often announced in words first. Its invitation takes that event's place."""
@@ -80,13 +78,13 @@ class Appointments:
         if not announced and len(related.thread) == 1 and not related.thread[0].invited:
             announced = related.thread
         for link in announced:
-            await self._call("cancel", id=link.event)
+            await self._calendar.cancel(link.event)
             self.changed[link.event] = replace(link, cancelled=True)
 
     async def _cancel(self, dated: Dated) -> None:
         related = await self._related(dated.kind)
         if link := related.meant(self._earlier(dated, dated.was or dated.start)):
-            self._tell("cancelled", await self._call("cancel", id=link.event))
+            self._tell("cancelled", await self._calendar.cancel(link.event))
             self.changed[link.event] = replace(link, message=self.message.id, cancelled=True)
         elif related.all:
             self.news.append("It cancels something, but not clearly which event. Check the calendar.")
@@ -100,31 +98,32 @@ class Appointments:
             return
         if message.category == Category.REJECTION or await links.is_overtaken(ctx, message, dated.kind):
             return
-        when = {"start": start.isoformat(), "end": _end(dated, start)}
         link = related.meant(self._earlier(dated, dated.was)) if dated.change == "moved" else None
         if link:
-            event = await self._call("move", id=link.event, **when)
+            event = await self._calendar.move(link.event, start, _end(dated, start))
         else:
-            event = await self._call("add", **when, **self._details(dated, number))
+            event = await self._add(dated, start, number)
         invited = bool(link and link.invited)
-        self.changed[event["id"]] = Link(event["id"], message.id, dated.kind, start.isoformat(), invited)
+        self.changed[event.id] = Link(event.id, message.id, dated.kind, start.isoformat(), invited)
         self._tell("moved" if link else "added", event)
         if isinstance(start, datetime) and not dated.zone and start.tzinfo is ctx.zone:
             self.news.append("It names no time zone, so yours was taken.")
         if dated.change == "moved" and not link and related.all:
             self.news.append("Its earlier time may still be in the calendar.")
 
-    def _details(self, dated: Dated, number: int) -> dict[str, str]:
+    async def _add(self, dated: Dated, start: date, number: int) -> CalendarEvent:
         message = self.message
         settings = self.ctx.settings
-        return {
-            "summary": one_line(dated.title or message.subject, 120) or "From mail",
-            "location": dated.location,
-            "notes": f"From message {message.id}: {message.author}, {message.subject}",
-            "remind": _written(settings.remind_meetings if dated.kind == "meeting" else settings.remind_deadlines),
-            "key": f"mail-{message.fingerprint[:24]}-{number}",
-            "source": message.sender or "mail",
-        }
+        return await self._calendar.add(
+            one_line(dated.title or message.subject, 120) or "From mail",
+            start,
+            end=_end(dated, start),
+            location=dated.location,
+            notes=f"From message {message.id}: {message.author}, {message.subject}",
+            remind=settings.remind_meetings if dated.kind == "meeting" else settings.remind_deadlines,
+            key=f"mail-{message.fingerprint[:24]}-{number}",
+            source=message.sender or "mail",
+        )
 
     async def _related(self, kind: str) -> Related:
         return await links.related(self.ctx, self.message, kind, without=self.changed)
@@ -136,10 +135,10 @@ class Appointments:
         end = start if isinstance(start, datetime) else start + timedelta(days=1)
         return links.instant(end, self.ctx.zone) <= self.ctx.now()
 
-    def _tell(self, change: str, event: dict[str, Any]) -> None:
-        self.news.append(f"{_VERBS[change]}: {', '.join(filter(None, (event['summary'], event['when'])))}.")
-        if event["conflicts"]:
-            self.news.append(f"It overlaps {', '.join(event['conflicts'][:3])}.")
+    def _tell(self, change: str, event: CalendarEvent) -> None:
+        self.news.append(f"{_VERBS[change]}: {', '.join(filter(None, (event.summary, event.when)))}.")
+        if event.conflicts:
+            self.news.append(f"It overlaps {', '.join(event.conflicts[:3])}.")
 
 
 def _end(dated: Dated, start: date) -> str:
@@ -149,7 +148,3 @@ def _end(dated: Dated, start: date) -> str:
     if dated.kind == "deadline":
         return start.isoformat()
     return f"{dated.minutes}m" if 0 < dated.minutes <= 24 * 60 else ""
-
-
-def _written(duration: timedelta) -> str:
-    return f"{duration.total_seconds():.0f}s"

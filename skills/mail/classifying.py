@@ -9,9 +9,8 @@ from pathlib import Path
 
 from pulse_tui.sdk import OverBudget, PulseError, count, one_line
 
-from . import messages
-from .messages import Message, Stage
 from .settings import Ctx
+from .store import MESSAGES, Message, Stage
 from .verdicts import Verdict, Verdicts
 
 BATCH = 15
@@ -39,7 +38,7 @@ async def classify(ctx: Ctx) -> list[str]:
     missed = failures = 0
     for first in range(0, len(due), BATCH):
         chosen = f"{_STORED} AND id IN (SELECT value FROM json_each(?)) ORDER BY time, id"
-        batch = await messages.select(ctx, chosen, due[first : first + BATCH])
+        batch = await MESSAGES.select(ctx, chosen, due[first : first + BATCH])
         verdicts = {}
         if batch and failures < MOST_FAILURES:
             try:

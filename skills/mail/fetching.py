@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from pulse_tui.sdk import file_size, one_line
 
-from . import messages
+from . import store
 from .accounts import Account, Server
-from .credentials import login_of
-from .imap import Declined, Envelope, Session
-from .mime import Unreadable
-from .parsing import Parsed, parse
+from .connectors.credentials import login_of
+from .connectors.imap import Declined, Envelope, Session
+from .formats.mime import Unreadable
+from .formats.parsing import Parsed, parse
 from .settings import Ctx
 
 MOST_PER_POLL = 500
@@ -91,7 +91,7 @@ class Fetch:
             await self.ctx.notify(note, once=note)
             return
         flags = {"seen": envelope.seen, "answered": envelope.answered}
-        self.added += bool(await messages.add(self.ctx, outcome, self.name, arrived=envelope.arrived, **flags))
+        self.added += bool(await store.add(self.ctx, outcome, self.name, arrived=envelope.arrived, **flags))
 
 
 async def _contents(session: Session, uids: list[int]) -> dict[int, bytes | Declined]:

@@ -6,11 +6,10 @@ from datetime import timedelta
 
 from pulse_tui.sdk import one_line
 
-from . import messages
 from .appointments import Appointments
 from .classifying import classify
-from .messages import Message, Stage
 from .settings import Category, Ctx
+from .store import MESSAGES, Message, Stage
 
 FRESH = timedelta(days=3)
 """Older mail is not news, so that a first sync or an import does not bring a flood."""
@@ -29,7 +28,7 @@ async def file_new(ctx: Ctx) -> list[str]:
     """Finish every message that an earlier step, or an earlier process, left unfinished. Returns what went wrong."""
     problems = await classify(ctx)
     waiting = "stage != 'filed' AND stage = 'classified' ORDER BY time, id LIMIT ?"
-    while batch := await messages.select(ctx, waiting, _BATCH):
+    while batch := await MESSAGES.select(ctx, waiting, _BATCH):
         undated = [each for each in batch if not each.invitation and each.dates == "[]"]
         async with ctx.db.transaction():
             for message in undated:

@@ -12,8 +12,8 @@ from pathlib import Path
 from pulse_tui.sdk import BadInput, Intent, file_size, one_line, well_formed
 
 from .accounts import Account
-from .messages import SENT, Message
 from .settings import NO_ACCOUNT, Ctx
+from .store import SENT, Message
 
 _BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")

@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable
 from dataclasses import astuple, dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from .messages import Message
 from .settings import Ctx
+from .store import Message
 
 STILL_MOVABLE = timedelta(days=2)
 """A meeting that was missed may still be moved, but not one from weeks before."""

@@ -6,9 +6,8 @@ import re
 
 from pulse_tui.sdk import BadInput, NotFound, spellings, words_in
 
-from . import messages
-from .messages import SENT, Message
 from .settings import Ctx
+from .store import MESSAGES, SENT, Message
 
 MOST_WORDS = 20
 MOST_NAMED = 200
@@ -55,10 +54,10 @@ async def with_some(ctx: Ctx, query: str, limit: int) -> list[int]:
 async def named(ctx: Ctx, name: int | str) -> Message:
     """By its number, or the newest of the one thread whose sender and subject the words fit."""
     if isinstance(name, int):
-        return await messages.get(ctx, name)
+        return await MESSAGES.get(ctx, name)
     ids = await with_some(ctx, name, MOST_NAMED) or await with_all(ctx, words_of(name), MOST_NAMED)
     among = "id IN (SELECT value FROM json_each(?)) AND category != ? ORDER BY time DESC, id DESC"
-    candidates = {each.id: each for each in await messages.select(ctx, among, ids, SENT)}
+    candidates = {each.id: each for each in await MESSAGES.select(ctx, among, ids, SENT)}
     headings = {id: f"{each.author} {each.subject}" for id, each in candidates.items()}
     fitting = [candidates[id] for id in ctx.named(name, headings, generic=_GENERIC_WORDS)]
     if not fitting:

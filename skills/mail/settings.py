@@ -1,4 +1,4 @@
-"""The pack, and its section of the configuration."""
+"""The pack's section of the configuration."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
-from pulse_tui.sdk import Context, Count, Duration, NotFound, Pack, Settings, did_you_mean
+from pulse_tui.sdk import Context, Count, Duration, NotFound, Settings, did_you_mean
 
 from .accounts import Account
 
@@ -53,4 +53,3 @@ class MailSettings(Settings):
 
 
 Ctx: TypeAlias = Context[MailSettings]
-pack = Pack(settings=MailSettings)

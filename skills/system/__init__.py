@@ -2,9 +2,23 @@
 
 from __future__ import annotations
 
-from pulse_tui.sdk import Check, Context, Effect, Intent, Pack, PatrolState, Result, spoken
+from pulse_tui.sdk import CardLine, Check, Context, Effect, Intent, Pack, PatrolState, Result, spoken
 
 pack = Pack()
+
+
+class _Switches:
+    name = "switches"
+
+    async def state(self, ctx: Context, key: str) -> bool | None:
+        patrol = await ctx.patrols.state(key)
+        return patrol.enabled if patrol else None
+
+    async def put_back(self, ctx: Context, key: str, state: bool) -> None:
+        await ctx.patrols.switch(key, state)
+
+
+_SWITCHES = _Switches()
 
 
 @pack.tool(effect=Effect.READ, title="Check Pulse's health")
@@ -25,24 +39,26 @@ async def approvals(ctx: Context) -> list[dict[str, object]]:
     return [{"id": each.id, "title": each.summary} for each in await ctx.waiting()]
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Start the patrol {name}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Start the patrol {name}", undo=_SWITCHES)
 async def start(ctx: Context, name: str) -> Result:
     """Switch a patrol on, so that it runs on its schedule. Not for running it once: use system_trigger."""
+    await ctx.changing(_SWITCHES, name)
     patrol = await ctx.patrols.switch(name, True)
     when = f", next {spoken(patrol.next_run, ctx.now(), ctx.zone)}" if patrol.next_run else ""
     return _told(ctx, patrol, f"Started {patrol.name}{when}.")
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Stop the patrol {name}")
+@pack.tool(effect=Effect.STORE, silences=True, title="Stop the patrol {name}", undo=_SWITCHES)
 async def stop(ctx: Context, name: str) -> Result:
     """Switch a patrol off until it is started again. It is not removed."""
+    await ctx.changing(_SWITCHES, name)
     return Result(await ctx.patrols.switch(name, False), f"Stopped {name}.")
 
 
 @stop.inspect
 async def _stopping(ctx: Context, name: str) -> Intent:
-    texts = {each.name: each.description for each in await ctx.patrols.states()}
-    return Intent(destinations=(name,), preview=texts.get(name, ""))
+    patrol = await ctx.patrols.state(name)
+    return Intent(destinations=(name,), preview=patrol.description if patrol else "")
 
 
 @pack.tool(effect=Effect.STORE, silences=False, title="Run the patrol {name} now")
@@ -79,3 +95,8 @@ def _is_low_disk(check: Check) -> bool:
 @pack.view("Health")
 async def overview(ctx: Context) -> list[Check]:
     return await ctx.health()
+
+
+@pack.card("Waiting for your approval", order=40)
+async def waiting(ctx: Context) -> list[CardLine]:
+    return [CardLine(f"{each.id}. {each.summary}", outside=True) for each in await ctx.waiting()]

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Call, Context, Effect, Intent, NotFound, Pack, PulseError, Result
+from pulse_tui.sdk import BadInput, Call, Context, Effect, Intent, NotFound, Pack, PulseError, Result, Table
 
 from .contents import described
 
@@ -18,7 +18,7 @@ Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
 Kind = Literal["file", "page", "app"]
 _NEEDS = {"page": "index.html", "app": "app.py"}
 
-pack = Pack()
+pack = Pack(tables=[Table("workspace_things", personal=["name"])])
 
 
 @dataclass(frozen=True)

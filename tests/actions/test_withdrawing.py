@@ -2,9 +2,9 @@ import pytest
 
 from pulse_tui.agent.reporting import action_json
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.origin import Origin
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import ask, submit
-from pulse_tui.core.origin import Origin
 
 TO_MUM = {"to": "mum@home.example", "subject": "Sunday", "body": "I will be there at six on Sunday, with the cake."}
 RUN = Say.call("run_command", command="echo ran")

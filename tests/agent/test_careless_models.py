@@ -118,7 +118,10 @@ async def test_what_does_not_depend_on_a_waiting_action_goes_on(lab, pulse):
     lab.model.script(Say.call("run_command", command="true"), TEA, "The command waits for you.", "It ran.")
     answer = await ask(pulse)
     assert [each.status for each in answer.receipts] == ["pending", "done"]
-    assert (answer.run.status, answer.reply) == ("waiting", "The command waits for you.\n\nWaiting for your approval: Run true")
+    assert (answer.run.status, answer.reply) == (
+        "waiting",
+        "The command waits for you.\n\nWaiting for your approval: Run true",
+    )
     (after,) = await pulse.agent.continue_after(await pulse.approvals.approve(answer.receipts[0].id, "cli"))
     assert (after.run.status, after.reply) == ("done", "It ran.")
 

@@ -21,6 +21,8 @@ from pulse_tui.sdk.context import Receipt
 from pulse_tui.sdk.testing.clock import ManualClock
 from pulse_tui.sdk.testing.model import ScriptedModel
 from pulse_tui.sdk.tool import Call
+from pulse_tui.store.pack_tables import tables_of_pack
+from pulse_tui.tools.search import search_everything
 
 
 def _receipt(action: Action) -> Receipt:
@@ -64,7 +66,7 @@ class Lab:
 
     async def run_patrol(self, name: str) -> tuple[str, str]:
         """Run PACK.NAME once. Returns its outcome and its output."""
-        await self.pulse.declare_patrols()
+        await self.pulse.declare_patrol(name)
         run = await self.pulse.scheduler.run_now(name)
         return run.status, run.output
 
@@ -79,6 +81,23 @@ class Lab:
     async def notifications(self) -> list[str]:
         """Oldest first."""
         return [each.text for each in reversed(await self.pulse.outbox.latest(0))]
+
+    async def search(self, query: str) -> list[JsonObject]:
+        """What `pulse search --json` gives."""
+        return [vars(hit) for hit in await search_everything(self.pulse.services, query, 20)]
+
+    async def forget(self, topic: str) -> str:
+        """Returns what the person is told, which names any table or file that still holds it."""
+        forgetting = self.pulse.forgetting
+        return str(await forgetting.erase(await forgetting.plan(topic=topic)))
+
+    async def undeclared_tables(self) -> list[str]:
+        """Packs' tables that do not say how they are forgotten."""
+        undeclared = []
+        for skill in (await self.pulse.packs.load_all())[0]:
+            present = await tables_of_pack(self.pulse.db, skill.pack.name, with_indexes=True)
+            undeclared += sorted(set(present) - {table.name for table in skill.pack.tables})
+        return undeclared
 
     async def view(self, title: str) -> list[JsonObject]:
         views = views_of((await self.pulse.packs.load_all())[0], self.pulse.gate)

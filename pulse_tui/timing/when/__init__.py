@@ -8,7 +8,7 @@ Those are imported late: most commands read no time, and should not pay for comp
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 
 
@@ -23,6 +23,8 @@ class Timing:
     """The same as `rule`, where that is a plain interval."""
     until: datetime | None = None
     """Nothing occurs later."""
+    is_day: bool = field(default=False, compare=False)
+    """The words name no time of day, so that of `start` is only a usual one."""
 
 
 def parse_when(text: str, now: datetime, zone: tzinfo) -> datetime:

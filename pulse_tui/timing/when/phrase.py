@@ -103,6 +103,12 @@ class Phrase:
         return self.times[-1]
 
     @property
+    def names_time_of_day(self) -> bool:
+        lengths = filter(None, (self.from_now, self.earlier, self.shift, self.every))
+        is_within_a_day = any(each.seconds or each == Length() for each in lengths)
+        return bool(self.times or is_within_a_day or (self.begins and self.begins.names_time_of_day))
+
+    @property
     def names_date(self) -> bool:
         return bool(self.month_days or self.places) or self.month is not None
 

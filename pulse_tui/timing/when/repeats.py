@@ -25,13 +25,16 @@ _SEPARATELY = "Set one for each."
 
 def read_timing(text: str, now: datetime, zone: tzinfo, moving: datetime | None) -> Timing:
     with refusing(text):
-        keeps_clock = moving is not None and re.fullmatch(r"\d{4}-\d\d-\d\d", text.strip())
+        is_date = bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text.strip()))
+        keeps_clock = moving is not None and is_date
         if not keeps_clock and (stated := iso_moment(text, zone)):
-            return Timing(stated)
+            return Timing(stated, is_day=is_date)
         phrase = read_phrase(text)
         if phrase.repeats or (moving is None and _is_in_every_month(phrase)):
-            return _series(phrase, now, zone, usual=moving.astimezone(zone).time() if moving else DEFAULT_TIME)
-        return Timing(moved(phrase, moving, now, zone) if moving else moment_of(phrase, now, zone))
+            timing = _series(phrase, now, zone, usual=moving.astimezone(zone).time() if moving else DEFAULT_TIME)
+        else:
+            timing = Timing(moved(phrase, moving, now, zone) if moving else moment_of(phrase, now, zone))
+        return replace(timing, is_day=not phrase.names_time_of_day)
 
 
 def read_repeat(text: str, start: datetime, zone: tzinfo) -> Timing:

@@ -104,13 +104,23 @@ def refusal(entry: Entry) -> Line:
     return Line("", Opening(literal(f"✗ not run  {one_line(entry.text)}", BAD), [("", entry.text)]))
 
 
+class Receipt(Opening):
+    def __init__(self, action: Action, line: Content, fields: Fields) -> None:
+        super().__init__(line, fields)
+        self.action = action.id
+        self.hints = {"enter": "open", **({"ctrl+z": "undo"} if action.can_be_undone else {}), "f1": "help"}
+
+
 def receipt(action: Action) -> Line:
     state = f"waiting for approval {action.id}" if action.status is Status.PENDING else action.state
     head = literal(f"{_SIGNS.get(action.status, '…')} {state}", colour_of(action.status))
+    if action.undone:
+        head = literal("– undone", DIM)
     line = Content("  ").join([head, literal(action.tool, DIM), literal(one_line(action.summary, 400))])
     fields = [(name, excerpt(as_text(value), 2000)) for name, value in action.arguments.items()]
     result = excerpt(as_text(action.receipt if action.result is None else action.result), 4000)
-    return Line("", Opening(line, [*fields, ("result", result)]))
+    way_back = [("undo", f"ctrl+z, or /undo {action.id}")] if action.can_be_undone else []
+    return Line("", Receipt(action, line, [*fields, ("result", result), *way_back]))
 
 
 def repeat() -> Line:

@@ -35,12 +35,12 @@ WELCOME = """Ask for something in plain words, such as:
   Summarise @notes.txt
 
 Anything risky waits in Approvals until you decide.
-/start adds mail, news and your past transcripts."""
+/start connects your accounts, and reads your past transcripts."""
 DEMO_WELCOME = """The real packs have worked on sample data, with no model.
 
   ctrl+g  decide the approval that is waiting
   f3      memories, an inbox and a diary
-  f5      a calendar, a news digest, jobs and mail"""
+  f5      what each pack holds"""
 _RUN_NOTES = {
     RunStatus.STOPPED: ("Stopped. ctrl+r goes on.", DIM),
     RunStatus.FAILED: ("Failed: {error}\nctrl+r tries again.", BAD),
@@ -196,7 +196,7 @@ class TranscriptView(VerticalScroll, can_focus=False):
             if not entry.action:
                 return {entry.id: partial(entries.refusal, entry) if entry.failed else entries.repeat}
             action = await self._pulse.actions.settled(entry.action)
-            return {(entry.id, action.id, action.status): partial(entries.receipt, action)}
+            return {(entry.id, action.id, action.status, action.undone): partial(entries.receipt, action)}
         if entry.role is Role.ASSISTANT and entry.text and entry.checked is not Checked.WITHDRAWN:
             return {entry.id: partial(entries.Reply, entry)}
         return {}

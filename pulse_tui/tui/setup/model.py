@@ -13,8 +13,9 @@ from pulse_tui.app.first_steps import OWN_SERVER, FirstSteps
 from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.text import count, file_size
 from pulse_tui.llm.choosing import LOCAL_MODEL
+from pulse_tui.sdk.setup import FormField
 from pulse_tui.tui.dialogs import Menu, Picker, among
-from pulse_tui.tui.forms import Field, Form, Working
+from pulse_tui.tui.forms import Form, Working
 from pulse_tui.tui.rows import Row
 from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import DIM, literal
@@ -77,7 +78,7 @@ async def _by_key(app: Shell) -> str | None:
         models = await choice.models_of(provider, key, address)
         return _Offer(models, lambda model: choice.use_key(provider, key, model, address))
 
-    form = Form(f"Your {preset.label} key", _WHERE_KEYS_GO, [Field("Key", secret=True)], accept, "Trying the key…")
+    form = Form(f"Your {preset.label} key", _WHERE_KEYS_GO, [FormField("Key", secret=True)], accept, "Trying the key…")
     return await _pick_and_try(app, await app.ask(form))
 
 
@@ -120,8 +121,8 @@ async def _own_server(app: Shell) -> str | None:
         return _Offer(models, lambda model: steps.use_server(address, model, key, provider))
 
     fields = [
-        Field("Address", PRESETS[provider].base_url if provider in PRESETS else "", "http://127.0.0.1:8080/v1"),
-        Field("Key", example="if it wants one", optional=True, secret=True),
+        FormField("Address", PRESETS[provider].base_url if provider in PRESETS else "", "http://127.0.0.1:8080/v1"),
+        FormField("Key", example="if it wants one", optional=True, secret=True),
     ]
     return await _pick_and_try(app, await app.ask(Form("Your server", _WHERE_KEYS_GO, fields, accept, "Asking it…")))
 

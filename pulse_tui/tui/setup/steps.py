@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pulse_tui.app.first_steps import FirstSteps
+from pulse_tui.app.pack_setup import setup_forms
 from pulse_tui.core.errors import BadInput
 from pulse_tui.diagnostics import evaluation
 from pulse_tui.importers.importer import usual_places
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import service
+from pulse_tui.sdk.setup import FormField, SetupForm
 from pulse_tui.tui.dialogs import Dialog, Menu
-from pulse_tui.tui.forms import Field, Form, Working
+from pulse_tui.tui.forms import Form, Working
 from pulse_tui.tui.setup.model import choose_model
 from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import DIM, GOOD, literal
@@ -37,18 +40,17 @@ async def optional_steps(app: Shell, title: str) -> None:
     done: set[str] = set()
     intro = "Each is optional, and /start brings this list back."
     step: str | None = None
-    offers_sandbox = await FirstSteps(app.pulse).can_confine_commands()
-    offered = [name for name in _STEPS if name != _SANDBOX or offers_sandbox]
+    steps = await _optional(app.pulse)
     while True:
         notes = {
-            name: literal("✓ done", GOOD) if name in done else literal(it.about, DIM) for name, it in _STEPS.items()
+            name: literal("✓ done", GOOD) if name in done else literal(it.about, DIM) for name, it in steps.items()
         }
-        rows = {name: (name, notes.get(name, "")) for name in (*offered, _FINISH)}
+        rows = {name: (name, notes.get(name, "")) for name in (*steps, _FINISH)}
         menu = Menu(title, intro, rows, leave="finish", at=step)
         if (step := await app.ask(menu)) is None or step == _FINISH:
             break
         try:
-            if said := await app.ask(_STEPS[step].form(app.pulse)):
+            if said := await app.ask(steps[step].form(app.pulse)):
                 intro = said
                 done.add(step)
         except BadInput as error:  # a step that this system cannot take
@@ -56,9 +58,27 @@ async def optional_steps(app: Shell, title: str) -> None:
     await app.reload()
 
 
+async def _optional(pulse: Pulse) -> dict[str, _Step]:
+    steps = {
+        "Test the model": _Step("five everyday tasks", _trial),
+        "Import transcripts": _Step("Claude Code, Codex, ChatGPT", _transcripts),
+    }
+    for form, submit in await setup_forms(pulse):
+        steps[form.title] = _Step(form.about, partial(_of_pack, form, submit))
+    if await FirstSteps(pulse).can_confine_commands():
+        steps[_SANDBOX] = _Step("commands run in it unasked", _sandbox)
+    steps["Install the daemon"] = _Step("runs while this is closed", _daemon)
+    steps["Time zone and budget"] = _Step("", _basics)
+    return steps
+
+
+def _of_pack(form: SetupForm, submit: Callable[..., Awaitable[str]], pulse: Pulse) -> Form[str]:
+    return Form(form.title, form.intro, form.fields, submit, form.meanwhile)
+
+
 def _basics(pulse: Pulse, title: str = "Time zone and budget", news: str = "") -> Form[str]:
     config = pulse.config()
-    fields = [Field("Time zone", str(config.zone)), Field("Daily budget", f"${config.budget.daily_usd:g}")]
+    fields = [FormField("Time zone", str(config.zone)), FormField("Daily budget", f"${config.budget.daily_usd:g}")]
     intro = "Reminders keep to this zone. Paid requests stop for the day when the budget is spent."
     return Form(title, f"✓ {news}\n\n{intro}" if news else intro, fields, FirstSteps(pulse).set_basics)
 
@@ -83,27 +103,9 @@ def _transcripts(pulse: Pulse) -> Form[str]:
         intro = f"Enter imports these and keeps up with them:{listed}\nOr name a ChatGPT or Claude.ai export."
     else:
         intro = "No Claude Code or Codex sessions were found. Name their folder, or a ChatGPT or Claude.ai export."
-    fields = [Field("File or folder", example="~/Downloads/export.zip", optional=bool(found))]
+    fields = [FormField("File or folder", example="~/Downloads/export.zip", optional=bool(found))]
     form = Form("Import transcripts", intro, fields, read, "Reading…")
     return form
-
-
-def _topic(pulse: Pulse) -> Form[str]:
-    intro = "You get a digest each morning. The topics python and local-llm come with their own sources."
-    fields = [Field("Topic", example="python"), Field("Sources", example="sites or feeds, with commas", optional=True)]
-    return Form("Follow a topic", intro, fields, FirstSteps(pulse).follow_topic)
-
-
-def _mailbox(pulse: Pulse) -> Form[str]:
-    intro = "Pulse logs in and sorts recent mail; it stays unread. The password goes to your keyring or a private file."
-    known = "blank for Gmail, iCloud, QQ, 163"
-    fields = [
-        Field("Address", example="you@example.org"),
-        Field("Password", example="an app password", secret=True),
-        Field("IMAP server", example=known, optional=True),
-        Field("SMTP server", example=known, optional=True),
-    ]
-    return Form("Add a mailbox", intro, fields, FirstSteps(pulse).add_mailbox, "Logging in and fetching mail…")
 
 
 def _sandbox(pulse: Pulse) -> Form[str]:
@@ -122,14 +124,3 @@ def _daemon(pulse: Pulse) -> Form[str]:
 
 def _from_home(path: Path) -> Path:
     return "~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path
-
-
-_STEPS = {
-    "Test the model": _Step("five everyday tasks", _trial),
-    "Import transcripts": _Step("Claude Code, Codex, ChatGPT", _transcripts),
-    "Follow a topic": _Step("a daily digest of news", _topic),
-    "Add a mailbox": _Step("sorted, with dates noted", _mailbox),
-    _SANDBOX: _Step("commands run in it unasked", _sandbox),
-    "Install the daemon": _Step("runs while this is closed", _daemon),
-    "Time zone and budget": _Step("", _basics),
-}

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from pulse_tui.sdk import Context, one_line
 
-from ..items import Item
+from ..store import Item
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from ..formats import Entry
-from ..items import Item, State
+from ..store import Item, State
 from ..words import in_order, words
 from .fetch import Fetched
 

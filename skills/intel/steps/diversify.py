@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from pulse_tui.sdk import count
 
-from ..items import Item
+from ..store import Item
 from ..taste import Taste
 from ..topics import Topic
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pulse_tui.sdk import Call, Context, HttpError, PulseError, describe, one_line
 
 from ..bookmarks import Bookmark
+from ..connectors.feeds import Server
 from ..formats import Entry, Listing, link
-from ..server import Server
 from ..sources import Source
 
 AT_ONCE = 20

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pulse_tui.sdk import Context, describe, one_line, replace_file
+from pulse_tui.sdk import FORGOTTEN, Context, describe, one_line, replace_file
 
 from .. import render
 from ..digests import Digest, Digests
-from ..items import Item, Items, State
-from ..topics import Topic
+from ..store import ITEMS, Item, Items, State
+from ..topics import Topic, Topics
 from .diversify import Pick
 
 
@@ -21,7 +21,7 @@ async def publish(ctx: Context, topic: Topic, draft: Digest, weighed: Sequence[I
     digests = Digests(ctx)
     async with ctx.db.transaction():
         # Another topic's digest may have taken a borrowed item meanwhile.
-        picks = [pick for pick in draft.picks if (await items.get(pick.item.id)).state is not State.PUBLISHED]
+        picks = [pick for pick in draft.picks if (await ITEMS.get(ctx, pick.item.id)).state is not State.PUBLISHED]
         await items.save((replace(item, state=State.PASSED) for item in weighed), "state")
         if not picks:
             return None
@@ -42,14 +42,30 @@ async def _remember(ctx: Context, digest: Digest, pick: Pick) -> None:
     await ctx.memory.save(text, source=f"the digest {digest.topic}", outside=True, archival=True)
 
 
+def _file_of(ctx: Context, topic: Topic, digest: Digest) -> Path:
+    folder = ctx.workspace / Path(topic.publish.markdown).expanduser()
+    return folder / f"{digest.topic}-{digest.made.astimezone(ctx.zone):%Y-%m-%d}-{digest.id}.md"
+
+
+async def rewrite_without_forgotten(ctx: Context) -> None:
+    """The file comes first, so that a crash leaves the digest still known as one to rewrite."""
+    digests = Digests(ctx)
+    topics, _ = Topics(ctx.folder).read_all()
+    for digest in await digests.with_forgotten_items():
+        kept = tuple(pick for pick in digest.picks if pick.item.title != FORGOTTEN)
+        topic = topics.get(digest.topic)
+        if topic and topic.publish.markdown and (file := _file_of(ctx, topic, digest)).exists():
+            replace_file(file, render.as_markdown(replace(digest, picks=kept), ctx.zone).encode())
+        for pick in set(digest.picks) - set(kept):
+            await digests.drop_pick(pick.item.id)
+
+
 async def write_files(ctx: Context, name: str, topic: Topic) -> str:
     """Write each digest that still lacks its Markdown file. Returns what stood in the way, if anything did."""
     digests = Digests(ctx)
     for digest in await digests.unfiled(name) if topic.publish.markdown else ():
         try:
-            folder = ctx.workspace / Path(topic.publish.markdown).expanduser()
-            file = folder / f"{name}-{digest.made.astimezone(ctx.zone):%Y-%m-%d}-{digest.id}.md"
-            replace_file(file, render.as_markdown(digest, ctx.zone).encode())
+            replace_file(_file_of(ctx, topic, digest), render.as_markdown(digest, ctx.zone).encode())
         except (OSError, RuntimeError, ValueError) as error:
             return f"The Markdown file was not written, and the next run tries again: {describe(error)}."
         await digests.mark_filed(digest)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from pulse_tui.sdk import Context, one_line
 
-from ..items import Item, State
+from ..store import Item, State
 from ..taste import Taste
 from ..topics import Topic
 from ..words import words

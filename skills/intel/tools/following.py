@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, ValidationError
@@ -11,7 +12,9 @@ from pulse_tui.sdk import (
     Context,
     Effect,
     Intent,
+    Pack,
     Result,
+    bytes_to_text,
     count,
     one_line,
     replace_file,
@@ -20,11 +23,34 @@ from pulse_tui.sdk import (
 
 from ..editing import Written, drop_sources, write_topic
 from ..sources import Source, shorthand
-from ..topics import EXAMPLES, Timing, Topics, new_name
-from . import PATROL, pack
+from ..topics import EXAMPLES, PATROL, Timing, Topics, new_name
+
+part = Pack()
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Follow {topic}", shows=("about", "sources", "schedule"))
+class _TopicFiles:
+    name = "topic files"
+
+    async def state(self, ctx: Context, key: str) -> str | None:
+        return bytes_to_text(Path(key).read_bytes()).text if Path(key).exists() else None
+
+    async def put_back(self, ctx: Context, key: str, state: str | None) -> None:
+        if state is None:
+            Path(key).unlink()
+        else:
+            replace_file(Path(key), state.encode())
+
+
+_TOPIC_FILES = _TopicFiles()
+
+
+@part.tool(
+    effect=Effect.STORE,
+    silences=True,
+    title="Follow {topic}",
+    shows=("about", "sources", "schedule"),
+    undo=_TOPIC_FILES,
+)
 async def follow(
     ctx: Context,
     topic: str,
@@ -42,13 +68,14 @@ async def follow(
         keys | {"private": True} if private and "url" in keys else dict(keys) for keys in map(shorthand, sources)
     ]
     changes = {key: value for key, value in {"about": about.strip(), "schedule": _checked(schedule)}.items() if value}
+    await ctx.changing(_TOPIC_FILES, str(files.file(name)))
     if name not in files.files and not written:
         if (example := EXAMPLES / f"{name}.yaml").is_file():
             replace_file(files.file(name), example.read_bytes())
         elif ctx.can_search:
             written = [{"search": one_line(about or topic)}]
         else:
-            raise BadInput(f"The topic {name} needs a source.", "Add --sources with a feed's or a site's address.")
+            raise BadInput(f"The topic {name} needs a source.", "Give a feed's or a site's address among its sources.")
     write_topic(files.file(name), topic, changes, written)
     return await followed(ctx, name)
 
@@ -61,15 +88,16 @@ async def _following(ctx: Context, topic: str, sources: tuple[str, ...], schedul
     return ctx.intent_to_fetch(*urls, private=private, schedules=True)
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Stop following {topic} {source}")
+@part.tool(effect=Effect.STORE, silences=True, title="Stop following {topic} {source}", undo=_TOPIC_FILES)
 async def unfollow(ctx: Context, topic: str, source: str = "") -> Result:
     """Drop one source of a topic, by its address or name; or the whole topic, whose file is then set aside."""
     files = Topics(ctx.folder)
     name = files.find(topic)
     file = files.file(name)
+    await ctx.changing(_TOPIC_FILES, str(file))
     if not source:
         aside = file.rename(file.with_name(f"{file.name}.{ctx.now():%Y%m%d-%H%M%S}.off"))
-        await ctx.patrols.states()  # which reads the folder again, and drops the topic's patrol
+        await ctx.patrols.state(PATROL.format(name))  # which reads the folder again, and drops the topic's patrol
         return Result({"topic": name, "file": aside}, f"Stopped following {name}. Its file is kept as {aside}.")
     sources = files.read(name).sources
     wanted = source.strip().casefold()
@@ -98,7 +126,7 @@ def _checked(schedule: str) -> str:
 
 async def followed(ctx: Context, name: str, *notes: str) -> Result:
     files = Topics(ctx.folder)
-    patrol = next((each for each in await ctx.patrols.states() if each.name == PATROL.format(name)), None)
+    patrol = await ctx.patrols.state(PATROL.format(name))
     due = patrol.next_run if patrol else None
     when = f"next digest {spoken(due, ctx.now(), ctx.zone)}" if due else "its patrol is switched off"
     waits = ", if a dashboard or daemon is running" if due and not ctx.resident_runs else ""

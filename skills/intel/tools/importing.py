@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, Context, Effect, Intent, Result, count, one_line
+from pulse_tui.sdk import BadInput, Context, Effect, Intent, Pack, Result, count, one_line
 
 from ..editing import write_topic
 from ..formats import parse_file
 from ..sources import web_address
 from ..topics import Topics, new_name
-from . import pack
 from .following import followed
 
+part = Pack()
 
-@pack.tool(effect=Effect.STORE, silences=False, name="import", title="Follow the feeds in {file}", outside_content=True)
+
+@part.tool(effect=Effect.STORE, silences=False, name="import", title="Follow the feeds in {file}", outside_content=True)
 async def import_opml(ctx: Context, file: Path, topic: str = "") -> Result:
     """Follow every feed in an OPML file, in one topic that is named after the file unless you name it."""
     title = topic or file.stem

@@ -5,21 +5,22 @@ from __future__ import annotations
 import asyncio
 import re
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 
-from pulse_tui.sdk import BadInput, Context, Effect, Intent, Plan, PulseError, Result, Schedule, Skip, count
+from pulse_tui.sdk import BadInput, Context, Effect, Intent, Pack, PulseError, Result, count
 
 from .. import render
+from ..connectors.feeds import Server
 from ..formats import parse_file
 from ..pipeline import Outcome, Run
-from ..server import Server
 from ..sources import Source, shorthand
+from ..steps.publish import rewrite_without_forgotten
 from ..topics import Topics
-from . import pack
+
+part = Pack()
 
 
-@pack.tool(effect=Effect.FETCH, title="Make a digest now", outside_content=True, time_limit="30m")
+@part.tool(effect=Effect.FETCH, title="Make a digest now", outside_content=True, time_limit="30m")
 async def run(ctx: Context, topic: str = "") -> Result:
     """Fetch a topic's sources now and make a digest of what is new; without a topic, do so for each.
 
@@ -38,7 +39,7 @@ async def run(ctx: Context, topic: str = "") -> Result:
             if name in problems:
                 raise BadInput(problems[name])
             outcome = await Run(ctx, name, topics).make_digest(notify=False)
-            _raise_failure(outcome)
+            raise_failure(outcome)
         except PulseError as error:
             told.append(f"! {error}")
             failures.append(error)
@@ -47,49 +48,23 @@ async def run(ctx: Context, topic: str = "") -> Result:
             told.append(render.as_text(replace(digest, notes=tuple(outcome.notes)), ctx.zone))
             links += [pick.item.url for pick in digest.picks if pick.item.url]
         else:
-            told.append("\n! ".join([f"{topics[name].title}: {_no_digest(outcome)}", *outcome.notes]))
+            told.append("\n! ".join([f"{topics[name].title}: {no_digest(outcome)}", *outcome.notes]))
     if len(failures) == len(names):
         kind = BadInput if problems.keys() >= set(names) else PulseError
         raise kind(" ".join(map(str, failures)))
     return Result("\n\n".join(told), links=tuple(links))
 
 
-def plans(folder: Path) -> list[Plan]:
-    """A broken file keeps its patrol, so that its switch survives the mistake and the person hears of it soon."""
-    topics, problems = Topics(folder).read_all()
-    hourly = Schedule(every=timedelta(hours=1))
-    return [
-        *(Plan(name, f"Make the digest of {topic.title}.", topic.schedule.parsed()) for name, topic in topics.items()),
-        *(Plan(name, problem, hourly) for name, problem in problems.items()),
-    ]
-
-
-@pack.patrol_each(plans, time_limit="30m")
-async def digest(ctx: Context, name: str) -> str:
-    topics, problems = Topics(ctx.folder).read_all()
-    if name in problems:
-        await ctx.notify(problems[name], once=f"{ctx.now().astimezone(ctx.zone):%F} {problems[name]}")
-    if name not in topics:
-        raise Skip(problems.get(name, f"The topic {name} is gone."))
-    outcome = await Run(ctx, name, topics).make_digest(notify=True)
-    _raise_failure(outcome)
-    for note in outcome.notes:
-        ctx.degrade(note)
-    if outcome.digest:
-        return f"Published {len(outcome.digest.picks)} of {count(outcome.weighed, 'new item')}."
-    return _no_digest(outcome) if outcome.weighed else ""
-
-
-def _raise_failure(outcome: Outcome) -> None:
+def raise_failure(outcome: Outcome) -> None:
     if outcome.failure and not outcome.digest:
         raise type(outcome.failure)(outcome.failure.message, " ".join(outcome.notes))
 
 
-def _no_digest(outcome: Outcome) -> str:
+def no_digest(outcome: Outcome) -> str:
     return f"{count(outcome.weighed, 'new item')}, none good enough." if outcome.weighed else "nothing new."
 
 
-@pack.tool(effect=Effect.FETCH, title="Preview {source}", outside_content=True, time_limit="2m")
+@part.tool(effect=Effect.FETCH, title="Preview {source}", outside_content=True, time_limit="2m")
 async def preview(ctx: Context, source: str) -> Result:
     """List the entries of a feed, site, GitHub Trending page or OPML list, by address or file. Stores nothing."""
     target = _target(ctx, source)
@@ -118,3 +93,6 @@ def _target(ctx: Context, source: str) -> Path | str:
     if re.match(r"(?i)\s*(https?://|feed:|trending(:|$))", source):
         return Source.model_validate(shorthand(source)).address
     return ctx.locate(source)
+
+
+part.reconcile(rewrite_without_forgotten)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from skills.calendar.reading import read, stored
+from skills.calendar.formats.reading import read, stored
 from skills.calendar.series import Series, by_uid
 from skills.calendar.store import columns_of
 from tests.skills.calendar.samples import calendar, event

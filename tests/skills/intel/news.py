@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from xml.sax.saxutils import escape
 
-from skills.intel.items import Item
+from skills.intel.store import Item
 
 NOW = datetime(2027, 1, 4, 12, tzinfo=UTC)
 

@@ -6,10 +6,10 @@ from markdown_it import MarkdownIt
 
 from skills.intel import render
 from skills.intel.digests import Digest
-from skills.intel.items import State
 from skills.intel.steps import score
 from skills.intel.steps.dedup import canonical, dedup
 from skills.intel.steps.diversify import Pick, diversify, ranked
+from skills.intel.store import State
 from skills.intel.taste import Taste
 from skills.intel.topics import Topic
 from tests.skills.intel.news import NOW, item

@@ -1,7 +1,7 @@
 import pytest
 
 from pulse_tui.sdk.testing import Say
-from skills.job.board_formats import from_greenhouse
+from skills.job.formats.boards import from_greenhouse
 from tests.skills.job.samples import RESUME, greenhouse, judged, on_greenhouse, reader, stages
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pulse_tui.sdk import BadInput
-from skills.job.pay import Pay, read_floor, read_pay
+from skills.job.formats.pay import Pay, read_floor, read_pay
 from tests.skills.job.samples import seeded
 
 PIECES = [*"0159 ,.-~/·Kk万千元天月年薪x$€+\ue032", "000", "14薪", "EUR", "per ", "year", "以上"]

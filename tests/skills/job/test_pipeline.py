@@ -5,7 +5,7 @@ from email.message import EmailMessage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.job.exporting import as_text
+from skills.job.tools.exporting import as_text
 from tests.skills.job.samples import greenhouse, material, on_greenhouse, seeded, stages
 
 

@@ -13,10 +13,10 @@ from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from pulse_tui.sdk import BadInput
-from skills.job.postings import Listing
+from skills.job.formats.resume_text import text_of
 from skills.job.profile import Profile
-from skills.job.resume_text import text_of
 from skills.job.rules import objection
+from skills.job.store import Listing
 from tests.skills.job.samples import RESUME, reader, seeded
 
 
@@ -70,8 +70,8 @@ def test_a_pdf_is_refused_only_if_it_needs_a_password_to_open():
 
 
 def test_a_resume_beyond_a_limit_is_refused(monkeypatch):
-    monkeypatch.setattr("skills.job.resume_text.MOST_PAGES", 0)
-    monkeypatch.setattr("skills.job.resume_text.LARGEST_UNPACKED", 1000)
+    monkeypatch.setattr("skills.job.formats.resume_text.MOST_PAGES", 0)
+    monkeypatch.setattr("skills.job.formats.resume_text.LARGEST_UNPACKED", 1000)
     for data, words in ((pdf("Ann"), "the limit is 0"), (word(), "unpacks to more than 1 kB")):
         with pytest.raises(BadInput, match=words):
             text_of("cv", data)

@@ -7,9 +7,9 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from skills.mail.archives import messages_in
-from skills.mail.mime import header_text
-from skills.mail.parsing import parse
+from skills.mail.formats.archives import messages_in
+from skills.mail.formats.mime import header_text
+from skills.mail.formats.parsing import parse
 from tests.skills.mail.samples import message
 
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))

@@ -1,0 +1,63 @@
+"""The demo's sample files, dated around the present so that they show up as recent and upcoming."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from email.utils import format_datetime
+from pathlib import Path
+from string import Template
+
+import yaml
+
+from pulse_tui.actions.registry import Skill
+from pulse_tui.app.pack_setup import PackSetup
+from pulse_tui.config.home import replace_file
+from pulse_tui.core.messages import JsonObject
+from pulse_tui.kernel.pulse import Pulse
+from pulse_tui.packs.discovery import visible_files
+
+
+class PackSamples(PackSetup):
+    """The SDK's Samples. `served` is a folder whose address is `site`."""
+
+    def __init__(self, pulse: Pulse, skill: Skill, served: Path, site: str) -> None:
+        super().__init__(pulse, skill)
+        self.folder = served / skill.name
+        self.url = f"{site}/{skill.name}"
+        if skill.folder:
+            _copy_dated(skill.folder / "sample", self.folder, pulse.clock.now().astimezone(pulse.config().zone))
+
+
+def _copy_dated(source: Path, target: Path, now: datetime) -> None:
+    dates = {f"hours_ago_{hours}": format_datetime(now - timedelta(hours=hours)) for hours in range(72)}
+    dates |= {f"days_ahead_{days}": f"{now + timedelta(days):%Y%m%d}" for days in range(32)}
+    for file in visible_files(source):
+        text = Template(file.read_text("utf-8")).safe_substitute(dates)
+        replace_file(target / file.relative_to(source), text.encode())
+
+
+def write_sessions(folder: Path, now: datetime) -> None:
+    folder.mkdir(parents=True)
+    for session in yaml.safe_load(Path(__file__).with_name("sessions.yaml").read_text("utf-8")):
+        for days in session["days_ago"]:
+            lines = _session(session["project"], session["exchanges"], now - timedelta(days=days))
+            (folder / f"{days}.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+
+def _session(project: str, exchanges: list[list[str]], day: datetime) -> Iterator[JsonObject]:
+    """In the form that Claude Code writes."""
+    for number, (asked, tool, answer) in enumerate(exchanges):
+        time = day.replace(hour=7, minute=0) + timedelta(minutes=25 * number)
+        name = f"{day:%F}-{number}"
+        place = {
+            "sessionId": f"{day:%F}",
+            "cwd": f"/code/{project}",
+            "gitBranch": "main",
+            "timestamp": time.isoformat(),
+        }
+        content = [{"type": "tool_use", "name": tool}, {"type": "text", "text": answer}]
+        reply = {"id": name, "role": "assistant", "usage": {"output_tokens": 200}, "content": content}
+        yield place | {"type": "user", "uuid": f"{name}-asked", "message": {"role": "user", "content": asked}}
+        yield place | {"type": "assistant", "uuid": f"{name}-answered", "message": reply}

@@ -1,0 +1,80 @@
+"""Taking back what an action changed, unless it has changed again since."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pulse_tui.actions.changes import digest_of_state
+from pulse_tui.actions.context import LiveContext
+from pulse_tui.actions.records import Action, ActionLog
+from pulse_tui.config.home import require_person
+from pulse_tui.core.errors import BadInput, NotFound, PulseError
+from pulse_tui.core.origin import SHELL
+from pulse_tui.sdk import Effect, Intent, Pack, Result, Undoable
+
+pack = Pack()
+
+
+@pack.tool(effect=Effect.STORE, silences=True, title="Undo", shows=())
+async def undo(ctx: LiveContext, action: int | None = None) -> Result:
+    """Take back the last change that you made in this conversation. Not for what still waits for approval."""
+    log = ActionLog(ctx.db)
+    earlier = await _meant(ctx, action)
+    tool = await ctx.services.registry.tool(earlier.tool)
+    own = ctx.for_pack(tool.pack)
+    async with ctx.db.transaction():
+        thing, states = await _earlier_states(own, await log.get(earlier.id), tool.undo)
+        for key, state in reversed(states):
+            await thing.put_back(own, key, state)
+        await log.mark_undone(earlier)
+    for reconcile in tool.pack.reconcilers:
+        await reconcile(own)
+    # Its receipt may repeat what it read, or what the caller had read before.
+    source = earlier.source or next(iter(earlier.caller.outside), "")
+    unread = "" if source in ctx.caller.outside else source
+    return Result({"undone": earlier.id}, f"Undid action {earlier.id}: {earlier.title}", unread)
+
+
+@undo.inspect
+async def _undoing(ctx: LiveContext, action: int | None) -> Intent:
+    require_person("undo")
+    earlier = await _meant(ctx, action)
+    tool = await ctx.services.registry.tool(earlier.tool)
+    await _earlier_states(ctx.for_pack(tool.pack), earlier, tool.undo)
+    was_approved = earlier.decided_by and not ctx.typed
+    return Intent(
+        title=f"Undo action {earlier.id}: {earlier.title}",
+        destinations=(f"action {earlier.id}",),
+        must_ask="it takes back what you approved" if was_approved else "",
+    )
+
+
+async def _meant(ctx: LiveContext, action: int | None) -> Action:
+    """A model reaches only its own conversation's actions, and another program only its own."""
+    log = ActionLog(ctx.db)
+    caller = ctx.caller
+    found = await log.last_undoable(caller.origin, caller.conversation) if action is None else await log.get(action)
+    if found is None:
+        raise NotFound("There is nothing to undo here.")
+    is_own = found.caller.origin == caller.origin and found.caller.conversation == caller.conversation
+    if not (is_own or ctx.typed or caller.origin == SHELL):
+        raise BadInput(f"Action {found.id} was not made here.", f"The person can run: pulse undo --action {found.id}")
+    return found
+
+
+async def _earlier_states(
+    ctx: LiveContext, action: Action, thing: Undoable | None
+) -> tuple[Undoable, list[tuple[Any, Any]]]:
+    """Each key with the state to put back."""
+    if action.undone:
+        raise PulseError(f"Action {action.id} has been undone already.")
+    if thing is None or not action.changes:
+        raise BadInput(f"Action {action.id} ({action.tool}, {action.state}) left nothing that Pulse can take back.")
+    states = []
+    for change in action.changes:
+        present = await thing.state(ctx, change.key)
+        if digest_of_state(present) != change.after:
+            raise PulseError(f"Action {action.id} was not undone: what it changed has changed again since.")
+        is_partial = isinstance(present, dict) and isinstance(change.before, dict)
+        states.append((change.key, present | change.before if is_partial else change.before))
+    return thing, states

@@ -1,0 +1,89 @@
+"""Looking at events."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from pulse_tui.sdk import BadInput, Claim, Effect, Pack, Result, TaskList
+
+from .. import naming, store
+from ..days import FirstDay, LastDay, parse_span
+from ..entry import DAY, When, instant
+from ..naming import EventName
+from ..reminders import in_words
+from ..settings import Ctx
+
+part = Pack()
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    start: When
+    end: When
+    """Of an all-day event, its last day."""
+    all_day: bool
+    summary: str
+    location: str
+
+
+def _listed(ctx: Ctx, occurrence: store.Occurrence) -> Listed:
+    entry = occurrence.entry
+    start, end = (
+        each.astimezone(ctx.zone) if isinstance(each, datetime) else each for each in (entry.start, entry.end)
+    )
+    return Listed(occurrence.id, start, end - DAY * entry.all_day, entry.all_day, entry.summary, entry.location)
+
+
+@part.tool(effect=Effect.READ, name="list", title="List events", shows=("start", "end"))
+async def list_events(
+    ctx: Ctx, start: FirstDay = "", end: LastDay = "", query: str = "", limit: Annotated[int, Field(ge=0)] = 0
+) -> Result:
+    """List the calendar's events on some days. Not for free time, or for reminders."""
+    words = query.casefold().split()
+    found = []
+    for each in await store.between(ctx, *parse_span(ctx, start, end)):
+        text = f"{each.entry.summary} {each.entry.location} {each.entry.notes}".casefold()
+        if all(word in text for word in words):
+            found.append(each)
+    shown = found[: limit or None]
+    return Result([_listed(ctx, each) for each in shown], outside=store.outside_among(shown))
+
+
+@part.tool(effect=Effect.READ, title="Show event {id}", shown_as={"id": "title"})
+async def show(ctx: Ctx, id: EventName) -> Result:
+    """Find one event, and show its time, place, notes and organiser. Not for a day's events."""
+    found = await naming.find(ctx, id)
+    series = found.series
+    entry = found.entry
+    details = {
+        "id": found.id,
+        "summary": entry.title,
+        "when": entry.times(ctx.now(), ctx.zone),
+        "cancelled": entry.cancelled or series.cancelled,
+        "repeats": series.main.rule,
+        "location": entry.location,
+        "organizer": entry.organizer,
+        "from": series.source,
+        "reminder": series.remind and f"{in_words(series.remind)} before",
+        "notes": entry.notes,
+    }
+    return Result({name: value for name, value in details.items() if value}, outside=store.outside_among([found]))
+
+
+@part.tool(effect=Effect.STORE, silences=False, title="Make a task for event {id}", claims=Claim.OTHER)
+async def task(ctx: Ctx, id: EventName, text: str = "", due: str = "") -> Result:
+    """Add a to-do that belongs to an event, with a link to it. It is due on the event's day unless `due` is given."""
+    event = await naming.find(ctx, id)
+    if not (tasks := ctx.provider_of(TaskList)):
+        raise BadInput("No pack for to-dos is on.", "See: pulse skills")
+    source = "" if text else store.outside_among([event])
+    ctx.mark_outside(source)
+    day = instant(event.entry.start, ctx.zone).astimezone(ctx.zone).date()
+    link = store.EVENTS.ref(event.series.id)
+    added = await tasks.add(text or f"Prepare for {event.entry.title}", due=due or day.isoformat(), link=link)
+    return Result({"task": added.id, "text": added.text}, f"Added task {added.id}: {added.text}", source)

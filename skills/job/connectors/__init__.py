@@ -1,0 +1,1 @@
+"""Job boards and BOSS Zhipin."""

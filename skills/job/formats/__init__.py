@@ -1,0 +1,1 @@
+"""Postings, salaries and résumés as others write them."""

@@ -1,0 +1,58 @@
+"""Taking the person's résumé, which is kept as the original and as a summary."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+
+from pulse_tui.sdk import BadInput, Effect, Pack, PulseError, Result, file_size, replace_file
+
+from .. import profile
+from ..asking import ask
+from ..formats.resume_text import text_of
+from ..profile import Summary
+from ..settings import Ctx
+from .exporting import overwriting
+
+LARGEST_RESUME = 20_000_000
+MOST_TEXT = 20_000
+
+part = Pack()
+
+
+@part.tool(effect=Effect.STORE, silences=True, title="Read the résumé {path}")
+async def resume(ctx: Ctx, path: Path) -> Result:
+    """Take the person's résumé from a PDF, DOCX, Markdown or text file. Not for sending it: use job_send_resume."""
+    if not path.is_file():
+        raise BadInput(f"{path} is not a file.")
+    if (size := path.stat().st_size) > LARGEST_RESUME:
+        raise BadInput(f"{path.name} is {file_size(size)}, and the limit is {file_size(LARGEST_RESUME)}.")
+    data = path.read_bytes()
+    known = await profile.load(ctx)
+    problems = []
+    text = await asyncio.to_thread(text_of, path.name, data)
+    if len(text) > MOST_TEXT:
+        text = text[:MOST_TEXT]
+        problems.append(f"Only its first {MOST_TEXT:,} characters are read.")
+    summary = known.summary if text == known.text else None
+    try:
+        summary = summary or await ask(ctx, Summary, "resume", resume=text)
+    except PulseError as error:
+        problems.append(f"It has no summary, so its text is used instead. {error}")
+    async with ctx.db.transaction():
+        await profile.change(ctx, file=path.name, text=text, summary=summary)
+        await ctx.db.write("UPDATE job_profile SET original = ?", data)
+    return Result({"file": path.name, "summary": summary, "problems": problems}, f"Kept {path.name} as your résumé.")
+
+
+@part.tool(effect=Effect.STORE, silences=False, title="Write the résumé to {path}")
+async def original(ctx: Ctx, path: Path) -> Result:
+    """Write out the résumé's file, exactly as the person gave it."""
+    if not (data := await ctx.db.value("SELECT original FROM job_profile")):
+        raise BadInput("No résumé is kept.", "Run: pulse job resume FILE")
+    replace_file(path, data)
+    return Result({"path": str(path)}, f"Wrote {path}.")
+
+
+resume.inspect(profile.steering)
+original.inspect(overwriting)

@@ -1,0 +1,158 @@
+"""A read-only IMAP session. The library blocks, so each step runs in a thread."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, TypeVar
+
+from pulse_tui.sdk import PulseError, one_line
+
+from ..accounts import Server
+from .credentials import PATIENCE, Login, Refused, unreachable
+
+Value = TypeVar("Value")
+
+
+class Declined(PulseError):
+    """The server refused one command, and the session is still good."""
+
+
+@dataclass(frozen=True)
+class Folder:
+    validity: int
+    last_uid: int | None
+    """No message has a higher one. None where the server does not say."""
+
+
+@dataclass(frozen=True)
+class Envelope:
+    uid: int
+    size: int
+    arrived: datetime | None
+    seen: bool
+    answered: bool
+
+
+class Session:
+    def __init__(self, server: Server, login: Login) -> None:
+        self._server = server
+        self._login = login
+        self._client: Any = None
+        self._examined: tuple[str, int | None] = "", None
+
+    async def __aenter__(self) -> Session:
+        try:
+            await self._do(self._open)
+        except BaseException:
+            await asyncio.to_thread(self._close, False)
+            raise
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        await asyncio.to_thread(self._close, kind is None)
+
+    async def _do(self, step: Callable[[], Value]) -> Value:
+        from imapclient import exceptions
+
+        try:
+            return await asyncio.to_thread(step)
+        except (OSError, UnicodeError, exceptions.IMAPClientAbortError) as error:
+            raise unreachable(self._server.host, error) from error
+        except exceptions.IMAPClientError as error:
+            raise Declined(f"{self._server.host} said: {_said(error)}.") from error
+
+    def _open(self) -> None:
+        from imapclient import IMAPClient
+
+        server = self._server
+        login = self._login
+        tls = self._server.security == "tls"
+        self._client = IMAPClient(server.host, server.port, ssl=tls, ssl_context=login.trust, timeout=PATIENCE)
+        self._client.normalise_times = False
+        if server.security == "starttls":
+            self._client.starttls(login.trust)
+        self._log_in(login)
+        # 163 opens no folder for a client that has not named itself.
+        if self._client.has_capability("ID"):
+            self._client.id_({"name": "pulse-tui"})
+
+    def _log_in(self, login: Login) -> None:
+        from imapclient import exceptions
+
+        try:
+            if login.is_token:
+                self._client.oauth2_login(login.user, login.secret)
+            elif (login.user + login.secret).isascii():
+                self._client.login(login.user, login.secret)
+            else:
+                self._client.plain_login(login.user, login.secret)
+        except exceptions.LoginError as error:
+            if isinstance(error.__context__, exceptions.IMAPClientAbortError):
+                raise error.__context__ from None
+            said = _said(error).replace(login.secret, "…") if len(login.secret) > 7 else _said(error)
+            passing = any(code in said for code in ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]"))
+            raise (PulseError if passing else Refused)(f"{self._server.host} refused the login: {said}.") from None
+
+    def _close(self, politely: bool) -> None:
+        from imapclient import exceptions
+
+        if self._client is None:
+            return
+        for step in (self._client.logout, self._client.shutdown) if politely else (self._client.shutdown,):
+            with suppress(OSError, exceptions.IMAPClientError):
+                step()
+
+    def _fetch(self, uids: Sequence[int], item: str) -> Any:
+        from imapclient import exceptions
+
+        try:
+            return self._client.fetch(uids, [item])
+        except exceptions.IMAPClientAbortError as error:
+            if "socket error" in str(error):
+                raise
+            # Dovecot says why and hangs up when it cannot read a message.
+            self._close(politely=False)
+            self._open()
+            name, validity = self._examined
+            if self._client.select_folder(name, readonly=True).get(b"UIDVALIDITY") != validity:
+                raise
+            raise exceptions.IMAPClientError(str(error).rpartition("=> ")[2]) from error
+
+    async def examine(self, name: str) -> Folder:
+        state = await self._do(lambda: self._client.select_folder(name, readonly=True))
+        self._examined = name, state.get(b"UIDVALIDITY")
+        return Folder(state.get(b"UIDVALIDITY", 0), state[b"UIDNEXT"] - 1 if b"UIDNEXT" in state else None)
+
+    async def since(self, day: date) -> list[int]:
+        return sorted(await self._do(lambda: self._client.search(["SINCE", day])))
+
+    async def after(self, uid: int) -> list[int]:
+        # 'N:*' names the last message even when its UID is below N.
+        found = await self._do(lambda: self._client.search(["UID", f"{uid + 1}:*"]))
+        return sorted(each for each in found if each > uid)
+
+    async def last_uid(self) -> int:
+        return max(await self._do(lambda: self._client.search(["UID", "*"])), default=0)
+
+    async def envelopes(self, uids: Sequence[int]) -> list[Envelope]:
+        found = await self._do(lambda: self._client.fetch(uids, ["RFC822.SIZE", "INTERNALDATE", "FLAGS"]))
+        return [_envelope(uid, each) for uid, each in sorted(found.items())]
+
+    async def contents(self, uids: Sequence[int], section: str = "") -> dict[int, bytes]:
+        """A message that was deleted meanwhile is left out."""
+        found = await self._do(lambda: self._fetch(uids, f"BODY.PEEK[{section}]")) if uids else {}
+        return {uid: data for uid, each in found.items() if (data := each.get(f"BODY[{section}]".encode())) is not None}
+
+
+def _envelope(uid: int, fields: dict[bytes, Any]) -> Envelope:
+    flags = fields.get(b"FLAGS", ())
+    size = fields.get(b"RFC822.SIZE", 0)
+    return Envelope(uid, size, fields.get(b"INTERNALDATE"), rb"\Seen" in flags, rb"\Answered" in flags)
+
+
+def _said(error: Exception) -> str:
+    return one_line(str(error).removeprefix("b'").removesuffix("'"), 160).rstrip(".")

@@ -1,0 +1,1 @@
+"""Reading messages, and files of them."""

@@ -1,0 +1,166 @@
+"""The pack's tables: messages with their threads, and drafts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from pulse_tui.sdk import Records, Table
+
+from .formats.parsing import Parsed
+from .settings import NEEDS_ACTION, Category, Ctx
+
+SENT = "sent"
+"""In place of a category, for what the person wrote."""
+WAITS_FOR = timedelta(days=30)
+
+
+class Stage(StrEnum):
+    STORED = "stored"
+    CLASSIFIED = "classified"
+    FILED = "filed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message(Parsed):
+    id: int
+    account: str
+    thread: int
+    time: datetime
+    category: str
+    gist: str
+    dates: str
+    """JSON, as the model gave them."""
+    attempts: int
+    seen: bool
+    own: bool
+    """Every word of it is the person's."""
+
+    @property
+    def is_outside(self) -> bool:
+        return not self.own
+
+    @property
+    def author(self) -> str:
+        if self.sender_name and self.sender:
+            return f"{self.sender_name} <{self.sender}>"
+        return self.sender or self.sender_name
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: int
+    account: str
+    recipients: str
+    copies: str
+    subject: str
+    body: str
+    answers: int | None
+    own: bool
+
+    @property
+    def is_outside(self) -> bool:
+        return not self.own
+
+
+_WRITTEN = ("sender_name", "sender", "recipients", "copies", "attachments", "body")
+MESSAGES = Records(
+    "mail_messages",
+    Message,
+    kind="message",
+    title="subject",
+    searched=("body", "author", "recipients", "attachments"),
+    personal=("subject", *_WRITTEN, "reply_to", "message_id", "ancestors", "gist", "dates", "invitation"),
+    time="time",
+    source="sender",
+    outside="is_outside",
+    shown_by="read",
+    if_missing="List or search the mail to see the ids.",
+)
+DRAFTS = Records(
+    "mail_drafts",
+    Draft,
+    kind="draft",
+    title="subject",
+    searched=("body", "recipients"),
+    personal=("recipients", "copies", "subject", "body"),
+    outside="is_outside",
+    shown_by="drafts",
+)
+TABLES = (
+    MESSAGES,
+    DRAFTS,
+    Table("mail_search", personal=(), is_index=True),
+    Table("mail_threads", personal=("message_id",)),
+    Table("mail_events", personal=()),
+    Table("mail_refusals", personal=("account", "reason")),
+)
+
+
+async def headings(ctx: Ctx, condition: str, *arguments: object, limit: int) -> list[dict[str, Any]]:
+    """Newest first, and without their bodies."""
+    sql = f"""SELECT id, time, sender AS "from", category, subject FROM mail_messages
+              WHERE {condition} ORDER BY time DESC, id DESC LIMIT ?"""
+    rows = await ctx.db.all(sql, *arguments, limit or -1)
+    return [row | {"time": datetime.fromtimestamp(int(row["time"]), UTC).astimezone(ctx.zone)} for row in rows]
+
+
+async def waiting(ctx: Ctx, limit: int) -> list[dict[str, Any]]:
+    """The headings of those that need the person."""
+    condition = "NOT done AND category IN (SELECT value FROM json_each(?)) AND time > ?"
+    return await headings(ctx, condition, NEEDS_ACTION, ctx.now() - WAITS_FOR, limit=limit)
+
+
+async def add(
+    ctx: Ctx,
+    parsed: Parsed,
+    account: str = "",
+    *,
+    arrived: datetime | None = None,
+    seen: bool = False,
+    answered: bool = False,
+    sent: bool = False,
+) -> int | None:
+    """Returns its id, or None if it was there already."""
+    async with ctx.db.transaction():
+        if await ctx.db.one("SELECT 1 FROM mail_messages WHERE fingerprint = ?", parsed.fingerprint):
+            return None
+        names = [name for name in (*parsed.ancestors, parsed.message_id) if name]
+        thread = await _thread_of(ctx, names)
+        category = SENT if sent else await _plain_category(ctx, parsed, thread)
+        # A date in the future would keep a message at the top of every list.
+        time = max(min(parsed.time or arrived or ctx.now(), ctx.now()), datetime.fromtimestamp(0, UTC))
+        row = await ctx.db.insert(
+            "mail_messages",
+            **vars(parsed) | {"time": time, "fingerprint": parsed.fingerprint, "account": account, "thread": thread},
+            category=category,
+            stage=Stage.FILED if sent else Stage.STORED,
+            seen=seen,
+            done=answered or sent,
+        )
+        await ctx.db.update("mail_messages", row, thread=thread or row)
+        sql = "INSERT OR IGNORE INTO mail_threads VALUES (?, ?)"
+        await ctx.db.write_many(sql, [(name, thread or row) for name in names])
+        return row
+
+
+async def _thread_of(ctx: Ctx, names: list[str]) -> int:
+    """0 for a new one. A message that names two threads joins them."""
+    sql = "SELECT DISTINCT thread FROM mail_threads WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY 1"
+    first, *others = await ctx.db.column(sql, names) or [0]
+    for other in others:
+        for table in ("mail_messages", "mail_threads"):
+            await ctx.db.write(f"UPDATE {table} SET thread = ? WHERE thread = ?", first, other)
+    return int(first)
+
+
+async def _plain_category(ctx: Ctx, parsed: Parsed, thread: int) -> Category:
+    """All that structure can tell. Words are for a model to judge: a rejection says 'interview' too."""
+    if "METHOD:REQUEST" in parsed.invitation.upper():
+        return Category.NEEDS_REPLY
+    if parsed.bulk:
+        return Category.NEWSLETTER
+    answers = await ctx.db.one("SELECT 1 FROM mail_messages WHERE thread = ? AND category = ?", thread, SENT)
+    return Category.NEEDS_REPLY if answers else Category.OTHER

@@ -1,0 +1,48 @@
+"""Mail from files."""
+
+from __future__ import annotations
+
+import asyncio
+from itertools import islice
+from pathlib import Path
+
+from pulse_tui.sdk import BadInput, Effect, NotFound, Pack, Result, count
+
+from .. import store
+from ..filing import file_new
+from ..formats.archives import Skipped, messages_in
+from ..settings import MOST_NAMED, Ctx
+
+_BATCH = 100
+_FORMATS = "Pulse reads .eml files, mbox files and Maildir folders."
+
+part = Pack()
+
+
+# An imported message can pose as an organiser, and so move or cancel an event.
+@part.tool(effect=Effect.STORE, silences=True, name="import", title="Import {file}", time_limit=None)
+async def import_file(ctx: Ctx, file: Path) -> Result:
+    """Import an .eml file, an mbox or a Maildir; a second import adds nothing. Not for an account: use mail_sync."""
+    if not (file.is_file() or file.is_dir()):
+        raise NotFound(f"There is no file or folder {file}.", _FORMATS)
+    found = messages_in(file, ctx.settings.max_bytes)
+    added = 0
+    known = 0
+    skipped: list[Skipped] = []
+    while batch := await asyncio.to_thread(lambda: list(islice(found, _BATCH))):
+        async with ctx.db.transaction():
+            for each in batch:
+                if isinstance(each, Skipped):
+                    skipped.append(each)
+                elif await store.add(ctx, each):
+                    added += 1
+                else:
+                    known += 1
+    if not (added or known):
+        reason = f"{skipped[0].name}: {skipped[0].reason}." if skipped else f"There is no mail in {file}."
+        raise BadInput(f"Nothing was imported. {reason}", _FORMATS)
+    problems = [*(f"Skipped {each.name}: {each.reason}." for each in skipped[:MOST_NAMED]), *await file_new(ctx)]
+    rest = [f"{number:,} {what}" for number, what in ((known, "already here"), (len(skipped), "skipped")) if number]
+    value = {"added": added, "known": known, "skipped": len(skipped), "problems": problems}
+    receipt = ", ".join([f"Added {count(added, 'message')}", *rest])
+    return Result(value, f"{receipt}.", outside="mail" if skipped else "")

@@ -1,0 +1,113 @@
+"""Listing, searching and reading what is stored."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pulse_tui.sdk import BadInput, Claim, Effect, Intent, NumberOrWords, Pack, Result, TaskList, one_line
+
+from .. import searching, store
+from ..settings import Category, Ctx
+from ..store import MESSAGES, SENT
+
+Limit = Annotated[int, Field(ge=0, description="How many to list; 0 means all.")]
+MOST_LOOSE_MATCHES = 5
+MOST_QUOTED = 3
+LONGEST_QUOTED = 1200
+
+part = Pack()
+
+
+async def _outside_among(ctx: Ctx, ids: list[int]) -> str:
+    sql = "SELECT 1 FROM mail_messages WHERE NOT own AND id IN (SELECT value FROM json_each(?))"
+    return "mail" if await ctx.db.one(sql, ids) else ""
+
+
+@part.tool(effect=Effect.READ, name="list", title="List mail", shows=("sent",))
+async def list_mail(
+    ctx: Ctx, category: Category | None = None, account: str = "", sent: bool = False, limit: Limit = 50
+) -> Result:
+    """List stored mail, newest first; with `sent`, what Pulse sent. It fetches nothing: use mail_sync for that."""
+    account = account and ctx.settings.account_named(account)
+    condition = "(category = ?1) = ?2 AND (?3 IS NULL OR category = ?3) AND ?4 IN ('', account)"
+    rows = await store.headings(ctx, condition, SENT, sent, category, account, limit=limit)
+    return Result(rows, outside=await _outside_among(ctx, [row["id"] for row in rows]))
+
+
+@part.tool(effect=Effect.READ, title="List mail that needs the person", outside_content=True, shows=())
+async def waiting(ctx: Ctx, limit: Limit = 50) -> list[dict[str, Any]]:
+    """List the last 30 days' mail that needs the person and is not answered or marked done. Not for all mail."""
+    return await store.waiting(ctx, limit)
+
+
+@part.tool(effect=Effect.READ, title="Search mail for {query}", shows=())
+async def search(ctx: Ctx, query: str, limit: Limit = 20) -> Result:
+    """Find mail by a few words, such as its sender or subject, and read the best matches. It takes no operators."""
+    ids = await searching.with_all(ctx, searching.words_of(query), limit)
+    receipt = ""
+    if not ids and ctx.by_model:
+        ids = await searching.with_some(ctx, query, MOST_LOOSE_MATCHES)
+        receipt = "No mail has all of those words; these have some of them." if ids else ""
+    rows = await store.headings(ctx, "id IN (SELECT value FROM json_each(?))", ids, limit=0)
+    place = {id: at for at, id in enumerate(ids)}
+    rows.sort(key=lambda row: place[row["id"]])
+    if ctx.by_model:  # so that one call answers a question about a message
+        for row in rows[:MOST_QUOTED]:
+            body = (await MESSAGES.get(ctx, row["id"])).body.strip()
+            row["text"] = body if len(body) <= LONGEST_QUOTED else f"{body[:LONGEST_QUOTED]}… [mail_read has the rest]"
+    return Result(rows, receipt, await _outside_among(ctx, ids))
+
+
+@part.tool(effect=Effect.READ, title="Read message {id}")
+async def read(ctx: Ctx, id: NumberOrWords) -> Result:
+    """Read one message whole. It stays unread on the server. Not for finding one: use mail_search."""
+    message = await searching.named(ctx, id)
+    id = message.id
+    sql = "SELECT id FROM mail_messages WHERE thread = ? AND id != ? ORDER BY time, id"
+    optional = {
+        "name": message.sender_name,
+        "reply_to": message.reply_to,
+        "to": message.recipients,
+        "cc": message.copies,
+        "attachments": message.attachments,
+        "thread": await ctx.db.column(sql, message.thread, id),
+        "events": await ctx.db.column("SELECT event FROM mail_events WHERE message = ? AND NOT cancelled", id),
+        "gist": message.gist,
+    }
+    value = {"id": id, "time": message.time.astimezone(ctx.zone).replace(microsecond=0), "from": message.sender}
+    value |= {name: each for name, each in optional.items() if each}
+    value |= {"category": message.category, "subject": message.subject, "body": message.body}
+    if message.own:
+        return Result(value)
+    return Result(value, outside=f"mail from {message.sender or 'an unknown sender'}")
+
+
+@part.tool(
+    effect=Effect.STORE, silences=True, title="Mark message {id} as done", claims=Claim.OTHER, shows=(), undo=MESSAGES
+)
+async def done(ctx: Ctx, id: NumberOrWords, undo: bool = False) -> Result:
+    """Take a message off the list of those that need the person. Nothing changes on the server."""
+    id = (await searching.named(ctx, id)).id
+    await MESSAGES.update(ctx, id, done=not undo)
+    return Result({"id": id, "done": not undo}, f"Message {id} is {'open again' if undo else 'done'}.")
+
+
+@done.inspect
+async def _closing(ctx: Ctx, id: int | str, undo: bool) -> Intent:
+    message = await searching.named(ctx, id)
+    title = f"Mark message {message.id} as {'open' if undo else 'done'}: {message.subject}"
+    return Intent(title=title, destinations=(f"message {message.id}",), silences=not undo)
+
+
+@part.tool(effect=Effect.STORE, silences=False, title="Make a task of message {id}", claims=Claim.OTHER)
+async def task(ctx: Ctx, id: NumberOrWords, text: str = "", due: str = "") -> Result:
+    """Put a message on the to-do list, with a link to it. The text is its subject unless given."""
+    message = await searching.named(ctx, id)
+    if not (tasks := ctx.provider_of(TaskList)):
+        raise BadInput("No pack for to-dos is on.", "See: pulse skills")
+    source = "mail" if message.is_outside and not text else ""
+    ctx.mark_outside(source)
+    added = await tasks.add(text or one_line(message.subject) or "(no subject)", due=due, link=MESSAGES.ref(message.id))
+    return Result({"task": added.id, "text": added.text}, f"Added task {added.id}: {added.text}", source)
