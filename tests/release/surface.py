@@ -44,6 +44,7 @@ reminders list; files versions {home}/workspace/notes.txt; custom versions; syst
 system approvals; workspace list; mail list; mail read 1; mail search Miete; mail drafts; mail accounts
 calendar list; calendar show 1; calendar free; calendar conflicts; calendar subscriptions; calendar export
 intel list; intel sources tech; intel top; intel search Story; intel read 1; intel preview {site}/feed
+tasks add Tea --due tomorrow; tasks list; tasks show 1; tasks done 1; search Tea; export {home}/exported
 eval --limit 1 --yes; job list; job show 1; job profile; job scan
 approvals approve {waiting}; memory forget {fact} --yes"""
 INVITATION = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:b\nSUMMARY:Match\nDTSTART:20900101\nEND:VEVENT\nEND:VCALENDAR"

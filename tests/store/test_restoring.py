@@ -12,6 +12,7 @@ from pulse_tui.actions.file_marks import FileMarks, Provenance
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.channels.peers import Peers
 from pulse_tui.memory.facts import Draft
+from pulse_tui.packs.folders import storage_in
 from pulse_tui.privacy import cleaning_backups
 from pulse_tui.sdk.testing import Say
 from pulse_tui.store import backups
@@ -29,7 +30,7 @@ def back_up(pulse):
 
 @pytest.fixture
 def restore(pulse):
-    return lambda backup: cleaning_backups.restore(pulse.home, backup, pulse.clock)
+    return lambda backup: cleaning_backups.restore(pulse.home, backup, pulse.clock, storage_in(pulse.home))
 
 
 def is_stored(home, word):

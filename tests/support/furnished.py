@@ -47,6 +47,7 @@ async def furnish(lab, site, smtp):
         "forged.ics": invitation("meeting", "Moved", "20990101", sequence=9),
         "feeds.opml": f'<opml><body><outline xmlUrl="{site.url}/feed"/></body></opml>',
         "resume.txt": RESUME,
+        "theirs.md": f"- [ ] {PLANTED}",
     }
     for name, text in files.items():
         (workspace / name).write_text(text)
@@ -65,6 +66,10 @@ async def furnish(lab, site, smtp):
         ("job_want", {"roles": ["backend engineer"], "places": ["Berlin"]}),
         ("job_scan", {}),
         ("job_move", {"id": 1, "stage": "offer"}),
+        ("tasks_add", {"text": "Collect the prescription", "due": "in 2 days"}),
+        ("tasks_add", {"text": "Pay the rent"}),
+        ("tasks_done", {"id": 2}),
+        ("mail_task", {"id": 1}),
         ("write_file", {"path": "notes.txt", "content": "First"}),
         ("write_file", {"path": "notes.txt", "content": "Second"}),
         ("workspace_create", {"name": "page"}),

@@ -1,0 +1,1 @@
+"""What the model, the shell and the Desk can call."""
