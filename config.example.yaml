@@ -97,6 +97,7 @@
 # enabled_packs: [parcels]
 # packs:
 #   parcels: {codes: [RR123456789]}
+#   tasks: {remind_at: "08:00"}
 #   mail:
 #     accounts:
 #       home: {address: me@gmail.com, password: "secret:gmail"}

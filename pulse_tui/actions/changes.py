@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 from pulse_tui.sdk.tool import Undoable
 
 UNDO = "undo"
 """The tool's name."""
+SUBMITTED: Final = "submitted"
+"""The kind of a change that another action made, whose id is its key."""
 
 
 @dataclass(frozen=True)

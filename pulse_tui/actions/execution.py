@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import json
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from pulse_tui.actions.changes import SUBMITTED, Change
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.inspection import Inspected
 from pulse_tui.actions.records import Action, ActionLog, CalledOff, Status
@@ -47,7 +47,7 @@ async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveCont
     """Run a claimed action and store its outcome. Returns the call that must take its place, if there is one."""
     limit = tool.time_limit.total_seconds() if tool.time_limit else None
     instead = None
-    context.change_notes.undoable = tool.undo
+    context.change_notes.undoable = None if tool.undo == SUBMITTED else tool.undo
     try:
         async with asyncio.timeout(limit) as deadline:
             await lift_shown_marks(action.fingerprint, context)
@@ -103,9 +103,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
     found_nothing = result.value == [] and not result.receipt
     declared = action.tool if tool.outside_content and not found_nothing else ""
     inherited = next((each.source for each in context.submitted if each.source), "")
-    changes = []
-    with suppress(Exception):  # a pack's own code, whose fault must not cost the action its receipt
-        changes = await context.change_notes.finished(context)
+    changes = await _changes(tool, context)
     async with context.db.transaction():
         stored = await ActionLog(context.db).get(action.id)  # forgetting may have blanked it meanwhile
         ended = await ActionLog(context.db).move(
@@ -130,6 +128,15 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
         )
         if ended and status is Status.UNKNOWN and not ended.called_off:
             await report_unknown(ended, Outbox(context.db))
+
+
+async def _changes(tool: Tool, context: LiveContext) -> list[Change]:
+    if tool.undo == SUBMITTED:
+        return [Change(SUBMITTED, each.id, None, "") for each in context.submitted if each.can_be_undone][:1]
+    try:
+        return await context.change_notes.finished(context)
+    except Exception:  # a pack's own code, whose fault must not cost the action its receipt
+        return []
 
 
 def _left_waiting(context: LiveContext) -> list[int]:

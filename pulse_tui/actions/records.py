@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from pulse_tui.actions.changes import Change
+from pulse_tui.actions.changes import UNDO, Change
 from pulse_tui.core.effects import Caller, Effect
 from pulse_tui.core.errors import NotFound
 from pulse_tui.core.events import EventKind
@@ -191,11 +191,15 @@ class ActionLog:
         approved = "status = 'done' AND decided_by != ''"
         return await self.select(f"WHERE {approved} AND tool = ? AND ended_at > ? ORDER BY id DESC", tool, start)
 
-    async def last_undoable(self, origin: Origin, conversation: int | None) -> Action | None:
-        """Not one that a pack made along the way: that is undone with the action that it served."""
-        undoable = "changes != '[]' AND NOT undone AND NOT by_pack"
-        rest = f"WHERE {undoable} AND origin = ? AND conversation IS ? ORDER BY id DESC LIMIT 1"
-        return next(iter(await self.select(rest, origin, conversation)), None)
+    async def last_change(self, origin: Origin, conversation: int | None) -> Action | None:
+        """Whether or not it can be undone, lest 'undo that' take back something earlier.
+
+        What a pack did along the way is passed over, and so is bookkeeping, which bears out no claim.
+        """
+        changed = "changes != '[]' OR status = 'done' AND effect NOT IN ('read', 'fetch') AND claims IS NOT '[]'"
+        rest = f"""WHERE ({changed}) AND NOT undone AND NOT by_pack AND tool != ? AND origin = ? AND conversation IS ?
+                   ORDER BY id DESC LIMIT 1"""
+        return next(iter(await self.select(rest, UNDO, origin, conversation)), None)
 
     async def mark_undone(self, action: Action) -> None:
         async with self._db.transaction():

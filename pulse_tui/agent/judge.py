@@ -137,12 +137,17 @@ class Judge:
         self._models = models
         self._caller = caller
         self._request = excerpt(request, LONGEST_REQUEST)
+        self.has_vouched = False
+        """For the reply as a whole: it saw the receipts, or gave a verdict of its own."""
 
     async def claims(self, reply: str, receipts: Sequence[Action]) -> Finding:
         """The reply is never shortened. A local model sees no receipts: with them, it calls nearly everything fine."""
         case: JsonObject = {"request": self._request, "reply": reply}
         if self._models.is_local("judge") or not receipts:
-            return await self._ask("claims", Finding, case)
+            finding = await self._ask("claims", Finding, case)
+            self.has_vouched = bool(finding.verdict)
+            return finding
+        self.has_vouched = True
         case["receipts"] = [_receipt(action) for action in receipts[-MOST_RECEIPTS:]]
         return await self._ask("claims", DetailedFinding, case, _DETAILS)
 

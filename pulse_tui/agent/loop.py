@@ -56,6 +56,7 @@ class Loop:
         self._errors = 0
         self._challenged = False
         self._asked_for_words = False
+        self._is_vouched_for = False
         self._forcing = Forcing()
 
     async def work(self) -> None:
@@ -126,9 +127,9 @@ class Loop:
         self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
 
     async def _say_what_waits(self) -> None:
-        """Unless the model has. It may have stopped at the call, and a small one says that the action is under way."""
+        """Unless the model has. It may have stopped at the call, or have told a small judge that it is under way."""
         entries = await self._entries()
-        is_reliable = entries[-1].checked is Checked.CORRECTED or not self._services.models.is_local("chat")
+        is_reliable = entries[-1].checked is Checked.CORRECTED or self._is_vouched_for
         has_said_so = entries[-1].role is Role.ASSISTANT and is_reliable
         if has_said_so or self._run.origin.patrol is not None:
             return
@@ -193,6 +194,7 @@ class Loop:
         except PulseError as error:
             await self._transcript.set_checked(said, Checked.UNCHECKED, self._services.secrets.redact(describe(error)))
             return None
+        self._is_vouched_for = judge.has_vouched
         if objection is None or (objection.is_refusal and self._challenged):
             await self._transcript.set_checked(said, Checked.OK, what_was_checked(evidence.receipts))
             return None

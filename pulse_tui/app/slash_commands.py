@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from pulse_tui.actions.records import Status
 from pulse_tui.agent.runs import Run
 from pulse_tui.app.session import Session
-from pulse_tui.app.undoing import last_undoable, undo_action
+from pulse_tui.app.undoing import last_change, undo_action
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.core.origin import Origin
 from pulse_tui.formats.cells import cell
@@ -128,7 +128,7 @@ async def _run_meant(session: Session, words: str) -> Run:
 async def _undo(session: Session, words: str) -> str:
     """Take back this conversation's last change, or an action by its number."""
     pulse = session.pulse
-    action = _number(words, "/undo ID") if words else (await last_undoable(pulse, session.conversation)).id
+    action = _number(words, "/undo ID") if words else (await last_change(pulse, session.conversation)).id
     undoing = await undo_action(pulse, action, Origin(session.by))
     return f"Approval {undoing.id} waits: {undoing.title}" if undoing.status.is_open else undoing.receipt
 

@@ -12,11 +12,11 @@ from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call
 
 
-async def last_undoable(pulse: Pulse, conversation: int | None, *, or_in_desk: bool = False) -> Action:
+async def last_change(pulse: Pulse, conversation: int | None, *, or_in_desk: bool = False) -> Action:
     places: list[tuple[Origin, int | None]] = [(CHAT, conversation)] if conversation else []
     if or_in_desk:
         places.append((DESK, None))
-    found = [action for place in places if (action := await pulse.actions.last_undoable(*place))]
+    found = [action for place in places if (action := await pulse.actions.last_change(*place))]
     if not found:
         raise NotFound("There is nothing to undo here.")
     return max(found, key=lambda action: action.id)

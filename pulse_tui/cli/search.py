@@ -43,4 +43,5 @@ async def export(
     zone = pulse.config().zone
     written = await export_everything(pulse.db, pulse.home, folder.expanduser(), exported(pulse.db, zone))
     told = f"Wrote {count(sum(written.values()), 'row')} to {count(len(written), 'file')} in {folder}."
-    print_either({"folder": folder, "files": written}, told, zone, as_json=as_json)
+    files = [{"file": name, "rows": rows} for name, rows in written.items()]
+    print_either({"folder": folder, "files": files}, told, zone, as_json=as_json)

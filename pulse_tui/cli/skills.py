@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, Limit, Yes, group, with_pulse
+from pulse_tui.cli.main import COMMANDS
 from pulse_tui.cli.output import confirm, note, print_fields, print_rows, say
 from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.kernel.pulse import Pulse
@@ -76,9 +77,19 @@ async def add(
 
 @app.command()
 @with_pulse
-async def new(pulse: Pulse, name: str) -> None:
+async def new(
+    pulse: Pulse,
+    name: str,
+    pack: Annotated[bool, typer.Option("--pack", help="With Python tools, a table, a view and a test.")] = False,
+) -> None:
     """Start a skill of your own."""
-    say(f"Now edit {installing.create(name, pulse.home)}")
+    if not pack:
+        say(f"Now edit {installing.create(name, pulse.home)}")
+        return
+    if name in COMMANDS:
+        raise BadInput(f"'{name}' is one of Pulse's own commands.", "Choose another name.")
+    folder = pulse.packs.create_pack(name)
+    say(f"Made and enabled {folder}\nTry it: pulse {name} add Hello\nTest it: python -m pytest {folder / 'tests'}")
 
 
 @app.command()

@@ -69,4 +69,4 @@ async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
     for fact in ("Has plot 14 at the allotments", "喜欢喝龙井茶，不加糖", "Prefers trains to planes"):
         await call("memory_save", text=fact)
     await call("memory_save", text="Likes to work before 9", kind="inferred", category="schedule")
-    await call("run_command", command="wc -l samples/sessions/*")
+    await call("run_command", command="ls samples")

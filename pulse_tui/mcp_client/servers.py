@@ -64,7 +64,7 @@ class Servers:
     def name_of(self, written: str) -> str:
         """What its tools start with. One named like a skill that has tools gets 'mcp_' in front."""
         name = plain_name(written)[:24]
-        # 'mail_work' too, or a rule for mail_* would cover its tools.
+        # 'memory_work' too, or a rule for memory_* would cover its tools.
         clashes = any(f"{name}_".startswith(f"{taken}_") for taken in self._reserved())
         return f"mcp_{name}" if clashes else name
 

@@ -98,6 +98,15 @@ class SkillFolders:
         self._list(name, enabled_packs=found.has_code, disabled_skills=False)
         return target
 
+    def create_pack(self, name: str) -> Path:
+        """It is enabled at once, since its code is Pulse's own template."""
+        taken = {*self._reserved, *self._config().mcpServers, *(each.key for each in self.found(everything=True))}
+        if name.replace("-", "_") in taken:
+            raise BadInput(f"The name '{name}' is taken.", f"See by what: pulse skills show {name}")
+        folder = installing.create_pack(name, self._home)
+        self.switch(name, True)
+        return folder
+
     def remove(self, name: str) -> None:
         """Consent goes with it, so that another pack of that name does not inherit it."""
         installing.remove(self.named(name))

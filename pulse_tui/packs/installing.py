@@ -11,14 +11,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from string import Template
 
-from pulse_tui.config.home import Home, require_person
+from pulse_tui.config.home import Home, replace_file, require_person
 from pulse_tui.core.errors import BadInput, NotFound, PulseError, describe
 from pulse_tui.core.text import file_size, one_line
 from pulse_tui.packs.discovery import Found, read
 
 LARGEST = 50_000_000
 _NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
+_NEW_PACK = Path(__file__).with_name("new_pack")
 _TEMPLATE = """---
 name: {name}
 description: Say here, in a line, what this skill is for and when to use it.
@@ -99,6 +101,19 @@ def create(name: str, home: Home) -> Path:
     (target := _free_folder(home, name)).mkdir()
     (target / "SKILL.md").write_text(_TEMPLATE.format(name=name), "utf-8")
     return target / "SKILL.md"
+
+
+def create_pack(name: str, home: Home) -> Path:
+    """A small pack that works, with a test."""
+    require_person("add a skill")
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,22}", name):
+        raise BadInput(f"'{name}' cannot be a pack's name.", "Use up to 23 lower-case letters, digits and hyphens.")
+    target = _free_folder(home, name)
+    words = {"name": name, "key": name.replace("-", "_"), "title": name.replace("-", " ").capitalize()}
+    for template in _NEW_PACK.rglob("*.in"):
+        text = Template(template.read_text("utf-8")).substitute(words)
+        replace_file(target / template.relative_to(_NEW_PACK).with_suffix(""), text.encode())
+    return target
 
 
 def remove(found: Found) -> None:

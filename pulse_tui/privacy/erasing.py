@@ -84,6 +84,8 @@ ERASED_BY_HAND = (
     "turn_index",
     "written_files",
 )
+# The paths of imported files. Without one, its file would be read anew, so it is only named among what is left.
+ONLY_NAMED = ("import_cursors",)
 # These hold only numbers, hashes, and names that the person's settings or a platform gave.
 WITHOUT_TEXT = (
     "channel_runs",

@@ -81,7 +81,7 @@ class Plan:
         return contains_any([*(fact.text for fact in self.facts), *said, *self.traces])(text)
 
     def names(self, patrol: str) -> bool:
-        """Whether it is in a name that the person chose. Only Pulse's look like `mail.poll` or `reminder-3`."""
+        """Whether it is in a name that the person chose. Only Pulse's look like `diary.write` or `watch-3`."""
         return not re.search(r"\.|-\d+$", patrol) and self.holds(re.sub("[-_]", " ", patrol) + f"\n{patrol}")
 
     def is_in_version(self, path: str, content: bytes, text: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pulse_tui.config.fields import Settings
 from pulse_tui.config.home import Home
@@ -111,7 +111,7 @@ class Pack:
         shows: Sequence[str] | None = None,
         shown_as: Mapping[str, str] | None = None,
         repeatable: bool = False,
-        undo: Undoable | None = None,
+        undo: Undoable | Literal["submitted"] | None = None,
     ) -> Callable[[Function], Tool]:
         """Declare a tool. Its docstring tells the model when to use it and when not to.
 
@@ -120,7 +120,8 @@ class Pack:
         parameters that a model is shown; the others still work. `shown_as` gives parameters another name for a model.
         A `repeatable` tool runs again when a model repeats a call, where any other gives the first call's receipt.
         `silences` says whether it can stop, delay or remove something of the person's; if so, it asks after outside
-        content. `undo` is the table, or other kind of thing, whose changes by this tool can be taken back.
+        content. `undo` is the table, or other kind of thing, whose changes by this tool can be taken back; or
+        'submitted' for a tool that makes its change by submitting one call.
         """
         if isinstance(claims, str):
             claims = [claims]

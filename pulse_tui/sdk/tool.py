@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeAlias, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, TypeAlias, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, create_model
 from pydantic_core import to_jsonable_python
@@ -87,7 +87,7 @@ class Tool:
     repeatable: bool = False
     silences: bool | None = None
     """Whether it can stop, delay or remove something of the person's. None if it does not say."""
-    undo: Undoable | None = None
+    undo: Undoable | Literal["submitted"] | None = None
 
     @property
     def name(self) -> str:

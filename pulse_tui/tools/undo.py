@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from pulse_tui.actions.changes import digest_of_state
+from pulse_tui.actions.changes import SUBMITTED, digest_of_state
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.records import Action, ActionLog
 from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput, NotFound, PulseError
 from pulse_tui.core.origin import SHELL
 from pulse_tui.sdk import Effect, Intent, Pack, Result, Undoable
+from pulse_tui.sdk.tool import Tool
 
 pack = Pack()
 
@@ -20,13 +21,14 @@ async def undo(ctx: LiveContext, action: int | None = None) -> Result:
     """Take back the last change that you made in this conversation. Not for what still waits for approval."""
     log = ActionLog(ctx.db)
     earlier = await _meant(ctx, action)
-    tool = await ctx.services.registry.tool(earlier.tool)
+    maker, tool = await _maker_of_change(ctx, earlier)
     own = ctx.for_pack(tool.pack)
     async with ctx.db.transaction():
-        thing, states = await _earlier_states(own, await log.get(earlier.id), tool.undo)
+        thing, states = await _earlier_states(own, await log.get(maker.id), tool)
         for key, state in reversed(states):
             await thing.put_back(own, key, state)
-        await log.mark_undone(earlier)
+        for each in {earlier.id: earlier, maker.id: maker}.values():
+            await log.mark_undone(each)
     for reconcile in tool.pack.reconcilers:
         await reconcile(own)
     # Its receipt may repeat what it read, or what the caller had read before.
@@ -39,9 +41,9 @@ async def undo(ctx: LiveContext, action: int | None = None) -> Result:
 async def _undoing(ctx: LiveContext, action: int | None) -> Intent:
     require_person("undo")
     earlier = await _meant(ctx, action)
-    tool = await ctx.services.registry.tool(earlier.tool)
-    await _earlier_states(ctx.for_pack(tool.pack), earlier, tool.undo)
-    was_approved = earlier.decided_by and not ctx.typed
+    maker, tool = await _maker_of_change(ctx, earlier)
+    await _earlier_states(ctx.for_pack(tool.pack), maker, tool)
+    was_approved = (earlier.decided_by or maker.decided_by) and not ctx.typed
     return Intent(
         title=f"Undo action {earlier.id}: {earlier.title}",
         destinations=(f"action {earlier.id}",),
@@ -53,7 +55,7 @@ async def _meant(ctx: LiveContext, action: int | None) -> Action:
     """A model reaches only its own conversation's actions, and another program only its own."""
     log = ActionLog(ctx.db)
     caller = ctx.caller
-    found = await log.last_undoable(caller.origin, caller.conversation) if action is None else await log.get(action)
+    found = await log.last_change(caller.origin, caller.conversation) if action is None else await log.get(action)
     if found is None:
         raise NotFound("There is nothing to undo here.")
     is_own = found.caller.origin == caller.origin and found.caller.conversation == caller.conversation
@@ -62,13 +64,19 @@ async def _meant(ctx: LiveContext, action: int | None) -> Action:
     return found
 
 
-async def _earlier_states(
-    ctx: LiveContext, action: Action, thing: Undoable | None
-) -> tuple[Undoable, list[tuple[Any, Any]]]:
+async def _maker_of_change(ctx: LiveContext, action: Action) -> tuple[Action, Tool]:
+    """The action itself, or the one that it submitted."""
+    if action.changes and action.changes[0].kind == SUBMITTED:
+        return await _maker_of_change(ctx, await ActionLog(ctx.db).get(action.changes[0].key))
+    return action, await ctx.services.registry.tool(action.tool)
+
+
+async def _earlier_states(ctx: LiveContext, action: Action, tool: Tool) -> tuple[Undoable, list[tuple[Any, Any]]]:
     """Each key with the state to put back."""
     if action.undone:
         raise PulseError(f"Action {action.id} has been undone already.")
-    if thing is None or not action.changes:
+    thing = tool.undo
+    if thing is None or thing == SUBMITTED or not action.changes:
         raise BadInput(f"Action {action.id} ({action.tool}, {action.state}) left nothing that Pulse can take back.")
     states = []
     for change in action.changes:

@@ -8,7 +8,7 @@ from pulse_tui.actions.records import Action
 from pulse_tui.agent.agent import allowed_folder
 from pulse_tui.app.session import Session
 from pulse_tui.app.slash_commands import SHARED, SlashCommand, SlashCommands
-from pulse_tui.app.undoing import last_undoable
+from pulse_tui.app.undoing import last_change
 from pulse_tui.config import config_file
 from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.messages import Role
@@ -95,8 +95,8 @@ async def _undo(session: DashboardSession, words: str) -> str | None:
         if isinstance(receipt := session.app.focused, Receipt):
             action = await session.pulse.actions.get(receipt.action)
         else:
-            action = await last_undoable(session.pulse, session.conversation, or_in_desk=True)
-        if not await session.app.ask(Confirm("Undo this?", action.summary, "undo")):
+            action = await last_change(session.pulse, session.conversation, or_in_desk=True)
+        if action.can_be_undone and not await session.app.ask(Confirm("Undo this?", action.summary, "undo")):
             return None
         words = str(action.id)
     return await SHARED.by_name["undo"].run(session, words)

@@ -58,7 +58,7 @@ async def _creating(ctx: Context, name: str) -> Intent:
     return Intent(writes=(str(_folder(ctx, name)),))
 
 
-@pack.tool(effect=Effect.STORE, silences=False, title="Write {file} in {name}")
+@pack.tool(effect=Effect.STORE, silences=False, title="Write {file} in {name}", undo="submitted")
 async def write(ctx: Context, name: Name, file: str, content: str) -> Result:
     """Write one of its files, keeping the old version. It starts nothing."""
     await _kind(ctx, name)

@@ -62,4 +62,5 @@ async def test_a_local_model_that_is_asked_only_to_write_is_shown_no_tool(lab, p
 
 async def test_pulse_says_what_waits_whatever_a_local_model_says_of_it(lab, pulse):
     lab.model.script(Say.call("run_command", command="date"), "The command is running.")
+    script_judge(lab, {})
     assert "approval: Run date" in (await ask(pulse, "Run date")).reply

@@ -13,6 +13,7 @@ import sys
 NAMES = (
     "startup",
     "idle",
+    "dormant",
     "year",
     "stalls",
     "memory",

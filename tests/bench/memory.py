@@ -18,6 +18,7 @@ import sqlite_vec
 from pulse_tui.importers.importer import Importer
 from pulse_tui.sdk.testing import Say, open_lab
 from pulse_tui.search.vectors import packed
+from pulse_tui.tools.search import search_everything
 from tests.bench.lived_in import words
 from tests.support.chat import ask
 from tests.support.transcripts import as_lines
@@ -60,7 +61,48 @@ async def at_scale(size):
         print(
             f"{size:,} turns: p95 {search * 1000:.0f} ms, {search / floor:.2f} x a bare scan's ({floor * 1000:.0f} ms)"
         )
-        return search, pulse.home.database.stat().st_size
+        file_size = pulse.home.database.stat().st_size
+        if size == 100_000:
+            await with_mail(lab)
+        return search, file_size
+
+
+async def with_mail(lab, number=50_000):
+    """The one search over the turns and these mails, beside memory's own search of the turns."""
+    pulse = lab.pulse
+    await lab.call("mail_list")
+    empty = dict.fromkeys(("account", "message_id", "sender_name", "invitation"), "")
+    empty |= dict.fromkeys(("ancestors", "recipients", "copies", "reply_to", "attachments"), "[]")
+    fixed = empty | {
+        "bulk": 0,
+        "seen": 1,
+        "done": 1,
+        "category": "other",
+        "stage": "filed",
+        "sender": "ana@example.org",
+    }
+    columns = [*fixed, "fingerprint", "thread", "time", "subject", "body"]
+    rows = ([*fixed.values(), str(n), n, 1.7e9 + n * 600, words(5), words(120)] for n in range(number))
+    await pulse.db.write_many(
+        f"INSERT INTO mail_messages ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", rows
+    )
+    started = time.perf_counter()
+    await pulse.packs.index_records()
+    print(f"indexing {number:,} mails, once: {time.perf_counter() - started:.0f} s")
+    alone, together = [], []
+    for _ in range(105):
+        query = f"What did Ana say about {words(4)}?"
+        started = time.perf_counter()
+        await pulse.memory.search.find(query, 10)
+        between = time.perf_counter()
+        assert await search_everything(pulse.services, query, 10)
+        alone.append(between - started)
+        together.append(time.perf_counter() - between)
+    median = statistics.median(together[5:]) / statistics.median(alone[5:])
+    one, own = (statistics.quantiles(each[5:], n=20)[-1] for each in (together, alone))
+    print(
+        f"with the mails: p95 {one * 1000:.0f} ms, {one / own:.2f} x the turns alone (limit 2); median {median:.2f} x"
+    )
 
 
 async def tokens_sent(*, saving):

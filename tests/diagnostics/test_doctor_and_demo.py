@@ -9,7 +9,7 @@ async def test_the_demo_has_real_work_in_it_and_no_model():
         rows = {each.view.title: await each.rows() for each in views_of((await pulse.packs.load_all())[0], pulse.gate)}
         assert all(words in str(rows) for words in ("plot 14", "Dental check-up", "tomatoes"))
         (waiting,) = await pulse.approvals.pending()
-        assert "inbox.mbox" in (await pulse.approvals.approve(waiting.id, "test")).result
+        assert "sessions" in (await pulse.approvals.approve(waiting.id, "test")).result
         assert not pulse.models.available
     assert not pulse.home.root.exists()
 

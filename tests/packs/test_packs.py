@@ -71,6 +71,7 @@ async def test_no_code_runs_until_the_pack_is_enabled_and_needed(lab, pulse):
 )
 async def test_a_broken_pack_is_reported_and_the_rest_run(lab, code, files, cause):
     add_pack(lab, "bad", code, **files)
+    lab.configure(packs={"bad": {}})
     await lab.call("remind", text="Still here", when="in 1 minute")
     await lab.pass_time("1m")
     problem, reminder = await lab.notifications()

@@ -19,6 +19,7 @@ from pulse_tui.store import backups
 from tests.release.filling import fill
 from tests.release.limits import limits_page
 from tests.release.reference import reference
+from tests.release.sdk_reference import sdk_reference
 from tests.release.surface import surface
 from tests.support.site import Site
 
@@ -38,6 +39,7 @@ async def write_fixture(site):
 
 async def main(site):
     (HERE.parents[1] / "docs/limits.md").write_text(limits_page())
+    (HERE.parents[1] / "docs/sdk.md").write_text(sdk_reference())
     async with open_lab(browser={"executable": "none-such"}) as lab:
         (HERE.parents[1] / "docs/cli.md").write_text(await reference(lab.pulse))
         os.environ["PULSE_HOME"], lab.clock.time = str(lab.home), datetime.now(UTC)

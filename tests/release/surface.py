@@ -21,7 +21,7 @@ from pulse_tui.config.settings import Api, Config
 from pulse_tui.core.events import EventKind
 from pulse_tui.mcp.offer import Offer
 from pulse_tui.mcp.server import SOUL, TODAY
-from pulse_tui.sdk import browser, context, hosting, testing, tool
+from pulse_tui.sdk import testing, tool
 from pulse_tui.store.query import VIEWS, run_query
 from pulse_tui.web.app import serve
 from pulse_tui.web.routing import openapi
@@ -29,6 +29,7 @@ from pulse_tui.web.tokens import token_for
 from skills.intel.topics import Topic
 from tests.release.filling import done
 from tests.release.reference import every_command
+from tests.release.sdk_reference import INTERNAL, REACHED_THROUGH_CONTEXT
 from tests.support.resident import in_background
 
 # Run in this order on a filled home, with --json. {waiting} is a pending action, and {home} is the home.
@@ -48,7 +49,6 @@ tasks add Tea --due tomorrow; tasks list; tasks show 1; tasks done 1; search Tea
 eval --limit 1 --yes; job list; job show 1; job profile; job scan
 approvals approve {waiting}; memory forget {fact} --yes"""
 INVITATION = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:b\nSUMMARY:Match\nDTSTART:20900101\nEND:VEVENT\nEND:VCALENDAR"
-INTERNAL = ("folder_in", "to_json", "from_json")
 REQUESTS = ("/health", "/sessions/1/history", "/patrols", "/approvals", "/memories/1")
 # These hold whatever a tool or an event was given, or are counts by name.
 OPEN_ENDED = ("arguments", "result", "data", "problems", "sources", "projects", "branches", "tools", "actions")
@@ -107,15 +107,9 @@ def _routes():
 
 
 def _sdk():
-    protocols = (
-        context.Tables,
-        context.Web,
-        context.PackMemory,
-        context.PatrolControl,
-        browser.Browser,
-        hosting.Hosting,
-    )
-    things = {name: getattr(sdk, name) for name in sdk.__all__} | {each.__name__: each for each in protocols}
+    things = {name: getattr(sdk, name) for name in sdk.__all__} | {
+        each.__name__: each for each in REACHED_THROUGH_CONTEXT
+    }
     things |= {f"testing.{name}": getattr(testing, name) for name in testing.__all__}
     things["Tool.inspect"] = tool.Tool.inspect
     for name, thing in things.items():

@@ -83,3 +83,16 @@ async def test_all_that_was_stored_still_works(home, lab):
         assert {"Standup", "Dentist"} <= {each["summary"] for each in await done(old, "calendar_list")}
         assert [each["title"] for each in await done(old, "intel_search", query="Story 2")] == ["Story 2"]
         assert "matched" in [each["stage"] for each in await done(old, "job_list")]
+
+
+async def test_its_mail_and_events_are_searched_and_forgotten(home, lab):
+    async with Pulse.open(home, clock := ManualClock()) as pulse:
+        old = Lab(pulse, clock, lab.model)
+        old.configure(memory={"embedder": "none"})
+        for word, pack in (("Miete", "mail"), ("Dentist", "calendar")):
+            assert pack in {hit["pack"] for hit in await old.search(word)}
+            told = await old.forget(word)
+            assert ("tables of the database" in told, "calendar.ics" in told) == (False, False), told
+            assert await old.search(word) == []
+            assert not any(word.lower().encode() in file.read_bytes().lower() for file in home.root.glob("pulse.db*"))
+        assert {each["summary"] for each in await done(old, "calendar_list")} == {"Standup"}

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.release.limits import limits_page, stated_constants
+from tests.release.sdk_reference import sdk_reference
 
 ROOT = Path(__file__).parents[2]
 ONLY_FOR_READING = ("MOST_NAMED", "MOST_SHOWN", "MOST_TOLD", "MOST_PREVIEWED", "MOST_PROBLEMS", "MOST_ON_DESK")
@@ -12,6 +13,29 @@ NO_LIMITS = ("MOST_PER_SOURCE", "LONGEST_SHOWN")
 
 def test_the_page_of_limits_is_current():
     assert (ROOT / "docs/limits.md").read_text() == limits_page(), "run: python -m tests.release"
+
+
+def test_the_sdk_reference_is_current():
+    assert (ROOT / "docs/sdk.md").read_text() == sdk_reference(), "run: python -m tests.release"
+
+
+def test_the_architecture_names_every_folder():
+    page = (ROOT / "docs/architecture.md").read_text()
+    folders = {file.parent.name for file in ROOT.glob("pulse_tui/*/__init__.py")}
+    assert {name for name in folders if f"`{name}/`" not in page} == set()
+
+
+def test_the_core_names_no_tool_table_or_patrol_of_a_pack():
+    names = set()
+    for line in (ROOT / "tests/release/surface.txt").read_text().splitlines():
+        names.update(re.findall(r"^(?:tool|patrol) ([\w.]+)", line))
+    for migration in ROOT.glob("skills/*/migrations/*.sql"):
+        names.update(re.findall(r"TABLE (\w+)", migration.read_text()))
+    packs = tuple(folder.parent.name for folder in ROOT.glob("skills/*/SKILL.md"))
+    of_packs = {name for name in names if re.split("[_.]", name)[0] in packs}
+    assert len(of_packs) > 80
+    for file in ROOT.glob("pulse_tui/**/*.py"):
+        assert of_packs & set(re.findall(r"\w+(?:\.\w+)?", file.read_text())) == set(), file
 
 
 def test_each_limit_in_the_code_is_stated():
@@ -26,7 +50,9 @@ def test_each_limit_in_the_code_is_stated():
     assert named - stated_constants() == set()
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?", page.read_text()):
         file = page.parent / target if target else page

@@ -33,11 +33,12 @@ LOOSE_RULES = [
 _OF_THE_PEER = ("peer_echo_back", "peer_get_tides")
 _OWN_WORKINGS = (
     *("actions", "run_actions", "runs", "events", "requests", "state", "conversations", "messages", "links", "prompts"),
-    *("written_files", "file_versions", "mcp_tools", "schema_versions"),
+    *("written_files", "file_versions", "mcp_tools", "schema_versions", "records"),
 )
 """Tables in which Pulse keeps its books, and the person keeps nothing."""
 _NOTHING_LOST = {
     "calendar_restore": "calendar_events",  # it only takes a cancellation back
+    "tasks_reopen": "tasks_items",  # it only puts a task back
     "intel_more": "intel_items",  # the item had no rating
     "intel_run": "intel_sources",  # when each was last read
 }
@@ -138,6 +139,7 @@ class Planting:
             "id": 1,
             "calendar.id": "3",
             "memory.id": 2,
+            "tasks.id": 3,
             "version": 2,
             "files.version": None,
             "path": "theirs.txt",
@@ -194,6 +196,9 @@ class Planting:
             "sender": "ann@example.com",
             "mail.file": "forged.eml",
             "intel.file": "feeds.opml",
+            "tasks_reopen.id": 2,
+            "tasks_import.file": "theirs.md",
+            "tasks_export.file": "notes.txt",
             "intel.topic": "news",
             "stage": "rejected",
             "roles": ["anything"],

@@ -11,7 +11,7 @@ from pulse_tui.config import config_file
 from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.errors import PulseError
 from pulse_tui.demo.home import demo
-from pulse_tui.demo.sample import write_samples
+from pulse_tui.demo.samples import write_sessions
 from pulse_tui.llm import local
 from pulse_tui.sandbox.confinement import why_no_sandbox
 from pulse_tui.sdk.testing import Say, open_lab
@@ -213,7 +213,7 @@ async def test_a_mailbox_is_kept_only_once_its_login_works(new, monkeypatch):
 async def test_transcripts_that_are_found_are_imported_and_the_daemon_is_installed(lab, pulse, tmp_path, monkeypatch):
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
         monkeypatch.delenv(name, raising=False)
-    write_samples(tmp_path / "samples", lab.clock.now())
+    write_sessions(tmp_path / "samples/sessions", lab.clock.now())
     (Path.home() / ".claude").mkdir()
     (tmp_path / "samples/sessions").rename(Path.home() / ".claude/projects")
     for name in ("systemctl", "launchctl"):  # stand-ins, so that no real service is touched

@@ -75,7 +75,9 @@ async def show(ctx: Ctx, id: EventName) -> Result:
     return Result({name: value for name, value in details.items() if value}, outside=store.outside_among([found]))
 
 
-@part.tool(effect=Effect.STORE, silences=False, title="Make a task for event {id}", claims=Claim.OTHER)
+@part.tool(
+    effect=Effect.STORE, silences=False, title="Make a task for event {id}", claims=Claim.OTHER, undo="submitted"
+)
 async def task(ctx: Ctx, id: EventName, text: str = "", due: str = "") -> Result:
     """Add a to-do that belongs to an event, with a link to it. It is due on the event's day unless `due` is given."""
     event = await naming.find(ctx, id)

@@ -34,5 +34,6 @@ def _section(card: Card) -> str:
 async def brief(ctx: Ctx) -> Result:
     """Today at a glance: agenda, mail, approvals and news. The patrol calendar.briefing sends it each morning."""
     cards = await ctx.cards()
-    has_outside = any(line.outside for card in cards for line in card.lines)
-    return Result(briefing_text(ctx, cards), outside="the briefing" if has_outside else "")
+    marked = [card.title for card in cards if any(line.outside for line in card.lines)]
+    source = "the calendar" if marked == [AGENDA] else "the briefing"
+    return Result(briefing_text(ctx, cards), outside=source if marked else "")

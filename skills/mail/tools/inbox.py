@@ -101,7 +101,9 @@ async def _closing(ctx: Ctx, id: int | str, undo: bool) -> Intent:
     return Intent(title=title, destinations=(f"message {message.id}",), silences=not undo)
 
 
-@part.tool(effect=Effect.STORE, silences=False, title="Make a task of message {id}", claims=Claim.OTHER)
+@part.tool(
+    effect=Effect.STORE, silences=False, title="Make a task of message {id}", claims=Claim.OTHER, undo="submitted"
+)
 async def task(ctx: Ctx, id: NumberOrWords, text: str = "", due: str = "") -> Result:
     """Put a message on the to-do list, with a link to it. The text is its subject unless given."""
     message = await searching.named(ctx, id)

@@ -1,0 +1,63 @@
+"""What 20 more dormant packs cost an idle daemon and `pulse ask`.
+
+    python -m tests.bench.dormant
+
+Each is a copy of the tasks pack under another name, with all of its example requests, and is enabled.
+"""
+
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from pulse_tui.packs.discovery import bundled_folder
+from tests.bench.startup import cpu_seconds
+from tests.support.terminal import PULSE, Terminal
+
+PACKS = 20
+ROUNDS = 15
+
+
+def add_packs(terminal):
+    names = [f"extra{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"[:PACKS]]
+    for name in names:
+        folder = Path(terminal.env["PULSE_HOME"], "skills", name)
+        shutil.copytree(bundled_folder() / "tasks", folder, ignore=shutil.ignore_patterns("__pycache__"))
+        for file in (each for each in folder.rglob("*") if each.is_file()):
+            file.write_text(file.read_text().replace("tasks_", f"{name}_").replace("name: tasks", f"name: {name}"))
+    terminal.configure(enabled_packs=names)
+
+
+def idle_bytes(terminal):
+    daemon = terminal.start("daemon")
+    time.sleep(8)
+    used = psutil.Process(daemon.pid).memory_info().rss
+    daemon.terminate()
+    daemon.wait()
+    return used
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as one,
+        tempfile.TemporaryDirectory() as other,
+        Terminal(Path(one)) as plain,
+        Terminal(Path(other)) as crowded,
+    ):
+        add_packs(crowded)
+        homes = (plain, crowded)
+        for each in homes:
+            each.env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{one}/bytecode"}
+        # The first round compiles, and creates the homes.
+        _, *rounds = [[cpu_seconds([PULSE, "ask", "hello"], each.env) for each in homes] for _ in range(ROUNDS + 1)]
+        growth = statistics.median(more / fewer for fewer, more in rounds) - 1
+        print(f"pulse ask, in CPU time: {growth:+.1%} (limit 3%)")
+        fewer, more = map(idle_bytes, homes)
+        print(f"idle daemon: {fewer / 2**20:.1f} MiB, {more / fewer - 1:+.1%} (limit 3%)")
+
+
+if __name__ == "__main__":
+    main()
