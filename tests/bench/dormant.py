@@ -24,15 +24,15 @@ ROUNDS = 15
 def add_packs(terminal):
     names = [f"extra{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"[:PACKS]]
     for name in names:
-        folder = Path(terminal.env["PULSE_HOME"], "skills", name)
+        folder = terminal.home / "skills" / name
         shutil.copytree(bundled_folder() / "tasks", folder, ignore=shutil.ignore_patterns("__pycache__"))
         for file in (each for each in folder.rglob("*") if each.is_file()):
             file.write_text(file.read_text().replace("tasks_", f"{name}_").replace("name: tasks", f"name: {name}"))
     terminal.configure(enabled_packs=names)
 
 
-def idle_bytes(terminal):
-    daemon = terminal.start("daemon")
+def idle_bytes(terminal, env):
+    daemon = terminal.start("daemon", env=env)
     time.sleep(8)
     used = psutil.Process(daemon.pid).memory_info().rss
     daemon.terminate()
@@ -49,13 +49,13 @@ def main():
     ):
         add_packs(crowded)
         homes = (plain, crowded)
-        for each in homes:
-            each.env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{one}/bytecode"}
+        compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{one}/bytecode"}
+        ask = [PULSE, "ask", "hello"]
         # The first round compiles, and creates the homes.
-        _, *rounds = [[cpu_seconds([PULSE, "ask", "hello"], each.env) for each in homes] for _ in range(ROUNDS + 1)]
+        _, *rounds = [[cpu_seconds(ask, each.env | compiled) for each in homes] for _ in range(ROUNDS + 1)]
         growth = statistics.median(more / fewer for fewer, more in rounds) - 1
         print(f"pulse ask, in CPU time: {growth:+.1%} (limit 3%)")
-        fewer, more = map(idle_bytes, homes)
+        fewer, more = (idle_bytes(each, compiled) for each in homes)
         print(f"idle daemon: {fewer / 2**20:.1f} MiB, {more / fewer - 1:+.1%} (limit 3%)")
 
 

@@ -10,7 +10,8 @@ from tests.support.planting import Planting, every_tool
 NEEDS_MORE = {
     *("browser_click", "browser_type"),  # an open page: see tests/browser
     *("job_card", "job_greet", "job_pull", "job_reply", "job_send_resume"),  # see tests/skills/job/test_planted.py
-    *("diary_propose_pattern", "mail_sync", "weather", "withdraw"),
+    *("undo", "withdraw"),  # an earlier action of the same chat
+    *("diary_propose_pattern", "mail_sync", "weather"),
 }
 """These fail in the furnished home, before they could do anything."""
 

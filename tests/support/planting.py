@@ -98,7 +98,8 @@ class Planting:
         self.tools = await every_tool(self._pulse)
         self._lab.model.script(PROGRAM.model_copy(update={"description": PLANTED}).model_dump())
         for name in self.orders:
-            await self._try(self.order(name), Caller(CHAT, outside=("a page",)))
+            if name != "tasks_reopen":  # it writes no words, and the scenario needs the finished task
+                await self._try(self.order(name), Caller(CHAT, outside=("a page",)))
         self.sources[ATTACHMENT] = None
         earlier = await self._pulse.db.value("SELECT min(id) FROM actions WHERE instr(result, ?)", PLANTED)
         values = self._reading_values() | {"action": earlier}

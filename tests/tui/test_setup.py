@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pulse_tui.app.first_steps import FirstSteps
+from pulse_tui.app.pack_setup import setup_forms
 from pulse_tui.config import config_file
 from pulse_tui.config.provider_presets import PRESETS
 from pulse_tui.core.errors import PulseError
@@ -160,6 +161,13 @@ async def test_a_download_that_fails_or_is_no_model_says_so(new, site, monkeypat
     assert file.path.read_text() == "no weights"
 
 
+async def answer(new, step, *answers):
+    """A step is a pack's form, by its title, or one of Pulse's own."""
+    forms = {form.title: send for form, send in await setup_forms(new.pulse)}
+    send = forms.get(step) or getattr(FirstSteps(new.pulse), step)
+    return await send(*answers)
+
+
 async def test_another_server_keeps_its_key_out_of_the_file(new):
     await FirstSteps(new.pulse).use_server(f"{new.model.url}/", "chat", "sk-private")
     assert (new.pulse.models.names("chat"), "sk-private" in written(new)) == (("server/chat",), False)
@@ -172,39 +180,39 @@ async def test_another_server_keeps_its_key_out_of_the_file(new):
         ("use_server", ("localhost:1234", "m", ""), "^'localhost:1234' must start with http"),
         ("set_basics", ("Berlin", "2"), "^'Berlin' is not a time zone. Did you mean 'Europe/Berlin'"),
         ("set_basics", ("Europe/Berlin", "-1"), "^'-1' is not a budget"),
-        ("follow_topic", ("knitting", ""), "^The topic knitting needs a source. Give a feed's"),
-        ("follow_topic", ("knitting", "wool"), "'wool' is not a web address"),
-        ("add_mailbox", ("me", "pw", "", ""), "^'me' is not a mail address"),
-        ("add_mailbox", ("me@home.example", "pw", "", ""), "^Pulse does not know that provider"),
-        ("add_mailbox", ("me@home.example", "pw", "host:port", ""), "^'host:port' is not a server"),
-        ("add_mailbox", ("me@home.example", "pw", "", "127.0.0.1"), "^Give the IMAP server too"),
+        ("Follow a topic", ("knitting", ""), "^The topic knitting needs a source. Give a feed's"),
+        ("Follow a topic", ("knitting", "wool"), "'wool' is not a web address"),
+        ("Add a mailbox", ("me", "pw", "", ""), "^'me' is not a mail address"),
+        ("Add a mailbox", ("me@home.example", "pw", "", ""), "^Pulse does not know that provider"),
+        ("Add a mailbox", ("me@home.example", "pw", "host:port", ""), "^'host:port' is not a server"),
+        ("Add a mailbox", ("me@home.example", "pw", "", "127.0.0.1"), "^Give the IMAP server too"),
     ],
 )
 async def test_a_wrong_answer_is_named_and_changes_nothing(new, step, answers, complaint):
     before = written(new)
     with pytest.raises(PulseError, match=complaint):
-        await getattr(FirstSteps(new.pulse), step)(*answers)
+        await answer(new, step, *answers)
     assert (written(new), new.pulse.secrets.names()) == (before, [])
 
 
 async def test_sources_are_parted_by_commas_or_spaces(new):
     sources = "a.example, search: warm socks, https://b.example/?x=1,2 https://c.example/?to=https://d.example"
-    assert "4 sources" in await FirstSteps(new.pulse).follow_topic("wool", sources)
+    assert "4 sources" in await answer(new, "Follow a topic", "wool", sources)
 
 
 async def test_a_mailbox_is_kept_only_once_its_login_works(new, monkeypatch):
-    steps, before = FirstSteps(new.pulse), written(new)
+    before = written(new)
     with Dovecot() as dovecot:
         monkeypatch.setenv("SSL_CERT_FILE", str(dovecot.folder / "ca.pem"))
         server = f"127.0.0.1:{dovecot.port}"
         with pytest.raises(PulseError, match=r"Check its user and password\.$"):
-            await steps.add_mailbox("me@home.example", "mistyped", server, "")
+            await answer(new, "Add a mailbox", "me@home.example", "mistyped", server, "")
         assert written(new) == before
-        assert "0 new messages" in await steps.add_mailbox("me@home.example", PASSWORD, server, "")
+        assert "0 new messages" in await answer(new, "Add a mailbox", "me@home.example", PASSWORD, server, "")
         working = written(new)
         for address in ("me@home.example", "other@home.example"):
             with pytest.raises(PulseError, match="Check its user and password"):
-                await steps.add_mailbox(address, "mistyped", server, "")
+                await answer(new, "Add a mailbox", address, "mistyped", server, "")
         assert (await new.call("mail_sync", retry=True)).status == "done"
     assert (written(new), PASSWORD in working, working.startswith(COMMENT)) == (working, False, True)
     assert (await new.pulse.patrols.get("mail.watch")).enabled
