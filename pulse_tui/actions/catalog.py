@@ -51,7 +51,9 @@ class Catalog:
         needs = []
         for need in (need for listing in listings for need in listing.needs):
             tools = tuple(filter(usable, need.tools))
-            if tools or need.is_small_talk:
+            if tools == need.tools:
+                needs.append(need)
+            elif tools:
                 needs.append(replace(need, tools=tools))
         return cls(registry, needs, (spec for listing in listings for spec in listing.specs))
 

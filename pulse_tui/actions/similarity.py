@@ -38,6 +38,8 @@ _SHAPES = {
     "anumber": re.compile(r"\d+"),
 }
 """What is told by its form, and the word that stands for it."""
+_NEVER_WITHOUT = {"anaddress": "@", "alink": ".", r"afile \1": ".", "afolder": "/", "mail": "mail"}
+"""Most texts lack these, and every example is read at each start."""
 _WEIGHTS = {
     **dict.fromkeys(_STEMMER.stemWords(filter(str.isascii, STOP_WORDS)), STOP_WORD_WEIGHT),
     **dict.fromkeys(_STEMMER.stemWords(["anaddress", "alink", "afile"]), 2.0),
@@ -51,7 +53,8 @@ def features(text: str) -> Counter[str]:
     """
     text = unicodedata.normalize("NFKC", text).lower()
     for word, shape in _SHAPES.items():
-        text = shape.sub(f" {word} ", text)
+        if _NEVER_WITHOUT.get(word, "") in text:
+            text = shape.sub(f" {word} ", text)
     words = _TOKEN.findall(f"\n{text}")
     stems = _STEMMER.stemWords(words)
     inflected = [f"={word}" for word, stem in zip(words, stems, strict=True) if word != stem and word not in _SHAPES]

@@ -147,9 +147,18 @@ def _names(written: object) -> tuple[str, ...]:
 
 def _plain_fields(text: str) -> JsonObject | None:
     """Most front matter is one-line plain values, and this is many times quicker than a YAML parser for hundreds."""
+    top, has_metadata, indented = text.partition("\nmetadata:\n")
+    fields = _plain_lines(top, indent="")
+    if fields is None or not has_metadata:
+        return fields
+    metadata = _plain_lines(indented, indent="  ")
+    return fields | {"metadata": metadata} if metadata and "metadata" not in fields else None
+
+
+def _plain_lines(text: str, indent: str) -> JsonObject | None:
     fields: JsonObject = {}
     for line in text.splitlines():
-        plain = _PLAIN_LINE.fullmatch(line)
+        plain = line.startswith(indent) and _PLAIN_LINE.fullmatch(line, len(indent))
         if not plain or plain[1] in fields:
             return None
         fields[plain[1]] = plain[2]

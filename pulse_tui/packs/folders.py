@@ -69,7 +69,7 @@ class SkillFolders:
     def is_enabled(self, found: Found) -> bool:
         """A pack's code runs with all of Pulse's rights, so the person has to ask for it by name."""
         config = self._config()
-        trusted = found.origin == "bundled" or not found.has_code or found.name in config.enabled_packs
+        trusted = found.origin == "bundled" or found.name in config.enabled_packs or not found.has_code
         return trusted and found.name not in config.disabled_skills
 
     def descriptions(self) -> dict[str, str]:

@@ -18,7 +18,7 @@ from tests.bench.startup import cpu_seconds
 from tests.support.terminal import PULSE, Terminal
 
 PACKS = 20
-ROUNDS = 15
+ROUNDS = 41
 
 
 def add_packs(terminal):
@@ -55,7 +55,7 @@ def main():
         _, *rounds = [[cpu_seconds(ask, each.env | compiled) for each in homes] for _ in range(ROUNDS + 1)]
         growth = statistics.median(more / fewer for fewer, more in rounds) - 1
         print(f"pulse ask, in CPU time: {growth:+.1%} (limit 3%)")
-        fewer, more = (idle_bytes(each, compiled) for each in homes)
+        _, fewer, more = (idle_bytes(each, compiled) for each in (plain, *homes))
         print(f"idle daemon: {fewer / 2**20:.1f} MiB, {more / fewer - 1:+.1%} (limit 3%)")
 
 

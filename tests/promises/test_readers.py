@@ -71,9 +71,12 @@ def test_one_odd_conversation_never_costs_the_next(chat, data):
 
 
 @seeded
-@given(st.lists(st.text("ab :#-'\"[&*!%@`|>", max_size=8), min_size=1, max_size=3))
-def test_the_quick_reader_of_front_matter_agrees_with_yaml_or_steps_aside(values):
-    text = "\n".join(f"{key}: a{value}" for key, value in zip("xyz", values, strict=False))
+@given(
+    st.lists(st.text("ab :#-'\"[&*!%@`|>", max_size=8), min_size=1, max_size=3),
+    st.lists(st.sampled_from(["metadata:", "  k: a", "  l: a b", "   m: a", "n: a", ""]), max_size=4),
+)
+def test_the_quick_reader_of_front_matter_agrees_with_yaml_or_steps_aside(values, more):
+    text = "\n".join([*(f"{key}: a{value}" for key, value in zip("xyz", values, strict=False)), *more])
     if quick := _plain_fields(text):
         assert quick == Document.parse(text, "f").data
 
