@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
@@ -29,7 +30,7 @@ class Line:
 
 
 def read(text: str, *, is_markdown: bool) -> list[Line]:
-    lines = text.split("\n")
+    lines = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ").split("\n")
     return list(
         _read_checklists(lines) if is_markdown or any(map(_CHECKBOX.fullmatch, lines)) else _read_todo_txt(lines)
     )

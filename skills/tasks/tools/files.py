@@ -45,7 +45,9 @@ async def import_file(ctx: Ctx, file: Path, list: str = "") -> Result:
     if file.stat().st_size > LARGEST_FILE:
         raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.")
     decoded = bytes_to_text(file.read_bytes())
-    lines = [] if decoded.is_binary else formats.read(decoded.text, is_markdown=file.suffix.lower() in _MARKDOWN)
+    if decoded.is_binary:
+        raise BadInput(f"{file.name} is not a text file.")
+    lines = formats.read(decoded.text, is_markdown=file.suffix.lower() in _MARKDOWN)
     if not lines:
         raise BadInput(
             f"There is no task in {file.name}.", "Write '- [ ] text' in Markdown, or one a line in todo.txt."

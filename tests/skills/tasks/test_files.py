@@ -68,6 +68,17 @@ async def test_details_that_cannot_be_read_are_kept_as_notes(lab, tag):
     assert (await done(lab, "tasks_show", id=1))["notes"] == tag.replace(":", ": ", 1)
 
 
-@pytest.mark.parametrize(("name", "data"), [("a.md", b"Only words."), ("a.txt", b""), ("a.png", b"\x89PNG\0\0")])
+@pytest.mark.parametrize(("name", "data"), [("a.md", b"Only words."), ("a.txt", b"")])
 async def test_a_file_without_tasks_is_refused(lab, name, data):
     assert f"There is no task in {name}" in (await load(lab, name, data)).summary
+
+
+async def test_a_picture_is_refused(lab):
+    assert "a.png is not a text file" in (await load(lab, "a.png", b"\x89PNG\0\0")).summary
+
+
+async def test_no_break_spaces_and_split_accents_read_like_plain_ones(lab):
+    await load(lab, "pasted.txt", "(A)\u00a0Call\u00a0Zoe\u0308".encode())
+    (task,) = await done(lab, "tasks_list")
+    assert (task["text"], task["priority"]) == ("Call Zo\u00eb", "high")
+    assert (await load(lab, "typed.txt", "(A) Call Zo\u00eb".encode())).result["added"] == 0
