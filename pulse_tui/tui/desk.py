@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable
 from datetime import datetime
 from string import ascii_lowercase
 
@@ -58,6 +59,7 @@ class Desk(ListPane[str]):
         self._views: list[DeskView] = []
         self._found: dict[str, JsonObject] = {}
         self._filter = _EVERYTHING
+        self._is_asking = False
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -186,14 +188,27 @@ class Desk(ListPane[str]):
             self.dashboard.tell(f"{pack} has no view. Its patrols are now under Patrols (F4).")
 
     def action_press(self, key: str) -> None:
-        if (current := self._current) is None:
+        if (current := self._current) is None or self._is_asking:
             return
         row = self._found.get(self.rows.selected or "")
         action = current.keys.get(key)
         if key == FILTER_KEY and current.view.filters:
-            self.attempt(self._choose_filter())
+            self._ask(self._choose_filter())
         elif action and (row or not action.on_row):
-            self.attempt(self._act(current, action, row or {}))
+            start = self._ask if form_for(action, row or {}) else self.attempt
+            start(self._act(current, action, row or {}))
+
+    def _ask(self, asking: Awaitable[None]) -> None:
+        """Letters that were typed for the dialog before it opened must not act on the row."""
+
+        async def ask() -> None:
+            try:
+                await asking
+            finally:
+                self._is_asking = False
+
+        self._is_asking = True
+        self.attempt(ask())
 
     async def _choose_filter(self) -> None:
         present = dict.fromkeys(each for row in self._found.values() for each in self._filters_of(row))

@@ -66,7 +66,12 @@ class Working(_Saving[T]):
 class Form(_Saving[T]):
     """One line for each field. `submit` is given their texts, in order."""
 
-    BINDINGS = [("down", "app.focus_next", ""), ("up", "app.focus_previous", ""), ("enter", "submit", "")]
+    BINDINGS = [
+        # With priority, so that what is typed right behind the key goes to the next field.
+        Binding("tab,down", "app.focus_next", priority=True),
+        Binding("shift+tab,up", "app.focus_previous", priority=True),
+        Binding("enter", "submit"),
+    ]
 
     def __init__(
         self,

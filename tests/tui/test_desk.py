@@ -1,5 +1,7 @@
 """Views with keys, forms and filters; the one search; and undoing by a key."""
 
+from textual import events
+
 from pulse_tui.sdk.testing import Say
 from tests.release.filling import done
 from tests.support.screen import dashboard
@@ -76,3 +78,24 @@ async def test_nothing_typed_in_the_input_approves(lab, pulse):
         await screen.say(f"/approve {waiting.id}")
         await screen.shows("/approve is not a command")
     assert len(await lab.pending()) == 1
+
+
+def burst(screen, *keys):
+    """As a fast typist's keys, or a slow link's, arrive: all before the first has been dealt with."""
+    for key in keys:
+        screen.app.post_message(events.Key(key, key if len(key) == 1 else None))
+
+
+async def test_keys_that_arrive_together_go_where_they_were_meant(lab, pulse):
+    await lab.call("tasks_add", text="Return the lamp")
+    async with dashboard(pulse) as screen:
+        await open_tasks(screen)
+        await screen.shows("Return the lamp")
+        burst(screen, "a", "d")
+        await screen.shows("Waiting for")
+        burst(screen, *"Tea", "tab", *"today")
+        await screen.shows("today")
+        await screen.press("enter")
+        await screen.shows("Added task 2")
+    tasks = (await lab.call("tasks_list")).result
+    assert {task["text"]: bool(task.get("due")) for task in tasks} == {"Return the lamp": False, "Tea": True}
