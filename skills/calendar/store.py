@@ -40,7 +40,6 @@ class StoredEvent:
     subscription: int
     source: str
     ics: str
-    starts_at: datetime
     cancelled: bool
     remind: float | None
     marked: bool
@@ -60,6 +59,12 @@ class StoredEvent:
     @property
     def title(self) -> str:
         return self.series.main.title
+
+    @property
+    def start(self) -> datetime | None:
+        """The first one. A whole day has no moment, and the column `starts_at` is only a bound."""
+        start = self.series.main.start
+        return start if isinstance(start, datetime) else None
 
     @property
     def text(self) -> str:
@@ -82,7 +87,7 @@ EVENTS = Records(
     title="title",
     searched=["text"],
     personal=["source", "uid"],  # and the text, which `ics` holds among the words of its format
-    time="starts_at",
+    time="start",
     source="source",
     outside="is_outside",
     hidden="cancelled",

@@ -1,6 +1,7 @@
 """The one search."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.origin import Origin
@@ -36,6 +37,13 @@ async def test_chinese_is_found_inside_a_sentence(lab):
 async def test_a_record_with_every_word_comes_first(lab):
     await everywhere(lab)
     assert (await lab.search("boiler 186"))[0]["pack"] == "mail"
+
+
+async def test_an_event_is_found_with_its_own_time(lab):
+    await lab.call("calendar_add", summary="Physio", start="2031-03-04T10:00Z")
+    await lab.call("calendar_add", summary="Holiday", start="2031-03-05")
+    assert [hit["time"] for hit in await lab.search("physio")] == [datetime(2031, 3, 4, 10, tzinfo=UTC)]
+    assert [hit["time"] for hit in await lab.search("holiday")] == [None]
 
 
 async def test_it_follows_changes(lab):
