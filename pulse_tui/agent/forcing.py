@@ -74,3 +74,9 @@ async def to_try_another(catalog: Catalog, message: Entry, made: Sequence[Action
     """Of the tools that a failure points to, those that the person's message calls for and that are untried."""
     untried = set(tools_of(catalog.choose(message.text))) - {action.tool for action in made}
     return Forcing(tools=[word for word in re.findall(r"\w+", failure) if word in untried])
+
+
+async def to_call_it_itself(catalog: Catalog, message: Entry, reply: str) -> Forcing:
+    """A small model may tell the person to use the very tool that their message calls for."""
+    needed = tools_of(catalog.surely_needed(message.text))
+    return Forcing(tools=[name for name in needed if "_" in name and name in reply and name not in message.text])

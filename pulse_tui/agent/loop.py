@@ -11,7 +11,7 @@ from pulse_tui.actions.services import Services
 from pulse_tui.agent import corrections
 from pulse_tui.agent.calls import Calls, Outcome
 from pulse_tui.agent.checking import Evidence, Objection, objection_to, what_was_checked
-from pulse_tui.agent.forcing import Forcing, to_look_first, to_make_true, to_try_another
+from pulse_tui.agent.forcing import Forcing, to_call_it_itself, to_look_first, to_make_true, to_try_another
 from pulse_tui.agent.judge import Judge
 from pulse_tui.agent.markers import Draft, without_markers
 from pulse_tui.agent.offering import Offering
@@ -149,7 +149,7 @@ class Loop:
             if raw.truncated:
                 await self._store(Message(Role.ASSISTANT, self._draft.shown.strip()), Checked.PARTIAL)
                 raise PulseError("The reply was cut off at the model's length limit.", raw.limit_hint)
-            if (reply := await self._tidied(raw)) is None:
+            if (reply := await self._tidied(raw, forcing)) is None:
                 return None
             if not (reply.text or reply.calls or await self._may_be_silent()):
                 raise PulseError("The model gave an empty reply.", "Try again, or switch to another model.")
@@ -161,7 +161,7 @@ class Loop:
         finally:
             self._drafting(None)
 
-    async def _tidied(self, reply: Reply) -> Reply | None:
+    async def _tidied(self, reply: Reply, forcing: Forcing) -> Reply | None:
         """Without Pulse's markers, and with no call left in its text."""
         entries = await self._entries()
         offered = await Offering(self._services, self._run.conversation).names()
@@ -173,6 +173,10 @@ class Loop:
         if not reply.calls and entries[-1].failed and passes_on_advice(text, entries[-1].text, tools):
             self._forcing = await to_try_another(await self._services.catalog(), entries[0], made, entries[-1].text)
             return None
+        if not (reply.calls or made or forcing.tools) and self._services.models.is_local("chat"):
+            self._forcing = await to_call_it_itself(await self._services.catalog(), entries[0], text)
+            if self._forcing.tools:
+                return None
         if not (reply.calls or self._asked_for_words) and copies_result(text, made, entries[0].text):
             self._asked_for_words = True
             return None

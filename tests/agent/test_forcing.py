@@ -55,6 +55,17 @@ async def test_advice_that_is_passed_on_becomes_the_call(lab, pulse):
     assert "remind" in held_to(lab.model.sent()[2])
 
 
+async def test_a_tool_that_is_handed_to_the_person_becomes_the_call(lab, pulse):
+    lab.model.script("I cannot, but you may use run_command.", Say.call("run_command", command="date"), "It waits.")
+    assert "run_command" not in (await ask(pulse, "Run the command date")).reply
+    assert "run_command" in held_to(lab.model.sent()[1])
+
+
+async def test_somebody_who_asks_about_a_tool_is_told_about_it(lab, pulse):
+    lab.model.script("run_command runs a command.")
+    assert (await ask(pulse, "Run the command date, or say what run_command is")).reply == "run_command runs a command."
+
+
 async def test_a_local_model_that_is_asked_only_to_write_is_shown_no_tool(lab, pulse):
     await ask(pulse, "Write a short poem about the rain")
     assert not lab.model.sent()[0].get("tools")
