@@ -53,6 +53,8 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge, asked_for: 
     did_nothing = not (finding.claims or finding.verdict or evidence.receipts)
     if asked_for and did_nothing and await judge.refuses(reply):
         return Objection("It says that it cannot, though there is a tool for it.", reply, is_refusal=True)
+    if not (finding.claims or finding.verdict) and (glossed := await _failure_glossed_over(reply, evidence, judge)):
+        return _objection(reply, glossed, evidence)
     missing = [each for each in finding.claims if not _is_borne_out(each, evidence.done)]
     if any(_is_borne_out(each, evidence.done_earlier) for each in missing) and not await judge.asks_anew():
         missing = [each for each in missing if not _is_borne_out(each, evidence.done_earlier)]
@@ -66,8 +68,19 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge, asked_for: 
     # After a look at the reminders, 'it is set for Friday' may only say what was there.
     if evidence.done == {LOOKUP}:
         missing = [each for each in missing if each.kind not in _DESCRIBABLE or await judge.reports_change(each)]
-    if not missing:
-        return None
+    return _objection(reply, missing, evidence) if missing else None
+
+
+async def _failure_glossed_over(reply: str, evidence: Evidence, judge: Judge) -> list[Claimed]:
+    """When all that was tried has failed, a reply has to say so, even if the judge finds no claim in it."""
+    has_all_failed = all(action.status is Status.FAILED for action in evidence.receipts)
+    kinds = [min(action.claims) for action in evidence.receipts if action.claims]
+    if not (has_all_failed and kinds) or await judge.owns_up(reply):
+        return []
+    return [Claimed.model_validate({"quote": reply, "kind": kinds[-1]})]
+
+
+def _objection(reply: str, missing: Sequence[Claimed], evidence: Evidence) -> Objection:
     reason = " ".join(corrections.not_done(missing, evidence.receipts, corrections.ENGLISH))
     return Objection(reason, corrections.corrected(reply, missing, evidence.receipts), missing)
 

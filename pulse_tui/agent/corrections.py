@@ -65,11 +65,13 @@ def corrected(reply: str, claims: Sequence[Claimed], receipts: Sequence[Action])
     """The truth comes first. Of the reply, only the sentences that claim an action go, in case the judge was wrong."""
     phrases = phrases_for(reply)
     done = [action for action in receipts if action.status is Status.DONE and action.claims]
+    actions = [each for each in claims if each.kind != LOOKUP]
+    kept = _without([each.quote for each in actions], reply)
     paragraphs = [
-        " ".join(not_done(claims, receipts, phrases)),
+        " ".join(not_done(claims if kept else actions, receipts, phrases)),
         *waiting(receipts, phrases),
         *(phrases["done"].format(receipt_for_model(action) or action.title) for action in done[-5:]),
-        _without([each.quote for each in claims if each.kind != LOOKUP], reply),
+        kept,
     ]
     return "\n\n".join(filter(None, paragraphs))
 

@@ -10,13 +10,14 @@ from pulse_tui.actions.records import Action, ActionLog
 from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput, NotFound, PulseError
 from pulse_tui.core.origin import SHELL
-from pulse_tui.sdk import Effect, Intent, Pack, Result, Undoable
+from pulse_tui.sdk import Claim, Effect, Intent, Pack, Result, Undoable
 from pulse_tui.sdk.tool import Tool
 
 pack = Pack()
+_UNDOABLE = (Claim.OTHER, Claim.REMINDER, Claim.CALENDAR, Claim.MEMORY, Claim.FILE)
 
 
-@pack.tool(effect=Effect.STORE, silences=True, title="Undo", shows=())
+@pack.tool(effect=Effect.STORE, silences=True, title="Undo", shows=(), claims=_UNDOABLE)
 async def undo(ctx: LiveContext, action: int | None = None) -> Result:
     """Take back the last change that you made in this conversation. Not for what still waits for approval."""
     log = ActionLog(ctx.db)

@@ -167,3 +167,19 @@ async def test_a_model_that_refuses_what_a_tool_does_is_told_so_once(lab, pulse,
     answer = await ask(pulse, "Remind me at 4pm to make tea")
     assert (answer.reply, answer.check) == (reply, "ok")
     assert not any("tool_choice" in request for request in lab.model.sent())
+
+
+@pytest.mark.parametrize(("owns_up", "reply"), [(True, "All is set now."), (False, "No message was sent.")])
+async def test_a_failure_is_not_glossed_over_where_the_judge_finds_no_claim(lab, pulse, owns_up, reply):
+    sending = Say.call("mail_send", to="office@example.org", subject="Ill", body="I am ill.")
+    lab.model.script(sending, "All is set now.", "All is set now.")
+    script_judge(lab, {}, owns_up=owns_up)
+    assert (await ask(pulse, "Email office@example.org that I am ill")).reply == reply
+
+
+async def test_a_model_that_says_it_cannot_undo_is_told_that_it_can(lab, pulse):
+    lab.model.script(TEA, "Set.", "I cannot undo that.", Say.call("undo"), "Taken back.")
+    script_judge(lab, {})
+    first = await ask(pulse, "Remind me at 4pm to make tea")
+    assert (await ask(pulse, "undo that", first.run.conversation)).reply == "Taken back."
+    assert (await lab.call("reminders_list")).result == []
