@@ -60,7 +60,8 @@ async def test_a_new_home(site, monkeypatch):
             await album.after("escape", "chat")
             await album.after("f3", "no memories")
             await album.after("f3 f3 f3", "no diary")
-            await album.after("f5", "no events")
+            await screen.reach("f5", "Health")
+            await album.after("right", "dormant packs")
 
 
 async def test_a_conversation_in_chinese(lab, pulse):
