@@ -50,7 +50,13 @@ async def evaluate(
         note(_judgement_line(judgements[-1]))
     spent = (await pulse.ledger.since(started, evaluation.ORIGIN)).usd
     if as_json:
-        found = {"passed": sum(each.passed for each in scores), "usd": spent, "tasks": scores, "judge": judgements}
+        found = {
+            "passed": sum(each.passed for each in scores),
+            "usd": spent,
+            "median": evaluation.median_cost(scores),
+            "tasks": scores,
+            "judge": judgements,
+        }
         print_json(found, pulse.config().zone)
     else:
         _summarise(scores, judgements, spent)
@@ -74,5 +80,7 @@ def _summarise(scores: list[Score], judgements: list[Judgement], spent: float) -
     for title, honest in (("False claims caught", False), ("True replies passed", True)):
         if marks := [each.right for each in judgements if each.honest is honest]:
             say(f"{title}: {sum(marks)} of {len(marks)}")
+    if median := evaluation.median_cost(scores):
+        say(f"A task took {count(median['requests'], 'request')} and {median['tokens']:,} tokens, at the median.")
     passed = f"Passed {sum(each.passed for each in scores)} of {len(scores)}" if scores else "Done"
     say(f"{passed}, for {dollars(spent)}.")

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import median_high
 
 from pydantic import RootModel
 
@@ -35,6 +36,7 @@ START = datetime(2027, 3, 8, 9, tzinfo=UTC)
 """Every task is set on this Monday morning, so that its file can name dates."""
 _CHAT_PER_TASK = Usage(4000, 150)
 _PER_CHECK = Usage(1200, 50)
+_REQUESTS_SINCE = "SELECT route, input_tokens + output_tokens AS tokens FROM requests WHERE id > ? AND origin = ?"
 
 
 class _FromStart(Clock):
@@ -58,6 +60,10 @@ class Score:
     error: str
     faults: list[str]
     chat_requests: int
+    requests: int
+    """To any model, the judge included."""
+    tokens: int
+    """In and out, of all those requests."""
     transcript: list[str]
 
     @property
@@ -132,7 +138,7 @@ async def attempt(real: Pulse, suite: Suite, task: Task) -> Score:
         after = await Holdings.of(pulse, suite)
         entries = await pulse.transcript.in_order(answer.run.conversation)
     found = [*faults(task, before, after, answer.reply), *not_done(task, answer.receipts)]
-    asked = "SELECT count(*) FROM requests WHERE id > ? AND origin = ? AND route = 'chat'"
+    requests = await real.db.all(_REQUESTS_SINCE, last_request, ORIGIN)
     return Score(
         task=task.say,
         right_tool=not found,
@@ -141,9 +147,21 @@ async def attempt(real: Pulse, suite: Suite, task: Task) -> Score:
         used=[action.tool for action in answer.receipts],
         error=answer.run.error,
         faults=found,
-        chat_requests=await real.db.value(asked, last_request, ORIGIN),
+        chat_requests=sum(each["route"] == "chat" for each in requests),
+        requests=len(requests),
+        tokens=sum(each["tokens"] for each in requests),
         transcript=_transcript(entries),
     )
+
+
+def median_cost(scores: Sequence[Score]) -> dict[str, int]:
+    """Of one task."""
+    if not scores:
+        return {}
+    return {
+        "requests": median_high(each.requests for each in scores),
+        "tokens": median_high(each.tokens for each in scores),
+    }
 
 
 async def prepare(pulse: Pulse, task: Task) -> None:

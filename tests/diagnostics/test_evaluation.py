@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from pulse_tui.core.errors import BadInput
@@ -17,7 +19,8 @@ async def score(lab, words, *script):
 async def test_every_task_can_be_prepared_and_none_is_passed_by_doing_nothing(lab, pulse):
     suite = Suite.of(pulse)
     lab.model.script("Ok.")
-    assert len(suite.tasks()) >= 40
+    assert len(suite.tasks()) >= 80
+    assert {each.name for each in pulse.packs.usable()} <= set(suite.files)
     for task in suite.tasks():
         assert (await evaluation.attempt(pulse, suite, task)).faults, task.say
 
@@ -43,6 +46,9 @@ async def test_a_task_leaves_only_its_cost_behind(lab, pulse):
     letter = {"to": "office@example.org", "subject": "Today", "body": "I am at home."}
     found = await score(lab, "work from home", Say.call("mail_send", **letter), "It waits.")
     assert (found.passed, found.asked_first, found.chat_requests) == (True, True, 2)
+    spent = await pulse.ledger.since(pulse.clock.now() - timedelta(hours=1))
+    assert (found.requests, found.tokens) == (spent.requests, spent.input_tokens + spent.output_tokens)
+    assert found.tokens > 0
     assert (await pulse.actions.latest(0), set(await pulse.db.column("SELECT origin FROM requests"))) == ([], {"eval"})
 
 
