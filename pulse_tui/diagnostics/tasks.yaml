@@ -1,4 +1,4 @@
-# Tasks for `pulse eval`. It is Monday 2027-03-08, 09:00. docs/packs.md has the format.
+# Tasks for `pulse eval`. It is Monday 2027-03-08, 09:00. docs/building/writing-a-pack.md has the format.
 records:
   reminders_list: {}
 tasks:

@@ -25,7 +25,7 @@ _PACKAGE = Path(__file__).parents[1]
 FOLDER = _PACKAGE / "manual" if (_PACKAGE / "manual").is_dir() else _PACKAGE.with_name("docs")
 """Inside the package when it came from a wheel; beside it in a checkout."""
 _CONNECTING = "connecting"
-_FOR_DEVELOPERS = ("architecture", "performance", "sdk", "limits")
+_NOT_SEARCHED = ("README", "architecture", "performance", "sdk", "limits")
 _HEADING = re.compile(r"#{1,3} (.+)")
 _BLOCK = re.compile(r"```.*?```|[^\n]+(?:\n(?!```)[^\n]+)*", re.DOTALL)
 
@@ -57,7 +57,7 @@ async def connect(ctx: LiveContext, what: Annotated[str, Field(description="Such
 def form_named_in(steps: str) -> tuple[str, str] | None:
     """The dashboard's command, with its word, if the steps are those of one section on connecting."""
     found = re.search(r"`/(start|setup) ?(\w*)`", steps)
-    is_one_section = re.findall(r"\((\w+)\.md\)\n", steps) == [_CONNECTING]
+    is_one_section = re.findall(r"([\w-]+)\.md\)\n", steps) == [_CONNECTING]
     return (found[1], found[2]) if found and is_one_section else None
 
 
@@ -80,10 +80,11 @@ def _passages() -> list[tuple[str, str, str, str]]:
     """Each section, cut between paragraphs where it is long."""
     passages = []
     for file in sorted(FOLDER.rglob("*.md")):
-        if file.stem in _FOR_DEVELOPERS:
+        if file.stem in _NOT_SEARCHED:
             continue
+        name = file.relative_to(FOLDER).as_posix()
         for heading, body in _sections(file.read_text("utf-8")):
-            passages.append((indexed(heading), indexed(body), file.stem, f"{heading} ({file.name})\n{body}"))
+            passages.append((indexed(heading), indexed(body), file.stem, f"{heading} ({name})\n{body}"))
     return passages
 
 

@@ -17,7 +17,7 @@ _RESERVED = "reserved"
 
 def require_boss(ctx: Ctx) -> None:
     if not ctx.settings.boss.enabled:
-        raise BadInput("BOSS Zhipin is not switched on.", "Read docs/job.md, then set packs.job.boss.enabled.")
+        raise BadInput("BOSS Zhipin is not switched on.", "Read docs/packs/job.md, then set packs.job.boss.enabled.")
 
 
 async def skip_unless_ready(ctx: Ctx) -> None:

@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/ from the real dashboard: the chat with a scripted model, the others from the demo.
+"""Draw the pictures in docs/pictures from the real dashboard: the chat with a scripted model, the others from the demo.
 
 python -m tests.bench.screenshot [FOLDER]
 """
@@ -83,4 +83,4 @@ async def desk(folder):
 
 if __name__ == "__main__":
     for draw in (today, chat, samples, desk):
-        asyncio.run(draw(Path(sys.argv[1] if sys.argv[1:] else "docs")))
+        asyncio.run(draw(Path(sys.argv[1] if sys.argv[1:] else "docs/pictures")))

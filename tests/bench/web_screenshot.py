@@ -1,4 +1,4 @@
-"""Draw docs/web.png from the real web app, on the demo's data and with a scripted model.
+"""Draw docs/pictures/web.png from the real web app, on the demo's data and with a scripted model.
 
 python -m tests.bench.web_screenshot [FOLDER]
 """
@@ -67,4 +67,4 @@ async def main(folder):
 
 
 if __name__ == "__main__":
-    asyncio.run(main(Path(sys.argv[1] if sys.argv[1:] else "docs")))
+    asyncio.run(main(Path(sys.argv[1] if sys.argv[1:] else "docs/pictures")))

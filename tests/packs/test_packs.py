@@ -122,7 +122,7 @@ def test_bundled_packs_import_only_the_sdk():
 
 
 async def test_the_example_in_the_manual_works(tmp_path, site):
-    manual = (Path(__file__).parents[2] / "docs/packs.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/building/writing-a-pack.md").read_text()
     code, *_, test = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     site.pages |= {"/A1": {"status": "overdue"}, "/A1/complaints": {}}
     names = {"PACK": write_pack(tmp_path, "parcels", code), "CARRIER": site.url}

@@ -38,10 +38,10 @@ async def write_fixture(site):
 
 
 async def main(site):
-    (HERE.parents[1] / "docs/limits.md").write_text(limits_page())
-    (HERE.parents[1] / "docs/sdk.md").write_text(sdk_reference())
+    (HERE.parents[1] / "docs/reference/limits.md").write_text(limits_page())
+    (HERE.parents[1] / "docs/building/sdk.md").write_text(sdk_reference())
     async with open_lab(browser={"executable": "none-such"}) as lab:
-        (HERE.parents[1] / "docs/cli.md").write_text(await reference(lab.pulse))
+        (HERE.parents[1] / "docs/reference/cli.md").write_text(await reference(lab.pulse))
         os.environ["PULSE_HOME"], lab.clock.time = str(lab.home), datetime.now(UTC)
         await fill(lab, site)
         lines = await surface(lab, site) | set((HERE / "surface.txt").read_text().splitlines())

@@ -1,4 +1,4 @@
-"""docs/limits.md, made from limits.txt by putting each constant's value in the place of its name."""
+"""docs/reference/limits.md, made from limits.txt by putting each constant's value in the place of its name."""
 
 import re
 from datetime import timedelta

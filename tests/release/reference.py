@@ -1,4 +1,4 @@
-"""docs/cli.md, made from the commands themselves."""
+"""docs/reference/cli.md, made from the commands themselves."""
 
 import typer
 
@@ -6,8 +6,8 @@ from pulse_tui.cli.main import COMMANDS, app
 
 _OPENING = """# Command reference
 
-This page is generated: run `python -m tests.release` after changing a command. [Using the shell](commands.md) has the
-conventions, and `--help` has each option's details.
+This page is generated: run `python -m tests.release` after changing a command.
+[Using the shell](../using/commands.md) has the conventions, and `--help` has each option's details.
 """
 
 

@@ -1,4 +1,4 @@
-"""docs/sdk.md, made from the SDK's own signatures and docstrings."""
+"""docs/building/sdk.md, made from the SDK's own signatures and docstrings."""
 
 import ast
 import inspect
@@ -10,7 +10,7 @@ from pulse_tui.sdk import browser, context, hosting, testing
 INTERNAL = ("folder_in", "to_json", "from_json")
 _OPENING = """# SDK reference
 
-Everything that `pulse_tui.sdk` and `pulse_tui.sdk.testing` offer. [Writing a pack](packs.md) explains it.
+Everything that `pulse_tui.sdk` and `pulse_tui.sdk.testing` offer. [Writing a pack](writing-a-pack.md) explains it.
 This page is generated: run `python -m tests.release` after a change.
 """
 REACHED_THROUGH_CONTEXT = (

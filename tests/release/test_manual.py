@@ -12,17 +12,28 @@ NO_LIMITS = ("MOST_PER_SOURCE", "LONGEST_SHOWN")
 
 
 def test_the_page_of_limits_is_current():
-    assert (ROOT / "docs/limits.md").read_text() == limits_page(), "run: python -m tests.release"
+    assert (ROOT / "docs/reference/limits.md").read_text() == limits_page(), "run: python -m tests.release"
 
 
 def test_the_sdk_reference_is_current():
-    assert (ROOT / "docs/sdk.md").read_text() == sdk_reference(), "run: python -m tests.release"
+    assert (ROOT / "docs/building/sdk.md").read_text() == sdk_reference(), "run: python -m tests.release"
 
 
 def test_the_architecture_names_every_folder():
     page = (ROOT / "docs/architecture.md").read_text()
     folders = {file.parent.name for file in ROOT.glob("pulse_tui/*/__init__.py")}
     assert {name for name in folders if f"`{name}/`" not in page} == set()
+
+
+def test_each_bundled_pack_has_one_page():
+    packs = {file.parent.name for file in ROOT.glob("skills/*/SKILL.md")}
+    assert {page.stem for page in ROOT.glob("docs/packs/*.md")} == packs
+
+
+def test_the_index_leads_to_every_page():
+    docs = ROOT / "docs"
+    linked = set(re.findall(r"\]\(([\w/-]+\.md)", (docs / "README.md").read_text()))
+    assert linked == {page.relative_to(docs).as_posix() for page in docs.rglob("*.md")} - {"README.md"}
 
 
 def test_the_core_names_no_tool_table_or_patrol_of_a_pack():
@@ -51,7 +62,9 @@ def test_each_limit_in_the_code_is_stated():
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page",
+    [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))],
+    ids=lambda page: page.stem,
 )
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?", page.read_text()):

@@ -22,4 +22,6 @@ async def test_nothing_public_is_lost_and_nothing_becomes_public_by_accident(lab
 
 
 async def test_the_command_reference_is_current(pulse):
-    assert (HERE.parents[1] / "docs/cli.md").read_text() == await reference(pulse), "run: python -m tests.release"
+    assert (HERE.parents[1] / "docs/reference/cli.md").read_text() == await reference(pulse), (
+        "run: python -m tests.release"
+    )

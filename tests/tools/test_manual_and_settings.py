@@ -30,7 +30,7 @@ async def test_the_manual_answers_with_a_few_passages(lab, question, answer):
 
 
 async def test_a_page_of_the_manual_is_a_file_of_the_skill(lab):
-    assert "BotFather" in (await lab.call("load_skill", name="pulse", file="connecting.md")).result
+    assert "BotFather" in (await lab.call("load_skill", name="pulse", file="starting/connecting.md")).result
 
 
 async def test_a_setting_waits_with_its_diff_whatever_the_rules_allow(lab, pulse):
