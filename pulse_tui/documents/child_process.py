@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from typing import ParamSpec, TypeVar
 
 from pulse_tui.core.errors import PulseError
@@ -39,7 +40,8 @@ class ChildProcess:
 
     async def run(self, function: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
         """`function` must stand at the top of a module. A PulseError that it raises is raised here."""
-        request = pickle.dumps((self._seconds, partial(function, *arguments, **named)))
+        call = pickle.dumps(partial(function, *arguments, **named))
+        request = pickle.dumps((self._seconds, _package_of(function), call))
         async with self._turn:
             try:
                 answer = await self._exchange(request)
@@ -62,7 +64,7 @@ class ChildProcess:
             await process.communicate()
 
     async def _exchange(self, request: bytes) -> bytes:
-        if self._process is None:
+        if self._process is None or self._process.returncode is not None:
             pipe = asyncio.subprocess.PIPE
             command = (sys.executable, "-P", "-m", worker.__name__)
             self._process = await asyncio.create_subprocess_exec(
@@ -80,3 +82,9 @@ class ChildProcess:
                 raise Stopped(f"it takes more than {self._seconds} seconds") from error
             # Libraries that are not written in Python crash when they are refused memory.
             raise Stopped(f"it is damaged, or needs more than {file_size(worker.MOST_MEMORY)} of memory") from error
+
+
+def _package_of(function: Callable[..., object]) -> ModuleSpec | None:
+    """A pack is imported from its folder under a made-up name, by which the child could not find it."""
+    package = sys.modules[function.__module__.partition(".")[0]].__spec__
+    return package if package and isinstance(package.loader, SourceFileLoader) else None

@@ -7,8 +7,9 @@ import pickle
 import resource
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 
 from pulse_tui.core.errors import PulseError, describe
 
@@ -28,26 +29,35 @@ def serve() -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     while True:
         try:
-            seconds, call = pickle.load(sys.stdin.buffer)
+            seconds, package, call = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        answer = _answer(seconds, call)
+        answer = _answer(seconds, package, call)
         answers.write(len(answer).to_bytes(SIZE_BYTES))
         answers.write(answer)
         answers.flush()
 
 
-def _answer(seconds: int, call: Callable[[], object]) -> bytes:
+def _answer(seconds: int, package: ModuleSpec | None, call: bytes) -> bytes:
     # The signal ends the process even inside a library's own code, and even if the parent has gone.
     signal.alarm(seconds)
     try:
-        return pickle.dumps(call())
+        if package and package.name not in sys.modules:
+            _import(package)
+        return pickle.dumps(pickle.loads(call)())
     except (PulseError, MemoryError) as error:
         return pickle.dumps(error)
     except Exception as error:
         return pickle.dumps(PulseError(describe(error)))
     finally:
         signal.alarm(0)
+
+
+def _import(package: ModuleSpec) -> None:
+    assert package.loader
+    module = module_from_spec(package)
+    sys.modules[package.name] = module
+    package.loader.exec_module(module)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from pulse_tui.documents.formats.scans import has_tesseract
 from pulse_tui.documents.formats.spreadsheets import delimited_rows
 from pulse_tui.documents.portions import Portion, passages_of, portion_of, search_document
 from pulse_tui.documents.reader import DocumentReader, document_bytes, read_document
+from pulse_tui.documents.shared_worker import in_worker
 from pulse_tui.documents.table_queries import QueryResult, query_tables
 from pulse_tui.documents.typed_tables import TypedTable, typed_table
 from pulse_tui.formats.content_lines import Component, ContentLine
@@ -201,6 +202,7 @@ __all__ = [
     "folded",
     "has_tesseract",
     "html_to_text",
+    "in_worker",
     "one_line",
     "parse_duration",
     "parse_repeat",

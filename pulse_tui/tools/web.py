@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
-
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.execution import Instead
 from pulse_tui.actions.public_web import Private, PrivateAddress, intent_to_fetch
 from pulse_tui.core.errors import PulseError
 from pulse_tui.documents.parsing import format_of
 from pulse_tui.documents.reader import read_document
+from pulse_tui.documents.shared_worker import in_worker
 from pulse_tui.formats.html import read_page
 from pulse_tui.net.http import Response
 from pulse_tui.safety.addresses import host_of, is_private, links_in
@@ -32,7 +31,7 @@ async def web_fetch(ctx: LiveContext, url: str, private: Private = False) -> Res
     text = answer.text
     caveat = f"\n\n[{answer.decoded.caveat}]" if answer.decoded.is_guess else ""
     if "html" in answer.media_type or (not answer.media_type and "<html" in text[:1000].lower()):
-        page = await asyncio.to_thread(read_page, text, answer.url)
+        page = await in_worker(read_page, text, answer.url)
         body = f"{page.title}\n\n{page.text or '(The page has no text without JavaScript.)'}".strip()
         return Result(body + caveat, outside=source, links=(answer.url, *page.links, *links_in(page.text)))
     if answer.media_type.startswith(("image/", "audio/", "video/")) or (answer.content and not text):

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
-from pulse_tui.sdk import Context, OverBudget, PulseError, Skip, count
+from pulse_tui.sdk import Context, OverBudget, PulseError, Skip, count, in_worker
 
 from . import bookmarks
 from .digests import Digest
@@ -86,8 +85,10 @@ class Run:
         topic = self._topic
         items = self._items
         fetched = await fetch(ctx, topic.by_address.values(), await bookmarks.load(ctx, name))
-        fresh = await asyncio.to_thread(dedup.unseen, name, fetched, await items.keys(name), ctx.now(), topic.max_age)
-        marked = await asyncio.to_thread(dedup.dedup, fresh, await items.history(name)) if fresh else []
+        fresh = []
+        if any(each.entries for each in fetched):
+            fresh = await in_worker(dedup.unseen, name, fetched, await items.keys(name), ctx.now(), topic.max_age)
+        marked = await in_worker(dedup.dedup, fresh, await items.history(name)) if fresh else []
         async with ctx.db.transaction():
             await items.add(marked)
             await bookmarks.save(ctx, name, {each.source.address: each.bookmark for each in fetched})
@@ -152,7 +153,7 @@ class Run:
         if not guests:
             return []
         history = await self._items.history(self._name)
-        marked = await asyncio.to_thread(dedup.dedup, (pick.item for _, pick in guests), history)
+        marked = await in_worker(dedup.dedup, [pick.item for _, pick in guests], history)
         return [guest for guest, item in zip(guests, marked, strict=True) if item.state is not State.DUPLICATE]
 
     async def _summarised(self, picks: list[Pick]) -> list[Pick]:

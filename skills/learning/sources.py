@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urldefrag
 
-from pulse_tui.sdk import BadInput, Document, PageText, document_bytes, one_line, read_document, read_page
+from pulse_tui.sdk import BadInput, Document, PageText, document_bytes, in_worker, one_line, read_document, read_page
 
 from .settings import Ctx
 
@@ -46,7 +46,7 @@ async def from_web(ctx: Ctx, address: str) -> Source:
     answer = await ctx.fetch(url, private=ctx.typed or ctx.is_private(url))
     if "html" not in answer.media_type or answer.content.startswith(b"%PDF"):
         return _of_document(await read_document(answer.url, answer.content), address)
-    page = await asyncio.to_thread(read_page, answer.text, answer.url)
+    page = await in_worker(read_page, answer.text, answer.url)
     return _checked(page.title, PageText(page.text).text, address)
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from pulse_tui.sdk import file_size, one_line
+from pulse_tui.sdk import file_size, in_worker, one_line
 
 from . import attachments, places, store, tending, uploads
 from .accounts import Account, Server
@@ -112,21 +111,21 @@ class Fetch:
         contents = await _contents(session, [each.uid for each in batch if each.size <= limit])
         heads = await session.contents([each.uid for each in batch if each.size > limit], "HEADER")
 
-        def outcome(envelope: Envelope) -> Received | str:
+        async def outcome(envelope: Envelope) -> Received | str:
             if envelope.uid in heads:
                 name = ""
                 with suppress(Unreadable):
-                    head = parse(heads[envelope.uid])
+                    head = await in_worker(parse, heads[envelope.uid])
                     name = f"'{one_line(head.subject, 80)}' from {head.sender} "
                 return f"{name or 'it '}is {file_size(envelope.size)}, and the limit is {file_size(limit)}"
             data = contents[envelope.uid]
             try:
-                return parse(data) if isinstance(data, bytes) else str(data).rstrip(".")
+                return await in_worker(parse, data) if isinstance(data, bytes) else str(data).rstrip(".")
             except Unreadable as error:
                 return str(error)
 
         present = [each for each in batch if each.uid in contents or each.uid in heads]
-        return await asyncio.to_thread(lambda: [(each, outcome(each)) for each in present])
+        return [(each, await outcome(each)) for each in present]
 
     async def _keep(self, envelope: Envelope, outcome: Received | str, folder: str, *, is_sent: bool) -> None:
         if isinstance(outcome, str):

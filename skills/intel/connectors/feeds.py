@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
-from pulse_tui.sdk import Context, PulseError, one_line
+from pulse_tui.sdk import Context, PulseError, in_worker, one_line
 
 from ..bookmarks import Bookmark
 from ..formats import Listing, parse
@@ -16,8 +14,6 @@ MOST_CANDIDATES = 3
 """Of the feeds that a page names, this many are tried."""
 _USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
 _ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
-_PARSING = ThreadPoolExecutor(1, "feeds")
-"""More threads would be no faster, and each takes its share of the interpreter from the screen."""
 
 
 class Server:
@@ -35,8 +31,7 @@ class Server:
         answer = await self._ctx.fetch(url, private=private, headers=headers)
         if before and answer.is_unchanged:
             return Listing("feed", before.title, ()), replace(before, problem="")
-        loop = asyncio.get_running_loop()
-        listing = await loop.run_in_executor(_PARSING, parse, answer.content, answer.url, answer.charset)
+        listing = await in_worker(parse, answer.content, answer.url, answer.charset)
         if listing.cut_short:
             # Its last entry may be half of one, and would be remembered so.
             problem = "It breaks off, so some entries may be missing."
