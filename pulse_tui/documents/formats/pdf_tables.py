@@ -28,7 +28,7 @@ _WORD = re.compile(r"\S+")
 _WIDE = re.compile("[\u2e80-\ud7ff\uff00-\uff60]")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Span:
     """A cell, or a column."""
 
@@ -39,14 +39,22 @@ class _Span:
     top: float = 0
 
     def overlap(self, other: _Span) -> float:
-        return min(self.right, other.right) - max(self.left, other.left)
+        # Each cell is set against each column, and calling min and max would take three times as long.
+        right = self.right if self.right < other.right else other.right
+        left = self.left if self.left > other.left else other.left
+        return right - left
 
     def is_beside(self, other: _Span) -> bool:
         return min(self.top, other.top) - max(self.bottom, other.bottom) > _TOUCHING
 
+    def widen_to(self, left: float, right: float) -> None:
+        if left < self.left:
+            self.left = left
+        if right > self.right:
+            self.right = right
+
     def take_in(self, other: _Span) -> None:
-        self.left = min(self.left, other.left)
-        self.right = max(self.right, other.right)
+        self.widen_to(other.left, other.right)
         self.text = f"{self.text} {other.text}".strip()
 
 
@@ -75,14 +83,15 @@ class _Lines:
 
     def _split(self, number: int) -> list[_Span]:
         cells: list[_Span] = []
+        line_start = self._starts[number]
         for word in _WORD.finditer(self.texts[number]):
-            left = self._measure(self._starts[number] + word.start()).left
-            last = self._measure(self._starts[number] + word.end() - 1)
-            span = _Span(left, last.right, word[0], last.bottom, last.top)
+            left = self._measure(line_start + word.start()).left
+            last = self._measure(line_start + word.end() - 1)
             if cells and left - cells[-1].right < _GAP * (last.top - last.bottom):
-                cells[-1].take_in(span)
+                cells[-1].widen_to(left, last.right)
+                cells[-1].text += f" {word[0]}"
             else:
-                cells.append(span)
+                cells.append(_Span(left, last.right, word[0], last.bottom, last.top))
         return cells
 
     def _measure(self, at: int) -> Any:
@@ -134,7 +143,8 @@ def _table(cells: list[_Span]) -> Rows:
     table = [[""] * len(columns) for _ in rows]
     for texts, row in zip(table, rows, strict=True):
         for cell in row:
-            at = max(range(len(columns)), key=lambda at: cell.overlap(columns[at]))
+            overlaps = [cell.overlap(column) for column in columns]
+            at = overlaps.index(max(overlaps))
             texts[at] = f"{texts[at]} {cell.text}".strip()
     return _under_their_headers(table)
 
@@ -175,7 +185,7 @@ def _columns(rows: list[list[_Span]]) -> list[_Span]:
             if not touched:
                 columns.append(_Span(cell.left, cell.right))
             elif len(touched) == 1:
-                touched[0].take_in(_Span(cell.left, cell.right))
+                touched[0].widen_to(cell.left, cell.right)
     return sorted(columns, key=lambda column: column.left)
 
 
