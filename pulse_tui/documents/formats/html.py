@@ -9,7 +9,7 @@ from pulse_tui.documents.document import Document, UnreadableDocument
 from pulse_tui.documents.formats.archive import Archive, beside
 from pulse_tui.documents.formats.pages import PageWriter
 from pulse_tui.formats.decoding import bytes_to_text
-from pulse_tui.formats.html import html_to_text
+from pulse_tui.formats.html import html_to_text, parse_html
 
 _TABLE_MARK = "\ufdd0"  # Unicode keeps it for a program's own use
 _WIDEST_SPAN = 100
@@ -44,9 +44,7 @@ def read_epub(archive: Archive) -> Document:
 def write_html(markup: str, writer: PageWriter) -> None:
     import lxml.html
 
-    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
-    source = markup.replace(_TABLE_MARK, "").encode(errors="replace")
-    root = lxml.html.document_fromstring(source + b"<p></p>", parser=parser)
+    root = parse_html(markup.replace(_TABLE_MARK, ""))
     tables: list[list[list[str]]] = []
     for table in root.xpath("//table[not(.//table)]"):  # one that holds others only lays the page out
         rows = _rows(table)
