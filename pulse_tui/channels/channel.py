@@ -102,15 +102,26 @@ class Host:
         self.http = pulse.http
         self.folder = pulse.home.root / channel
         """For files of its own. It is not made in advance."""
+        self.direct_chats: dict[str, str] = {}
+        """By account, the id of the direct chat with it, on a platform where the two differ."""
         self._pulse = pulse
         self._channel = channel
+        self._token = ""
 
     async def secret(self, written: str) -> str:
-        """Ask again after a refusal, so that a key which is stored or replaced later needs no restart."""
         return await asyncio.to_thread(self._pulse.secrets.resolve, written, f"channels.{self._channel}")
 
+    async def token(self, written: str) -> str:
+        """The secret that goes with every request. It is looked up once, since a keyring is slow."""
+        self._token = self._token or await self.secret(written)
+        return self._token
+
+    def forget_token(self) -> None:
+        """Call it after a refusal, so that a token which is stored or replaced later needs no restart."""
+        self._token = ""
+
     async def paired_accounts(self) -> list[str]:
-        return [peer.account for peer in await Peers(self._pulse.db).select("WHERE channel = ?", self._channel)]
+        return [peer.account for peer in await Peers(self._pulse.db).on_channel(self._channel)]
 
     async def place(self, bot: str) -> str:
         """How far this bot's messages have been read. Empty before the first."""
@@ -121,14 +132,13 @@ class Host:
 
 
 class Channel(ABC):
-    """A platform is made from its section of the configuration and a `Host`."""
+    """Somewhere that Pulse can send messages to."""
 
     name: ClassVar[str]
     longest: ClassVar[int]
     """Bytes of UTF-8 in one message."""
     gap: ClassVar[float]
     """Seconds between messages to one account."""
-    largest_in: ClassVar[int] = LARGEST_RECEIVED
     largest_out: ClassVar[int] = LARGEST_SENT
     """Bytes of one file."""
     has_buttons: ClassVar[bool] = True
@@ -136,35 +146,42 @@ class Channel(ABC):
     keeps_slash: ClassVar[bool] = False
     """Its apps take a leading slash for a command of their own."""
 
-    first_step = ""
-    """What the person must do before they can pair, as far as `log_in` has found."""
-
     def fits(self, text: StyledText) -> bool:
         """For a platform whose limit counts markup too. Leave room for an approval's outcome."""
         return True
-
-    async def log_in(self) -> str:
-        """Try the keys. Returns how a person finds the bot."""
-        raise NotImplementedError
-
-    @abstractmethod
-    async def listen(self, receive: Receive) -> None:
-        """Until the connection ends. An update is acknowledged only after `receive` has stored it."""
 
     @abstractmethod
     async def send(self, account: str, message: Outgoing) -> str:
         """Only its styles become markup. Returns the platform's id for the message."""
 
     async def edit(self, account: str, sent_as: str, message: Outgoing) -> None:
-        """Replace a message's text, and take its buttons away."""
-        raise NotImplementedError
+        """Replace a message's text, and take its buttons away. Optional: without it, set `can_edit` to False."""
+        raise Undeliverable("A message that was sent there cannot be changed.")
 
     async def send_file(self, account: str, file: File, key: str) -> None:
-        raise NotImplementedError
+        """Optional."""
+        raise Undeliverable("No file can be sent there.")
 
-    async def download(self, upload: Upload) -> File:
-        raise NotImplementedError
+
+class ChatChannel(Channel):
+    """One on which the person also writes to Pulse. It is made from its section of the configuration and a `Host`."""
+
+    largest_in: ClassVar[int] = LARGEST_RECEIVED
+    """Bytes of one file."""
+    first_step = ""
+    """What the person must do before they can pair, as far as `log_in` has found."""
+
+    @abstractmethod
+    async def log_in(self) -> str:
+        """Try the keys. Returns how a person finds the bot."""
+
+    @abstractmethod
+    async def listen(self, receive: Receive) -> None:
+        """Until the connection ends. An update is acknowledged only after `receive` has stored it."""
+
+    @abstractmethod
+    async def download(self, upload: Upload) -> File: ...
 
     async def show_typing(self, update: Update) -> None:
-        """Show that Pulse is working on the update, until cancelled."""
+        """Show that Pulse is working on the update, until cancelled. Optional."""
         return

@@ -58,7 +58,7 @@ async def _file(session: ChannelSession, words: str) -> None:
     guard = PathGuard.allowing(pulse.home, (*pulse.config().folders, *known))
     path = guard.resolve(Path(words.strip().strip("\"'“”‘’")))
     if refusal := guard.refusal(path):
-        raise BadInput(f"{path.name} cannot be sent: {refusal}.")
+        raise BadInput(f"{path.name} cannot be sent: {refusal}.", "Choose another file.")
     if not guard.is_allowed(path):
         raise BadInput(f"{path} is not in the workspace or an allowed folder.", "Ask for it in words, and approve.")
     await queue_file(pulse.db, session.peer.id, path)

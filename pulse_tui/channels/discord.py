@@ -15,7 +15,7 @@ from websockets.exceptions import ConnectionClosed
 from pulse_tui import __version__
 from pulse_tui.channels.channel import (
     Busy,
-    Channel,
+    ChatChannel,
     File,
     Host,
     Outgoing,
@@ -51,7 +51,7 @@ _TYPING_SECONDS = 8
 _MARKUP = re.compile(r"[\\*_~`|<>\[\]@]|(?<!\S)[#-]")
 
 
-class Discord(Channel):
+class Discord(ChatChannel):
     name = "discord"
     longest = 1700
     gap = 1.0
@@ -60,9 +60,6 @@ class Discord(Channel):
     def __init__(self, settings: config.Discord, host: Host) -> None:
         self._settings = settings
         self._host = host
-        self._token = ""
-        self._chats: dict[str, str] = {}
-        """By account, the id of the direct chat with it."""
         self._sequence: int | None = None
         self._is_answered = True
 
@@ -81,7 +78,8 @@ class Discord(Channel):
         # A wrong token fails here. Discord forbids trying one on the gateway again and again.
         address = f"{(await self._call('GET', '/gateway/bot'))['url']}/?v=10&encoding=json"
         about = {"os": sys.platform, "browser": "pulse-tui", "device": "pulse-tui"}
-        login = {"token": self._token, "intents": _DIRECT_MESSAGES, "properties": about}
+        token = await self._host.token(self._settings.token)
+        login = {"token": token, "intents": _DIRECT_MESSAGES, "properties": about}
         async with connect(address, **websocket_options(address)) as socket, asyncio.TaskGroup() as tasks:
             hello = json.loads(await socket.recv())
             self._sequence = None
@@ -181,18 +179,18 @@ class Discord(Channel):
             await asyncio.sleep(_TYPING_SECONDS)
 
     async def _chat_with(self, account: str) -> str:
-        if account not in self._chats:
-            chat = await self._call("POST", "/users/@me/channels", json={"recipient_id": account})
-            self._chats[account] = chat["id"]
-        return self._chats[account]
+        chats = self._host.direct_chats
+        if account not in chats:
+            chats[account] = (await self._call("POST", "/users/@me/channels", json={"recipient_id": account}))["id"]
+        return chats[account]
 
     async def _call(self, method: str, path: str, **options: Any) -> Any:
-        self._token = self._token or await self._host.secret(self._settings.token)
-        headers = {"authorization": f"Bot {self._token}", "user-agent": f"DiscordBot (pulse-tui, {__version__})"}
+        token = await self._host.token(self._settings.token)
+        headers = {"authorization": f"Bot {token}", "user-agent": f"DiscordBot (pulse-tui, {__version__})"}
         address = self._settings.base_url + path
         response = await request(self._host.http, "Discord", method, address, headers=headers, **options)
         if response.status_code == 401:
-            self._token = ""
+            self._host.forget_token()
             raise PulseError("Discord does not know the token.", "Check channels.discord.token.")
         answer = json_in(response, "Discord") if response.content else {}
         if response.is_success:

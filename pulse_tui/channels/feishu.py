@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from pulse_tui.channels.channel import Busy, Channel, File, Host, Outgoing, Receive, Undeliverable, Update, Upload
+from pulse_tui.channels.channel import Busy, ChatChannel, File, Host, Outgoing, Receive, Undeliverable, Update, Upload
 from pulse_tui.channels.feishu_frames import CONTROL, DATA, Frame, frame
 from pulse_tui.channels.styled_text import ADDRESS, Span, Style, StyledText
 from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, request
@@ -29,7 +29,7 @@ _MESSAGES = "/open-apis/im/v1/messages"
 _STYLES = {Style.BOLD: "bold", Style.ITALIC: "italic", Style.STRUCK: "lineThrough"}
 
 
-class Feishu(Channel):
+class Feishu(ChatChannel):
     name = "feishu"
     longest = 7000
     gap = 0.2

@@ -10,7 +10,7 @@ from functools import partial
 from pkgutil import resolve_name
 
 from pulse_tui.app.channel_registry import CHAT_CHANNELS, configured_chat_channels, note_failure, was_set_up_since
-from pulse_tui.channels.channel import Busy, Channel, Host
+from pulse_tui.channels.channel import Busy, ChatChannel, Host
 from pulse_tui.channels.delivery import Delivery
 from pulse_tui.channels.inbox import ChannelInbox
 from pulse_tui.channels.notifiers import NAME, Notifiers
@@ -28,10 +28,11 @@ SET_UP_SECONDS = 2.0
 """How soon a channel notices that its form has been filled in again."""
 HEALTHY_SECONDS = 60
 """A failure after this long is the first of a new series."""
+_WHAT_NEXT = "Pulse keeps trying, and `pulse channels` shows how it stands."
 
 
-def _chat_channel(pulse: Pulse, name: str, settings: object) -> Channel:
-    channel: Channel = resolve_name(CHAT_CHANNELS[name])(settings, Host(pulse, name))
+def _chat_channel(pulse: Pulse, name: str, settings: object) -> ChatChannel:
+    channel: ChatChannel = resolve_name(CHAT_CHANNELS[name])(settings, Host(pulse, name))
     return channel
 
 
@@ -64,7 +65,7 @@ async def run_channels(pulse: Pulse) -> None:
     configured = configured_chat_channels(pulse.config())
     chats = [await asyncio.to_thread(_chat_channel, pulse, name, settings) for name, settings in configured.items()]
     notifiers = Notifiers()
-    outbox = ChannelOutbox(pulse, {each.name: each for each in [*chats, notifiers]})
+    outbox = ChannelOutbox(pulse, {each.name: each for each in chats} | {NAME: notifiers})
     await outbox.cursor()
     await _match_targets(pulse, notifiers)
     async with asyncio.TaskGroup() as tasks:
@@ -76,7 +77,7 @@ async def run_channels(pulse: Pulse) -> None:
             tasks.create_task(_persist(pulse, NAME, partial(_notify, pulse, notifiers, written)))
 
 
-async def _serve(pulse: Pulse, inbox: ChannelInbox, channel: Channel, settings: object) -> None:
+async def _serve(pulse: Pulse, inbox: ChannelInbox, channel: ChatChannel, settings: object) -> None:
     """It starts afresh each time that the person sets it up, which may change its keys and none of its settings."""
     name = channel.name
     while True:
@@ -143,4 +144,4 @@ async def _record(pulse: Pulse, name: str, error: Exception, *, tell: bool) -> N
     problem = pulse.secrets.redact(describe(error))
     await note_failure(pulse, name, problem)
     if tell:
-        await pulse.outbox.add(f"{name} keeps failing: {problem}", "channels", once=f"{now:%F} {name}")
+        await pulse.outbox.add(f"{name} keeps failing: {problem} {_WHAT_NEXT}", "channels", once=f"{now:%F} {name}")

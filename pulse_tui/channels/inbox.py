@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from pulse_tui.app.channel_registry import note_failure
 from pulse_tui.app.slash_commands import SlashCommand
-from pulse_tui.channels.channel import Channel, Update
+from pulse_tui.channels.channel import ChatChannel, Update
 from pulse_tui.channels.commands import REPEATABLE, ChannelSession, command_in, help_for, laid_out
 from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peer, Peers
@@ -54,7 +54,7 @@ class ChannelInbox:
         """The rows of commands that are under way."""
         self._arrived: Mapping[str, asyncio.Event] = {name: asyncio.Event() for name in outbox.channels}
 
-    async def receive(self, channel: Channel, update: Update) -> None:
+    async def receive(self, channel: ChatChannel, update: Update) -> None:
         """It takes no time to speak of, since a platform waits only three seconds."""
         now = self._db.clock.now()
         async with self._db.transaction():
@@ -73,7 +73,7 @@ class ChannelInbox:
         quotation = update.quotation and replace(update.quotation, text=redact(update.quotation.text))
         return dict(_STORED.dump_python(replace(update, text=redact(update.text), quotation=quotation)))
 
-    async def _pair(self, channel: Channel, update: Update) -> None:
+    async def _pair(self, channel: ChatChannel, update: Update) -> None:
         words = well_formed(update.text).split()
         if not (peer := await self._peers.pair(channel.name, update.account, words[-1] if words else "")):
             await self._db.emit(EventKind.CHANNEL_REFUSED, channel=channel.name, account=update.account[:64])
@@ -84,7 +84,7 @@ class ChannelInbox:
         for action in await self._pulse.approvals.pending():
             await self._outbox.offer(peer, action)
 
-    async def work(self, channel: Channel) -> None:
+    async def work(self, channel: ChatChannel) -> None:
         """Take a channel's updates in order, starting with any that the last process left."""
         arrived = self._arrived[channel.name]
         while True:
@@ -99,7 +99,7 @@ class ChannelInbox:
             except Exception as error:  # it would fail each time, and hold up every later message
                 await self._close(waiting, self._told(error))
 
-    async def _next(self, channel: Channel) -> _Waiting | None:
+    async def _next(self, channel: ChatChannel) -> _Waiting | None:
         found = await self._stored(channel)
         while found and found[0].update.album:
             before = len(found)
@@ -108,8 +108,8 @@ class ChannelInbox:
                 return _as_one_album(found)
         return found[0] if found else None
 
-    async def _stored(self, channel: Channel) -> list[_Waiting]:
-        peers = {peer.id: peer for peer in await self._peers.select("WHERE channel = ?", channel.name)}
+    async def _stored(self, channel: ChatChannel) -> list[_Waiting]:
+        peers = {peer.id: peer for peer in await self._peers.on_channel(channel.name)}
         running = set(self._running)  # one may end while the rows are read
         return [
             _Waiting([row["id"]], peers[row["peer"]], _STORED.validate_json(row["content"]), bool(row["begun"]))
@@ -117,7 +117,7 @@ class ChannelInbox:
             if row["peer"] in peers and row["id"] not in running
         ]
 
-    async def _take(self, channel: Channel, waiting: _Waiting) -> None:
+    async def _take(self, channel: ChatChannel, waiting: _Waiting) -> None:
         if waiting.update.problem:
             await self._close(waiting, waiting.update.problem)
         elif found := command_in(waiting.update):
@@ -126,7 +126,7 @@ class ChannelInbox:
             await self._say(channel, waiting)
 
     async def _obey(
-        self, channel: Channel, waiting: _Waiting, command: SlashCommand[ChannelSession], words: str
+        self, channel: ChatChannel, waiting: _Waiting, command: SlashCommand[ChannelSession], words: str
     ) -> None:
         if waiting.begun and command.name not in REPEATABLE:
             typed = f"/{command.name} {words}".strip()
@@ -149,7 +149,7 @@ class ChannelInbox:
         else:
             self._tasks.create_task(self._in_background(channel, waiting, run))
 
-    async def _say(self, channel: Channel, waiting: _Waiting) -> None:
+    async def _say(self, channel: ChatChannel, waiting: _Waiting) -> None:
         peer = waiting.peer
         async with _typing(channel, waiting.update):
             message = await read_message(self._pulse, channel, waiting.update, peer.conversation)
@@ -161,7 +161,9 @@ class ChannelInbox:
             await self._outbox.expect(peer, run.id)
         self._tasks.create_task(self._in_background(channel, waiting, partial(self._pulse.agent.finish, run.id)))
 
-    async def _in_background(self, channel: Channel, waiting: _Waiting, work: Callable[[], Awaitable[object]]) -> None:
+    async def _in_background(
+        self, channel: ChatChannel, waiting: _Waiting, work: Callable[[], Awaitable[object]]
+    ) -> None:
         try:
             async with _typing(channel, waiting.update):
                 await work()
@@ -195,7 +197,7 @@ def _as_one_album(found: list[_Waiting]) -> _Waiting:
 
 
 @asynccontextmanager
-async def _typing(channel: Channel, update: Update) -> AsyncIterator[None]:
+async def _typing(channel: ChatChannel, update: Update) -> AsyncIterator[None]:
     """Only for work that takes a moment. The sign's own failures are of no concern."""
 
     async def show() -> None:

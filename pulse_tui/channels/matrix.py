@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from pulse_tui.channels.channel import Busy, Channel, File, Host, Outgoing, Receive, Undeliverable, Update, Upload
+from pulse_tui.channels.channel import Busy, ChatChannel, File, Host, Outgoing, Receive, Undeliverable, Update, Upload
 from pulse_tui.channels.matrix_events import ENCRYPTED, MESSAGE, content_of, update_in
 from pulse_tui.channels.styled_text import StyledText
 from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, request
@@ -42,7 +42,7 @@ class _Room:
     is_encrypted: bool
 
 
-class Matrix(Channel):
+class Matrix(ChatChannel):
     name = "matrix"
     longest = 8000
     gap = 0.5
@@ -52,7 +52,6 @@ class Matrix(Channel):
     def __init__(self, settings: config.Matrix, host: Host) -> None:
         self._settings = settings
         self._host = host
-        self._token = ""
         self._me = ""
         self._encryption: Encryption | None = None
         self._ready = asyncio.Event()
@@ -95,7 +94,8 @@ class Matrix(Channel):
         if self._settings.encryption:
             if not can_encrypt():
                 raise BadInput("channels.matrix.encryption is on, and matrix-nio is not installed.", HOW_TO_ENCRYPT)
-            self._encryption = await asyncio.to_thread(self._load_keys, me["device_id"])
+            token = await self._host.token(self._settings.token)
+            self._encryption = await asyncio.to_thread(self._load_keys, me["device_id"], token)
         try:
             yield
         finally:
@@ -103,10 +103,10 @@ class Matrix(Channel):
             if self._encryption:
                 await self._encryption.close()
 
-    def _load_keys(self, device: str) -> Encryption:
+    def _load_keys(self, device: str, token: str) -> Encryption:
         from pulse_tui.channels.matrix_encryption import Encryption
 
-        return Encryption(self._settings.homeserver, self._me, device, self._token, self._host.folder)
+        return Encryption(self._settings.homeserver, self._me, device, token, self._host.folder)
 
     async def _events(self, room: str, timeline: JsonObject, place: str) -> list[JsonObject]:
         """Oldest first, with any that the server left out after a long absence."""
@@ -200,7 +200,10 @@ class Matrix(Channel):
         person, _, room_id = account.partition(" ")
         room = await self._room(room_id)
         if room.members != {self._me, person}:
-            raise Undeliverable(f"The Matrix room no longer holds just {person} and Pulse.")
+            raise Undeliverable(
+                f"The Matrix room no longer holds just {person} and Pulse.",
+                "Remove the others from it, or pair again in a new room.",
+            )
         if room.is_encrypted and not self._encryption:
             raise Undeliverable(f"The Matrix room is encrypted. {HOW_TO_ENCRYPT}")
         return room
@@ -219,15 +222,14 @@ class Matrix(Channel):
         return str(stored["content_uri"])
 
     async def _bearer(self) -> dict[str, str]:
-        self._token = self._token or await self._host.secret(self._settings.token)
-        return {"authorization": f"Bearer {self._token}"}
+        return {"authorization": f"Bearer {await self._host.token(self._settings.token)}"}
 
     async def _call(self, method: str, path: str, **options: Any) -> Any:
         address = self._settings.homeserver + _CLIENT + path
         try:
             return await _ask(self._host.http, method, address, headers=await self._bearer(), **options)
         except _UnknownToken:
-            self._token = ""
+            self._host.forget_token()
             raise
 
 
@@ -258,7 +260,7 @@ async def new_device(http: Http, homeserver: str, user: str, password: str) -> t
 async def _ask(http: Http, method: str, address: str, **options: Any) -> Any:
     response = await request(http, "Matrix", method, address, **options)
     if response.status_code == 413:  # often a proxy's answer, in HTML
-        raise Undeliverable("It is larger than the homeserver takes.")
+        raise Undeliverable("It is larger than the homeserver takes.", "Send a smaller one.")
     answer = json_in(response, "Matrix")
     if response.is_success:
         return answer

@@ -94,18 +94,21 @@ class Encryption:
         try:
             return bytes(nio.crypto.decrypt_attachment(data, keys["key"], keys["sha256"], keys["iv"]))
         except nio.EncryptionError:
-            raise Undeliverable("It is not the file that its key was made for.") from None
+            raise Undeliverable("It is not the file that its key was made for.", "Send it again.") from None
 
 
 async def _exchanged(request: Awaitable[object]) -> None:
     try:
         _checked(await request)
     except (aiohttp.ClientError, OSError) as error:
-        raise PulseError(f"Could not reach Matrix ({type(error).__name__}).") from None
+        raise PulseError(f"Could not reach Matrix ({type(error).__name__}).", "Check your connection.") from None
 
 
 def _checked(response: Any) -> Any:
     """nio returns its failures."""
     if isinstance(response, nio.ErrorResponse):
-        raise PulseError(f"Matrix's keys could not be exchanged: {response.message}.")
+        raise PulseError(
+            f"Matrix's keys could not be exchanged: {response.message}.",
+            "If it goes on, run: pulse channels connect matrix",
+        )
     return response

@@ -55,6 +55,9 @@ class Peers:
             for row in await self._db.all(f"SELECT * FROM peers {rest}", *arguments)
         ]
 
+    async def on_channel(self, channel: str) -> list[Peer]:
+        return await self.select("WHERE channel = ?", channel)
+
     async def find(self, channel: str, account: str) -> Peer | None:
         return next(iter(await self.select("WHERE channel = ? AND account = ?", channel, account)), None)
 

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from pulse_tui.agent.attachments import attached_text
 from pulse_tui.agent.listening import as_voice_note
-from pulse_tui.channels.channel import Channel, File, Undeliverable, Update, Upload
+from pulse_tui.channels.channel import ChatChannel, File, Undeliverable, Update, Upload
 from pulse_tui.conversations.pictures import MOST_SENT
 from pulse_tui.conversations.transcript import Part, PartKind
 from pulse_tui.core.errors import BadInput, PulseError
@@ -32,11 +32,14 @@ class Message:
     refusals: list[str] = field(default_factory=list)
 
 
-async def read_message(pulse: Pulse, channel: Channel, update: Update, conversation: int | None) -> Message:
+async def read_message(pulse: Pulse, channel: ChatChannel, update: Update, conversation: int | None) -> Message:
     """It can take a while: never call it in a transaction. A file that is refused does not cost the text."""
     text = update.text.strip()
     if not (text or update.uploads):
-        raise BadInput("Pulse reads text, photos, documents and voice notes, and this was none of them.")
+        raise BadInput(
+            "Pulse reads text, photos, documents and voice notes, and this was none of them.",
+            "Send it as one of those.",
+        )
     message = Message(text)
     if update.forwarded and text:
         message = Message("(forwarded)", [attached_text("a forwarded message", text)])
@@ -58,7 +61,7 @@ async def read_message(pulse: Pulse, channel: Channel, update: Update, conversat
     return message
 
 
-async def _add_uploads(pulse: Pulse, channel: Channel, update: Update, message: Message) -> None:
+async def _add_uploads(pulse: Pulse, channel: ChatChannel, update: Update, message: Message) -> None:
     for upload in update.uploads[:MOST_SENT]:
         try:
             file = await _downloaded(channel, upload)
@@ -76,10 +79,13 @@ async def _add_uploads(pulse: Pulse, channel: Channel, update: Update, message: 
         message.refusals.append(f"Only the first {MOST_SENT} files of a message are read. Send the rest separately.")
 
 
-async def _downloaded(channel: Channel, upload: Upload) -> File:
+async def _downloaded(channel: ChatChannel, upload: Upload) -> File:
     name = _safe_name(upload.name)
     if upload.size > channel.largest_in:
-        raise BadInput(f"{name} is over {file_size(channel.largest_in)}, the limit for a file that is sent here.")
+        raise BadInput(
+            f"{name} is over {file_size(channel.largest_in)}, the limit for a file that is sent here.",
+            "Send a smaller one, or put it in the workspace and name it.",
+        )
     waits = list(WAITS_FOR_A_FILE)
     while True:
         try:

@@ -16,7 +16,7 @@ from websockets.asyncio.client import connect
 
 from pulse_tui.channels.channel import (
     Busy,
-    Channel,
+    ChatChannel,
     File,
     Host,
     Outgoing,
@@ -49,7 +49,7 @@ _WORKING = "hourglass_flowing_sand"
 _LINK = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 
 
-class Slack(Channel):
+class Slack(ChatChannel):
     name = "slack"
     longest = 2800
     gap = 1.0
@@ -58,9 +58,6 @@ class Slack(Channel):
     def __init__(self, settings: config.Slack, host: Host) -> None:
         self._settings = settings
         self._host = host
-        self._token = ""
-        self._chats: dict[str, str] = {}
-        """By account, the id of the direct chat with it."""
 
     async def log_in(self) -> str:
         bot = await self._call("auth.test")
@@ -129,11 +126,11 @@ class Slack(Channel):
     async def download(self, upload: Upload) -> File:
         address = upload.source["url"]
         if not is_slacks(address, self._settings.base_url):  # the request carries the token
-            raise Undeliverable("Slack has only a link to it. Upload the file itself.")
-        bearer = f"Bearer {await self._bot_token()}"
+            raise Undeliverable("Slack has only a link to it.", "Upload the file itself.")
+        bearer = f"Bearer {await self._host.token(self._settings.bot_token)}"
         fetched = await fetch_file(self._host.http, "Slack", address, self.largest_in, authorization=bearer)
         if fetched.media_type == "text/html" and upload.source["type"] != "text/html":
-            raise Undeliverable("Slack sent its login page. Give the app the files:read scope.")
+            raise Undeliverable("Slack sent its login page.", "Give the app the files:read scope.")
         return File(upload.name, fetched.content)
 
     async def show_typing(self, update: Update) -> None:
@@ -146,16 +143,13 @@ class Slack(Channel):
                 await asyncio.Future()
 
     async def _chat_with(self, account: str) -> str:
-        if account not in self._chats:
-            self._chats[account] = (await self._call("conversations.open", users=account))["channel"]["id"]
-        return self._chats[account]
-
-    async def _bot_token(self) -> str:
-        self._token = self._token or await self._host.secret(self._settings.bot_token)
-        return self._token
+        chats = self._host.direct_chats
+        if account not in chats:
+            chats[account] = (await self._call("conversations.open", users=account))["channel"]["id"]
+        return chats[account]
 
     async def _call(self, method: str, **fields: object) -> Any:
-        return await self._call_with(await self._bot_token(), "bot_token", method, fields)
+        return await self._call_with(await self._host.token(self._settings.bot_token), "bot_token", method, fields)
 
     async def _call_with(self, token: str, setting: str, method: str, fields: JsonObject) -> Any:
         """As a form, which every method takes. Only some take JSON."""
@@ -169,10 +163,13 @@ class Slack(Channel):
             return answer
         error = answer.get("error")
         if error in _BAD_TOKEN:
-            self._token = ""
+            self._host.forget_token()
             raise PulseError(f"Slack does not take the token ({error}).", f"Check channels.slack.{setting}.")
         if error == "missing_scope":
-            raise Undeliverable(f"The Slack app lacks the scope {answer.get('needed')}.")
+            raise Undeliverable(
+                f"The Slack app lacks the scope {answer.get('needed')}.",
+                "Add it under OAuth & Permissions, and install the app again.",
+            )
         kind = PulseError if error in _PASSING or response.is_server_error else Undeliverable
         raise kind(f"Slack answered {error}.")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pulse_tui.channels.channel import (
     Busy,
-    Channel,
+    ChatChannel,
     File,
     Host,
     Outgoing,
@@ -46,7 +46,7 @@ _MENU = {
 }
 
 
-class Telegram(Channel):
+class Telegram(ChatChannel):
     name = "telegram"
     longest = 3700
     gap = 1.0
@@ -55,7 +55,6 @@ class Telegram(Channel):
     def __init__(self, settings: config.Telegram, host: Host) -> None:
         self._settings = settings
         self._host = host
-        self._token = ""
 
     def fits(self, text: StyledText) -> bool:
         return len(_entities(text)) <= _ENTITIES_HEEDED
@@ -104,7 +103,8 @@ class Telegram(Channel):
 
     async def download(self, upload: Upload) -> File:
         found = await self._call("getFile", file_id=upload.source["id"])
-        address = f"{self._settings.base_url}/file/bot{await self._bot_token()}/{found['file_path']}"
+        token = await self._host.token(self._settings.token)
+        address = f"{self._settings.base_url}/file/bot{token}/{found['file_path']}"
         return File(upload.name, (await fetch_file(self._host.http, "Telegram", address, self.largest_in)).content)
 
     async def show_typing(self, update: Update) -> None:
@@ -112,26 +112,23 @@ class Telegram(Channel):
             await self._call("sendChatAction", chat_id=update.account, action="typing")
             await asyncio.sleep(_TYPING_SECONDS)
 
-    async def _bot_token(self) -> str:
-        self._token = self._token or await self._host.secret(self._settings.token)
-        return self._token
-
     async def _call(self, method: str, **fields: object) -> Any:
         return await self._post(method, json=fields, timeout=POLL_SECONDS + 15)
 
     async def _post(self, method: str, **options: Any) -> Any:
-        address = f"{self._settings.base_url}/bot{await self._bot_token()}/{method}"
+        token = await self._host.token(self._settings.token)
+        address = f"{self._settings.base_url}/bot{token}/{method}"
         try:
             answer = json_in(await request(self._host.http, "Telegram", "POST", address, **options), "Telegram")
         except PulseError:
-            self._token = ""  # it may be what spoilt the address
+            self._host.forget_token()  # it may be what spoilt the address
             raise
         if answer.get("ok"):
             return answer["result"]
         if wait := answer.get("parameters", {}).get("retry_after"):
             raise Busy(wait)
         if answer.get("error_code") in (401, 404):
-            self._token = ""
+            self._host.forget_token()
             raise PulseError("Telegram does not know the token.", "Check channels.telegram.token.")
         kind = Undeliverable if answer.get("error_code") in (400, 403, 413) else PulseError
         raise kind(f"Telegram answered {answer.get('error_code')}: {answer.get('description')}.")

@@ -24,14 +24,17 @@ async def request(http: Http, platform: str, method: str, url: str, **options: A
     try:
         return await http.client.request(method, url, **options)
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-        raise PulseError(f"Could not reach {platform} ({type(error).__name__}).") from None
+        raise PulseError(f"Could not reach {platform} ({type(error).__name__}).", "Check your connection.") from None
 
 
 def json_in(response: httpx2.Response, platform: str) -> Any:
     try:
         return response.json()
     except ValueError:
-        raise PulseError(f"{platform} answered {response.status_code}, and not with JSON.") from None
+        raise PulseError(
+            f"{platform} answered {response.status_code}, and not with JSON.",
+            "If it goes on, check your proxy and the channel's address.",
+        ) from None
 
 
 async def fetch_file(http: Http, platform: str, url: str, limit: int, **headers: str) -> Response:
@@ -40,9 +43,11 @@ async def fetch_file(http: Http, platform: str, url: str, limit: int, **headers:
         return await http.get(url, max_bytes=limit, headers=headers, timeout=FILE_SECONDS)
     except HttpError as error:
         if error.status is None:
-            raise PulseError(f"Could not reach {platform}.") from None
+            raise PulseError(f"Could not reach {platform}.", "Check your connection.") from None
         if error.status < 400:
-            raise Undeliverable(f"It is over {file_size(limit)}, the limit on {platform}.") from None
+            raise Undeliverable(
+                f"It is over {file_size(limit)}, the limit on {platform}.", "Send a smaller one."
+            ) from None
         kind = PulseError if error.transient else Undeliverable
         raise kind(f"{platform} answered {error.status}.") from None
 

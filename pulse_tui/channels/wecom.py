@@ -19,7 +19,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from pulse_tui.channels.channel import (
     Busy,
-    Channel,
+    ChatChannel,
     File,
     Host,
     Outgoing,
@@ -47,7 +47,7 @@ _CHUNK = 512 * 1024
 _MARKUP = re.compile(r"[*`<\\~|]|\][(:]|\b_|_\b|&#?\w+;|^\s*[#>=-]", re.MULTILINE)
 
 
-class WeCom(Channel):
+class WeCom(ChatChannel):
     name = "wecom"
     longest = 4000
     gap = 2.0
@@ -204,7 +204,7 @@ def _decrypted(data: bytes, written_key: str) -> bytes:
         unpadding = padding.PKCS7(256).unpadder()
         return unpadding.update(padded) + unpadding.finalize()
     except ValueError:
-        raise Undeliverable("WeCom's key does not open it.") from None
+        raise Undeliverable("WeCom's key does not open it.", "Send it again.") from None
 
 
 def _card(message: Outgoing) -> JsonObject:
