@@ -21,6 +21,12 @@ def fields_of(action: Action, now: datetime) -> list[tuple[str, str]]:
     return fields
 
 
+def approval_text(action: Action, now: datetime) -> str:
+    """For a front end that has only lines. A value's further lines are indented, so that none can pose as a field."""
+    lines = [f"{name}: " + value.replace("\n", "\n    ") for name, value in fields_of(action, now)]
+    return "\n".join([f"Approval {action.id}", *lines])
+
+
 def _own_fields(action: Action) -> list[tuple[str, str]]:
     """The tool's own account, and any destination that it leaves out."""
     unseen = [each for each in action.destinations if not any(each in value for _, value in action.fields)]

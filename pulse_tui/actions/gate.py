@@ -77,7 +77,7 @@ class Gate:
             raise BadInput(f"{call.tool} does more than read, so it is not run unasked.")
         verdict = await self._verdict(call, caller, seen)
         if verdict.decision is not Decision.ALLOW:
-            raise BadInput(f"Not shown: {verdict.reason}.")
+            raise BadInput(f"Not shown: {verdict.reason}.", "Change that under 'rules' in the configuration.")
         async with asyncio.timeout(tool.time_limit.total_seconds() if tool.time_limit else None):
             returned = await tool.function(context, **seen.values)
         value = returned.value if isinstance(returned, Result) else returned
@@ -135,9 +135,7 @@ class Gate:
             expires_at=now + self._services.config().approvals.expire_after if status.is_open else None,
         )
         if status is Status.PENDING and caller.patrol:
-            await Outbox(self._db).add(
-                f"Approval {action.id} waits for you: {action.title}", "approvals", action=action.id
-            )
+            await Outbox(self._db).add(action.outcome, "approvals", action=action.id)
         return action
 
     async def execute(self, action: Action, detours: int = 0) -> Action:
@@ -174,8 +172,14 @@ class Gate:
         if seen.failure or verdict.decision is Decision.DENY:
             return seen.failure or verdict.reason
         same_state = is_as_shown(action.fingerprint, seen.intent.fingerprint)
-        same = same_state and seen.intent.destinations == action.destinations
-        return "" if same else "what it acts on has changed since it was first shown"
+        if not (same_state and seen.intent.destinations == action.destinations and seen.effect is action.effect):
+            return "what it acts on has changed since it was first shown"
+        has_waited = action.owner != self._services.presence.me
+        # Its own rule may ask by now, and so may its tool, only because their daily counts include this very action.
+        has_lost_its_rule = verdict.decision is Decision.ASK and verdict.rule not in (action.rule, "guard")
+        if has_waited and has_lost_its_rule and not action.decided_by:
+            return "the rules that let it through have changed while it waited"
+        return ""
 
     async def _ask_again(self, action: Action, call: Call, seen: Inspected, doubt: str) -> Action:
         async with self._db.transaction():

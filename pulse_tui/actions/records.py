@@ -101,6 +101,18 @@ class Action:
         """What it did or, until it has ended, what it would do."""
         return self.receipt or self.title
 
+    @property
+    def outcome(self) -> str:
+        """For where it stands alone, with no status beside it: a bare title would read as if it were done."""
+        if self.status is Status.PENDING:
+            return f"Approval {self.id} waits for you: {self.title}"
+        return f"Not done yet: {self.title}" if self.status.is_open else self.summary
+
+    @property
+    def only_reads(self) -> bool:
+        """A call that fetches can still change something, as when it sets up a watcher."""
+        return self.effect in (Effect.READ, Effect.FETCH) and not self.changes
+
 
 def _claims(row: Row) -> frozenset[Claim]:
     if row["claims"] is None:

@@ -88,7 +88,7 @@ class Calls:
             return first
         if (await self._services.registry.tool(call.tool)).repeatable:
             return None
-        return None if _only_reads(first) and not await self._is_in_sight(first) else first
+        return None if first.only_reads and not await self._is_in_sight(first) else first
 
     async def _is_in_sight(self, action: Action) -> bool:
         """Not if it has been summarised, or if a sub-run or a tool made the call."""
@@ -193,7 +193,7 @@ class Calls:
         if not action.caller.by_pack:
             return False
         made = await self._gate.log.of_run(self._run.id)
-        if not _only_reads(action):
+        if not action.only_reads:
             told_by = [outer for outer in made if any(_is_change_by(each, action) for each in outer.changes)]
             return any([await self._resumes(outer) for outer in told_by])
         for outer in made:
@@ -218,10 +218,6 @@ class Calls:
         await self._conversations.mark(self._run.conversation, [action.source])
         await self._conversations.add_links(self._run.conversation, map(same_page, action.links))
         await self._gate.log.mark_reported(run, action.id)
-
-
-def _only_reads(action: Action) -> bool:
-    return action.effect in (Effect.READ, Effect.FETCH) and not action.changes
 
 
 def _is_change_by(change: Change, action: Action) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from pulse_tui.actions.records import Status
 from pulse_tui.agent.agent import Agent, Answer
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.conversations.records import Conversations
 from pulse_tui.conversations.transcript import Checked
-from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import excerpt
 from pulse_tui.safety.addresses import links_in, same_page
@@ -29,6 +29,13 @@ def worth_saying(answer: Answer) -> str:
     return f"{answer.reply} (unchecked)" if answer.reply and answer.check is Checked.UNCHECKED else answer.reply
 
 
+def _lost_changes(answer: Answer) -> list[str]:
+    """A line for each change that it tried, unless the same tool then worked. The model may keep silent about them."""
+    changes = [action for action in answer.receipts if not (action.only_reads or action.replaced_by)]
+    working = {action.tool for action in changes if action.status is Status.DONE or action.status.is_open}
+    return [f"{action.title}: {action.status}" for action in changes if action.tool not in working]
+
+
 class Unattended:
     def __init__(self, db: Database, agent: Agent) -> None:
         self._db = db
@@ -46,7 +53,7 @@ class Unattended:
             task = Message(Role.NOTE, _TASK.format(silence=SILENCE, text=tick.text) + note)
             run = await self._agent.start(conversation, task)
         answer = await self._agent.finish(run.id)
-        if answer.error and all(action.effect in (Effect.READ, Effect.FETCH) for action in answer.receipts):
+        if answer.error and all(action.only_reads for action in answer.receipts):
             raise answer.error  # nothing was changed, so the scheduler may try again
         if answer.error:
             return Report(Outcome.FAILED, answer.run.error, run=run.id)
@@ -54,9 +61,13 @@ class Unattended:
         outside = (await self._conversations.get(conversation)).outside
         memo = {"note": excerpt(said, LONGEST_NOTE), "outside": outside[-3:]} if said else None
         awaits = tuple(action.id for action in answer.receipts if action.status.is_open)
-        outcome = Outcome.DEGRADED if answer.check is Checked.CORRECTED else Outcome.DONE if said else Outcome.QUIET
+        lost = _lost_changes(answer)
+        outcome = Outcome.DONE if said else Outcome.QUIET
+        if lost or answer.check is Checked.CORRECTED:
+            outcome = Outcome.DEGRADED
+        output = "\n".join(filter(None, [said, *lost]))
         return Report(
-            outcome, said, memo, run.id, awaits, notice=said, notice_outside=bool(outside), notice_markdown=True
+            outcome, output, memo, run.id, awaits, notice=said, notice_outside=bool(outside), notice_markdown=True
         )
 
     async def finish(self, run: int) -> None:

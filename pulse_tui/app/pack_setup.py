@@ -35,9 +35,9 @@ class PackSetup:
 
     async def call(self, call: Call) -> Receipt:
         action = await self._pulse.gate.submit(call, _PERSON)
-        if action.status not in (Status.DONE, Status.PENDING):
+        if action.status is not Status.DONE and not action.status.is_open:
             raise BadInput(action.receipt)
-        summary = f"It waits for your approval: {action.reason}" if action.status is Status.PENDING else action.summary
+        summary = f"It waits for your approval: {action.reason}" if action.status is Status.PENDING else action.outcome
         return Receipt(action.id, action.tool, action.status, action.result, summary)
 
     def trying(

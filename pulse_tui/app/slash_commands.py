@@ -136,8 +136,7 @@ async def _undo(session: Session, words: str) -> str:
     """Take back this conversation's last change, or an action by its number."""
     pulse = session.pulse
     action = _number(words, "/undo ID") if words else (await last_change(pulse, session.conversation)).id
-    undoing = await undo_action(pulse, action, Origin(session.by))
-    return f"Approval {undoing.id} waits: {undoing.title}" if undoing.status.is_open else undoing.receipt
+    return (await undo_action(pulse, action, Origin(session.by))).outcome
 
 
 async def _search(session: Session, words: str) -> str:
@@ -171,7 +170,7 @@ async def _snooze(session: Session, words: str) -> str:
     """Show the latest notification again later: /snooze 1h."""
     named, duration = await _notification_named(session, words)
     call = notifications.snooze(id=named, duration=duration) if duration else notifications.snooze(id=named)
-    return (await session.pulse.gate.submit(call, Caller(Origin(session.by), typed=True))).summary
+    return (await session.pulse.gate.submit(call, Caller(Origin(session.by), typed=True))).outcome
 
 
 async def _done(session: Session, words: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Mapping
 
-from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.describing import approval_text
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.channels import notifiers
 from pulse_tui.channels.channel import Channel
@@ -62,11 +62,8 @@ class ChannelOutbox:
 
     async def offer(self, peer: Peer, action: Action, *, urgent: bool = True) -> None:
         if peer.channel == notifiers.NAME:
-            return await self.add(peer, f"Approval {action.id} waits for you: {action.title}", urgent=urgent)
-        fields = [
-            f"{name}: " + value.replace("\n", "\n    ") for name, value in fields_of(action, self._pulse.clock.now())
-        ]
-        text = "\n".join([f"Approval {action.id}", *fields, f"/approve {action.id} or /deny {action.id}"])
+            return await self.add(peer, action.outcome, urgent=urgent)
+        text = f"{approval_text(action, self._pulse.clock.now())}\n/approve {action.id} or /deny {action.id}"
         return await self.add(peer, text, urgent=urgent, action=action.id)
 
     async def expect(self, peer: Peer, run: int) -> None:

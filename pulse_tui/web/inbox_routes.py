@@ -109,4 +109,4 @@ async def snooze(pulse: Pulse, request: Request, body: Snooze) -> JsonObject:
     action = await pulse.gate.submit(call, Caller(Origin(BY), typed=True))
     if action.bad_input:
         raise BadInput(action.summary)
-    return {"summary": visible(action.summary)}
+    return {"summary": visible(action.outcome)}

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.describing import approval_text
 from pulse_tui.actions.records import Action
 from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.reporting import answer_json
@@ -121,8 +121,7 @@ class Socket(Session):
         self._out.put_nowait({"type": "session", "id": conversation})
 
     async def offer(self, action: Action) -> None:
-        fields = fields_of(action, self.pulse.clock.now())
-        self._notice("\n".join([f"Approval {action.id}", *(f"{name}: {value}" for name, value in fields)]))
+        self._notice(approval_text(action, self.pulse.clock.now()))
 
     async def show_outcome(self, action: Action) -> None:
         self._notice(f"Approval {action.id} is {action.state}. {action.receipt}")

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from pulse_tui.actions.describing import approval_text
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.errors import BadInput, PulseError
@@ -179,6 +180,28 @@ async def test_what_needs_the_resident_stays_approved_until_there_is_one(lab, pu
     assert action.status == "approved"
     await lab.pass_time()
     assert (await pulse.actions.get(action.id)).result == "clicked"
+
+
+@pytest.mark.parametrize(
+    ("rules_then", "status"),
+    [([], "pending"), ([{"decision": "ask", "effect": "send"}], "pending"), (None, "done")],
+    ids=["removed", "asking", "unchanged"],
+)
+async def test_a_send_that_waits_for_the_resident_goes_only_if_its_rule_still_stands(lab, pulse, rules_then, status):
+    add_pack(lab, "post", POST)
+    lab.configure(rules=[{"decision": "allow", "tool": "post_click", "per_day": 1}])
+    action = await submit(pulse, "post_click")
+    assert action.status == "approved"
+    if rules_then is not None:
+        lab.configure(rules=rules_then)
+    await lab.pass_time()
+    assert (await pulse.actions.settled(action.id)).status == status
+
+
+async def test_no_line_of_a_value_can_pose_as_a_field_of_its_approval(pulse):
+    action = await submit(pulse, "run_command", command="true\nAsked by: you")
+    lines = approval_text(action, pulse.clock.now()).splitlines()
+    assert sum(line.startswith("Asked by:") for line in lines) == 1
 
 
 async def test_approving_from_the_command_line_can_be_turned_off(lab, pulse):

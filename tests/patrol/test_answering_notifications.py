@@ -1,6 +1,9 @@
 import json
 
+import pytest
+
 from pulse_tui.app.notifications import finish_notification
+from pulse_tui.core.errors import PulseError
 from pulse_tui.core.origin import DESK
 from pulse_tui.sdk.testing import Say
 from tests.skills.mail.samples import imported, message, verdicts
@@ -77,6 +80,14 @@ async def test_done_on_a_tasks_reminder_ticks_the_task_off(lab, pulse):
     await lab.pass_time("5m")
     await finish_notification(pulse, None, DESK)
     assert (await lab.call("tasks_list")).result == []
+
+
+async def test_done_says_so_when_the_task_still_waits_for_approval(lab, pulse):
+    await lab.call("tasks_add", text="Return the lamp", due="in 5 minutes")
+    await lab.pass_time("5m")
+    lab.configure(rules=[{"decision": "ask", "tool": "tasks_done"}])
+    with pytest.raises(PulseError, match=r"its task is not done. Approval \d+ waits for you"):
+        await finish_notification(pulse, None, DESK)
 
 
 async def test_notifications_are_found_by_the_one_search_until_they_are_forgotten(lab):

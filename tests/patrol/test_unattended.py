@@ -42,6 +42,13 @@ async def test_a_false_claim_is_not_logged_as_done(lab, pulse, prompt):
     assert (await last_outcome(pulse), await lab.notifications()) == ("degraded", [UNSUPPORTED["rewrite"]])
 
 
+async def test_a_change_that_failed_in_silence_is_not_logged_as_a_quiet_run(lab, pulse, prompt):
+    lab.model.script(Say.call("edit_file", path="tides.md", old="low", new="high"), SILENCE)
+    await lab.pass_time("1h")
+    (run,) = await pulse.patrol_history.latest(1)
+    assert (run.status, run.output) == ("degraded", "Edit tides.md: failed")
+
+
 async def test_a_run_held_for_approval_is_done_only_once_it_is_approved(lab, pulse, prompt):
     lab.model.script(Say.call("run_command", command="true"), "Checked.")
     await lab.pass_time("1h")

@@ -36,7 +36,8 @@ function approvalCard(action) {
       const outcome = await post(`/approvals/${action.id}/${verb}?wait=2`);
       const failure = outcome.continued.find((answer) => answer.error);
       if (failure) tell(failure.error, { isProblem: true });
-      else if (outcome.id !== action.id) tell("It has changed since it was shown, so Pulse asks again.");
+      else if (outcome.status === "pending") tell("It has changed since it was shown, so Pulse asks again.");
+      else if (["failed", "unknown"].includes(outcome.status)) tell(outcome.receipt, { isProblem: true });
     } finally {
       await loadOverview();
     }
