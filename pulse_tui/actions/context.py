@@ -10,9 +10,8 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pulse_tui.accounts.account import LiveAccount
 from pulse_tui.actions.cards import card_slots
 from pulse_tui.actions.changes import ChangeNotes
 from pulse_tui.actions.file_marks import FileMarks
@@ -21,19 +20,18 @@ from pulse_tui.actions.public_web import fetch_public, intent_to_fetch, post_pub
 from pulse_tui.actions.records import Action, ActionLog
 from pulse_tui.actions.services import Services
 from pulse_tui.actions.typed_messages import typed_messages
-from pulse_tui.actions.workspace_memory import WorkspaceMemory
 from pulse_tui.core.effects import Caller, Effect, Intent
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.events import Event, EventKind
 from pulse_tui.core.origin import DESK
 from pulse_tui.core.text import one_line
-from pulse_tui.llm.structured import extract
 from pulse_tui.net.http import Response
-from pulse_tui.privacy.forgotten_topics import on_forgotten_topic
 from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.safety.paths import PathGuard
+from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.cards import Card, CardLine
 from pulse_tui.sdk.context import Check, Key, Needed, PatrolState, Receipt, Row, Shape, TypedMessage
+from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.sdk.records import Records, RecordSummary, Ref
 from pulse_tui.sdk.tool import Call, Undoable
@@ -41,6 +39,10 @@ from pulse_tui.search.records import RecordIndex
 from pulse_tui.store.events import BATCH, EventLog
 from pulse_tui.store.notifications import Outbox, Subject
 from pulse_tui.store.state import State
+
+if TYPE_CHECKING:
+    from pulse_tui.accounts.account import LiveAccount
+    from pulse_tui.actions.workspace_memory import WorkspaceMemory
 
 Submit = Callable[[Call, Caller, str | None, Sequence[str]], Awaitable[Action]]
 
@@ -57,23 +59,22 @@ class _CurrentPatrols:
 
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._patrols = services.patrols
 
     async def states(self) -> list[PatrolState]:
-        await self._services.declare_all_patrols()
-        return await self._patrols.states()
+        await self._services.declare_patrols(dormant_too=True)
+        return await self._services.patrols.states()
 
     async def state(self, name: str) -> PatrolState | None:
         await self._services.declare_patrol(name)
-        return await self._patrols.state(name)
+        return await self._services.patrols.state(name)
 
     async def switch(self, name: str, enabled: bool) -> PatrolState:
         await self._services.declare_patrol(name)
-        return await self._patrols.switch(name, enabled)
+        return await self._services.patrols.switch(name, enabled)
 
     async def trigger(self, name: str) -> PatrolState:
         await self._services.declare_patrol(name)
-        return await self._patrols.trigger(name)
+        return await self._services.patrols.trigger(name)
 
 
 class LiveContext:
@@ -88,10 +89,7 @@ class LiveContext:
         self.patrols = _CurrentPatrols(services)
         self.workspace = services.home.workspace
         self.folder = pack.folder_in(services.home)
-        self.memory = WorkspaceMemory(services, pack.name, caller)
         self.file_marks = FileMarks(self.db, services.presence)
-        self.hosting = services.hosting
-        self.browser = services.browser
         self.shortfalls: list[str] = []
         self.submitted: list[Action] = []
         self.action: int | None = None
@@ -100,6 +98,21 @@ class LiveContext:
         self.approved_recipients: tuple[str, ...] = ()
         self._submit = submit
         self._pack = pack
+        self._first_caller = caller
+
+    @cached_property
+    def memory(self) -> WorkspaceMemory:
+        from pulse_tui.actions.workspace_memory import WorkspaceMemory
+
+        return WorkspaceMemory(self.services, self._pack.name, self._first_caller)
+
+    @property
+    def hosting(self) -> Hosting:
+        return self.services.sites
+
+    @property
+    def browser(self) -> Browser:
+        return self.services.browser
 
     @cached_property
     def settings(self) -> Any:
@@ -107,6 +120,8 @@ class LiveContext:
 
     @cached_property
     def accounts(self) -> dict[str, LiveAccount]:
+        from pulse_tui.accounts.account import LiveAccount
+
         services = self.services
         return {
             name: LiveAccount(name, settings, services.home, services.secrets, self.db, self.http)
@@ -184,6 +199,8 @@ class LiveContext:
         return [match.row for match in await RecordIndex(self.db).search([records], query, limit)]
 
     async def forgotten_topics(self) -> Callable[[str], bool]:
+        from pulse_tui.privacy.forgotten_topics import on_forgotten_topic
+
         return await on_forgotten_topic(self.db)
 
     async def look_up(self, ref: Ref) -> RecordSummary | None:
@@ -260,6 +277,8 @@ class LiveContext:
         return await post_public(self.http, url, form, self.config.limits.fetch_bytes)
 
     async def extract(self, shape: type[Shape], task: str, text: str) -> Shape:
+        from pulse_tui.llm.structured import extract
+
         self._outside_transaction("extract")
         return await extract(
             self.services.models, "cheap", shape, task, self.services.secrets.redact(text), self.caller

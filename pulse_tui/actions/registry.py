@@ -28,6 +28,23 @@ class Skill:
         for records in self.pack.records:
             records.pack = self.pack.name
 
+    @classmethod
+    def built_in(cls, name: str, pack: Pack, instructions: str = "", folder: Path | None = None) -> Skill:
+        """Its description stands in `kernel/built_in.py`, where it is read without importing the tools."""
+        return cls(name, "", instructions, pack, folder)
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """Pulse's own tools. Names and descriptions cost nothing, and looking up a tool or a skill imports it."""
+
+    core: Mapping[str, Tool]
+    skills: Mapping[str, Skill]
+    descriptions: Mapping[str, str]
+    examples: Callable[[], Sequence[Need]]
+    with_things_due: Callable[[], list[Pack]]
+    with_cards_or_tables: Callable[[], list[Pack]]
+
 
 class UnknownTool(NotFound):
     def __init__(self, name: str, known: Collection[str]) -> None:
@@ -65,27 +82,19 @@ class Folders(Source, Protocol):
 
 
 class Registry:
-    def __init__(
-        self,
-        core: Sequence[Pack],
-        built_in: Sequence[Skill],
-        examples: Callable[[], Sequence[Need]],
-        folders: Folders,
-        others: Mapping[str, Source],
-    ) -> None:
-        """`examples` are for the core and built-in tools. `others` are by the word that says where they come from."""
-        self._examples = examples
-        self._core_packs = core
-        self.core = {tool.name: tool for pack in core for tool in pack.tools.values()}
+    def __init__(self, own: BuiltIn, folders: Folders, others: Callable[[], Mapping[str, Source]]) -> None:
+        """`others` gives the remaining sources, by the word that says where their skills come from."""
+        self._own = own
+        self.core = own.core
         """The tools whose names have no skill's in front."""
-        self.built_in = {skill.name: skill for skill in built_in}
+        self.built_in = own.skills
         self.folders = folders
         self._others = others
 
     def own_descriptions(self) -> dict[str, tuple[str, str]]:
         """The skills that have no folder, each with its origin and its description."""
-        found = {name: ("built-in", skill.description) for name, skill in self.built_in.items()}
-        for origin, source in self._others.items():
+        found = {name: ("built-in", text) for name, text in self._own.descriptions.items()}
+        for origin, source in self._others().items():
             found |= {name: (origin, text) for name, text in source.descriptions().items()}
         return found
 
@@ -97,21 +106,20 @@ class Registry:
         return found
 
     async def listings(self) -> list[Listing]:
-        own = Listing(tuple(self._examples()))
-        return [own, *[await source.listing() for source in (self.folders, *self._others.values())]]
+        own = Listing(tuple(self._own.examples()))
+        return [own, *[await source.listing() for source in (self.folders, *self._others().values())]]
 
     async def packs_at_hand(self) -> list[Pack]:
         """Those that may have something due soon."""
-        skills = [*self.built_in.values(), *await self.folders.at_hand()]
-        return [*self._core_packs, *(skill.pack for skill in skills)]
+        return [*self._own.with_things_due(), *(skill.pack for skill in await self.folders.at_hand())]
 
     async def packs_in_use(self) -> list[Pack]:
-        skills = [*self.built_in.values(), *await self.folders.awake()]
-        return [*self._core_packs, *(skill.pack for skill in skills)]
+        """Without those of Pulse's own that have only tools."""
+        return [*self._own.with_cards_or_tables(), *(skill.pack for skill in await self.folders.awake())]
 
     async def skill(self, name: str) -> Skill:
         """A SKILL.md that shares its name with a built-in skill or a server adds its instructions to those tools."""
-        source = next((each for each in self._others.values() if name in each.descriptions()), None)
+        source = next((each for each in self._others().values() if name in each.descriptions()), None)
         own = self.built_in.get(name) or (await source.load(name) if source else None)
         if own and name not in self.folders.descriptions():
             return own
@@ -133,12 +141,14 @@ class Registry:
         return kinds[ref.kind]
 
     async def tool(self, name: str) -> Tool:
-        known = dict(self.core)
-        if name not in known:
-            for skill in sorted(self.descriptions(), key=len, reverse=True):
-                if name not in known and name.startswith(f"{skill.replace('-', '_')}_"):
-                    known |= {tool.name: tool for tool in (await self.skill(skill)).pack.tools.values()}
-        if name not in known:
-            self.folders.check_is_on(name)
-            raise UnknownTool(name, known)
-        return known[name]
+        if name in self.core:
+            return self.core[name]
+        known = list(self.core)
+        for skill in sorted(self.descriptions(), key=len, reverse=True):
+            if name.startswith(f"{skill.replace('-', '_')}_"):
+                tools = {tool.name: tool for tool in (await self.skill(skill)).pack.tools.values()}
+                if name in tools:
+                    return tools[name]
+                known += tools
+        self.folders.check_is_on(name)
+        raise UnknownTool(name, known)

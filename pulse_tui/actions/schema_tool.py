@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -12,6 +13,12 @@ from pulse_tui.core.effects import Intent
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import JsonObject, ToolSpec
 from pulse_tui.sdk.tool import Tool
+
+
+def plain_name(name: str) -> str:
+    """What every provider accepts in a tool's name."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)
+    return re.sub(r"[^a-z0-9]+", "_", spaced.lower()).strip("_") or f"x{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 @dataclass(eq=False, kw_only=True)

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from pulse_tui.actions.catalog import Catalog, tools_of
 from pulse_tui.actions.registry import Registry
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home
 from pulse_tui.config.secrets import Secrets
-from pulse_tui.diary.review import Diary
-from pulse_tui.llm.models import Models
-from pulse_tui.memory.memory import Memory
 from pulse_tui.net.http import Http
 from pulse_tui.net.web_search import HOW_TO_CHOOSE
-from pulse_tui.privacy.forgetting import Forgetting
 from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.context import Check, PatrolControl
 from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.store.database import Database
 from pulse_tui.store.presence import Presence
+
+if TYPE_CHECKING:
+    from pulse_tui.diary.review import Diary
+    from pulse_tui.llm.models import Models
+    from pulse_tui.memory.memory import Memory
+    from pulse_tui.privacy.forgetting import Forgetting
 
 _WEB_SEARCH = "web_search"
 _SEARCH_IS_OFF = (
@@ -29,8 +31,9 @@ _SEARCH_IS_OFF = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Services:
+class Services(ABC):
+    """The kernel makes most of these parts when they are first used, so do not touch one before it is needed."""
+
     home: Home
     config: ConfigFile
     secrets: Secrets
@@ -42,15 +45,33 @@ class Services:
     diary: Diary
     forgetting: Forgetting
     registry: Registry
-    patrols: PatrolControl
-    hosting: Hosting
-    browser: Browser
-    health: Callable[[bool], Awaitable[list[Check]]]
-    """Given whether dormant packs are to be loaded and checked too."""
-    declare_all_patrols: Callable[[], Awaitable[object]]
-    declare_patrol: Callable[[str], Awaitable[None]]
-    refresh_skills: Callable[[], Awaitable[object]]
-    list_new_servers: Callable[[], Awaitable[None]]
+
+    @property
+    @abstractmethod
+    def patrols(self) -> PatrolControl: ...
+
+    @property
+    @abstractmethod
+    def sites(self) -> Hosting: ...
+
+    @property
+    @abstractmethod
+    def browser(self) -> Browser: ...
+
+    @abstractmethod
+    async def health(self, dormant_too: bool = True) -> list[Check]: ...
+
+    @abstractmethod
+    async def declare_patrols(self, *, dormant_too: bool = False) -> dict[str, str]: ...
+
+    @abstractmethod
+    async def declare_patrol(self, name: str) -> None: ...
+
+    @abstractmethod
+    async def refresh_skills(self) -> None: ...
+
+    @abstractmethod
+    async def list_new_servers(self) -> None: ...
 
     async def catalog(self) -> Catalog:
         await self.refresh_skills()

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from pulse_tui.actions.records import Action
-from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.core.messages import JsonObject
+
+if TYPE_CHECKING:
+    from pulse_tui.agent.agent import Answer
 
 
 def action_json(action: Action) -> JsonObject:

@@ -11,8 +11,7 @@ from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_of
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.reporting import action_json
-from pulse_tui.cli.answers import exit_code_of, print_next_step, receipt_line
-from pulse_tui.cli.commands import Json, Limit, group, with_pulse
+from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_fields, print_json, print_rows, print_value, say
 from pulse_tui.config.home import started_by_pulse
 from pulse_tui.core.effects import Caller
@@ -43,6 +42,26 @@ async def submit(pulse: Pulse, call: Call, *, typed: bool) -> Action:
         else Caller(Origin(CLI), typed=typed)
     )
     return await pulse.approvals.outcome(await pulse.gate.submit(call, caller))
+
+
+def receipt_line(action: Action) -> str:
+    if action.status is Status.PENDING:
+        return f"Waiting for approval {action.id}: {action.title} ({action.reason})"
+    if action.status is Status.APPROVED:
+        return f"Action {action.id} is approved, and waits for an unpaused dashboard or daemon: {action.title}"
+    way_back = f" (pulse undo --action {action.id})" if action.can_be_undone and not action.caller.by_pack else ""
+    return f"{action.state}: {action.tool}: {action.summary}{way_back}"
+
+
+def exit_code_of(action: Action) -> int:
+    if action.status.is_open or action.left_waiting:
+        return WAITING
+    return 0 if action.status is Status.DONE else 1
+
+
+def print_next_step(action: Action) -> None:
+    for number in [action.id] if action.status is Status.PENDING else action.left_waiting:
+        note(f"See it with `pulse approvals show {number}`, and run it with `pulse approvals approve {number}`.")
 
 
 def print_outcome(pulse: Pulse, action: Action, *, brief: bool = False) -> None:

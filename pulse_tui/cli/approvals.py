@@ -20,7 +20,8 @@ from pulse_tui.actions.records import Action, CalledOff
 from pulse_tui.agent.reporting import action_json
 from pulse_tui.app.decisions import Decided, Decisions
 from pulse_tui.cli import actions
-from pulse_tui.cli.answers import exit_code_of, print_answer, print_next_step
+from pulse_tui.cli.actions import exit_code_of, print_next_step
+from pulse_tui.cli.answers import print_answer
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
 from pulse_tui.cli.editor import edited_in_editor
 from pulse_tui.cli.output import confirm, note, print_fields, print_json, print_rows, say

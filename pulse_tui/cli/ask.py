@@ -18,7 +18,8 @@ from pulse_tui.agent.reporting import answer_json
 from pulse_tui.agent.runs import Run, RunStatus
 from pulse_tui.app.clipboard import pasted_picture
 from pulse_tui.app.long_work import when_it_starts
-from pulse_tui.cli.answers import print_answer, print_next_step
+from pulse_tui.cli.actions import print_next_step
+from pulse_tui.cli.answers import print_answer
 from pulse_tui.cli.commands import WAITING, Json, with_pulse
 from pulse_tui.cli.output import note, print_either, print_json
 from pulse_tui.conversations.transcript import Part

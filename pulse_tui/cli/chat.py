@@ -18,7 +18,8 @@ from pulse_tui.agent.agent import Answer
 from pulse_tui.app.clipboard import dropped_as_mentions
 from pulse_tui.app.session import Session
 from pulse_tui.app.slash_commands import SHARED, SlashCommand, SlashCommands
-from pulse_tui.cli.answers import print_answer, receipt_line
+from pulse_tui.cli.actions import receipt_line
+from pulse_tui.cli.answers import print_answer
 from pulse_tui.cli.ask import Folders, GoOn, Which, chosen_conversation
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say

@@ -15,17 +15,15 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from pulse_tui.actions.records import Action, Status
-from pulse_tui.actions.schema_tool import SchemaTool
+from pulse_tui.actions.schema_tool import SchemaTool, plain_name
 from pulse_tui.agent.reporting import action_json
-from pulse_tui.cli.actions import print_outcome, submit
-from pulse_tui.cli.answers import exit_code_of
+from pulse_tui.cli.actions import exit_code_of, print_outcome, submit
 from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
 from pulse_tui.cli.output import note, print_json, say
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.mcp_client.servers import plain_name
 from pulse_tui.sdk.tool import Call, Tool
 
 _NAMED = inspect.Parameter.KEYWORD_ONLY

@@ -9,8 +9,7 @@ import typer
 
 from pulse_tui.actions.records import Status
 from pulse_tui.agent.reporting import action_json
-from pulse_tui.cli.actions import print_outcome, submit
-from pulse_tui.cli.answers import exit_code_of
+from pulse_tui.cli.actions import exit_code_of, print_outcome, submit
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_either, print_json, print_rows, say
 from pulse_tui.config.home import require_person

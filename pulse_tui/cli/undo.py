@@ -8,7 +8,7 @@ import typer
 
 from pulse_tui.agent.reporting import action_json
 from pulse_tui.app.undoing import undo_action
-from pulse_tui.cli.answers import exit_code_of, print_next_step
+from pulse_tui.cli.actions import exit_code_of, print_next_step
 from pulse_tui.cli.commands import Json, with_pulse
 from pulse_tui.cli.output import note, print_either, print_json, print_rows, say
 from pulse_tui.core.errors import BadInput

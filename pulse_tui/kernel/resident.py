@@ -22,7 +22,6 @@ from pulse_tui.packs.listening import Listeners
 from pulse_tui.packs.loader import PackLoader
 from pulse_tui.packs.patrols import stamp_of_files
 from pulse_tui.patrol.delivery import deliver
-from pulse_tui.privacy.forgetting import Forgetting
 from pulse_tui.store import backups
 from pulse_tui.store.state import State
 
@@ -148,7 +147,7 @@ class Resident:
 
     async def _sweep(self) -> None:
         pulse = self._pulse
-        self._start("scrubbing", Forgetting.resume, pulse.forgetting)
+        self._start("scrubbing", Pulse.resume_forgetting, pulse)
         if await pulse.db.value(_ANYTHING_OPEN):
             await pulse.approvals.sweep()
             await pulse.agent.runs.notice_crashes()

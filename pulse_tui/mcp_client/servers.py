@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import json
-import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,7 +16,7 @@ from pulse_tui.actions.execution import Failed
 from pulse_tui.actions.needs import Listing, Need
 from pulse_tui.actions.registry import Skill
 from pulse_tui.actions.results import as_text
-from pulse_tui.actions.schema_tool import SchemaTool
+from pulse_tui.actions.schema_tool import SchemaTool, plain_name
 from pulse_tui.config import config_file
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home, require_person
@@ -43,12 +42,6 @@ FRESH_SECONDS = 1.0
 """A list of tools is asked for again after this, and after every call, so no change can go unnoticed."""
 LONGEST_FIRST_LISTING = 10
 """Seconds that a message waits for a new server. A slower one is listed when a model or the person loads it."""
-
-
-def plain_name(name: str) -> str:
-    """What every provider accepts in a tool's name."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)
-    return re.sub(r"[^a-z0-9]+", "_", spaced.lower()).strip("_") or f"x{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 class Servers:

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from filelock import AsyncFileLock, Timeout
+import filelock  # its asynchronous lock is slow to import, and comes only when it is named
 
 from pulse_tui.config.home import Home, require_person
 from pulse_tui.config.secrets import Secrets
@@ -90,7 +90,7 @@ class Grant:
     @asynccontextmanager
     async def _locked(self) -> AsyncIterator[None]:
         try:
-            async with AsyncFileLock(self._home.locks / "tokens.lock", timeout=_LOCK_SECONDS):
+            async with filelock.AsyncFileLock(self._home.locks / "tokens.lock", timeout=_LOCK_SECONDS):
                 yield
-        except Timeout:
+        except filelock.Timeout:
             raise PulseError("Another Pulse is still renewing a sign-in.", "Try again in a minute.") from None

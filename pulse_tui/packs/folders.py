@@ -13,6 +13,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from pulse_tui.config import config_file
 from pulse_tui.config.config_file import ConfigFile
@@ -20,8 +21,10 @@ from pulse_tui.config.home import Home
 from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
 from pulse_tui.packs import installing
 from pulse_tui.packs.discovery import Found, bundled_folder, in_folder, installed
-from pulse_tui.privacy.pack_rows import PackStorage, StorageOf
 from pulse_tui.sdk.pack import Pack
+
+if TYPE_CHECKING:
+    from pulse_tui.privacy.pack_rows import PackStorage, StorageOf
 
 _PACK_NAME = re.compile(r"[a-z][a-z0-9_-]{0,22}")
 
@@ -146,6 +149,8 @@ class SkillFolders:
 
     def storage_of(self, owners: Collection[str]) -> list[PackStorage]:
         """How these packs' tables are forgotten. A bundled pack says so even while it is off; no other may run then."""
+        from pulse_tui.privacy.pack_rows import PackStorage
+
         storage = []
         for found in self.found():
             may_run = found.origin == "bundled" or self.is_enabled(found)

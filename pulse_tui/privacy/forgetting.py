@@ -11,10 +11,11 @@ from pulse_tui.config.home import Home
 from pulse_tui.privacy import erasures
 from pulse_tui.privacy.cleaning_backups import Cleaned, clean_of
 from pulse_tui.privacy.erasing import erase_rows, erasure_of
-from pulse_tui.privacy.pack_rows import UNRECONCILED, StorageOf
+from pulse_tui.privacy.pack_rows import StorageOf
 from pulse_tui.privacy.planning import Plan, Planner
 from pulse_tui.privacy.remains import Remains, find_remains
 from pulse_tui.privacy.scrubbing import IN_LOG, Scrubbing
+from pulse_tui.privacy.unfinished import UNRECONCILED
 from pulse_tui.sdk.records import FORGOTTEN
 from pulse_tui.store import copies
 from pulse_tui.store.database import Database

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pulse_tui.core.text import one_line
 from pulse_tui.privacy.matching import Test
+from pulse_tui.privacy.unfinished import UNRECONCILED
 from pulse_tui.sdk.records import Records, Table
 from pulse_tui.search.keywords import KeywordIndex
 from pulse_tui.search.records import RecordIndex
@@ -18,9 +19,6 @@ from pulse_tui.store.migrations import migrate
 from pulse_tui.store.pack_tables import key_columns, owners_of_tables, rows_in_batches, tables_of_pack
 from pulse_tui.store.scanning import quoted, text_of
 from pulse_tui.store.state import State
-
-UNRECONCILED = "forgetting.packs"
-"""The key of the state that lists the packs whose files may still hold what was erased."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import time
 from pulse_tui.config.home import Home
 from pulse_tui.core.errors import describe
 from pulse_tui.privacy import erasures
+from pulse_tui.privacy.unfinished import UNSCRUBBED
 from pulse_tui.store import copies
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import StoreError
@@ -22,7 +23,6 @@ from pulse_tui.store.state import State
 IN_LOG = "Another program is reading the database."
 FINISHED = "An interrupted forgetting is now finished. To clean your backups too, run: pulse backup --clean"
 RETRY_SECONDS = 10.0
-_OWED = "forgetting.unfinished"
 
 
 class Scrubbing:
@@ -34,24 +34,24 @@ class Scrubbing:
 
     async def owe(self) -> None:
         """Call it in the transaction that erases."""
-        await self._state.set(_OWED, "file")
+        await self._state.set(UNSCRUBBED, "file")
 
     async def is_owed(self) -> bool:
-        return bool(await self._state.get(_OWED))
+        return bool(await self._state.get(UNSCRUBBED))
 
     async def scrub(self, *, wait: bool = True) -> str:
         """Returns what kept it from finishing, or nothing. Hold the lock on copies."""
         try:
             # Deleted rows are overwritten, so emptying the log removes most at once. It also frees room to rewrite in.
             await self._db.empty_log(wait=False)
-            if await self._state.get(_OWED) == "file":
+            if await self._state.get(UNSCRUBBED) == "file":
                 await asyncio.to_thread(erasures.save_spare_copy, self._home)
                 if shutil.disk_usage(self._db.path.parent).free < self._db.path.stat().st_size * 1.1:
                     return "The disk is too full to rewrite the database."
                 await self._rewrite()
             if not await self._db.empty_log(wait=wait):
                 return IN_LOG
-            await self._state.set(_OWED, None)
+            await self._state.set(UNSCRUBBED, None)
         except (StoreError, OSError) as error:
             return describe(error)
         return ""
@@ -64,7 +64,7 @@ class Scrubbing:
             self._retry_at = time.monotonic() + RETRY_SECONDS + 10 * (time.monotonic() - began)
             await self._db.empty_log(wait=False)  # give back the room that the attempt took
             raise
-        await self._state.set(_OWED, "log")
+        await self._state.set(UNSCRUBBED, "log")
 
     async def resume(self) -> None:
         """Finish what an interrupted forgetting, backup or restore left. It costs nearly nothing if none did."""

@@ -17,11 +17,10 @@ from pulse_tui.timing.periods import window as between
 from pulse_tui.tools.withholding import Withheld
 
 pack = Pack()
-skill = Skill(
+skill = Skill.built_in(
     "diary",
-    "What the person did on a day or in a week, across their AI tools.",
-    "A day is a date, 'today' or 'yesterday'.",
     pack,
+    "A day is a date, 'today' or 'yesterday'.",
 )
 
 

@@ -31,12 +31,11 @@ _BLOCK = re.compile(r"```.*?```|[^\n]+(?:\n(?!```)[^\n]+)*", re.DOTALL)
 
 pack = Pack()
 pack.include(settings.part)
-skill = Skill(
+skill = Skill.built_in(
     "pulse",
-    "Pulse's own manual: how to use it, connect accounts and chat apps, and change its settings.",
+    pack,
     "Answer questions about Pulse from pulse_manual, and never from memory. Keys and passwords are typed into a form "
     "or a shell, never into chat.",
-    pack,
     FOLDER,
 )
 

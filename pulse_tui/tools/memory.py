@@ -26,12 +26,11 @@ from pulse_tui.tools.withholding import Withheld
 
 core = Pack()
 pack = Pack()
-skill = Skill(
+skill = Skill.built_in(
     "memory",
-    "Edit, pin, archive or forget memories; see their source; keep working notes.",
+    pack,
     "Get a memory's id from memory_search. Edit what has changed, archive what no longer matters, and forget only "
     "what the person wants erased for good.",
-    pack,
 )
 _CHANGE = {
     "applied": "Applied",

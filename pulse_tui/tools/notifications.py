@@ -82,7 +82,7 @@ class _Hold:
 _HOLD = _Hold()
 
 pack = Pack(tables=[NOTIFICATIONS])
-skill = Skill("notifications", "Read or snooze what Pulse has told the person; hold digests and nudges back.", "", pack)
+skill = Skill.built_in("notifications", pack)
 
 
 @pack.tool(effect=Effect.READ, title="Read a notification", shows=("item",))

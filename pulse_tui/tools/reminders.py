@@ -45,7 +45,7 @@ SCHEDULED = _Scheduled("patrols", personal=())
 
 core = Pack()
 pack = Pack()
-skill = Skill("reminders", "List, move, snooze and cancel reminders and other scheduled work.", "", pack)
+skill = Skill.built_in("reminders", pack)
 
 
 def handler(clock: Clock, config: ConfigFile) -> Handler:

@@ -18,12 +18,11 @@ from pulse_tui.tools.reminders import SCHEDULED, When, newly_set, patrols_of, sc
 PROMPT = "prompt"
 
 pack = Pack()
-skill = Skill(
+skill = Skill.built_in(
     "schedule",
-    "Do a task later or regularly; watch a page, feed or file for changes.",
+    pack,
     "Give `when` for once, or `every` ('2h') or `cron` to repeat. `hours`, `weekdays` and `weekends` limit the time "
     "of day: '08:00-20:00', '09:00-18:00 every 30m' or 'off'. The reminders skill lists, moves and cancels these.",
-    pack,
 )
 
 

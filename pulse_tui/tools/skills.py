@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 
 from pulse_tui.actions.catalog import tools_of
 from pulse_tui.actions.context import LiveContext
-from pulse_tui.actions.needs import LOAD_SKILL, Need, examples_in
+from pulse_tui.actions.needs import LOAD_SKILL
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core.text import excerpt, one_line
 from pulse_tui.formats.decoding import decode
@@ -30,11 +30,6 @@ MOST_MATCHES = 6
 LONGEST_TEXT = 60_000
 
 pack = Pack()
-
-
-def examples() -> list[Need]:
-    """Requests for the core and built-in tools."""
-    return examples_in(Path(__file__).parent)
 
 
 @pack.tool(effect=Effect.READ, title="Find tools for {task}")

@@ -25,7 +25,7 @@ MOST_VERSIONS = 20
 
 pack = Pack()
 pack.include(sending.part)
-skill = Skill("files", "Restore a file, or send one to chat; read on in a long result.", "", pack)
+skill = Skill.built_in("files", pack)
 
 
 class _Files:

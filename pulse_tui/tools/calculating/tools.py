@@ -20,7 +20,7 @@ from pulse_tui.tools.opening import open_document
 Day = Annotated[str, Field(description="YYYY-MM-DD, or today.")]
 
 pack = Pack()
-skill = Skill("calculate", "Work out sums, units and dates; add up or query a spreadsheet or CSV file.", "", pack)
+skill = Skill.built_in("calculate", pack)
 
 
 @pack.tool(effect=Effect.READ, title="Work out {expression}")
