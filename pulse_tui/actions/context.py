@@ -7,7 +7,7 @@ import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -162,6 +162,9 @@ class LiveContext:
 
     def now(self) -> datetime:
         return self.db.clock.now()
+
+    def today(self) -> date:
+        return self.now().astimezone(self.zone).date()
 
     async def sleep(self, seconds: float) -> None:
         self._outside_transaction("sleep")
@@ -334,11 +337,14 @@ class LiveContext:
     async def cursor(self, name: str, default: Any = None) -> Any:
         return await State(self.db).get(f"cursor.{self._pack.name}.{name}", default)
 
+    async def move_cursor(self, name: str, position: object) -> None:
+        await State(self.db).set(f"cursor.{self._pack.name}.{name}", position)
+
     @asynccontextmanager
     async def item(self, cursor: str, position: object) -> AsyncIterator[None]:
         async with self.db.transaction():
             yield
-            await self._move(cursor, position)
+            await self.move_cursor(cursor, position)
 
     async def emit(self, verb: str, /, **data: object) -> None:
         await self.db.emit_for_pack(self._pack.name, verb, **data)
@@ -350,12 +356,9 @@ class LiveContext:
         while batch := await log.after(await self.cursor(cursor, 0), kind):
             for event in batch:
                 yield event
-                await self._move(cursor, event.id)
+                await self.move_cursor(cursor, event.id)
         if newest > await self.cursor(cursor, 0) + BATCH:  # or a rare kind would be sought in the whole log each time
-            await self._move(cursor, newest)
-
-    async def _move(self, cursor: str, position: object) -> None:
-        await State(self.db).set(f"cursor.{self._pack.name}.{cursor}", position)
+            await self.move_cursor(cursor, newest)
 
     async def waiting(self) -> list[Receipt]:
         pending = await ActionLog(self.db).select("WHERE status = 'pending' AND expires_at > ? ORDER BY id", self.now())

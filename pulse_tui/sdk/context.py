@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -214,6 +214,9 @@ class Context(Protocol[OwnSettings]):
 
     def now(self) -> datetime: ...
 
+    def today(self) -> date:
+        """In the person's zone."""
+
     async def sleep(self, seconds: float) -> None:
         """Wait by the clock that `now` reads, which a test moves at once."""
 
@@ -325,6 +328,9 @@ class Context(Protocol[OwnSettings]):
         """Send a call through the gate. With a `dedupe` key seen before, the earlier action's receipt comes back."""
 
     async def cursor(self, name: str, default: Any = None) -> Any: ...
+
+    async def move_cursor(self, name: str, position: object) -> None:
+        """For a position that goes with no other change. Otherwise use `item`."""
 
     def item(self, cursor: str, position: object) -> AbstractAsyncContextManager[None]:
         """A transaction that also moves a cursor, so that a failure discards only the unfinished item."""
