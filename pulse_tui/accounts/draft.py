@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
@@ -79,6 +80,12 @@ class Draft:
         if "dav" in typed and typed["dav"] != self.shown("dav"):
             written.pop("carddav", None)
         return replace(self, written={key: value for key, value in written.items() if value})
+
+    def with_starttls(self, keys: Iterable[str]) -> Draft:
+        """For those of the mail servers that were typed as HOST:PORT, so that their security was only a guess."""
+        typed = {key: mail_server(self.written[key]) for key in keys if isinstance(self.written.get(key), str)}
+        servers = {key: each.model_dump() | {"security": "starttls"} for key, each in typed.items() if each.port}
+        return replace(self, written=self.written | servers)
 
     def settings(self, login: JsonObject) -> AccountSettings:
         """With a complaint in the words of the form, since the person never saw the configuration."""

@@ -16,6 +16,10 @@ PATIENCE = 20
 _PASSING = ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]")
 
 
+class NoTlsGreeting(PulseError):
+    """The server did not begin with TLS. It may want STARTTLS."""
+
+
 def imap_folders(server: MailServer, login: Credentials, trust: ssl.SSLContext) -> list[str]:
     from imapclient import IMAPClient, exceptions
 
@@ -86,4 +90,5 @@ def _explained(server: MailServer, other: type[Exception]) -> Iterator[None]:
         raise PulseError(reason, "If the server has its own, give that as the certificate file (ca_file).") from error
     except (OSError, UnicodeError, other) as error:
         reason = f"Could not talk to {server.host}:{server.port}: {describe(error).rstrip('.')}."
-        raise PulseError(reason, "Check its name and port.") from error
+        is_handshake = isinstance(error, ssl.SSLError) and server.security == "tls"
+        raise (NoTlsGreeting if is_handshake else PulseError)(reason, "Check its name and port.") from error

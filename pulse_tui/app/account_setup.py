@@ -10,6 +10,7 @@ from typing import get_args
 from pulse_tui.accounts import discovery
 from pulse_tui.accounts.account import LiveAccount, oauth_client
 from pulse_tui.accounts.draft import Draft
+from pulse_tui.accounts.mail_logins import NoTlsGreeting
 from pulse_tui.accounts.requests import OtherSite
 from pulse_tui.accounts.sites import is_in_the_clear, site_of
 from pulse_tui.accounts.trial import PARTS, AccountOnTrial, Finding
@@ -173,6 +174,10 @@ class AccountSetup:
             account = self._account(name, draft.settings(login))
             account.untried = untried
             findings = await account.findings()
+            upgrading = draft.with_starttls(each.protocol for each in findings if isinstance(each.error, NoTlsGreeting))
+            if upgrading != draft:
+                draft = upgrading
+                continue
             strangers = [each.error for each in findings if isinstance(each.error, OtherSite)]
             hosts = {each.host for each in strangers if not is_in_the_clear(each.url)}
             if not (host := min(hosts - declined - set(account.settings.sites), default="")):

@@ -40,6 +40,18 @@ async def test_a_mailbox_that_is_added_is_read_by_the_mail_pack(lab, setup, box,
     assert [each["subject"] for each in (await lab.call("mail_list")).result] == ["Kelp"]
 
 
+async def test_starttls_is_found_on_ports_that_do_not_tell(pulse, setup, box, smtp):
+    typed = mailbox(box, imap=f"127.0.0.1:{box.server.plain_port}", smtp=f"127.0.0.1:{smtp.settings['port']}")
+    await setup.use_password(typed, PASSWORD, never)
+    (kept,) = pulse.config().accounts.values()
+    assert (kept.imap.security, kept.smtp.security, smtp.logins) == ("starttls", "starttls", ["PLAIN"])
+
+
+async def test_a_security_that_was_written_is_not_changed(setup, box, smtp):
+    with pytest.raises(PulseError, match=r"^Could not talk to"):
+        await setup.use_password(mailbox(box, smtp=smtp.settings | {"security": "tls"}), PASSWORD, never)
+
+
 async def test_the_password_is_kept_out_of_the_configuration(pulse, setup, box):
     await setup.use_password(mailbox(box), PASSWORD, never)
     assert PASSWORD not in pulse.home.config.read_text()
