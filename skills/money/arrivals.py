@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import shlex
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,7 +51,7 @@ async def _from_file(ctx: Ctx, file: Path) -> list[str]:
         content = await asyncio.to_thread(document_bytes, file)
     except BadInput as error:
         return [str(error)]
-    return await _imported(ctx, file.name, content, f"pulse money import '{file}'")
+    return await _imported(ctx, file.name, content, f"pulse money import {shlex.quote(str(file))}")
 
 
 async def _imported(ctx: Ctx, name: str, content: bytes | Document, command: str) -> list[str]:

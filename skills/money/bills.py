@@ -7,10 +7,10 @@ from datetime import timedelta
 
 from pulse_tui.sdk import MailContents, folded, one_line
 
-from .amounts import UNIT, currency_in
-from .formats.cells import amount_in
+from .amounts import UNIT
+from .formats.cells import lone_amount
 from .payees import bare_words
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import BILLS, Bill
 
 OLDEST_BILL = timedelta(days=90)
@@ -42,14 +42,14 @@ def amount_due(text: str) -> tuple[int | None, str | None]:
     ranked: dict[tuple[int, str | None], int] = {}
     start = 0
     for found in _MONEY.finditer(text):
-        if not (amount := amount_in(found[0])):
+        units, currency = lone_amount(found[0])
+        if units is None:
             continue
         before = re.split(r"[.;。]\s", folded(text[max(start, found.start() - 60) : found.start()]))[-1]
         start = found.end()
-        is_grouped = bool(re.search(r"\.\d{3}\D*$", found[0]))
-        if (units := amount.units("," if is_grouped else ".")) and not _ANOTHER.search(before):
-            key = (units, currency_in(amount.currency))
-            ranked[key] = max(ranked.get(key, 0), 2 if _TO_PAY.search(before) else 1 if _TOTAL.search(before) else 0)
+        if units and not _ANOTHER.search(before):
+            rank = 2 if _TO_PAY.search(before) else 1 if _TOTAL.search(before) else 0
+            ranked[units, currency] = max(ranked.get((units, currency), 0), rank)
     best = [key for key, rank in ranked.items() if rank == max(ranked.values())]
     return best[0] if len(best) == 1 else (None, None)
 
@@ -57,7 +57,7 @@ def amount_due(text: str) -> tuple[int | None, str | None]:
 async def note(ctx: Ctx, mail: MailContents) -> None:
     message = mail.message
     day = message.time.astimezone(ctx.zone).date()
-    if day < today(ctx) - OLDEST_BILL:
+    if day < ctx.today() - OLDEST_BILL:
         return
     units, currency = amount_due(_text_of(mail))
     sender = one_line(f"{message.sender_name} <{message.sender}>".strip(), 120)
@@ -81,18 +81,30 @@ async def _payment_of(ctx: Ctx, bill: Bill) -> int | None:
                  AND id NOT IN (SELECT paid_by FROM money_bills WHERE paid_by NOT NULL) ORDER BY day"""
     days = ((bill.day - timedelta(days=1)).isoformat(), (bill.day + OLDEST_BILL).isoformat())
     payments = await ctx.db.all(sql, bill.units, *days, bill.currency)
-    names = [word for word in bare_words(bill.sender).split() if len(word) > 2 and word not in _COMMON]
     for payment in payments:
-        paid_to = [word for word in payment["words"].split() if len(word) > 3 and word not in _COMMON]
-        if any(
-            f" {name} " in payment["words"] or any(word in name or name in word for word in paid_to) for name in names
-        ):
+        if _names_the_sender(payment["words"], bill.sender):
             return int(payment["id"])
-    is_telling = (bill.units or 0) > 20 * UNIT and (bill.units or 0) % (UNIT // 20) and (bill.units or 0) % UNIT != 9900
     is_plausible = len(payments) == 1 and payments[0]["category"] not in ("groceries", "eating out", "shopping")
-    return int(payments[0]["id"]) if is_telling and is_plausible else None
+    return int(payments[0]["id"]) if is_plausible and _is_telling(bill.units or 0) else None
+
+
+def _names_the_sender(words: str, sender: str) -> bool:
+    names = [word for word in bare_words(sender).split() if len(word) > 2 and word not in _COMMON]
+    paid_to = [word for word in words.split() if len(word) > 3 and word not in _COMMON]
+    return any(f" {name} " in words or any(word in name or name in word for word in paid_to) for name in names)
+
+
+def _is_telling(units: int) -> bool:
+    """Small amounts, round ones and those that end in .99 are often met by chance."""
+    cent = UNIT // 100
+    return units > 20 * UNIT and units % (5 * cent) != 0 and units % UNIT != 99 * cent
+
+
+async def latest(ctx: Ctx, most: int) -> list[Bill]:
+    """The open ones first."""
+    return await BILLS.select(ctx, "true ORDER BY (ticked OR paid_by NOT NULL), day DESC LIMIT ?", most)
 
 
 async def still_open(ctx: Ctx) -> list[Bill]:
-    oldest = (today(ctx) - OLDEST_BILL).isoformat()
+    oldest = (ctx.today() - OLDEST_BILL).isoformat()
     return await BILLS.select(ctx, "paid_by IS NULL AND NOT ticked AND day >= ? ORDER BY day", oldest)

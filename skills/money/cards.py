@@ -10,9 +10,9 @@ from . import bills, budgets, findings
 from .amounts import shown
 from .periods import Period
 from .report import last_week
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import BILLS, FINDINGS, TRANSACTIONS
-from .totals import gap_in, in_words, spent
+from .totals import gap_in, spent_in_words
 
 MOST_SHOWN = 3
 _NEARLY_USED = 90
@@ -22,7 +22,7 @@ part = Pack()
 
 @part.card("Money", order=45, empty="Import a bank statement with /start, or pulse money import FILE.")
 async def this_month(ctx: Ctx) -> list[CardLine]:
-    day = today(ctx)
+    day = ctx.today()
     lines = await _spent(ctx, Period.month_of(day), f"in {day:%B}")
     for standing in await budgets.standings(ctx, day):
         if standing.has_reached(min(_NEARLY_USED, ctx.settings.warn_at)):
@@ -48,11 +48,11 @@ async def this_week(ctx: Ctx) -> list[CardLine]:
 async def _spent(ctx: Ctx, period: Period, when: str) -> list[CardLine]:
     if not await ctx.db.one("SELECT 1 FROM money_transactions"):
         return []
-    amounts = in_words({total.currency: total.units for total in await spent(ctx, period)})
+    amounts = await spent_in_words(ctx, period)
     sentences = [f"Spent {amounts} {when}." if amounts else "", await gap_in(ctx, period)]
     return [CardLine(" ".join(filter(None, sentences)) or f"Nothing was spent {when}.")]
 
 
 async def _found(ctx: Ctx, since: date) -> list[CardLine]:
-    recent = [each for each in await findings.between(ctx, since, today(ctx)) if each.kind != "subscription"]
+    recent = [each for each in await findings.between(ctx, since, ctx.today()) if each.kind != "subscription"]
     return [CardLine(each.reason, FINDINGS.ref(each.id), outside=True) for each in recent[:MOST_SHOWN]]

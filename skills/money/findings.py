@@ -15,6 +15,7 @@ from pulse_tui.sdk import one_line
 
 from .amounts import UNIT, shown
 from .categories import EVERYDAY
+from .periods import short_day
 from .recurring import Charge, Series, is_twice, series_among
 from .settings import Ctx
 from .store import AMONG, FINDINGS, IS_SPENT, Finding, covered
@@ -34,6 +35,8 @@ _MONTHS = f"""
     SELECT currency, category, substr(day, 1, 7) AS month, -sum(units) AS units, count(*) AS charges, max(day) AS day,
         max(id) AS charge
     FROM money_transactions WHERE day >= ? AND {IS_SPENT} AND category != '' GROUP BY 1, 2, 3 ORDER BY 3"""
+_LAST_DAYS = """SELECT id, (SELECT max(day) FROM money_transactions WHERE account = own.id) AS day
+                FROM money_accounts AS own"""
 _USUAL = """SELECT -units FROM money_transactions WHERE kind = 'spending' AND currency IS ? AND day >= ?
             ORDER BY day DESC LIMIT 1000"""
 
@@ -48,10 +51,6 @@ class Found(NamedTuple):
 
 def _found(kind: str, charge: Charge, reason: str) -> Found:
     return Found(f"{kind} {charge.id}", charge.id, kind, charge.day.isoformat(), reason)
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%b}"
 
 
 @dataclass(frozen=True)
@@ -75,32 +74,33 @@ class _Payee:
         for old, new in series.rises():
             more = self.money((new.units - old.units) * rhythm.a_year)
             prices = f"from {self.money(old.units)} to {self.money(new.units)}"
-            yield _found(
-                "price rise", new, f"{self.name} rose {prices} on {_day(new.day)}, which is {more} more a year."
-            )
+            reason = f"{self.name} rose {prices} on {short_day(new.day)}, which is {more} more a year."
+            yield _found("price rise", new, reason)
 
     def doubles(self, *, is_subscription: bool) -> Iterator[Found]:
         """Two coffees are no mistake, and nor is an amount that is often paid twice."""
         in_order = sorted(self.charges, key=lambda charge: charge.units)
         pairs = [(first, second) for first, second in pairwise(in_order) if is_twice(first, second)]
-        for first, second in pairs if len(pairs) < 3 or is_subscription else ():
+        if len(pairs) >= 3 and not is_subscription:
+            return
+        for first, second in pairs:
             is_small = second.units < _SMALL or (second.category in EVERYDAY and second.units <= self.usual)
             if is_subscription or not (is_small or second.category == "cash"):
-                days = _day(first.day) if first.day == second.day else f"{_day(first.day)} and {_day(second.day)}"
+                days = " and ".join(dict.fromkeys((short_day(first.day), short_day(second.day))))
                 reason = f"{self.name} charged {self.money(second.units)} twice, on {days}."
                 yield _found("double charge", second, reason)
 
     def outliers(self) -> Iterator[Found]:
         first = self.charges[0]
         if self.known_since and first.day > self.known_since and first.units >= 10 * self.usual:
-            reason = f"{self.money(first.units)} went to {self.name} on {_day(first.day)}. It is a new payee"
+            reason = f"{self.money(first.units)} went to {self.name} on {short_day(first.day)}. It is a new payee"
             yield _found("unusual", first, f"{reason}, and your usual payment is {self.money(self.usual)}.")
         highest = 0
         for at, charge in enumerate(self.charges):
             if at >= 4 and charge.units > max(1.5 * highest, self.usual):
                 typical = median_low(earlier.units for earlier in self.charges[:at])
                 if charge.units >= 3 * typical:
-                    reason = f"{self.money(charge.units)} went to {self.name} on {_day(charge.day)}"
+                    reason = f"{self.money(charge.units)} went to {self.name} on {short_day(charge.day)}"
                     yield _found("unusual", charge, f"{reason}, where you usually pay {self.money(typical)}.")
             highest = max(highest, charge.units)
 
@@ -130,10 +130,7 @@ async def _look(ctx: Ctx, first: date, last: date) -> tuple[list[Found], list[Se
     currencies = await ctx.db.column("SELECT DISTINCT currency FROM money_transactions WHERE day >= ?", since)
     recent = {currency: await ctx.db.column(_USUAL, currency, since) for currency in currencies}
     usual = {currency: median_low(charges) for currency, charges in recent.items() if charges}
-    sql = (
-        "SELECT id, (SELECT max(day) FROM money_transactions WHERE account = own.id) AS day FROM money_accounts AS own"
-    )
-    last_known = {row["id"]: date.fromisoformat(row["day"]) for row in await ctx.db.all(sql) if row["day"]}
+    last_known = {row["id"]: date.fromisoformat(row["day"]) for row in await ctx.db.all(_LAST_DAYS) if row["day"]}
     found: list[Found] = []
     active: list[Series] = []
     for row in await ctx.db.all(_PAYEES, since, 10 * min(usual.values(), default=0)):
@@ -147,7 +144,8 @@ async def _look(ctx: Ctx, first: date, last: date) -> tuple[list[Found], list[Se
                 active.append(each)
                 found += payee.about_series(each)
         found += payee.doubles(is_subscription=bool(series))
-        found += () if series else payee.outliers()
+        if not series:
+            found += payee.outliers()
     return [*found, *await _heavy_months(ctx, since, usual)], active
 
 

@@ -7,7 +7,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Any
 
 from pulse_tui.sdk import FORGOTTEN, BadInput, Context, Document, Table, count, folded
@@ -154,8 +153,17 @@ def _values(shared: tuple[int, ...], entries: Sequence[Entry]) -> Iterator[tuple
         text = folded(f"{entry.payee} {entry.memo} {entry.label}")
         words = f" {bare_words(entry.payee)} {bare_words(entry.memo)} "
         yield (
-            *(*shared, entry.day.isoformat(), entry.units, entry.currency, entry.payee, entry.memo),
-            *(entry.neutral, entry.pending, marker_of(entry), payee_key(entry.payee), words),
+            *shared,
+            entry.day.isoformat(),
+            entry.units,
+            entry.currency,
+            entry.payee,
+            entry.memo,
+            entry.neutral,
+            entry.pending,
+            marker_of(entry),
+            payee_key(entry.payee),
+            words,
             guessed(entry.payee, entry.memo, entry.label),
             *(bool(pattern.search(text)) for pattern in (REFUND, TRANSFER, THROUGH_A_WALLET)),
         )
@@ -202,7 +210,7 @@ async def _describe(ctx: Ctx, name: str, statements: Sequence[Statement], import
         return
     names = await account_names(ctx)
     accounts = ", ".join(dict.fromkeys(names[account] for account in imported.accounts))
-    days: list[date] = [entry.day for entry in entries]
+    days = [entry.day for entry in entries]
     sentences = [f"Imported {count(imported.added, 'transaction')} into {accounts}, from {min(days)} to {max(days)}."]
     if imported.skipped:
         sentences.append(f"{imported.skipped:,} {'was' if imported.skipped == 1 else 'were'} there already.")

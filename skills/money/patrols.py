@@ -5,13 +5,14 @@ from __future__ import annotations
 from pulse_tui.sdk import Pack, PulseError, Skip
 
 from . import arrivals, simplefin, sorting
+from .notifying import tell_news
 from .report import last_week, report_on
 from .settings import Ctx
-from .warning import tell_news
 
 WATCH = "money.watch"
 WEEKLY = "money.weekly"
 BANK = "money.bank"
+_FILES_NAMED = 10
 
 part = Pack()
 
@@ -21,7 +22,8 @@ async def watch(ctx: Ctx) -> str:
     """Import statements from watched folders and mail, note bills, and warn of what they show."""
     arrived = [*await arrivals.from_folders(ctx), *await arrivals.from_mail(ctx)]
     if arrived:
-        await ctx.notify("\n".join(arrived[:10] + ([f"And {len(arrived) - 10} more files."] if arrived[10:] else [])))
+        more = [f"And {len(arrived) - _FILES_NAMED} more files."] if arrived[_FILES_NAMED:] else []
+        await ctx.notify("\n".join(arrived[:_FILES_NAMED] + more))
     if ctx.settings.sort_with_model and ctx.has_model:
         try:
             await sorting.sort_new(ctx)
@@ -35,7 +37,7 @@ async def watch(ctx: Ctx) -> str:
 async def bank(ctx: Ctx) -> str:
     """Fetch new transactions through SimpleFIN."""
     if not simplefin.is_connected(ctx):
-        raise Skip("SimpleFIN is not connected.", "Run: pulse money connect TOKEN")
+        raise Skip(*simplefin.NOT_CONNECTED)
     imported = await simplefin.fetch(ctx)
     for problem in imported.problems:
         ctx.degrade(problem)
@@ -60,5 +62,5 @@ async def start_once(ctx: Ctx) -> str:
         return ""
     for patrol in (WATCH, WEEKLY):
         await ctx.patrols.switch(patrol, True)
-    async with ctx.item("started", True):
-        return f"A report will come on Sundays; `pulse patrols disable {WEEKLY}` stops it."
+    await ctx.move_cursor("started", True)
+    return f"A report will come on Sundays; `pulse patrols disable {WEEKLY}` stops it."

@@ -60,14 +60,18 @@ class Period:
             return f"{self.first:%B %Y}"
         if self == _year(self.first.year):
             return str(self.first.year)
-        last = f"{self.last.day} {self.last:%b %Y}"
+        last = f"{short_day(self.last)} {self.last.year}"
         if self.days == 1:
             return last
         year = "" if self.first.year == self.last.year else f" {self.first.year}"
-        return f"{self.first.day} {self.first:%b}{year} to {last}"
+        return f"{short_day(self.first)}{year} to {last}"
 
 
 ALWAYS = Period(date(1950, 1, 1), date(2099, 12, 31))
+
+
+def short_day(day: date) -> str:
+    return f"{day.day} {day:%b}"
 
 
 def _year(year: int) -> Period:

@@ -82,9 +82,7 @@ def series_among(charges: Sequence[Charge]) -> list[Series]:
 
 def _series(charges: Sequence[Charge]) -> Series | None:
     """The latest unbroken run, if its price is mostly steady. A charge that was taken twice does not break it."""
-    once = [
-        later for earlier, later in pairwise([None, *charges]) if later and not (earlier and is_twice(earlier, later))
-    ]
+    once = [charges[0], *(later for earlier, later in pairwise(charges) if not is_twice(earlier, later))]
     for rhythm in RHYTHMS.values():
         start = len(once) - 1
         while start and (once[start].day - once[start - 1].day).days in rhythm.days:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from datetime import date, timedelta
 
@@ -9,10 +10,10 @@ from pulse_tui.sdk import count, one_line
 
 from . import bills, budgets, findings
 from .amounts import exact, shown
-from .periods import ALWAYS, Period
-from .settings import Ctx, today
+from .periods import ALWAYS, Period, short_day
+from .settings import Ctx
 from .store import IS_SPENT, TRANSACTIONS
-from .totals import Selection, Total, gap_in, in_words, spent
+from .totals import Total, gap_in, income_in_words, spent
 
 MOST_BARS = 8
 MOST_SHOWN = 5
@@ -22,7 +23,7 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def last_week(ctx: Ctx) -> Period:
-    return Period(today(ctx) - timedelta(days=6), today(ctx))
+    return Period(ctx.today() - timedelta(days=6), ctx.today())
 
 
 async def report_on(ctx: Ctx, period: Period) -> str:
@@ -35,17 +36,18 @@ async def report_on(ctx: Ctx, period: Period) -> str:
         currency = totals[0].currency
         heading = f"Over time, in {currency}" if totals[1:] and currency else "Over time"
         blocks.append([heading, *_bars(await _over_time(ctx, period, currency), currency)])
-    if income := await spent(ctx, period, Selection(counted="kind = 'income'")):
-        blocks.append([f"Came in: {in_words({total.currency: -total.units for total in income})}."])
+    if income := await income_in_words(ctx, period):
+        blocks.append([f"Came in: {income}."])
     lists = {
         "Largest": await _largest_charges(ctx, period, totals),
-        "Budgets": list(map(str, await budgets.standings(ctx, min(period.last, today(ctx))))),
+        "Budgets": list(map(str, await budgets.standings(ctx, min(period.last, ctx.today())))),
         "Worth a look": [each.reason for each in await findings.between(ctx, period.first, period.last)],
         "Bills not seen paid": [bill.title for bill in await bills.still_open(ctx) if bill.day <= period.last],
     }
     for heading, lines in lists.items():
         more = [f"and {len(lines) - MOST_SHOWN:,} more"] if lines[MOST_SHOWN:] else []
-        blocks += [[heading, *(f"- {line}" for line in lines[:MOST_SHOWN] + more)]] if lines else []
+        if lines:
+            blocks.append([heading, *(f"- {line}" for line in lines[:MOST_SHOWN] + more)])
     return "\n\n".join("\n".join(filter(None, block)) for block in blocks)
 
 
@@ -71,7 +73,8 @@ def _bars(values: Mapping[str, int], currency: str | None) -> list[str]:
     longest = max(*values.values(), 1)
     lines = []
     for name, units in values.items():
-        whole, part = divmod(-(-max(units, 0) * _WIDTH * 8 // longest), 8)
+        eighths = math.ceil(max(units, 0) * _WIDTH * 8 / longest)
+        whole, part = divmod(eighths, 8)
         bar = ("█" * whole + _EIGHTHS[part]).rstrip()
         lines.append(f"{bar:{_WIDTH}} {figures[name]:>{widest}} {name}")
     return lines
@@ -84,13 +87,13 @@ async def _over_time(ctx: Ctx, period: Period, currency: str | None) -> dict[str
     by_day = {date.fromisoformat(row["day"]): row["units"] for row in await ctx.db.all(sql, *period.bounds, currency)}
     span = Period(min(by_day), max(by_day)) if period == ALWAYS else period
     bars: dict[str, int] = {}
-    for offset in range((min(span.last, max(today(ctx), *by_day)) - span.first).days + 1):
+    for offset in range((min(span.last, max(ctx.today(), *by_day)) - span.first).days + 1):
         day = span.first + timedelta(days=offset)
         if span.days <= 10:
             name = f"{day:%a} {day.day}"
         elif span.days <= 70:
             start = day - timedelta(days=offset % 7)
-            name = f"from {start.day} {start:%b}"
+            name = f"from {short_day(start)}"
         else:
             name = f"{day:%b %Y}" if span.days <= 550 else str(day.year)
         bars[name] = bars.get(name, 0) + by_day.get(day, 0)
@@ -104,6 +107,6 @@ async def _largest_charges(ctx: Ctx, period: Period, totals: list[Total]) -> lis
                           WHERE day BETWEEN ? AND ? AND kind = 'spending' AND currency IS ? ORDER BY units LIMIT 3)
                    ORDER BY units"""
     return [
-        f"{shown(-each.units, each.currency)} to {one_line(each.payee, 40)} on {each.day.day} {each.day:%b}"
+        f"{shown(-each.units, each.currency)} to {one_line(each.payee, 40)} on {short_day(each.day)}"
         for each in await TRANSACTIONS.select(ctx, condition, *period.bounds, totals[0].currency)
     ]

@@ -1,6 +1,5 @@
 """The pack's section of the configuration."""
 
-from datetime import date
 from typing import Annotated, TypeAlias
 
 from pydantic import Field
@@ -25,7 +24,3 @@ class MoneySettings(Settings):
 
 
 Ctx: TypeAlias = Context[MoneySettings]
-
-
-def today(ctx: Ctx) -> date:
-    return ctx.now().astimezone(ctx.zone).date()

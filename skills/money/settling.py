@@ -140,9 +140,8 @@ async def _match_wallets(ctx: Ctx, since: str) -> None:
     """A card's payment through Alipay or WeChat Pay is in both statements. The wallet's row says more, and counts."""
     if await ctx.db.one("SELECT 1 FROM money_accounts WHERE is_wallet"):
         sql = "SELECT link FROM money_transactions WHERE day >= date(?, '-10 days') AND says_wallet AND link NOT NULL"
-        await _mark_transfers(
-            ctx, await _nearest_pairs(ctx, _THROUGH_WALLETS, since, set(await ctx.db.column(sql, since)))
-        )
+        taken = set(await ctx.db.column(sql, since))
+        await _mark_transfers(ctx, await _nearest_pairs(ctx, _THROUGH_WALLETS, since, taken))
 
 
 async def _match_transfers(ctx: Ctx, since: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
+import shlex
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
@@ -13,7 +14,7 @@ from dateutil.relativedelta import relativedelta
 from pulse_tui.sdk import Check, FormField, Pack, Samples, Setup
 
 from .arrivals import from_mail
-from .settings import Ctx, today
+from .settings import Ctx
 from .tools.correcting import budget
 from .tools.importing import import_file
 from .tools.watching import watch
@@ -39,17 +40,18 @@ async def import_statement(setup: Setup, place: str) -> str:
 
 @part.check
 async def health(ctx: Ctx) -> list[Check]:
-    return [
-        Check("money", "warning", f"The watched folder {path} is not there.", f"Run: pulse money unwatch {path}")
-        for path in await ctx.db.column("SELECT path FROM money_folders")
-        if not Path(path).is_dir()
-    ]
+    checks = []
+    for path in await ctx.db.column("SELECT path FROM money_folders"):
+        if not Path(path).is_dir():
+            remedy = f"Run: pulse money unwatch {shlex.quote(path)}"
+            checks.append(Check("money", "warning", f"The watched folder {path} is not there.", remedy))
+    return checks
 
 
 @part.sample
 async def sample(samples: Samples) -> None:
     """The sample says how often each payment comes, so that the statement always ends today."""
-    last = today(samples.context())
+    last = samples.context().today()
     with (samples.folder / "habits.csv").open(encoding="utf-8") as habits:
         rows = sorted(row for habit in csv.DictReader(habits) for row in _payments(habit, last))
     statement = samples.folder / "statement.csv"

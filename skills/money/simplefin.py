@@ -23,9 +23,11 @@ MOST_REQUESTS = 24
 WINDOW = timedelta(days=89)
 """One request covers 90 days at most."""
 _OVERLAP = timedelta(days=14)
+NOT_CONNECTED = "SimpleFIN is not connected.", "Run: pulse money connect TOKEN"
 _SECRET = "simplefin"
 _NONE = "disconnected"
 _AGAIN = "Make a new setup token at your SimpleFIN server, and run: pulse money connect TOKEN"
+_OR_A_FILE = "Try again later, or download a statement and run: pulse money import FILE"
 
 
 class _Transaction(BaseModel):
@@ -85,8 +87,7 @@ async def connect(ctx: Ctx, token: str) -> None:
     if not _is_safe(ctx, access):
         raise PulseError("The SimpleFIN server did not answer with an https address.", _AGAIN)
     ctx.store_secret(_SECRET, access)
-    async with ctx.item("simplefin", 0):
-        pass
+    await ctx.move_cursor("simplefin", 0)
 
 
 async def fetch(ctx: Ctx) -> Imported:
@@ -100,11 +101,10 @@ async def fetch(ctx: Ctx) -> Imported:
         start += WINDOW
     statements = [_statement(ctx, answer) for answer in answers]
     if unreadable := [fault for statement in statements for fault in statement.unreadable]:
-        raise PulseError(refusal_for(unreadable).message)
+        raise PulseError(refusal_for(unreadable).message, _OR_A_FILE)
     imported = await importing.store(ctx, "SimpleFIN", statements)
     if not any(answer.errlist or answer.errors for answer in answers):  # or a bank that was down would leave a gap
-        async with ctx.item("simplefin", now.timestamp()):
-            pass
+        await ctx.move_cursor("simplefin", now.timestamp())
     return imported
 
 
@@ -113,8 +113,7 @@ async def _accounts(ctx: Ctx, start: datetime, end: datetime) -> _AccountSet:
     recent = [time for time in await ctx.cursor("requests", []) if time > (now - timedelta(days=1)).timestamp()]
     if len(recent) >= MOST_REQUESTS:
         raise PulseError(f"SimpleFIN allows {MOST_REQUESTS} requests a day, and they are used up.", "Try tomorrow.")
-    async with ctx.item("requests", [*recent, now.timestamp()]):
-        pass
+    await ctx.move_cursor("requests", [*recent, now.timestamp()])
     # The login goes in a header, so that no error quotes it with the address.
     access = urlsplit(ctx.stored_secret(_SECRET) or "")
     address = access._replace(netloc=access.netloc.rpartition("@")[2]).geturl().rstrip("/")
@@ -125,7 +124,7 @@ async def _accounts(ctx: Ctx, start: datetime, end: datetime) -> _AccountSet:
         answer = await ctx.http.get(f"{address}/accounts", params=query, auth=login)
         return _AccountSet.model_validate_json(answer.text)
     except ValidationError as error:
-        raise PulseError("The SimpleFIN server's answer is not a list of accounts.") from error
+        raise PulseError("The SimpleFIN server's answer is not a list of accounts.", _OR_A_FILE) from error
     except HttpError as error:
         if error.status == 402:
             raise HandOver("SimpleFIN asks for payment.", "Renew your subscription there.") from error
@@ -149,11 +148,10 @@ def _statement(ctx: Ctx, answer: _AccountSet) -> Statement:
             if (units := _units(each.amount)) is None:
                 statement.unreadable.append(f"transaction {number} of {one_line(name, 40)} has no readable amount")
                 continue
+            day = datetime.fromtimestamp(each.posted, UTC).date()  # a bank's day is sent as a time of that day in UTC
             entry = Entry(
                 line=number,
-                day=datetime.fromtimestamp(
-                    each.posted, UTC
-                ).date(),  # a bank's day is sent as a time of that day in UTC
+                day=day,
                 units=units,
                 payee=tidy(each.payee or each.description),
                 memo=tidy(each.description if each.payee else "", each.memo),

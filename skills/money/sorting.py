@@ -8,7 +8,7 @@ from itertools import islice
 from pydantic import BaseModel
 
 from . import settling
-from .categories import TRANSFERS
+from .categories import INCOME, TRANSFERS
 from .settings import Ctx
 from .store import categories_in_use
 
@@ -40,7 +40,7 @@ async def sort_new(ctx: Ctx) -> tuple[int, int]:
     """How many were sorted, of how many. One that the model did not know is noted too, and never sent again."""
     payees = await new_payees(ctx)
     # A model's word must never take a payment out of the spending.
-    categories = [name for name in await categories_in_use(ctx) if name not in (TRANSFERS, "income")]
+    categories = [name for name in await categories_in_use(ctx) if name not in (TRANSFERS, INCOME)]
     task = _TASK.format(categories=", ".join(categories))
     waiting = iter(payees)
     known = 0

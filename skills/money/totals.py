@@ -11,7 +11,7 @@ from .amounts import shown
 from .categories import INCOME, TRANSFERS, UNCATEGORISED, meant_by
 from .payees import bare_words
 from .periods import Period
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import AMONG, IS_SPENT, categories_in_use, covered
 
 NO_STATEMENTS = "No statement has been imported. Run: pulse money import FILE"
@@ -90,6 +90,19 @@ def in_words(sums: Mapping[str | None, int]) -> str:
     return " and ".join(shown(units, currency) + ("" if currency else unknown) for currency, units in sums.items())
 
 
+def totals_in_words(totals: Sequence[Total], *, sign: int = 1) -> str:
+    return in_words({total.currency: sign * total.units for total in totals})
+
+
+async def spent_in_words(ctx: Ctx, period: Period, selection: Selection | None = None) -> str:
+    """Empty if nothing was spent."""
+    return totals_in_words(await spent(ctx, period, selection))
+
+
+async def income_in_words(ctx: Ctx, period: Period) -> str:
+    return totals_in_words(await spent(ctx, period, Selection(counted="kind = 'income'")), sign=-1)
+
+
 async def gap_in(ctx: Ctx, period: Period) -> str:
     """A sentence if the statements do not reach over all of the period that has passed."""
     if not (span := await covered(ctx)):
@@ -97,4 +110,4 @@ async def gap_in(ctx: Ctx, period: Period) -> str:
     first, last = span
     if last < period.first or first > period.last:
         return f"The statements run from {first} to {last}."
-    return f"The statements end on {last}." if (min(period.last, today(ctx)) - last).days > 3 else ""
+    return f"The statements end on {last}." if (min(period.last, ctx.today()) - last).days > 3 else ""

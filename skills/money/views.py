@@ -10,18 +10,18 @@ from dateutil.relativedelta import relativedelta
 
 from pulse_tui.sdk import Chart, Pack, Page, ViewAction, ViewField
 
-from . import budgets, findings
+from . import bills, budgets, findings
 from .amounts import UNIT, plain, shown
 from .categories import UNCATEGORISED
-from .periods import ALWAYS, Period
+from .periods import ALWAYS, Period, short_day
 from .recurring import RHYTHMS
 from .report import MOST_BARS, report_on
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import BILLS, FINDINGS, TRANSACTIONS, Transaction, account_names, covered
 from .tools import asking, correcting
 from .tools.exporting import export
 from .tools.importing import import_file
-from .totals import Selection, in_words, rule_words, spent
+from .totals import Selection, income_in_words, rule_words, spent, spent_in_words, totals_in_words
 
 MOST_ON_DESK = 500
 _MONTHS = 24
@@ -45,15 +45,15 @@ def _chart(title: str, units: Mapping[str, int], currency: str | None) -> Chart:
 
 async def _latest_month(ctx: Ctx) -> Period:
     span = await covered(ctx)
-    return Period.month_of(min(span[1], today(ctx)) if span else today(ctx))
+    return Period.month_of(min(span[1], ctx.today()) if span else ctx.today())
 
 
 async def _by_category(ctx: Ctx) -> Chart:
     month = await _latest_month(ctx)
     if not (totals := await spent(ctx, month)):
         return Chart("", {})
-    amounts = in_words({total.currency: total.units for total in totals})
-    return _chart(f"{month}: {amounts}", dict(list(totals[0].by_category.items())[:5]), totals[0].currency)
+    largest = dict(list(totals[0].by_category.items())[:5])
+    return _chart(f"{month}: {totals_in_words(totals)}", largest, totals[0].currency)
 
 
 async def _transaction_page(ctx: Ctx, row: dict[str, Any]) -> Page:
@@ -142,22 +142,21 @@ async def _month_page(ctx: Ctx, row: dict[str, Any]) -> Page:
 async def months(ctx: Ctx) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     for month in await _recent_months(ctx, _MONTHS):
-        out = in_words({total.currency: total.units for total in await spent(ctx, month)})
-        income = await spent(ctx, month, Selection(counted="kind = 'income'"))
-        came_in = in_words({total.currency: -total.units for total in income})
+        out = await spent_in_words(ctx, month)
+        came_in = await income_in_words(ctx, month)
         rows.append({"id": month.first.isoformat(), "month": str(month), "spent": out, "came_in": came_in})
     return rows
 
 
 async def _used(ctx: Ctx) -> Chart:
-    shares = {each.name: max(each.spent, 0) * 100 // each.limit for each in await budgets.standings(ctx, today(ctx))}
-    return Chart(f"Used in {today(ctx):%B}", shares, {name: f"{share}%" for name, share in shares.items()})
+    shares = {each.name: max(each.spent, 0) * 100 // each.limit for each in await budgets.standings(ctx, ctx.today())}
+    return Chart(f"Used in {ctx.today():%B}", shares, {name: f"{share}%" for name, share in shares.items()})
 
 
 async def _budget_page(ctx: Ctx, row: dict[str, Any]) -> Page:
-    standing = next(each for each in await budgets.standings(ctx, today(ctx)) if each.id == row["id"])
+    standing = next(each for each in await budgets.standings(ctx, ctx.today()) if each.id == row["id"])
     rows = await asking.selected(ctx, standing.month, standing.selection, limit=50)
-    lines = [f"{each.day.day} {each.day:%b}  {each.title}" for each in rows if each.currency == standing.currency]
+    lines = [f"{short_day(each.day)}  {each.title}" for each in rows if each.currency == standing.currency]
     return Page(str(standing), body="\n".join(lines))
 
 
@@ -185,7 +184,7 @@ async def budget_rows(ctx: Ctx) -> list[dict[str, object]]:
             "_currency": each.currency or "",
             "_attention": each.is_over,
         }
-        for each in await budgets.standings(ctx, today(ctx))
+        for each in await budgets.standings(ctx, ctx.today())
     ]
 
 
@@ -261,7 +260,5 @@ async def bill_rows(ctx: Ctx) -> list[dict[str, object]]:
             "state": "paid" if each.is_paid else "open",
             "_attention": not each.is_paid,
         }
-        for each in await BILLS.select(
-            ctx, "true ORDER BY (ticked OR paid_by NOT NULL), day DESC LIMIT ?", MOST_ON_DESK
-        )
+        for each in await bills.latest(ctx, MOST_ON_DESK)
     ]

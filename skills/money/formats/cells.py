@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 
 from pulse_tui.sdk import folded, written_date, written_number
 
-from ..amounts import currency_in, units_of
+from ..amounts import currency_in, decimals_of, units_of
 
 NO_YEAR = 1904
 """Stands in for a year that is not written. It is a leap year."""
@@ -139,3 +139,12 @@ def amount_in(text: str) -> WrittenAmount | None:
     if not (number := written_number(text)) or number.unit == "%":
         return None
     return WrittenAmount(number.readings, currency or number.unit, side)
+
+
+def lone_amount(text: str) -> tuple[int | None, str | None]:
+    """With its currency, where no table shows how decimals are marked. Three digits after a point are thousands."""
+    if not (amount := amount_in(text)):
+        return None, None
+    currency = currency_in(amount.currency)
+    is_grouped = re.search(r"\.\d{3}\D*$", text) and decimals_of(currency) < 3
+    return amount.units("," if is_grouped else "."), currency

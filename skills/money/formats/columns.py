@@ -52,6 +52,8 @@ _FEE = _any(r"^(fees?|gebuhr(en)?|frais|comision|手续费)$")
 _FOREIGN = _any(r"orig|foreign|local|\bfx\b|ursprung|fremd|交易地|原币|外币")
 _BOOKED = _any(r"billing|billed|settle|account|\bnet(to)?\b|记账|记帐|入账|结算|人民币")
 _CURRENCY = _any(r"currency|\bccy\b|\bcur+\b|wa(e)?hrung|whrg|devise|monn|moneda|divisa|币|幣")
+_CURRENCY_IN_NAME = _any(r"(?<![A-Za-z])[A-Z]{3}\b|(?i:euros?)\b|[€£]|人民币|美元|港[币元]|(?<=[(（])元")
+"""In the name of an amount's column, as it is written."""
 _DIRECTION = _any(r"^收 ?支|借 ?贷|借 ?貸")
 _STATUS = _any(r"status|^state$|statut|^etat|estado|^info$|交易状态|当前状态|^状态|狀態")
 _CLEARED = _any("clear|reconcil")  # where C is no credit
@@ -154,7 +156,7 @@ def as_given(written: str, rows: Sequence[Row]) -> Columns:
         elif meaning not in _SKIPPED:
             columns.single[meaning] = at
     if not (columns.dates and columns.money):
-        raise BadInput("--columns must name date, and either amount or out and in.")
+        raise BadInput("--columns must name date, and either amount or out and in.", "Write it like date,payee,amount.")
     return columns
 
 
@@ -259,9 +261,7 @@ class _Naming:
             return [bool(_BALANCE.search(self._free[at])), not _BOOKED.search(self._free[at])]
 
         for at in self._found.money:
-            for word in re.findall(
-                r"(?<![A-Za-z])[A-Z]{3}\b|(?i:euros?)\b|[€£]|人民币|美元|港[币元]|(?<=[(（])元", self._header[at]
-            ):
+            for word in _CURRENCY_IN_NAME.findall(self._header[at]):
                 self._found.currency = self._found.currency or currency_in(word)
         if self._found.currency:
             return

@@ -112,9 +112,8 @@ def fill_in_years(entries: Sequence[Entry], heading: str, year: int | None) -> N
     following = [*months[1:], months[0] + 12]
     last_month = max(zip(months, following, strict=True), key=lambda pair: (pair[1] - pair[0], pair[0]))[0]
     if year is None and (titled := _latest_date_in(heading)):
-        year = (
-            titled.year if last_month <= (titled + timedelta(days=31)).month or titled.month == 12 else titled.year - 1
-        )
+        is_of_that_year = titled.month == 12 or last_month <= (titled + timedelta(days=31)).month
+        year = titled.year if is_of_that_year else titled.year - 1
     if year is None:
         rows = some_of([f"'{entry.day:%d %b}, {one_line(entry.payee, 30)}'" for entry in undated[:3]])
         raise Unclear(f"The dates have no year: {rows}.", "Add --year with the year of the latest row.")

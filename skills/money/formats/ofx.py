@@ -41,7 +41,7 @@ def read_ofx(text: str) -> Statement:
             (outer if fields is None else fields).setdefault(tag, value)
     if "is_statement" not in outer:
         said = f" It says: {one_line(outer['MESSAGE'], 100)}" if outer.get("MESSAGE") else ""
-        raise BadInput(f"The OFX file holds no statement.{said}")
+        raise BadInput(f"The OFX file holds no statement.{said}", "Download it again, for days that have transactions.")
     if _TRADES.search(text):
         statement.notes.append("Trades and the income of securities were left out. Only cash transactions are read.")
     return statement

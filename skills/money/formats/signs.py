@@ -77,7 +77,8 @@ class Signs:
             is_unmarked_in = bool(self._negative) or sides == {"", "out"}
             return by_side | {"+": 1, "": 1 if is_unmarked_in else -1}
         if _hides_its_signs(self._statement.entries):
-            raise BadInput("The balance both rises and falls, and no column says which amounts went out.")
+            message = "The balance both rises and falls, and no column says which amounts went out."
+            raise BadInput(message, "If one does, name it direction in --columns. Or download the statement as OFX.")
         spending = given.spending or ("negative" if "+" in sides else None)
         spending = spending or _spending_sign(self._statement.entries, self._heading, known, self._statement.notes)
         return dict.fromkeys(sides, -1 if spending == "positive" else 1)

@@ -27,9 +27,8 @@ def read_mt940(text: str) -> Statement:
     try:
         blocks = mt940.parse_statements(io.StringIO(text))
     except (RuntimeError, ValueError, ArithmeticError) as error:
-        raise BadInput(
-            f"The MT940 file has a line that cannot be read: {one_line(str(error.args[-1]), 80)}."
-        ) from error
+        message = f"The MT940 file has a line that cannot be read: {one_line(str(error.args[-1]), 80)}."
+        raise BadInput(message, "Download it again, or as CSV or CAMT.053.") from error
     for block in blocks:
         account = tidy(block.data.get("account_identification"))
         first = len(statement.entries)

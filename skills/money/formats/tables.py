@@ -119,7 +119,7 @@ def _sections(table: Rows) -> list[_Section]:
 def _without_known_header(table: Rows, given: Answers, known: KnownAnswers) -> tuple[_Section, Columns]:
     top = list(islice(table(), _SAMPLED_ROWS))
     if not top:
-        raise UnknownLayout("The file is empty.")
+        raise UnknownLayout("The file is empty.", "Download it again.")
     data = [(number, row) for number, row in top if any(map(is_day, row)) and sum(map(bool, row)) > 1]
     data = [(number, row) for number, row in data if sum(bool(is_day(cell) or amount_in(cell)) for cell in row) > 1]
     above = [(number, row) for number, row in top if not data or number < data[0][0]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 from typing import Annotated
 
@@ -13,13 +14,14 @@ from pulse_tui.sdk import Effect, Pack, Result, Spent, count
 from .. import budgets as budgeting
 from .. import findings as found
 from ..amounts import exact, plain
+from ..bills import latest as latest_bills
 from ..categories import INCOME, TRANSFERS, UNCATEGORISED
 from ..periods import ALWAYS, Period, period_named
 from ..recurring import RHYTHMS
 from ..report import last_week, report_on
-from ..settings import SOURCE, Ctx, today
-from ..store import BILLS, IS_SPENT, TRANSACTIONS, Kind, Transaction, account_names
-from ..totals import NO_STATEMENTS, Selection, gap_in, in_words, selection_for, spent
+from ..settings import SOURCE, Ctx
+from ..store import TRANSACTIONS, Kind, Transaction, account_names
+from ..totals import NO_STATEMENTS, Selection, gap_in, in_words, selection_for, spent, spent_in_words, totals_in_words
 
 MOST_FOR_A_MODEL = 15
 About = Annotated[str, Field(description="A category such as food, or a payee. Leave it out for everything.")]
@@ -37,7 +39,7 @@ part = Pack()
 
 
 def _period(ctx: Ctx, text: str, usual: Period) -> Period:
-    return period_named(text, today(ctx)) if text.strip() else usual
+    return period_named(text, ctx.today()) if text.strip() else usual
 
 
 async def selected(
@@ -58,13 +60,12 @@ async def _rows(ctx: Ctx, transactions: list[Transaction]) -> list[dict[str, obj
 @part.tool(effect=Effect.READ, title="Add up spending", shows=("about", "period"))
 async def spending(ctx: Ctx, about: About = "", period: When = "this month") -> Result:
     """Say how much the person spent, on a category or at a payee, with the transactions behind it. Also for income."""
-    days = _period(ctx, period, Period.month_of(today(ctx)))
+    days = _period(ctx, period, Period.month_of(ctx.today()))
     selection = await selection_for(ctx, about)
     totals = await spent(ctx, days, selection)
     rows = await selected(ctx, days, selection, "abs(units) DESC", MOST_FOR_A_MODEL if ctx.by_model else 0)
     number = sum(total.transactions for total in totals)
-    sign = -1 if selection.name == INCOME else 1
-    amount = in_words({total.currency: sign * total.units for total in totals}) or "nothing"
+    amount = totals_in_words(totals, sign=-1 if selection.name == INCOME else 1) or "nothing"
     verb = {INCOME: "Received", TRANSFERS: "Moved between your accounts"}.get(selection.name)
     what = f" on {selection.name}" if selection.name and not verb else ""
     among = f", in {count(number, 'transaction')}" if number else ""
@@ -72,8 +73,7 @@ async def spending(ctx: Ctx, about: About = "", period: When = "this month") -> 
     if number > len(rows):
         sentences.append(f"The {len(rows)} largest are shown.")
     if what and not selection.name.startswith(("'", UNCATEGORISED)):
-        unsorted = await spent(ctx, days, Selection.of_categories("", [""]))
-        without = in_words({total.currency: total.units for total in unsorted})
+        without = await spent_in_words(ctx, days, Selection.of_categories("", [""]))
         sentences.append(without and f"Other spending of {without} has no category yet.")
     listed = await _rows(ctx, sorted(rows, key=lambda each: (each.day, each.id)))
     return Result(listed, " ".join(filter(None, sentences)), SOURCE if rows else "")
@@ -82,26 +82,26 @@ async def spending(ctx: Ctx, about: About = "", period: When = "this month") -> 
 @part.tool(effect=Effect.READ, title="Add up spending by category", shows=("period",))
 async def totals(ctx: Ctx, period: When = "this month") -> Result:
     """Say where the person's money went: what was spent in each category."""
-    days = _period(ctx, period, Period.month_of(today(ctx)))
+    days = _period(ctx, period, Period.month_of(ctx.today()))
     sums = await spent(ctx, days)
     rows = [
         {"category": category, "spent": plain(units, total.currency), "currency": total.currency}
         for total in sums
         for category, units in total.by_category.items()
     ]
-    amount = in_words({total.currency: total.units for total in sums}) or "nothing"
+    amount = totals_in_words(sums) or "nothing"
     return Result(rows, f"Spent {amount} in {days}. {await gap_in(ctx, days)}".strip(), SOURCE if rows else "")
 
 
 @part.tool(effect=Effect.READ, name="list", title="List transactions", shows=("about", "period"))
 async def list_transactions(ctx: Ctx, about: About = "", period: When = "", limit: Limit = 50) -> Result:
     """List bank transactions, the newest first. Not for a total: use money_spending."""
-    chosen = await selection_for(ctx, about)
-    selection = Selection(chosen.name, chosen.condition, chosen.arguments, counted="true")
+    selection = replace(await selection_for(ctx, about), counted="true")
+    days = _period(ctx, period, ALWAYS)
     most = MOST_FOR_A_MODEL if ctx.by_model else limit
-    rows = await selected(ctx, _period(ctx, period, ALWAYS), selection, limit=most and most + 1)
+    rows = await selected(ctx, days, selection, limit=most and most + 1)
     if not rows:
-        return Result([], await gap_in(ctx, _period(ctx, period, ALWAYS)) or "There is no such transaction.")
+        return Result([], await gap_in(ctx, days) or "There is no such transaction.")
     receipt = f"These are the latest {most}." if most and rows[most:] else ""
     return Result(await _rows(ctx, rows[: most or None]), receipt, SOURCE)
 
@@ -132,7 +132,7 @@ async def report(ctx: Ctx, period: When = "") -> str:
 @part.tool(effect=Effect.READ, title="List the budgets", shows=())
 async def budgets(ctx: Ctx, month: When = "") -> Result:
     """Say how each monthly budget stands, and how much of it is left."""
-    standings = await budgeting.standings(ctx, _period(ctx, month, Period.month_of(today(ctx))).last)
+    standings = await budgeting.standings(ctx, _period(ctx, month, Period.month_of(ctx.today())).last)
     rows = [
         {
             "category": each.name,
@@ -154,13 +154,17 @@ async def subscriptions(ctx: Ctx) -> Result:
     rows = []
     for each in await found.subscriptions(ctx):
         yearly[each.currency] += each.units * RHYTHMS[each.every].a_year
-        row = {
-            "id": each.id,
-            "payee": each.payee,
-            "amount": plain(each.units, each.currency),
-            "currency": each.currency,
-        }
-        rows.append(row | {"every": each.every, "next": each.due, "reason": f"{each.times} times since {each.since}"})
+        rows.append(
+            {
+                "id": each.id,
+                "payee": each.payee,
+                "amount": plain(each.units, each.currency),
+                "currency": each.currency,
+                "every": each.every,
+                "next": each.due,
+                "reason": f"{each.times} times since {each.since}",
+            }
+        )
     return Result(rows, f"They come to {in_words(yearly)} a year." if rows else "No regular payment was found.")
 
 
@@ -190,7 +194,7 @@ async def bills(ctx: Ctx) -> Result:
             "paid": each.is_paid,
             "transaction": each.paid_by,
         }
-        for each in await BILLS.select(ctx, "true ORDER BY (ticked OR paid_by NOT NULL), day DESC LIMIT 100")
+        for each in await latest_bills(ctx, 100)
     ]
     return Result(rows, "" if rows else "No bill has been seen in the mail.")
 
@@ -208,7 +212,9 @@ async def accounts(ctx: Ctx) -> Result:
 async def spent_between(ctx: Ctx, first: date, last: date, without_recurring: bool) -> list[Spent]:
     regular = """category IN ('housing', 'utilities', 'insurance', 'taxes') OR payee_key IN (
                      SELECT payee_key FROM money_subscriptions CROSS JOIN money_transactions USING (id))"""
-    selection = Selection(condition=f"NOT ({regular})" if without_recurring else "true", counted=IS_SPENT)
+    selection = Selection(
+        condition=f"NOT ({regular})" if without_recurring else "true",
+    )
     return [
         Spent(
             currency=total.currency,

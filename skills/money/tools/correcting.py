@@ -10,13 +10,13 @@ from pulse_tui.sdk import BadInput, Claim, Effect, Intent, NotFound, NumberOrWor
 
 from .. import budgets, settling, sorting
 from ..accounts import LONGEST_NAME
-from ..amounts import checked_currency, currency_in, shown
+from ..amounts import checked_currency, shown
 from ..categories import INCOME, TRANSFERS, UNCATEGORISED, meant_by
-from ..formats.cells import amount_in
-from ..settings import Ctx, today
+from ..formats.cells import lone_amount
+from ..notifying import tell_news
+from ..settings import Ctx
 from ..store import ACCOUNTS, BILLS, BUDGETS, FINDINGS, RULES, TRANSACTIONS, account_names, categories_in_use
 from ..totals import EVERYTHING, rule_words
-from ..warning import tell_news
 
 LONGEST_CATEGORY = 40
 Category = Annotated[str, Field(description="Such as groceries, eating out, transfers, or a new one.")]
@@ -36,8 +36,10 @@ async def categorise(ctx: Ctx, payee: NumberOrWords, category: Category, only_th
         transaction = await TRANSACTIONS.get(ctx, payee)
         is_single = only_this or not transaction.payee_key
         target |= {"only": payee} if is_single else {"payee": transaction.payee_key}
-    elif only_this or not rule_words(payee).strip():
-        raise BadInput("Give the transaction's number." if only_this else "Name the payee by a word without digits.")
+    elif only_this:
+        raise BadInput("Give the transaction's number.", "money_list shows it.")
+    elif not rule_words(payee).strip():
+        raise BadInput("Name the payee by a word without digits.")
     else:
         target["words"] = rule_words(payee)
     async with ctx.db.transaction():
@@ -128,27 +130,25 @@ async def budget(
 ) -> Result:
     """Set, change or remove a monthly budget for the person's spending. Not for Pulse's own model costs."""
     name, categories = await _budgeted(ctx, category)
-    written = amount_in(amount.strip())
-    units = written.units("," if amount.strip()[-4:-3] == "." else ".") if written else None
-    if written is None or units is None or units < 0:
+    units, written_currency = lone_amount(amount.strip())
+    if units is None or units < 0:
         raise BadInput(f"'{amount}' is not an amount.", "Write it like 300 or 300.50.")
-    stated = checked_currency(currency) if currency.strip() else currency_in(written.currency)
+    stated = checked_currency(currency) if currency.strip() else written_currency
     sql = "SELECT id, currency FROM money_budgets WHERE name = ?1 AND (?2 IS NULL OR coalesce(currency, ?2) = ?2)"
     old = await ctx.db.one(sql, name, stated)
     if not units:
         if not old:
-            raise NotFound(f"There is no budget for {name}.")
+            raise NotFound(f"There is no budget for {name}.", "money_budgets lists them.")
         await BUDGETS.delete(ctx, old["id"])
         return Result({"category": name}, f"Removed the budget for {name}.")
     code = stated or (old["currency"] if old else await _main_currency(ctx))
     if old:
         await BUDGETS.update(ctx, old["id"], units=units, currency=code)
     else:
-        new = {"name": name, "categories": categories, "since": str(today(ctx)), "outside": ctx.outside}
+        new = {"name": name, "categories": categories, "since": str(ctx.today()), "outside": ctx.outside}
         await BUDGETS.insert(ctx, units=units, currency=code, **new)
-    standing = next(
-        each for each in await budgets.standings(ctx, today(ctx)) if (each.name, each.limit) == (name, units)
-    )
+    standings = await budgets.standings(ctx, ctx.today())
+    standing = next(each for each in standings if (each.name, each.limit) == (name, units))
     await tell_news(ctx)
     receipt = f"The budget for {name} is {shown(units, code)} a month. {standing}"
     return Result({"category": name, "currency": code}, receipt)

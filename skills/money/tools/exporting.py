@@ -10,7 +10,7 @@ from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, Result, count, 
 
 from ..formats.ledgers import as_beancount, as_csv, as_hledger
 from ..periods import ALWAYS, period_named
-from ..settings import SOURCE, Ctx, today
+from ..settings import SOURCE, Ctx
 from ..store import Kind, account_names
 from ..totals import Selection
 from .asking import When, selected
@@ -27,7 +27,7 @@ part = Pack()
 async def export(ctx: Ctx, file: Path, format: Format | None = None, period: When = "") -> Result:
     """Write the bank transactions to a file: .csv, .journal for hledger, or .beancount."""
     kind = _format_of(file, format)
-    days = period_named(period, today(ctx)) if period.strip() else ALWAYS
+    days = period_named(period, ctx.today()) if period.strip() else ALWAYS
     counted = "true" if kind == "csv" else f"kind != '{Kind.NEUTRAL}'"
     transactions = await selected(ctx, days, Selection(counted=counted), "day, id")
     text = await asyncio.to_thread(_WRITERS[kind], transactions, await account_names(ctx))

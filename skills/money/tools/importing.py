@@ -29,8 +29,8 @@ from ..accounts import LONGEST_NAME
 from ..amounts import checked_currency
 from ..formats.statement import Answers, DateOrder, DecimalMark, SpendingSign, Unclear
 from ..importing import IMPORTS, Imported
+from ..notifying import tell_news
 from ..settings import SOURCE, Ctx
-from ..warning import tell_news
 
 Dates = Annotated[DateOrder | None, Field(description="dmy or mdy: whether the day or the month comes first.")]
 Spending = Annotated[SpendingSign | None, Field(description="positive or negative: the sign of what was spent.")]

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from pulse_tui.sdk import BadInput, Claim, Effect, Intent, NotFound, Pack, PulseError, Result, count
 
 from .. import arrivals, patrols, simplefin
+from ..notifying import tell_news
 from ..settings import SOURCE, Ctx
 from ..store import FOLDERS
-from ..warning import tell_news
 from .importing import result_of
 
 part = Pack()
@@ -22,7 +22,7 @@ part = Pack()
 async def watch(ctx: Ctx, folder: Path) -> Result:
     """Import the bank statements in a folder, now and whenever a new one is saved there."""
     if not folder.is_dir():
-        raise NotFound(f"{folder} is not a folder.")
+        raise NotFound(f"{folder} is not a folder.", "Name the folder that statements are saved in.")
     if not await ctx.db.one("SELECT 1 FROM money_folders WHERE path = ?", str(folder)):
         await FOLDERS.insert(ctx, path=str(folder))
     await ctx.patrols.switch(patrols.WATCH, True)
@@ -56,7 +56,8 @@ async def connect(ctx: Ctx, token: str) -> Result:
     try:
         return await result_of(ctx, [await simplefin.fetch(ctx)])
     except PulseError as error:
-        raise PulseError(f"SimpleFIN is connected, but the first fetch failed. {error}") from error
+        failed = f"SimpleFIN is connected, but the first fetch failed. {error.message}"
+        raise PulseError(failed, error.hint or "Try again with: pulse money sync") from error
 
 
 @connect.inspect
@@ -70,7 +71,7 @@ async def _connecting(ctx: Ctx, token: str) -> Intent:
 async def sync(ctx: Ctx) -> Result:
     """Fetch the newest bank transactions through SimpleFIN now. It also happens by itself."""
     if not simplefin.is_connected(ctx):
-        raise BadInput("SimpleFIN is not connected.", "Run: pulse money connect TOKEN")
+        raise BadInput(*simplefin.NOT_CONNECTED)
     return await result_of(ctx, [await simplefin.fetch(ctx)])
 
 

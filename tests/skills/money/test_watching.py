@@ -33,6 +33,15 @@ async def test_a_budget_warns_once_a_month(lab):
     assert "in April" in (await lab.notifications())[1]
 
 
+@pytest.mark.parametrize(
+    ("written", "budget"),
+    [("1.200", "1200.00"), ("1.200 EUR", "1200.00"), ("1.200€", "1200.00"), ("12,50", "12.50"), ("1.250 KWD", "1.250")],
+)
+async def test_a_budget_is_read_with_its_thousands(lab, written, budget):
+    await lab.call("money_budget", category="food", amount=written)
+    assert (await lab.call("money_budgets")).result[0]["budget"] == budget
+
+
 async def test_subscriptions_and_their_price_rises_are_found(lab):
     steady = monthly("Reelhouse", "10.99", "10.99", "10.99", "12.99")
     varying = monthly("Northlight", "71.40", "64.15", "58.90", "66.20")

@@ -9,7 +9,7 @@ from pulse_tui.sdk import CardLine, Mailbox, PulseError
 
 from . import budgets, findings
 from .periods import Period
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import BILLS, FINDINGS, TRANSACTIONS
 
 FRESH = timedelta(days=35)
@@ -25,7 +25,7 @@ async def tell_news(ctx: Ctx) -> None:
 
 async def _warn_of_budgets(ctx: Ctx) -> None:
     """Last month counts too, since its statement may only now have come."""
-    for day in (Period.month_of(today(ctx)).before().last, today(ctx)):
+    for day in (Period.month_of(ctx.today()).before().last, ctx.today()):
         for standing in await budgets.standings(ctx, day):
             if standing.since <= day and standing.has_reached(ctx.settings.warn_at):
                 opening = "Over budget." if standing.is_over else "A budget is running out."
@@ -35,7 +35,7 @@ async def _warn_of_budgets(ctx: Ctx) -> None:
 
 async def _tell_findings(ctx: Ctx) -> None:
     told = await ctx.cursor("findings", 0)
-    new = [each for each in await findings.between(ctx, today(ctx) - FRESH, today(ctx)) if each.id > told]
+    new = [each for each in await findings.between(ctx, ctx.today() - FRESH, ctx.today()) if each.id > told]
     if not new:
         return
     new.sort(key=lambda each: each.kind == "subscription")
@@ -51,9 +51,8 @@ async def _tick_off_bills(ctx: Ctx) -> None:
         if mailbox := ctx.provider_of(Mailbox):
             with suppress(PulseError):  # the message may have been forgotten
                 await mailbox.mark_done(bill.message)
-        line = CardLine(
-            f"{bill.title}, was paid to {payment.payee} on {payment.day}.", BILLS.ref(bill.id), outside=True
-        )
+        text = f"{bill.title}, was paid to {payment.payee} on {payment.day}."
+        line = CardLine(text, BILLS.ref(bill.id), outside=True)
         async with ctx.db.transaction():
             await ctx.db.update(BILLS.name, bill.id, told=True)
             await ctx.notify(f"Bill paid: {line}", about=[line], can_wait=True)
