@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from pulse_tui.accounts.sites import is_in_the_clear
 from pulse_tui.core.errors import BadInput
 from pulse_tui.net.http import Http, HttpError, Response
+from pulse_tui.net.webdav import MISDIRECTED
 from pulse_tui.safety.addresses import host_of
 from pulse_tui.sdk.accounts import Credentials
 
@@ -24,9 +25,12 @@ class OtherSite(HttpError):
         self.host = host_of(url)
         if is_in_the_clear(url):
             reason = f"{self.host} is asked for over http://, which would send the login unencrypted."
+            hint = "Use an address with https://."
         else:
             reason = f"The server points to {self.host}, another site, which was not given the login."
-        super().__init__(reason, 421, never_sent=True)
+            hint = "Check the address."
+        super().__init__(reason, MISDIRECTED, never_sent=True)
+        self.hint = hint
 
 
 async def send(

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
-from urllib.parse import unquote, urljoin
 
 from pulse_tui.accounts.account import LiveAccount
 from pulse_tui.accounts.mail_logins import imap_folders, try_smtp
@@ -112,53 +111,41 @@ class AccountOnTrial(LiveAccount):
 
     async def _calendars(self) -> str:
         calendars = await self._collections(self.caldav or "", "caldav", "cal:calendar-home-set", "cal:calendar")
-        return _listed([_name_of(each) + " (tasks)" * _holds_only_tasks(each) for each in calendars])
+        return _listed([each.name + " (tasks)" * _holds_only_tasks(each) for each in calendars])
 
     async def _address_books(self) -> str:
         books = await self._collections(self.carddav or "", "carddav", "card:addressbook-home-set", "card:addressbook")
-        return _listed(list(map(_name_of, books)))
+        return _listed([book.name for book in books])
 
     async def _collections(self, url: str, protocol: str, home_property: str, kind: str) -> list[webdav.Resource]:
         principal = await self._principal(url, protocol)
         answer = await webdav.propfind(self.request, principal, [home_property], depth=0)
         homes = [home for resource in answer.resources for home in resource.hrefs(home_property)]
         if not homes:
-            raise PulseError("The server does not keep any.")
+            raise PulseError(
+                "The server does not keep any.", "Check its address, or leave this part out of the account's `use`."
+            )
         asked = ["d:resourcetype", "d:displayname", "cal:supported-calendar-component-set"]
         listings = [await webdav.propfind(self.request, home, asked, depth=1) for home in homes]
         return [each for listing in listings for each in listing.resources if each.find(f"d:resourcetype/{kind}")]
 
     async def _principal(self, url: str, protocol: str) -> str:
-        """The address may be a site's front page, which then points to DAV from its well-known address."""
-        failures = []
-        for place in (url, urljoin(url, f"/.well-known/{protocol}")):
-            try:
-                answer = await webdav.propfind(self.request, place, ["d:current-user-principal"], depth=0)
-            except HttpError as error:
-                if error.transient or isinstance(error, OtherSite):
-                    raise
-                failures.append(error)
-                continue
-            if found := [href for each in answer.resources for href in each.hrefs("d:current-user-principal")]:
-                return found[0]
-        if failures[1:]:
-            is_forbidden = failures[0].status == 403
-            hint = "This login is not allowed there." if is_forbidden else "Check the server's CalDAV address."
-            raise PulseError(failures[0].message, hint)
-        return url
+        try:
+            return await webdav.find_principal(self.request, url, protocol)
+        except HttpError as error:
+            if error.transient or isinstance(error, OtherSite):
+                raise
+            hint = "This login is not allowed there." if error.status == 403 else "Check the server's CalDAV address."
+            raise PulseError(error.message, hint) from error
 
     async def _graph_calendars(self) -> str:
         answer = (await self.request("GET", f"{self.graph}/me/calendars")).json()
         calendars = answer.get("value") if isinstance(answer, dict) else None
         if not isinstance(calendars, list):
-            raise PulseError(f"{self.graph} did not answer as Microsoft Graph does.")
+            raise PulseError(
+                f"{self.graph} did not answer as Microsoft Graph does.", "Check the account's `graph` address."
+            )
         return _listed([str(each.get("name")) for each in calendars])
-
-
-def _name_of(collection: webdav.Resource) -> str:
-    path = unquote(webdav.path_of(collection.url)).strip("/")
-    name = collection.text("d:displayname")
-    return path.rpartition("/")[2] if name in ("", path) else name
 
 
 def _holds_only_tasks(calendar: webdav.Resource) -> bool:

@@ -15,6 +15,8 @@ Request: TypeAlias = Callable[..., Awaitable[Response]]
 """Like `Http.request`, with the account's login."""
 NAMESPACES = {"d": "DAV:", "cal": "urn:ietf:params:xml:ns:caldav", "card": "urn:ietf:params:xml:ns:carddav"}
 LARGEST_ANSWER = 100_000_000
+MISDIRECTED = 421
+"""The status of a request that was not sent, since its address may not be given the login."""
 _PATIENCE_SECONDS = 120
 """Some servers read every item of a collection before they answer."""
 
@@ -37,6 +39,13 @@ class Resource:
     def hrefs(self, path: str) -> list[str]:
         return [urljoin(self.url, each.text.strip()) for each in self.find(f"{path}/d:href") if each.text]
 
+    @property
+    def name(self) -> str:
+        """Of a collection. Radicale gives the path as the name of one that has none."""
+        path = unquote(path_of(self.url)).strip("/")
+        stated = self.text("d:displayname")
+        return path.rpartition("/")[2] if stated in ("", path) else stated
+
 
 @dataclass(frozen=True)
 class Multistatus:
@@ -52,6 +61,28 @@ def path_of(url: str) -> str:
 
 async def propfind(request: Request, url: str, properties: Sequence[str], *, depth: int) -> Multistatus:
     return await _ask(request, "PROPFIND", url, "d:propfind", _wanted(properties), depth)
+
+
+async def find_principal(request: Request, url: str, protocol: str) -> str:
+    """The address that stands for the person: `url` itself, if it speaks DAV and names no other.
+
+    `url` may be a site's front page, which then points to DAV from its well-known address.
+    """
+    refusals = {}
+    for place in (url, urljoin(url, f"/.well-known/{protocol}")):
+        try:
+            answer = await propfind(request, place, ["d:current-user-principal"], depth=0)
+        except HttpError as error:
+            if error.transient or error.status in (401, MISDIRECTED):
+                raise
+            refusals[place] = error
+            continue
+        for resource in answer.resources:
+            if principals := resource.hrefs("d:current-user-principal"):
+                return principals[0]
+    if url in refusals:
+        raise refusals[url]
+    return url
 
 
 async def sync_report(request: Request, url: str, token: str) -> Multistatus:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urljoin
+from urllib.parse import urljoin
 
 from pulse_tui.core.text import one_line
 from pulse_tui.formats.content_lines import Component
@@ -76,7 +76,7 @@ class DavServer:
         return await self._collections_of(principal)
 
     async def _principal(self) -> dict[str, Any]:
-        url = await self._principal_url()
+        url = await webdav.find_principal(self._request, self._url, self._dialect.well_known)
         asked = [self._dialect.home_property, "cal:calendar-user-address-set", "cal:schedule-inbox-URL"]
         answer = await webdav.propfind(self._request, url, asked, depth=0)
         found = {name: [href for each in answer.resources for href in each.hrefs(name)] for name in asked}
@@ -90,23 +90,6 @@ class DavServer:
             "schedules": says_it_schedules and bool(mail_addresses),
             "preferred": await self._preferred(inboxes[0]) if inboxes and self._component == "VEVENT" else [],
         }
-
-    async def _principal_url(self) -> str:
-        refusal = None
-        for url in (self._url, urljoin(self._url, f"/.well-known/{self._dialect.well_known}")):
-            try:
-                answer = await webdav.propfind(self._request, url, ["d:current-user-principal"], depth=0)
-            except HttpError as error:
-                if error.transient or error.status == 401:
-                    raise
-                refusal = refusal or error
-                continue
-            for resource in answer.resources:
-                if principals := resource.hrefs("d:current-user-principal"):
-                    return principals[0]
-        if refusal:
-            raise refusal
-        return self._url
 
     async def _preferred(self, inbox: str) -> list[str]:
         name = "cal:schedule-default-calendar-URL"
@@ -134,13 +117,10 @@ class DavServer:
 
     def _collection(self, resource: Resource, principal: dict[str, Any]) -> Collection:
         path = path_of(resource.url).rstrip("/")
-        name = resource.text("d:displayname")
-        if name in ("", unquote(path).strip("/")):  # Radicale gives the path for one that has no name
-            name = unquote(path.rpartition("/")[2])
         owners = [path_of(each).rstrip("/") for each in resource.hrefs("d:owner")]
         return Collection(
             url=urljoin(resource.url, f"{path}/"),
-            name=one_line(name, 60),
+            name=one_line(resource.name, 60),
             read_only=bool(resource.find("d:current-user-privilege-set")) and not resource.find(_MAY_WRITE),
             shared=bool(owners) and principal["path"].rstrip("/") not in owners,
             preferred=path in principal["preferred"],
