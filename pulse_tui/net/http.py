@@ -30,14 +30,27 @@ class HttpError(PulseError):
     def __init__(
         self, message: str, status: int | None = None, *, never_sent: bool = False, response: Response | None = None
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, _advice_for(status))
         self.response = response
         self.status = status
         self.never_sent = never_sent
 
     @property
     def transient(self) -> bool:
-        return self.status is None or self.status in (408, 429) or self.status >= 500
+        return self.status is None or _is_transient(self.status)
+
+
+def _advice_for(status: int | None) -> str:
+    """A caller that knows the server can put better advice in the error's `hint`."""
+    if status is None:
+        return "Check the address and your connection."
+    if status in (401, 403):
+        return "If it needs a key or a login, check that."
+    return "Try again later." if _is_transient(status) else "Check the address."
+
+
+def _is_transient(status: int) -> bool:
+    return status in (408, 429) or status >= 500
 
 
 @dataclass(frozen=True)
@@ -136,10 +149,8 @@ class Http:
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
             raise HttpError(f"'{url}' is not a web address.", 400) from error
         except httpx2.HTTPError as error:
-            message = f"Could not reach {name}: {str(error).rstrip('.') or type(error).__name__}."
-            raise HttpError(
-                message, never_sent=isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
-            ) from error
+            never_sent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+            raise unreachable(name, error, never_sent=never_sent) from error
         return _response(answer, bytes(body))
 
     async def websocket(self, url: str, *, max_bytes: int | None = None) -> ClientConnection:
@@ -157,8 +168,7 @@ class Http:
             status = error.response.status_code
             raise HttpError(f"{_shown(url)} answered {status}.", status, never_sent=True) from error
         except (OSError, ValueError, WebSocketException) as error:
-            cause = str(error).rstrip(".") or type(error).__name__
-            raise HttpError(f"Could not reach {_shown(url)}: {cause}.", never_sent=True) from error
+            raise unreachable(_shown(url), error, never_sent=True) from error
 
     async def close(self) -> None:
         for other in self._by_authority.values():
@@ -166,6 +176,11 @@ class Http:
         if self._client is not None:
             await self._client.aclose()
             self._client = None
+
+
+def unreachable(server: str, error: Exception, *, never_sent: bool) -> HttpError:
+    cause = str(error).rstrip(".") or type(error).__name__
+    return HttpError(f"Could not reach {server}: {cause}.", never_sent=never_sent)
 
 
 def _response(answer: httpx2.Response, body: bytes) -> Response:

@@ -16,13 +16,13 @@ LARGEST_MESSAGE = 1_000_000
 
 
 class _Server(uvicorn.Server):
+    leave: asyncio.Event
+
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         return nullcontext()  # they are the command's to handle
 
     async def main_loop(self) -> None:
         await self.leave.wait()  # the usual loop wakes ten times a second
-
-    leave: asyncio.Event
 
 
 def _bound(host: str, port: int, or_any: bool) -> socket.socket:

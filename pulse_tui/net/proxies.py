@@ -37,7 +37,7 @@ def proxy_for(url: str) -> str | None:
 
 def websocket_options(url: str) -> dict[str, Any]:
     """The proxy and the authorities that HTTP uses. On macOS, Python's own list of authorities may be empty."""
-    return {"proxy": proxy_for(url), "ssl": httpx2.create_ssl_context() if url.startswith("wss:") else None}
+    return {"proxy": proxy_for(url), "ssl": trust_in("") if url.startswith("wss:") else None}
 
 
 def trust_in(ca_file: str) -> ssl.SSLContext:
@@ -47,7 +47,9 @@ def trust_in(ca_file: str) -> ssl.SSLContext:
         if ca_file:
             trust.load_verify_locations(os.path.expanduser(ca_file))
     except OSError as error:
-        raise BadInput(f"Cannot use the ca_file {ca_file}: {describe(error)}.") from error
+        raise BadInput(
+            f"Cannot use the ca_file {ca_file}: {describe(error)}.", "Give the path of a certificate in PEM format."
+        ) from error
     return trust
 
 

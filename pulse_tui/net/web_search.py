@@ -56,7 +56,7 @@ class WebSearch:
         if not self._settings.is_chosen:
             raise BadInput("No search service has been chosen, so nothing was sent.", HOW_TO_CHOOSE)
         if not query.strip():
-            raise BadInput("The query is empty.")
+            raise BadInput("The query is empty.", "Give some words to search for.")
         if self._settings.provider == "keyless":
             return await self._keyless(query)
         if self._settings.provider == "searxng":
@@ -92,7 +92,7 @@ class WebSearch:
             raise
         if not found.get("results") and (down := found.get("unresponsive_engines")):
             failed = ", ".join(": ".join(each[:2]) for each in down)
-            raise PulseError(f"Nothing was found, but engines failed: {failed}.")
+            raise PulseError(f"Nothing was found, but engines failed: {failed}.", "Try again in a few minutes.")
         return found.get("results", [])
 
     async def _brave(self, query: str) -> Any:

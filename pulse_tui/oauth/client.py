@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.text import one_line
-from pulse_tui.net.http import USER_AGENT, HttpError
+from pulse_tui.net.http import USER_AGENT, HttpError, unreachable
 
 if TYPE_CHECKING:
     from authlib.integrations.httpx_client import AsyncOAuth2Client
@@ -24,7 +24,9 @@ class OAuthRefusal(PulseError):
 
     def __init__(self, host: str, code: str, description: str = "") -> None:
         reason = one_line(f"{code}: {description}" if description else code, 300).rstrip(".")
-        super().__init__(f"{host} refused the sign-in ({reason}).")
+        super().__init__(
+            f"{host} refused the sign-in ({reason}).", "Check the client's id and secret, and sign in again."
+        )
         self.code = code
 
 
@@ -81,8 +83,7 @@ class OAuthClient:
             status = error.response.status_code
             raise HttpError(f"{self.host} answered {status}.", status) from error
         except httpx2.HTTPError as error:
-            reason = str(error).rstrip(".") or type(error).__name__
-            raise HttpError(f"Could not reach {self.host}: {reason}.", never_sent=True) from error
+            raise unreachable(self.host, error, never_sent=True) from error
         except (ValueError, TypeError) as error:
             raise HttpError(f"{self.host} did not answer as an OAuth server does.") from error
 

@@ -245,4 +245,4 @@ class Exchange:
             return f"{one_line(error.message, 200)} The next sync tries again."
         if error.status == 403:
             return "The server does not allow it (403). Check what this account may change."
-        return f"{one_line(str(error), 300)} Check the account's address, with: pulse doctor"
+        return f"{one_line(str(error), 300)} If it goes on, run: pulse doctor"
