@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pulse_tui.app.times import Times
 from pulse_tui.app.view_values import in_table
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.core.text import folded
+from pulse_tui.formats.words import folded
 from pulse_tui.packs.desk import columns_of
 
 Filter = tuple[str, str]

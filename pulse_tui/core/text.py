@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 # Controls, direction changes, line separators, lone surrogates and characters of no width.
 _UNSEEN = re.compile(
@@ -25,13 +24,6 @@ def visible(text: str) -> str:
 def one_line(text: str, width: int = 200) -> str:
     line = " ".join(text[: width * 8].split())
     return line if len(line) <= width else line[: width - 1] + "…"
-
-
-def folded(text: str) -> str:
-    """For comparing what is typed with what is shown: in lower case, and without accents."""
-    if text.isascii():
-        return text.lower()
-    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -69,8 +69,10 @@ def written_date(text: str) -> dict[str, date]:
         orders = {"dmy": second <= 12, "mdy": first <= 12 and found[2] != "."}
         readings = {order: _parsed(text, dayfirst=order == "dmy") for order, fits in orders.items() if fits}
         return {order: value for order, value in readings.items() if value}
-    is_date = _YEAR_FIRST.fullmatch(text) or _IN_WORDS.fullmatch(text)
-    return dict.fromkeys(("dmy", "mdy"), value) if is_date and (value := _parsed(text, dayfirst=False)) else {}
+    if not (_YEAR_FIRST.fullmatch(text) or _IN_WORDS.fullmatch(text)):
+        return {}
+    day = _parsed(text, dayfirst=False)
+    return {"dmy": day, "mdy": day} if day else {}
 
 
 def _parsed(text: str, *, dayfirst: bool) -> date | None:

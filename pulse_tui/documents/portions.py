@@ -86,7 +86,7 @@ def _terms(query: str) -> list[re.Pattern[str]]:
     pairs = [run[at : at + 2] for run in _CHINESE.findall(plain) for at in range(len(run) - 1)]
     words = words_in(_CHINESE.sub(" ", plain))
     if not words and not pairs:
-        raise BadInput("There is nothing to search for.")
+        raise BadInput("There is nothing to search for.", "Give a word or a number.")
     patterns = [*pairs, r"\W*".join(words_in(plain))]
     for word, stem in zip(words, Stemmer.Stemmer("english").stemWords(words), strict=True):
         if not word.isascii():

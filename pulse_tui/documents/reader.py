@@ -48,7 +48,9 @@ class DocumentReader:
         try:
             return await self._child.run(parse, name, data, self._ocr_seconds, self._by_rows)
         except Stopped as error:
-            raise UnreadableDocument(f"{name} could not be read: {error.message}.") from error
+            raise UnreadableDocument(
+                f"{name} could not be read: {error.message}.", "Save it again, or give a part of it."
+            ) from error
 
     async def read_file(self, path: Path) -> Document:
         return await self.read(path.name, await asyncio.to_thread(document_bytes, path))
@@ -67,13 +69,15 @@ def document_bytes(path: Path) -> bytes:
     """A file's content, for `read_document`. One that is too large is refused before it is read."""
     try:
         if not path.exists():
-            raise NotFound(f"{path} does not exist.")
+            raise NotFound(f"{path} does not exist.", "Check its name and its folder.")
         if not path.is_file():  # reading a pipe or a device would never end
-            raise UnreadableDocument(f"{path} is not a file.")
+            raise UnreadableDocument(f"{path} is not a file.", "Name a document.")
         check_size(path.name, path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
-        raise UnreadableDocument(f"{path.name} could not be read: {describe(error)}.") from error
+        raise UnreadableDocument(
+            f"{path.name} could not be read: {describe(error)}.", "Check its permissions."
+        ) from error
 
 
 def check_size(name: str, size: int) -> None:

@@ -97,7 +97,8 @@ def _header_at(rows: Sequence[Row]) -> int | None:
     fullest = max(map(_filled, top), default=0)
     for least in (fullest, max(2, fullest // 2 + 1)):
         for at, row in enumerate(top):
-            is_full = _filled(row) + (row[0] is None and at + 1 < len(top) and _filled(row) > 1) >= least
+            has_empty_corner = row[0] is None and at + 1 < len(top) and _filled(row) > 1
+            is_full = _filled(row) + has_empty_corner >= least
             if is_full and _is_names(row, top[at + 1 :]):
                 return at
             if is_full and _filled(row) > 2:

@@ -46,8 +46,9 @@ def blocks_of(text: str) -> Iterator[str]:
 
 def without_markup(text: str) -> str:
     """Its words, as one line."""
-    blocks = (
-        [each.content or " " * each.type.endswith("break") for each in token.children or ()]
-        for token in _PARSER.parse(text)
-    )
-    return " ".join(filter(None, map("".join, blocks)))
+    blocks = ("".join(map(_words_of, token.children or ())) for token in _PARSER.parse(text))
+    return " ".join(filter(None, blocks))
+
+
+def _words_of(token: Token) -> str:
+    return " " if token.type in ("softbreak", "hardbreak") else token.content

@@ -47,10 +47,12 @@ class Document:
     def read(cls, path: Path, *, variables: bool = False) -> Document:
         try:
             if path.stat().st_size > LARGEST:
-                raise BadInput(f"{path} is over 1 MB, which is too large for a settings file.")
+                raise BadInput(
+                    f"{path} is over 1 MB, which is too large for a settings file.", "Check that it is the right file."
+                )
             text = decode(path.read_bytes())
         except OSError as error:
-            raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+            raise BadInput(f"Cannot read {path}: {error.strerror}.", "Check its name and its permissions.") from error
         if text is None:
             raise BadInput(f"{path} is not a text file.", "Save it as plain text.")
         return cls.parse(text, str(path), variables=variables)
@@ -67,13 +69,15 @@ class Document:
             where = f"{name}, line {line.line + 1}" if line else name
             raise BadInput(f"{where}: {error.problem}.", "Check the indentation, colons and quotes there.") from error
         except (yaml.YAMLError, RecursionError) as error:
-            raise BadInput(f"{name} is not readable YAML: {str(error).splitlines()[0]}.") from error
+            raise BadInput(
+                f"{name} is not readable YAML: {str(error).splitlines()[0]}.", "Mend it in an editor."
+            ) from error
         return document
 
     def _build(self, node: yaml.Node, place: Place, variables: bool) -> Any:
         self.lines.setdefault(place, node.start_mark.line + 1)
         if len(self.lines) > MOST_VALUES:
-            raise BadInput(f"{self.name} holds more than {MOST_VALUES:,} values.")
+            raise BadInput(f"{self.name} holds more than {MOST_VALUES:,} values.", "Check that it is the right file.")
         if isinstance(node, yaml.SequenceNode):
             return [self._build(item, (*place, index), variables) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
@@ -128,7 +132,8 @@ class Document:
             message = fault["msg"].removeprefix("Value error, ").rstrip(".")
             if fault["type"] in ("model_type", "dict_type"):
                 message = "expected keys with values, such as 'name: value'"
-            raise BadInput(f"{self.where(place)}: {key + ': ' if key else ''}{message}.") from error
+            where = f"{self.where(place)}: {key}" if key else self.where(place)
+            raise BadInput(f"{where}: {message}.") from error
 
 
 def tidy(text: str) -> str:
@@ -189,8 +194,10 @@ def edited(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
         root = editor.load(tidy(text))
     except YAMLError as error:
         raise BadInput("The file has a syntax error, so it was not changed.", "Mend it in an editor.") from error
-    # With no values there is nothing for the comments to hang on, so they are carried over as they are.
-    comments, root = (text.rstrip() + "\n" if text.strip() else "", {}) if root is None else ("", root)
+    comments = ""
+    if root is None:  # there is nothing for the comments to hang on, so they are carried over as they are
+        comments = f"{text.rstrip()}\n" if text.strip() else ""
+        root = {}
     if not isinstance(root, dict):
         raise BadInput("The file does not hold keys with values, so it was not changed.", "Mend it in an editor.")
     for (*parents, key), value in changes.items():

@@ -13,7 +13,8 @@ from pulse_tui.actions.gate import Gate
 from pulse_tui.actions.registry import Skill
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.origin import DESK
-from pulse_tui.core.text import folded, one_line, visible
+from pulse_tui.core.text import one_line, visible
+from pulse_tui.formats.words import folded
 from pulse_tui.safety.paths import PathGuard
 
 LONGEST_NAME = 80

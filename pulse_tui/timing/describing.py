@@ -6,11 +6,15 @@ from datetime import timedelta
 from functools import lru_cache
 
 from pulse_tui.timing.durations import exact
-from pulse_tui.timing.hours import Window
+from pulse_tui.timing.hours import WHOLE_DAY, Window
 from pulse_tui.timing.schedule import Schedule
 
-_UNITS = (("week", timedelta(weeks=1)), ("day", timedelta(days=1)), ("hour", timedelta(hours=1)))
-_WHOLE_DAY = (Window(),)
+_UNITS = {
+    "week": timedelta(weeks=1),
+    "day": timedelta(days=1),
+    "hour": timedelta(hours=1),
+    "minute": timedelta(minutes=1),
+}
 
 
 def schedule_in_words(schedule: Schedule) -> str:
@@ -25,13 +29,13 @@ def schedule_in_words(schedule: Schedule) -> str:
     if schedule.weekdays != schedule.weekends:
         parts.append(_on("weekdays", schedule.weekdays))
         parts.append(_on("weekends", schedule.weekends))
-    elif schedule.weekdays != _WHOLE_DAY:
+    elif schedule.weekdays != WHOLE_DAY:
         parts.append(_hours(schedule.weekdays))
     return ", ".join(parts)
 
 
 def _every(interval: timedelta) -> str:
-    for unit, length in (*_UNITS, ("minute", timedelta(minutes=1))):
+    for unit, length in _UNITS.items():
         if not interval % length:
             return f"every {unit}" if interval == length else f"every {interval // length} {unit}s"
     return f"every {exact(interval)}"

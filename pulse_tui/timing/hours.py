@@ -39,18 +39,20 @@ class Window:
         found = _WINDOW.fullmatch(text.strip().lower())
         if not found:
             raise BadInput(f"'{text}' is not a range of hours.", "Write it like 08:00-20:00.")
-        start = _minutes(*found.groups()[:3])
-        end = _minutes(*found.groups()[3:6])
+        start_hour, start_minute, start_half, end_hour, end_minute, end_half, every = found.groups()
+        start = _minutes(start_hour, start_minute, start_half)
+        end = _minutes(end_hour, end_minute, end_half)
         if start is None or end is None or start == _DAY:
             raise BadInput(f"'{text}' holds a time that no day has.", "Write it like 08:00-20:00.")
-        if not found[3] and found[1][0] != "0" and int(found[1]) <= 12:  # the start may be on a 12-hour clock
-            afternoon = found[6] == "pm" and start < 6 * 60 and end > start + _NOON  # '1-5pm'
-            night = found[6] == "am" and 5 * 60 <= end < start  # '10-7am'
+        may_be_on_12_hour_clock = not start_half and not start_hour.startswith("0") and int(start_hour) <= 12
+        if may_be_on_12_hour_clock:
+            afternoon = end_half == "pm" and start < 6 * 60 and end > start + _NOON  # '1-5pm'
+            night = end_half == "am" and 5 * 60 <= end < start  # '10-7am'
             if afternoon or night:
                 start = (start + _NOON) % _DAY
-            elif not found[6] and end < start and found[4][0] != "0":
+            elif not end_half and end < start and not end_hour.startswith("0"):
                 raise BadInput(f"'{text}' could be day or night.", "Write it like 09:00-17:00 or 9am-5pm.")
-        return cls(start, end if end > start else end + _DAY, parse_duration(found[7]) if found[7] else None)
+        return cls(start, end if end > start else end + _DAY, parse_duration(every) if every else None)
 
     def on(self, day: date, zone: tzinfo) -> tuple[datetime, datetime]:
         midnight = datetime.combine(day, time())
@@ -65,6 +67,9 @@ class Window:
         end = self.end if self.end <= _DAY else self.end - _DAY
         hours = f"{self.start // 60:02}:{self.start % 60:02}-{end // 60:02}:{end % 60:02}"
         return f"{hours} every {exact(self.every)}" if self.every else hours
+
+
+WHOLE_DAY = (Window(),)
 
 
 def _minutes(hour: str, minute: str | None, half: str | None) -> int | None:

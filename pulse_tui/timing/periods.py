@@ -65,8 +65,10 @@ def _month(name: str | None) -> int | None:
 def _periods(parts: dict[str, str | None], today: date, zone: tzinfo) -> list[Period]:
     day = parts.get("day") or parts.get("late_day")
     month = _month(parts.get("month"))
+    stated_year = parts.get("year")
+    years = [int(stated_year)] if stated_year else range(today.year - 5, today.year + 1)
     periods = []
-    for year in [int(stated)] if (stated := parts.get("year")) else range(today.year - 5, today.year + 1):
+    for year in years:
         with suppress(ValueError, OverflowError):
             first = date(year, month if month is not None else 1, int(day or 1))
             following = (first + timedelta(31)).replace(day=1) if month else date(year + 1, 1, 1)
@@ -83,7 +85,8 @@ def parse_period(text: str, now: datetime, zone: tzinfo) -> Period:
     if ":" in words:
         with suppress(ValueError):
             moment = datetime.fromisoformat(words)
-            return Period(*[moment if moment.tzinfo else moment.replace(tzinfo=zone)] * 2)
+            moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+            return Period(moment, moment)
     periods, rest = named_in(f"in {words}", now, zone)
     if not periods or (rest.strip() not in ("", "in") and words.lower() not in _LATELY):
         raise BadInput(

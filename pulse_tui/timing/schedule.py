@@ -8,13 +8,12 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from pulse_tui.core.errors import BadInput
 from pulse_tui.timing.durations import exact, parse_duration
-from pulse_tui.timing.hours import Window, instant, parse_windows
+from pulse_tui.timing.hours import WHOLE_DAY, Window, instant, parse_windows
 from pulse_tui.timing.recurrence import in_words, occurrences
 
 SHORTEST_INTERVAL = timedelta(minutes=1)
 _DAY = timedelta(days=1)
 _EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
-_WHOLE_DAY = (Window(),)
 _CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
@@ -25,8 +24,8 @@ class Schedule:
     at: datetime | None = None
     every: timedelta | None = None
     cron: str | None = None
-    weekdays: tuple[Window, ...] = _WHOLE_DAY
-    weekends: tuple[Window, ...] = _WHOLE_DAY
+    weekdays: tuple[Window, ...] = WHOLE_DAY
+    weekends: tuple[Window, ...] = WHOLE_DAY
     rule: str | None = None
     """An iCalendar rule, counted from `at`."""
     until: datetime | None = None
@@ -55,13 +54,16 @@ class Schedule:
         windows = self.weekdays + self.weekends
         intervals = [every for every in (self.every, *(window.every for window in windows)) if every]
         if self.cron and intervals:
-            raise BadInput("A schedule takes a cron line or an interval, not both.")
+            raise BadInput("A schedule takes a cron line or an interval, not both.", "Remove one of them.")
         if self.rule and (self.cron or self._limited):
             raise BadInput("A repeat on named days takes no cron line or active hours.", "Say its times with it.")
         if intervals and min(intervals) < SHORTEST_INTERVAL:
             raise BadInput(f"An interval of {exact(min(intervals))} is too short.", "The minimum is 1 minute.")
         if not windows:
-            raise BadInput("The schedule is off on both weekdays and weekends, so it would never run.")
+            raise BadInput(
+                "The schedule is off on both weekdays and weekends, so it would never run.",
+                "Give hours for one of them.",
+            )
         if self._limited and not self.cron and not all(window.every or self.every for window in windows):
             raise BadInput("Active hours need an interval or a cron line.", "Add one, such as every: 30m.")
         if not (self.at or self.repeats):
@@ -69,7 +71,9 @@ class Schedule:
         if self._limited and intervals and max(intervals) > _DAY:
             raise BadInput("With active hours, an interval can be a day at most.", "Use a cron line instead.")
         if self.cron and self._limited and not self.next_after(_EPOCH, UTC):
-            raise BadInput(f"The cron line '{self.cron}' never falls inside the active hours.")
+            raise BadInput(
+                f"The cron line '{self.cron}' never falls inside the active hours.", "Change the line or the hours."
+            )
 
     @property
     def repeats(self) -> bool:
@@ -77,7 +81,7 @@ class Schedule:
 
     @property
     def _limited(self) -> bool:
-        return (self.weekdays, self.weekends) != (_WHOLE_DAY, _WHOLE_DAY)
+        return (self.weekdays, self.weekends) != (WHOLE_DAY, WHOLE_DAY)
 
     def next_after(self, moment: datetime, zone: tzinfo) -> datetime | None:
         """The first due time later than `moment`."""
@@ -145,8 +149,8 @@ class Schedule:
             datetime.fromisoformat(fields["at"]) if "at" in fields else None,
             parse_duration(fields["every"]) if "every" in fields else None,
             fields.get("cron"),
-            parse_windows(fields["weekdays"]) if "weekdays" in fields else _WHOLE_DAY,
-            parse_windows(fields["weekends"]) if "weekends" in fields else _WHOLE_DAY,
+            parse_windows(fields["weekdays"]) if "weekdays" in fields else WHOLE_DAY,
+            parse_windows(fields["weekends"]) if "weekends" in fields else WHOLE_DAY,
             fields.get("rule"),
             datetime.fromisoformat(fields["until"]) if "until" in fields else None,
         )
@@ -154,12 +158,16 @@ class Schedule:
     def __str__(self) -> str:
         if self.rule:
             return in_words(self.rule)
-        parts = [f"cron {self.cron}" if self.cron else f"every {exact(self.every)}" if self.every else ""]
+        parts = []
+        if self.cron:
+            parts.append(f"cron {self.cron}")
+        elif self.every:
+            parts.append(f"every {exact(self.every)}")
         if self.weekdays != self.weekends:
             parts += [f"weekdays {_listed(self.weekdays)}", f"weekends {_listed(self.weekends)}"]
         elif self._limited:
             parts.append(_listed(self.weekdays))
-        return ", ".join(filter(None, parts)) or "once"
+        return ", ".join(parts) or "once"
 
 
 def _listed(windows: tuple[Window, ...]) -> str:
@@ -204,7 +212,9 @@ def _checked_cron(text: str) -> str:
     try:
         croniter(line, _EPOCH).get_next(datetime)
     except CroniterBadDateError as error:
-        raise BadInput(f"The cron line '{text}' names a date that never comes.") from error
+        raise BadInput(
+            f"The cron line '{text}' names a date that never comes.", "Check its day and its month."
+        ) from error
     except (CroniterError, ValueError) as error:
         raise BadInput(f"The cron line '{text}' is not valid: {str(error).rstrip('.')}.", hint) from error
     return line

@@ -24,7 +24,9 @@ class Archive:
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self.names = self._zip.namelist()
         if sum(each.file_size for each in self._zip.infolist()) > LARGEST_UNPACKED:
-            raise UnreadableDocument(f"unpacks to more than {file_size(LARGEST_UNPACKED)}, which is the limit.")
+            raise UnreadableDocument(
+                f"unpacks to more than {file_size(LARGEST_UNPACKED)}, which is the limit.", "Give a part of it."
+            )
         if any(each.flag_bits & 1 for each in self._zip.infolist()):
             raise locked()
 

@@ -30,7 +30,7 @@ def read_epub(archive: Archive) -> Document:
     if "META-INF/encryption.xml" in archive:  # books without protection list their fonts there
         references = archive.xml("META-INF/encryption.xml").iter("{*}CipherReference")
         if any(beside("", each.get("URI")) in chapters for each in references):
-            raise UnreadableDocument("is locked by its publisher's copy protection.")
+            raise UnreadableDocument("is locked by its publisher's copy protection.", "Give a copy that has none.")
     writer = PageWriter()
     for chapter in chapters:
         markup = bytes_to_text(archive.read(chapter)).text

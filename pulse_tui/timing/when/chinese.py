@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from pulse_tui.timing.durations import chinese_lengths_in_english
 from pulse_tui.timing.numerals import chinese_in_digits
+from pulse_tui.timing.when.phrase import SHORT_MONTHS
 
 _SIMPLIFIED = str.maketrans(
     "點時鐘後週禮個號兩這現過間頭隔從開為兒聖誕節東倫紐約韓歐國雙",
@@ -14,7 +15,6 @@ _SIMPLIFIED = str.maketrans(
 )
 _WEEKDAYS = dict(zip("一二三四五六日天", "mon tue wed thu fri sat sun sun".split(), strict=True))  # noqa: SIM905
 _WEEKDAYS |= dict(zip("1234567", _WEEKDAYS.values(), strict=False))
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _STEPS = {"上": "last {}", "这": "this {}", "本": "this {}", "下": "next {}", "下下": "{} after next"}
 _STEP = "下下|[上这本下]"
 _DAY = "[一二三四五六日天]"
@@ -143,7 +143,7 @@ def _dates(text: str) -> str:
 
 
 def _month(found: re.Match[str]) -> str:
-    return f" {_MONTHS[int(found[1]) - 1]} {'月' * bool(found[2])}"
+    return f" {SHORT_MONTHS[int(found[1]) - 1]} {'月' * bool(found[2])}"
 
 
 def _clocks(text: str) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pulse_tui.timing.numerals import numbered
+from pulse_tui.timing.when.phrase import SHORT_MONTHS
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _PERIOD = f"(week|month|year|weekend|{'|'.join(_WEEKDAYS)})"
 _HOUR = r"(\d\d?)"
 
@@ -28,7 +28,7 @@ class Language:
 
     def to_english(self, text: str) -> str:
         names = {name: _WEEKDAYS[place] for name, place in numbered(self.weekdays, first=0).items()}
-        names |= {name: _MONTHS[place] for name, place in numbered(self.months, first=0).items()}
+        names |= {name: SHORT_MONTHS[place] for name, place in numbered(self.months, first=0).items()}
         names |= {name: str(number) for name, number in numbered(self.numbers).items()}
         text = re.sub("[a-z]+", lambda found: names.get(found[0], found[0]), text)
         for pattern, english in self.words.items():
@@ -55,7 +55,7 @@ _FRENCH = Language(
         rf"{_HOUR} ?(?:h|heures?) et demie?": r"\1:30",
         rf"{_HOUR} ?(?:h|heures?) et quart": r"\1:15",
         rf"{_HOUR} ?(?:h|heures?) moins le quart": r"quarter to \1",
-        rf"{_HOUR} ?(?:h|heures?) ?(\d\d)(?! (?:{'|'.join(_MONTHS)}))": r"\1h\2",
+        rf"{_HOUR} ?(?:h|heures?) ?(\d\d)(?! (?:{'|'.join(SHORT_MONTHS)}))": r"\1h\2",
         rf"{_HOUR} heures?": r"\1:00",
         rf"{_HOUR} ?h": r"\1h00",
         "apres[- ]demain": "day +2",

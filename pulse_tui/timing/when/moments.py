@@ -12,12 +12,11 @@ from pulse_tui.timing.durations import Length
 from pulse_tui.timing.hours import DEFAULT_TIME, instant
 from pulse_tui.timing.recurrence import LAST
 from pulse_tui.timing.when import clocks
-from pulse_tui.timing.when.phrase import Phrase, TimeOfDay, Unclear, refusing
+from pulse_tui.timing.when.phrase import MISFIT, Phrase, TimeOfDay, Unclear, refusing
 from pulse_tui.timing.when.reading import plain, read_phrase
 from pulse_tui.timing.zones import SHARED, zone_named
 
 _DAY = timedelta(days=1)
-MISFIT = "says two things that do not fit together"
 
 
 def read_moment(text: str, now: datetime, zone: tzinfo) -> datetime:

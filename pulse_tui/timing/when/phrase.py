@@ -11,6 +11,8 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.timing.durations import Length
 
 EXAMPLES = "Try 'in 20 minutes', 'tomorrow 9am', 'Friday 17:30' or 2027-01-31T09:00."
+MISFIT = "says two things that do not fit together"
+SHORT_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 class Unclear(Exception):
@@ -93,7 +95,7 @@ class Phrase:
     def state(self, **facts: object) -> None:
         for name, value in facts.items():
             if getattr(self, name) not in (None, value):
-                raise Unclear("says two things that do not fit together")
+                raise Unclear(MISFIT)
             setattr(self, name, value)
 
     def time_without(self, lacking: Literal["hour", "part"]) -> TimeOfDay:

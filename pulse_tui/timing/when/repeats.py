@@ -12,9 +12,9 @@ from pulse_tui.timing.durations import Length
 from pulse_tui.timing.hours import DEFAULT_TIME, instant
 from pulse_tui.timing.recurrence import LAST, WEEKDAY_CODES, listed, occurrences, on_month_days, without_gaps
 from pulse_tui.timing.when import Timing, clocks
-from pulse_tui.timing.when.moments import MISFIT, check_midnight, iso_moment, moment_of, shifted, zone_of
+from pulse_tui.timing.when.moments import check_midnight, iso_moment, moment_of, shifted, zone_of
 from pulse_tui.timing.when.moving import moved
-from pulse_tui.timing.when.phrase import Phrase, TimeOfDay, Unclear, refusing
+from pulse_tui.timing.when.phrase import MISFIT, Phrase, TimeOfDay, Unclear, refusing
 from pulse_tui.timing.when.reading import read_phrase
 
 _DAY = timedelta(days=1)
@@ -110,9 +110,17 @@ def _with_its_start_apart(phrase: Phrase) -> Phrase:
         return phrase
     if phrase.begins or (_is_within_days(phrase) and not (phrase.times or phrase.from_now)):
         raise _start_or_end()
-    start = Phrase(year=phrase.year, month=phrase.month, month_days=phrase.month_days, times=phrase.times)
-    start = replace(start, days_ahead=phrase.days_ahead, from_now=phrase.from_now, which=phrase.which)
-    start = replace(start, weekdays=phrase.weekdays if phrase.which else [], weeks_ahead=phrase.weeks_ahead)
+    start = Phrase(
+        year=phrase.year,
+        month=phrase.month,
+        month_days=phrase.month_days,
+        times=phrase.times,
+        days_ahead=phrase.days_ahead,
+        weeks_ahead=phrase.weeks_ahead,
+        from_now=phrase.from_now,
+        which=phrase.which,
+        weekdays=phrase.weekdays if phrase.which else [],
+    )
     rest = replace(phrase, year=None, month=None, month_days=[], times=[], begins=start)
     return replace(rest, days_ahead=None, from_now=None, which=None)
 
@@ -170,9 +178,8 @@ def _times_of_day(phrase: Phrase, usual: time) -> tuple[Phrase, list[time]]:
         if phrase.names_date or len(since_midnight) > 1:
             raise Unclear("runs into the next day", "Name the day on which it falls, with a time like 01:00.")
         phrase = replace(phrase, weekdays=[(day + 1) % 7 for day in _weekdays(phrase)], except_weekdays=[])
-    return phrase, sorted({(datetime.combine(date.min, time()) + clock).time() for clock in since_midnight}) or [
-        usual.replace(microsecond=0)
-    ]
+    times = sorted({(datetime.combine(date.min, time()) + clock).time() for clock in since_midnight})
+    return phrase, times or [usual.replace(microsecond=0)]
 
 
 def _weekdays(phrase: Phrase) -> list[int]:
