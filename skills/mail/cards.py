@@ -18,6 +18,7 @@ _NOTES: dict[str, str] = {
     Category.MATERIALS: "asks for documents",
     Category.OFFER: "offer",
     Category.BILL: "bill",
+    Category.OTHER: "not sorted",
 }
 _ACTIONS = [
     ViewAction(reply, "r", fields={"body": ViewField("Reply", multiline=True)}),
@@ -34,7 +35,7 @@ part = Pack()
 @part.card("Mail", order=30, empty="No mail needs you.", actions=_ACTIONS)
 @part.card("Unanswered", order=30, actions=_ACTIONS, weekly=True)
 async def needs_the_person(ctx: Ctx) -> list[CardLine]:
-    waiting = await store.waiting(ctx, MOST_ON_CARD)
+    waiting = [*await store.waiting(ctx, MOST_ON_CARD), *await store.unsorted(ctx, MOST_ON_CARD)]
     sql = "SELECT id, sender_name FROM mail_messages WHERE id IN (SELECT value FROM json_each(?))"
     names = {row["id"]: row["sender_name"] for row in await ctx.db.all(sql, [row["id"] for row in waiting])}
     return [

@@ -16,6 +16,7 @@ from .settings import NEEDS_ACTION, Category, Ctx
 SENT = "sent"
 """In place of a category, for what the person wrote."""
 WAITS_FOR = timedelta(days=30)
+_NEW_FOR = timedelta(days=2)
 IN_SIGHT = "NOT EXISTS (SELECT 1 FROM mail_places WHERE message = mail_messages.id AND away)"
 """A condition on a message: it has not been archived, moved away or removed, here or elsewhere."""
 _NOT_MUTED = "NOT EXISTS (SELECT 1 FROM mail_senders WHERE address = mail_messages.sender AND muted)"
@@ -181,6 +182,16 @@ async def waiting(ctx: Ctx, limit: int) -> list[dict[str, Any]]:
                   AND {IN_SIGHT} AND {_NOT_MUTED}
                 ORDER BY time DESC, id DESC LIMIT ?"""
     return await headings(ctx, f"id IN ({newest})", NEEDS_ACTION, ctx.now() - WAITS_FOR, limit or -1, limit=limit)
+
+
+async def unsorted(ctx: Ctx, limit: int) -> list[dict[str, Any]]:
+    """The headings of new, unread messages that no model has judged. Any of them may need the person."""
+    newest = f"""SELECT id FROM mail_messages INDEXED BY mail_messages_by_category
+                WHERE category = ? AND done = 0 AND time > ? AND NOT seen AND (stage = ? OR NOT ?)
+                  AND {IN_SIGHT} AND {_NOT_MUTED}
+                ORDER BY time DESC, id DESC LIMIT ?"""
+    values = (Category.OTHER, ctx.now() - _NEW_FOR, Stage.STORED, ctx.has_model, limit)
+    return await headings(ctx, f"id IN ({newest})", *values, limit=limit)
 
 
 async def add(

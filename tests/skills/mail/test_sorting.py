@@ -1,3 +1,6 @@
+from email.utils import format_datetime
+
+from pulse_tui.app.today import Today
 from pulse_tui.sdk.testing import Say, open_lab
 from tests.skills.mail.samples import imported, invitation, listed, message, starts, verdicts
 from tests.support.chat import add_pack
@@ -27,6 +30,29 @@ async def test_without_a_model_structure_decides_and_words_do_not():
         await imported(lab, REJECTION, message("News", List_Id="<news.example>"), message(invitation=invitation()))
         assert await listed(lab, "category") == ["other", "newsletter", "needs_reply"]
         assert (len(await starts(lab)), len(await lab.notifications())) == (1, 1)
+
+
+async def on_today(lab):
+    (card,) = [each for each in (await Today(lab.pulse).page()).cards if each.title == "Mail"]
+    return [(line.text, line.note) for line in card.lines]
+
+
+async def test_without_a_model_today_lists_new_mail_that_may_need_the_person():
+    async with open_lab(with_model=False) as lab:
+        today = format_datetime(lab.clock.now())
+        await imported(lab, message("Lunch?", Date=today), message("News", Date=today, List_Id="<news.example>"))
+        assert await on_today(lab) == [("hr@acme.example: Lunch?", "not sorted")]
+        lab.clock.advance("3d")
+        assert await on_today(lab) == []
+
+
+async def test_today_lists_new_mail_until_the_model_has_sorted_it(lab):
+    lab.model.script(Say(status=403), verdicts({"Hello": "other"}), route="cheap")
+    await imported(lab, message(Date=format_datetime(lab.clock.now())))
+    assert await on_today(lab) == [("hr@acme.example: Hello", "not sorted")]
+    lab.clock.advance("5m")
+    await lab.run_patrol("mail.watch")
+    assert await on_today(lab) == []
 
 
 async def test_200_messages_take_at_most_15_requests(lab):
