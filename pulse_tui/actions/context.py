@@ -120,6 +120,8 @@ class LiveContext:
 
     @cached_property
     def accounts(self) -> dict[str, LiveAccount]:
+        if not self.config.accounts:
+            return {}
         from pulse_tui.accounts.account import LiveAccount
 
         services = self.services
@@ -228,6 +230,13 @@ class LiveContext:
             return None
         return await provider.lookups[lookup](self.for_pack(provider), **arguments)
 
+    def closed_packs(self) -> list[str]:
+        """For an MCP client, the sensitive packs of which it is served no tool."""
+        if self.caller.mcp_client is None:
+            return []
+        sensitive = self.services.registry.folders.sensitive()
+        return [pack for pack in sensitive if not any(tool.startswith(f"{pack}_") for tool in self.caller.served)]
+
     async def _open_packs(self) -> list[Pack]:
         """Those in use. For an MCP client, only those of which it is served a tool that reads."""
         packs = [skill.pack for skill in await self.services.registry.folders.awake()]
@@ -247,7 +256,9 @@ class LiveContext:
         return [Card(each.title, each.lines_or_problem) for each in filled if each.lines_or_problem]
 
     async def town(self) -> str:
-        return self.config.weather.place or await self.services.memory.profile.town()
+        from pulse_tui.memory.profile import Profile
+
+        return self.config.weather.place or await Profile(self.db).town()
 
     def degrade(self, reason: str) -> None:
         self.shortfalls.append(reason)

@@ -5,13 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from pulse_tui.actions.catalog import Catalog, tools_of
 from pulse_tui.actions.registry import Registry
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import Home
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.net.http import Http
-from pulse_tui.net.web_search import HOW_TO_CHOOSE
 from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.context import Check, PatrolControl
 from pulse_tui.sdk.hosting import Hosting
@@ -19,16 +17,13 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.presence import Presence
 
 if TYPE_CHECKING:
+    from pulse_tui.actions.catalog import Catalog
     from pulse_tui.diary.review import Diary
     from pulse_tui.llm.models import Models
     from pulse_tui.memory.memory import Memory
     from pulse_tui.privacy.forgetting import Forgetting
 
 _WEB_SEARCH = "web_search"
-_SEARCH_IS_OFF = (
-    "Web search is off until the person chooses where queries go. "
-    f"If this needs one, say so, and tell them how to turn it on: {HOW_TO_CHOOSE}"
-)
 
 
 class Services(ABC):
@@ -74,6 +69,8 @@ class Services(ABC):
     async def list_new_servers(self) -> None: ...
 
     async def catalog(self) -> Catalog:
+        from pulse_tui.actions.catalog import Catalog
+
         await self.refresh_skills()
         return await Catalog.of(self.registry, self.can_offer)
 
@@ -82,7 +79,15 @@ class Services(ABC):
 
     async def search_advice(self, request: str) -> str:
         """For the model, when a request calls for a web search and the person has not chosen a service."""
+        from pulse_tui.actions.catalog import Catalog, tools_of
+        from pulse_tui.net.web_search import HOW_TO_CHOOSE
+
         if self.can_offer(_WEB_SEARCH):
             return ""
         everything = await Catalog.of(self.registry, lambda tool: True)
-        return _SEARCH_IS_OFF if _WEB_SEARCH in tools_of(everything.choose(request)[:1]) else ""
+        if _WEB_SEARCH not in tools_of(everything.choose(request)[:1]):
+            return ""
+        return (
+            "Web search is off until the person chooses where queries go. "
+            f"If this needs one, say so, and tell them how to turn it on: {HOW_TO_CHOOSE}"
+        )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pulse_tui.actions.records import Action
-from pulse_tui.agent.runs import RunStatus
 from pulse_tui.core.messages import JsonObject
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def action_json(action: Action) -> JsonObject:
 
 
 def answer_json(answer: Answer) -> JsonObject:
-    status = answer.run.status if answer.run.status in (RunStatus.DONE, RunStatus.WAITING) else RunStatus.FAILED
+    status = answer.run.status if answer.run.status in ("done", "waiting") else "failed"
     receipts = [
         {"id": each.id, "tool": each.tool, "status": each.status, "state": each.state, "summary": each.summary}
         for each in answer.receipts

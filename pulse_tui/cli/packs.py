@@ -32,7 +32,9 @@ _NAMED = inspect.Parameter.KEYWORD_ONLY
 def command_for(name: str, commands: Collection[str]) -> Any:
     @with_pulse
     async def pack_command(pulse: Pulse, words: Annotated[list[str] | None, typer.Argument()] = None) -> int:
-        known = {*pulse.registry.descriptions(), *(each.name for each in pulse.packs.found(everything=True))}
+        known = set(pulse.registry.descriptions())
+        if name not in known:
+            known |= {each.name for each in pulse.packs.found(everything=True)}
         if name not in known:
             raise NotFound(f"There is no command '{name}'.", did_you_mean(name, {*commands, *known}))
         return await _run(pulse, name, words or [])

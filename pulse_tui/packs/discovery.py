@@ -23,7 +23,7 @@ from pulse_tui.formats.yaml_file import Document
 ENTRY_POINTS = "pulse_tui.packs"
 Place = Literal["bundled", "home", "folder", "installed"]
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
-_PLAIN_LINE = re.compile(r"([a-z-]+): ((?!null$)[A-Za-z](?:[^:#\t]|:(?=\S))*(?<=\S))")
+_PLAIN_LINE = re.compile(r"([a-z-]+): ((?!null$)[A-Za-z](?:[^:#\t]|:(?=\S))*(?<=\S)|\"\*\")")
 _LOOSE_DESCRIPTION = re.compile(r"^description: +([^\s\"'|>\[{].*: .*)$", re.MULTILINE)
 LARGEST = 1_000_000
 _PACKAGE = Path(__file__).parents[1]
@@ -183,7 +183,7 @@ def _plain_lines(text: str, indent: str) -> JsonObject | None:
         plain = line.startswith(indent) and _PLAIN_LINE.fullmatch(line, len(indent))
         if not plain or plain[1] in fields:
             return None
-        fields[plain[1]] = plain[2]
+        fields[plain[1]] = "*" if plain[2] == '"*"' else plain[2]
     return fields
 
 

@@ -14,7 +14,6 @@ from pulse_tui.packs.discovery import Found
 from pulse_tui.packs.dormancy import Dormancy
 from pulse_tui.packs.folders import SkillFolders
 from pulse_tui.packs.outline import outline_of
-from pulse_tui.packs.validation import check_declarations
 from pulse_tui.sdk.pack import Pack
 from pulse_tui.search.records import RecordIndex
 from pulse_tui.store.database import Database
@@ -61,6 +60,8 @@ class PackLoader(SkillFolders):
             if not found.has_code:
                 return Skill(name, found.description, found.instructions, Pack(), found.folder)
             if name not in self._loaded or self._was_replaced(found):
+                from pulse_tui.packs.validation import check_declarations
+
                 stamp = found.code_stamp()
                 pack = self._import(found)
                 await migrate(self._db, self._home.backups, found.key, found.folder / "migrations")

@@ -19,7 +19,6 @@ from pulse_tui.sdk.accounts import Account
 from pulse_tui.sdk.browser import Browser
 from pulse_tui.sdk.cards import Card, CardLine
 from pulse_tui.sdk.claims import Claim
-from pulse_tui.sdk.contracts import Contract
 from pulse_tui.sdk.hosting import Hosting
 from pulse_tui.sdk.records import Records, RecordSummary, Ref
 from pulse_tui.sdk.tool import Call, Undoable
@@ -27,10 +26,12 @@ from pulse_tui.sdk.tool import Call, Undoable
 if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection
 
+    from pulse_tui.sdk.contracts import Contract
+
 OwnSettings = TypeVar("OwnSettings", covariant=True, default=Any)
 Key = TypeVar("Key")
 Row = TypeVar("Row")
-Needed = TypeVar("Needed", bound=Contract)
+Needed = TypeVar("Needed", bound="Contract")
 Shape = TypeVar("Shape", bound=BaseModel)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
 
 from Stemmer import Stemmer
 
@@ -46,41 +48,61 @@ _WEIGHTS = {
 }
 
 
-def features(text: str) -> Counter[str]:
-    """Stems, Chinese characters, and each pair of neighbours. A line's start counts as a neighbour.
+class Features:
+    """A text's stems, Chinese characters, and each pair of neighbours. A line's start counts as a neighbour.
 
     An inflected word counts as it is written too: 'reminders' asks for something else than 'remind'.
     """
-    text = unicodedata.normalize("NFKC", text).lower()
-    for word, shape in _SHAPES.items():
-        if _NEVER_WITHOUT.get(word, "") in text:
-            text = shape.sub(f" {word} ", text)
-    words = _TOKEN.findall(f"\n{text}")
-    stems = _STEMMER.stemWords(words)
-    inflected = [f"={word}" for word, stem in zip(words, stems, strict=True) if word != stem and word not in _SHAPES]
-    found = Counter([*stems, *inflected, *map(" ".join, pairwise(stems))])
-    del found["\n"]
-    return found
+
+    def __init__(self, text: str) -> None:
+        text = unicodedata.normalize("NFKC", text).lower()
+        for word, shape in _SHAPES.items():
+            if _NEVER_WITHOUT.get(word, "") in text:
+                text = shape.sub(f" {word} ", text)
+        words = _TOKEN.findall(f"\n{text}")
+        self._stems = _STEMMER.stemWords(words)
+        changed = compress(words, map(operator.ne, words, self._stems))
+        self._singles = Counter([*self._stems, *(f"={word}" for word in changed if word not in _SHAPES)])
+        self.total = self._singles.total() - self._singles["\n"] + len(words) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        yield from (single for single in self._singles if single != "\n")
+        yield from self._pairs
+
+    def count(self, feature: str) -> int:
+        if " " not in feature:
+            return self._singles.get(feature, 0)
+        first, second = feature.split(" ")
+        return self._pairs[feature] if first in self._singles and second in self._singles else 0
+
+    @functools.cached_property
+    def _pairs(self) -> Counter[str]:
+        """Most groups share no pair with a request, and never need these."""
+        return Counter(map(" ".join, pairwise(self._stems)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _features_of(group: tuple[str, ...]) -> Features:
+    return Features("\n".join(group))
 
 
 class Similarity:
     """Naive Bayes, with each group's counts smoothed by those of all groups."""
 
     def __init__(self, groups: Sequence[Sequence[str]]) -> None:
-        self._counts = [features("\n".join(group)) for group in groups]
-        self._totals = [counts.total() for counts in self._counts]
+        self._groups = [_features_of(tuple(group)) for group in groups]
         sizes = [max(len(group), LEAST_SIZE) for group in groups]
         self._priors = [PRIOR_WEIGHT * math.log(size / max(sizes)) for size in sizes]
 
     def scores(self, request: str) -> list[float]:
         """For each group, the logarithm of how much likelier it is than a group that shares no word with it."""
         scores = list(self._priors)
-        everything = sum(self._totals)
-        for feature in features(" ".join(request[:LONGEST_COMPARED].split())):
-            having = {group: counts[feature] for group, counts in enumerate(self._counts) if feature in counts}
+        everything = sum(group.total for group in self._groups)
+        for feature in Features(" ".join(request[:LONGEST_COMPARED].split())):
+            having = {index: times for index, group in enumerate(self._groups) if (times := group.count(feature))}
             usual = sum(having.values()) / everything
             weight = PAIR_WEIGHT if " " in feature else _WEIGHTS.get(feature, 1)
-            for group, times in having.items():
-                own = times / self._totals[group]
-                scores[group] += weight * math.log1p(OWN_SHARE * own / ((1 - OWN_SHARE) * usual))
+            for index, times in having.items():
+                own = times / self._groups[index].total
+                scores[index] += weight * math.log1p(OWN_SHARE * own / ((1 - OWN_SHARE) * usual))
         return scores

@@ -19,7 +19,6 @@ from pulse_tui.store.driver import optional_moment
 from pulse_tui.store.notifications import Notification, Outbox, Subject
 from pulse_tui.timing.durations import try_duration
 from pulse_tui.tools import reminders
-from pulse_tui.tools.withholding import closed_packs
 
 LEAST_REST = timedelta(days=3)
 LONGEST_REST = timedelta(days=60)
@@ -170,7 +169,7 @@ async def _close(ctx: LiveContext, notification: Notification) -> None:
 
 async def _meant(ctx: LiveContext, id: int | None) -> Notification:
     notification = await _named_or_latest(ctx, id)
-    if notification.source in closed_packs(ctx):
+    if notification.source in ctx.closed_packs():
         raise BadInput(f"Notification {notification.id} is from a pack that this client is not served.")
     return notification
 

@@ -31,14 +31,6 @@ _DAYS = """SELECT DISTINCT day FROM narratives, json_each(turns) AS turn JOIN me
            OR conversation IN (SELECT value FROM json_each(?))"""
 
 
-def closed_packs(ctx: LiveContext) -> list[str]:
-    """For an MCP client, the sensitive packs of which it is served no tool."""
-    if ctx.caller.mcp_client is None:
-        return []
-    sensitive = ctx.services.registry.folders.sensitive()
-    return [pack for pack in sensitive if not any(tool.startswith(f"{pack}_") for tool in ctx.caller.served)]
-
-
 @dataclass(frozen=True)
 class Withheld:
     """For any caller but an MCP client, nothing is."""
@@ -54,7 +46,7 @@ class Withheld:
     async def of(cls, ctx: LiveContext) -> Withheld:
         if ctx.caller.mcp_client is None:
             return cls(ctx)
-        sensitive = await conversations_using(ctx.db, closed_packs(ctx))
+        sensitive = await conversations_using(ctx.db, ctx.closed_packs())
         conversations = await _closed_conversations(ctx.db, ctx.caller)
         days = await ctx.db.column(_DAYS, list(conversations), list(sensitive))
         return cls(ctx, frozenset(conversations), frozenset(days), frozenset(sensitive))

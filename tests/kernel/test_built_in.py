@@ -29,7 +29,10 @@ def test_each_skill_is_listed_under_its_own_name():
 
 
 def test_no_tool_is_out_of_reach():
-    listed = [*BUILT_IN.core.values(), *(tool for skill in BUILT_IN.skills.values() for tool in skill.pack.tools.values())]
+    listed = [
+        *BUILT_IN.core.values(),
+        *(tool for skill in BUILT_IN.skills.values() for tool in skill.pack.tools.values()),
+    ]
     assert {tool for pack in declared(Pack) for tool in pack.tools.values()} == set(listed)
 
 
