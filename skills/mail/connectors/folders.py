@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import selectors
+import socket
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -203,8 +204,10 @@ class FolderSession(Session):
             early = client._imap.readline()
         connection.settimeout(PATIENCE)
         if not early:
-            with selectors.DefaultSelector() as selector:
-                selector.register(connection, selectors.EVENT_READ)
+            # Through a copy: the system stops watching a socket that is closed, and this thread would sleep on.
+            copy = socket.fromfd(connection.fileno(), connection.family, connection.type)
+            with copy, selectors.DefaultSelector() as selector:
+                selector.register(copy, selectors.EVENT_READ)
                 selector.select(RENEW_IDLE)
         _, told = client.idle_done()
         return bool(early) or any(each[0] != b"OK" for each in told)

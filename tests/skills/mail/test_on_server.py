@@ -3,13 +3,18 @@
 import asyncio
 import email
 import email.policy
+import selectors
+import ssl
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
 import pytest
 
 from pulse_tui.core.cancelling import cancel_all
+from pulse_tui.core.errors import PulseError
 from pulse_tui.kernel.resident import Resident
+from skills.mail.accounts import Server
+from skills.mail.connectors.credentials import Login
 from skills.mail.connectors.folders import FolderSession
 from skills.mail.originals import every_file
 from skills.mail.tools.passing_on import safe_name
@@ -235,3 +240,23 @@ async def test_a_pause_closes_the_connection(lab, box):
         assert not await has_hung_up()
         await lab.pulse.patrols.set_paused(True)
         await until(has_hung_up)
+
+
+async def test_closing_a_session_wakes_its_wait_even_if_that_was_not_yet_asleep(dovecot, monkeypatch):
+    """Or Pulse would not end for up to nine minutes after the person has quit."""
+    trust = ssl.create_default_context(cafile=dovecot.folder / "ca.pem")
+    login = Login(dovecot.mailbox().user, servers.PASSWORD, False, trust)
+    session = FolderSession(Server(host="127.0.0.1", port=dovecot.port, security="tls"), login)
+    woken = []
+
+    class Overtaken(selectors.DefaultSelector):
+        def select(self, timeout):
+            session._close(politely=False)
+            woken.extend(super().select(0))
+
+    monkeypatch.setattr(selectors, "DefaultSelector", Overtaken)
+    async with session:
+        await session.examine("INBOX")
+        with pytest.raises(PulseError):
+            await session.until_changed()
+    assert len(woken) == 1
