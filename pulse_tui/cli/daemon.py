@@ -23,6 +23,7 @@ app = group("Run patrols without a screen. With no verb, it runs until it is sto
 @with_pulse
 async def run(pulse: Pulse) -> None:
     """Run until SIGTERM or Ctrl+C. Beside another resident, it waits and then takes over."""
+    pulse.sdks_apart = True
     note("Pulse is running." if pulse.presence.become_resident() else "Another Pulse is the resident; standing by.")
     with suppress(asyncio.CancelledError):
         await resident_for(pulse, note).run()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pulse_tui.actions.approvals import Approvals
@@ -66,6 +66,8 @@ class Pulse(Services):
         self.config = config
         self.db = db
         self.clock = db.clock
+        self.sdks_apart = False
+        """Set it before a model is used, to run providers' SDKs in child processes. An idle Pulse is then smaller."""
         self.secrets = Secrets(home, config)
         self.presence = Presence(home.locks)
         self.http = Http()
@@ -124,7 +126,7 @@ class Pulse(Services):
     def models(self) -> Models:
         from pulse_tui.llm.models import Models
 
-        return Models(self.db, self.config, self.secrets, self.ledger, self.budget)
+        return Models(self.db, self.config, self.secrets, self.ledger, self.budget, sdks_apart=self.sdks_apart)
 
     @cached_property
     def model_choice(self) -> ModelChoice:
@@ -148,7 +150,7 @@ class Pulse(Services):
     def embedder(self) -> Embedder:
         from pulse_tui.search.embedder import Embedder
 
-        return Embedder(self.config, self.http, partial(self.models.embed, caller=_MEMORY))
+        return Embedder(self.config, self.http, lambda name, texts: self.models.embed(name, texts, _MEMORY))
 
     @cached_property
     def memory(self) -> Memory:
@@ -247,6 +249,13 @@ class Pulse(Services):
     async def resume_forgetting(self) -> None:
         if await has_unfinished_work(self.db, self.home):
             await self.forgetting.resume()
+
+    async def embed_new(self) -> None:
+        """Memory is left unmade while there is nothing new, which keeps an idle daemon small."""
+        from pulse_tui.search.vectors import Vectors
+
+        if await Vectors(self.db, self.embedder).behind(1):
+            await self.memory.search.tend()
 
     def _other_sources(self) -> dict[str, Source]:
         sources: dict[str, Source] = {"built-in": self.generated}

@@ -16,7 +16,6 @@ from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.events import EventKind
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.memory.search import Search
 from pulse_tui.packs.account_syncs import start_syncs
 from pulse_tui.packs.listening import Listeners
 from pulse_tui.packs.loader import PackLoader
@@ -97,7 +96,7 @@ class Resident:
             if self._listeners:
                 await self._listeners.match()
             if not await pulse.patrols.paused():
-                self._start("embedding", Search.tend, pulse.memory.search)
+                self._start("embedding", Pulse.embed_new, pulse)
                 self._start("indexing", PackLoader.index_records, pulse.packs)
         if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
             self._last_event = last

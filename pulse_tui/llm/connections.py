@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.secrets import Secrets
@@ -15,12 +15,15 @@ from pulse_tui.llm.endpoints import Endpoint, endpoint_of
 from pulse_tui.llm.request import Adapter
 
 if TYPE_CHECKING:
+    from pulse_tui.llm.adapter_process import AdapterProcess
     from pulse_tui.llm.local import LocalServers
     from pulse_tui.llm.openai_client import OpenAiClient
 
 
 class Connections:
-    def __init__(self, config: ConfigFile, secrets: Secrets) -> None:
+    def __init__(self, config: ConfigFile, secrets: Secrets, *, sdks_apart: bool = False) -> None:
+        """With `sdks_apart`, each client runs in a child process that ends when it is idle."""
+        self._sdks_apart = sdks_apart
         self._config = config
         self._secrets = secrets
         self._adapters: dict[Endpoint, Adapter] = {}
@@ -54,25 +57,29 @@ class Connections:
                 self._local = self._local or LocalServers()
                 endpoint = await self._local.serve(endpoint, model, self._config().providers.get(provider))
             if endpoint not in self._adapters:
-                # Importing an SDK takes a second, for which the screen must not freeze.
-                self._adapters[endpoint] = await asyncio.to_thread(new_adapter, endpoint)
+                self._adapters[endpoint] = await self._new_adapter(endpoint)
             return self._adapters[endpoint]
 
-    async def embedder(self, name: str) -> OpenAiClient:
+    async def _new_adapter(self, endpoint: Endpoint) -> Adapter:
+        if self._sdks_apart:
+            from pulse_tui.llm.adapter_process import AdapterProcess
+
+            return AdapterProcess(endpoint)
+        # Importing an SDK takes a second, for which the screen must not freeze.
+        return await asyncio.to_thread(new_adapter, endpoint)
+
+    async def embedder(self, name: str) -> OpenAiClient | AdapterProcess:
         return await self._openai_client(
             name, BadInput(f"{name} offers no embeddings.", "Set memory.embedder to local.")
         )
 
-    async def transcriber(self, name: str) -> OpenAiClient:
+    async def transcriber(self, name: str) -> OpenAiClient | AdapterProcess:
         return await self._openai_client(name, BadInput(f"{name} takes no recordings.", "See voice.model."))
 
-    async def _openai_client(self, name: str, otherwise: BadInput) -> OpenAiClient:
-        adapter = await self.adapter(name)
-        from pulse_tui.llm.openai_client import OpenAiClient
-
-        if not isinstance(adapter, OpenAiClient):
+    async def _openai_client(self, name: str, otherwise: BadInput) -> OpenAiClient | AdapterProcess:
+        if self.endpoint(name.partition("/")[0]).kind == "anthropic":
             raise otherwise
-        return adapter
+        return cast("OpenAiClient | AdapterProcess", await self.adapter(name))
 
     async def close(self) -> None:
         for adapter in self._adapters.values():

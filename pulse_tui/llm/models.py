@@ -61,13 +61,22 @@ class _Learned:
 
 
 class Models:
-    def __init__(self, db: Database, config: ConfigFile, secrets: Secrets, ledger: Ledger, budget: Budget) -> None:
+    def __init__(
+        self,
+        db: Database,
+        config: ConfigFile,
+        secrets: Secrets,
+        ledger: Ledger,
+        budget: Budget,
+        *,
+        sdks_apart: bool = False,
+    ) -> None:
         self._db = db
         self._config = config
         self._secrets = secrets
         self._budget = budget
         self._meter = Meter(db, config, secrets, ledger, budget)
-        self.connections = Connections(config, secrets)
+        self.connections = Connections(config, secrets, sdks_apart=sdks_apart)
         self._warmer = Warmer(self.connections)
         self._in_words = PicturesInWords(db, self)
         self._lender: tuple[Models, Caller] | None = None

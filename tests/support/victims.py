@@ -15,6 +15,7 @@ _FORKS = multiprocessing.get_context("forkserver")
 _SLOW_TO_IMPORT = [
     *("pytest", "openai.resources.chat", "httpcore2", "anyio._backends._asyncio", "mcp.server.stdio"),
     *("pulse_tui.kernel.pulse", "pulse_tui.remote", "pulse_tui.mcp.server", "pulse_tui.llm.chat_api"),
+    *("pulse_tui.agent.scheduled", "pulse_tui.memory.memory", "pulse_tui.privacy.forgetting"),
 ]
 _FORKS.set_forkserver_preload(
     [__name__, *_SLOW_TO_IMPORT, *(f"pulse_tui.cli.{module}" for module, _, _ in COMMANDS.values())]
