@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from pulse_tui.sdk import BadInput, NotFound, Records, spoken_day
 
 from .formats.reservation import JOURNEYS
-from .settings import Ctx, today
+from .settings import Ctx
 
 DAY = timedelta(days=1)
 DAY_ONLY = "day"
@@ -88,11 +88,9 @@ class Booking:
 
     @property
     def location(self) -> str:
-        return (
-            self._stop(self.place, self.town)
-            if self.is_journey
-            else ", ".join(filter(None, (self.place, self.address)))
-        )
+        if self.is_journey:
+            return self._stop(self.place, self.town)
+        return ", ".join(filter(None, (self.place, self.address)))
 
     def _stop(self, place: str, town: str) -> str:
         return f"{town} ({place})" if self.kind == "flight" and town and len(place) == 3 else place
@@ -110,7 +108,7 @@ class Booking:
     def in_words(self, ctx: Ctx) -> str:
         elsewhere = any(each.utcoffset() != each.astimezone(ctx.zone).utcoffset() for each in (self.start, self.end))
         local = " local time" if elsewhere and self.timing != DAY_ONLY else ""
-        return f"{self.title}, {self.when(today(ctx))}{local}"
+        return f"{self.title}, {self.when(ctx.today())}{local}"
 
     def details(self) -> dict[str, str]:
         details = {
@@ -155,7 +153,7 @@ async def next_number(ctx: Ctx) -> int:
 async def coming(ctx: Ctx) -> list[Booking]:
     """With those that are under way, or were earlier today."""
     recent = await BOOKINGS.select(ctx, "coalesce(ends_at, starts_at) > ? ORDER BY starts_at, id", ctx.now() - 3 * DAY)
-    return [each for each in recent if each.end.date() >= today(ctx) or each.end > ctx.now()]
+    return [each for each in recent if each.end.date() >= ctx.today() or each.end > ctx.now()]
 
 
 async def named(ctx: Ctx, name: int | str) -> Booking:

@@ -13,7 +13,7 @@ from .bookings import DAY, DAY_ONLY, Booking
 from .places import is_same_town, plain
 from .services import open_meteo
 from .services.asking import Unavailable
-from .settings import Ctx, today
+from .settings import Ctx
 from .trips import Trip
 
 MOST_NAMED = 4
@@ -35,9 +35,9 @@ async def check(ctx: Ctx, trip: Trip) -> Findings:
         findings.lines["passport"] = " ".join(warnings)
     findings.lines |= _check_ins(ctx, trip)
     findings.lines |= await _clashes(ctx, trip)
-    if nights := [night for night in nights_without_bed(trip, await ctx.town()) if night >= today(ctx)]:
-        named = _some([spoken_day(night, today(ctx)) for night in nights])
-        findings.lines["bed"] = f"No bed is booked for the night{'s' * bool(nights[1:])} of {named}."
+    if nights := [night for night in nights_without_bed(trip) if night >= ctx.today()]:
+        named = _some([spoken_day(night, ctx.today()) for night in nights])
+        findings.lines["bed"] = f"No bed is booked for the {'nights' if nights[1:] else 'night'} of {named}."
     if ctx.now() < trip.leaves_at(ctx):
         findings.lines |= await _open_tasks(ctx, trip)
     await _weather(ctx, trip, findings)
@@ -93,7 +93,7 @@ def _names_any(text: str, names: list[str]) -> bool:
     return any(f" {plain(name)} " in words or (not name.isascii() and name in text) for name in names)
 
 
-def nights_without_bed(trip: Trip, home: str) -> list[date]:
+def nights_without_bed(trip: Trip) -> list[date]:
     """Each by the day on which it begins."""
     stays = [each for each in trip.bookings if each.kind == "hotel"]
     nights = []
@@ -103,7 +103,7 @@ def nights_without_bed(trip: Trip, home: str) -> list[date]:
         begun = [each for each in trip.journeys if each.start.replace(tzinfo=None) <= small_hours + timedelta(hours=1)]
         is_travelling = bool(begun) and begun[-1].end.replace(tzinfo=None) >= small_hours
         is_back = bool(begun) and (
-            is_same_town(begun[-1].to_town, home) or (trip.has_return and begun == trip.journeys)
+            is_same_town(begun[-1].to_town, trip.home) or (trip.has_return and begun == trip.journeys)
         )
         if not (has_bed or is_travelling or is_back):
             nights.append(night)
@@ -131,8 +131,8 @@ async def _open_tasks(ctx: Ctx, trip: Trip) -> dict[str, str]:
 
 
 async def _weather(ctx: Ctx, trip: Trip, findings: Findings) -> None:
-    first = max(trip.first_day, today(ctx))
-    if first > min(trip.last_day, today(ctx) + open_meteo.FORECAST_REACH):
+    first = max(trip.first_day, ctx.today())
+    if first > min(trip.last_day, ctx.today() + open_meteo.FORECAST_REACH):
         findings.unchecked.append("There is no forecast for those days.")
         return
     for name, country in list(trip.destinations.items())[:3]:
@@ -145,7 +145,7 @@ async def _weather(ctx: Ctx, trip: Trip, findings: Findings) -> None:
         if not days:
             findings.unchecked.append(f"No forecast was found for {name}.")
         rough = [
-            f"{weather.warning} on {spoken_day(day, today(ctx))}"
+            f"{weather.warning} on {spoken_day(day, ctx.today())}"
             for day, weather in days.items()
             if first <= day <= trip.last_day and weather.warning
         ]

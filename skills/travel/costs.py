@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pulse_tui.sdk import Spending, Spent
 
-from .settings import Ctx, today
+from .settings import Ctx
 from .trips import Trip
 
 MOST_CATEGORIES = 4
@@ -45,7 +45,7 @@ def _amount(spent: Spent) -> str:
 async def of_trip(ctx: Ctx, trip: Trip) -> Cost:
     spending = ctx.provider_of(Spending)
     spent = await spending.between(trip.first_day, trip.last_day, without_recurring=True) if spending else []
-    is_whole = bool(spending and spent and await spending.between(trip.last_day, max(trip.last_day, today(ctx))))
+    is_whole = bool(spending and spent and await spending.between(trip.last_day, max(trip.last_day, ctx.today())))
     # Each leg of a journey tends to repeat the price of the whole.
     priced = {(each.reference or each.id, each.price): each for each in reversed(trip.bookings) if each.price}
     return Cost(spent, [f"{each.price} for {each.title}" for each in reversed(priced.values())], is_whole)

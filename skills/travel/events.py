@@ -99,7 +99,7 @@ async def align(ctx: Ctx, owners: Collection[int], *, adding: bool = True) -> li
 
 
 def _is_over(ctx: Ctx, wanted: Wanted) -> bool:
-    return wanted.end < (ctx.now() if isinstance(wanted.end, datetime) else ctx.now().astimezone(ctx.zone).date())
+    return wanted.end < (ctx.now() if isinstance(wanted.end, datetime) else ctx.today())
 
 
 async def _align_one(
@@ -128,18 +128,18 @@ async def _align_one(
         event = await calendar.add(
             wanted.summary, wanted.start, key=link["key"], source="travel", zones=wanted.zones, remind=None, **details
         )
-    if link["event"] and times != link["times"]:
-        event = await calendar.move(link["event"], wanted.start, end, zones=wanted.zones)
-    if link["event"] and texts != link["texts"]:
-        await calendar.edit(link["event"], summary=wanted.summary, location=wanted.location, notes=wanted.notes)
+    else:
+        if times != link["times"]:
+            event = await calendar.move(link["event"], wanted.start, end, zones=wanted.zones)
+        if texts != link["texts"]:
+            await calendar.edit(link["event"], summary=wanted.summary, location=wanted.location, notes=wanted.notes)
     sql = f"UPDATE travel_events SET event = ?, times = ?, texts = ? WHERE {own}"
     await ctx.db.write(sql, event.id if event else link["event"], times, texts, owner, part)
     return event
 
 
-async def align_after_undo(ctx: Ctx) -> str:
+async def align_after_undo(ctx: Ctx) -> None:
     linked = await ctx.db.column("SELECT DISTINCT owner FROM travel_events")
     kept = await ctx.db.column("SELECT id FROM travel_plans WHERE is_kept")
     booked = await ctx.db.column("SELECT id FROM travel_bookings WHERE starts_at > ?", ctx.now())
     await align(ctx, sorted({*linked, *kept, *(booked if ctx.settings.calendar else ())}))
-    return ""

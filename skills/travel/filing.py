@@ -140,9 +140,8 @@ def _rebooked(known: Sequence[Booking], new: Booking) -> Booking | None:
         if _is_same_stop(old, new, "place", "town") and _is_same_stop(old, new, "to_place", "to_town"):
             return old
     soon = [old for old in related if abs(old.starts_at - new.starts_at) < 2 * DAY]
-    return next(
-        (old for old in soon if _is_same_stop(old, new, "place", "town") or _same(old.number, new.number)), None
-    )
+    alike = (old for old in soon if _is_same_stop(old, new, "place", "town") or _same(old.number, new.number))
+    return next(alike, None)
 
 
 def _is_same_stop(old: Booking, new: Booking, place: str, town: str) -> bool:
@@ -210,7 +209,8 @@ def _is_elsewhere(old: Booking, new: Booking, end: tuple[str, ...]) -> bool:
 
 def _retimed(old: Booking, new: Booking) -> Booking:
     """A notice of a change often names neither the country nor the arrival, which the booking then still has."""
-    starts_at, ends_at = new.starts_at, new.ends_at
+    starts_at = new.starts_at
+    ends_at = new.ends_at
     if not new.country and new.zone[0] not in "+-":
         starts_at = new.start.replace(tzinfo=old.start.tzinfo)
     if ends_at and not (new.to_country if new.is_journey else new.country) and new.to_zone[0] not in "+-":

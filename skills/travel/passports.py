@@ -14,7 +14,7 @@ from pulse_tui.sdk import BadInput, Records, count, parse_when
 from .formats.reservation import day_of, readings_of
 from .places import country_name
 from .planning.dates import month_in
-from .settings import Ctx, today
+from .settings import Ctx
 from .trips import Trip
 
 _REMEMBERED = re.compile(
@@ -54,7 +54,7 @@ def expiry_in(ctx: Ctx, words: str) -> date:
     """A month alone is taken as its first day, which errs on the safe side."""
     if len(readings := readings_of(words)) == 1:
         return day_of(readings[0])
-    return month_in(words, today(ctx)) or parse_when(words, ctx.now(), ctx.zone).astimezone(ctx.zone).date()
+    return month_in(words, ctx.today()) or parse_when(words, ctx.now(), ctx.zone).astimezone(ctx.zone).date()
 
 
 async def known(ctx: Ctx) -> list[Passport]:
@@ -88,7 +88,7 @@ def warning_about(ctx: Ctx, passport: Passport, trip: Trip) -> str:
         return ""
     day = f"{passport.expires.day} {passport.expires:%B %Y}"
     if passport.expires < trip.last_day:
-        problem = f"{'expired' if passport.expires < today(ctx) else 'expires'} on {day}, before the trip is over."
+        problem = f"{'expired' if passport.expires < ctx.today() else 'expires'} on {day}, before the trip is over."
     else:
         left = count((passport.expires - trip.last_day).days, "day")
         problem = f"expires on {day}, {left} after the trip, and some countries ask for more."

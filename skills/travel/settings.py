@@ -95,7 +95,3 @@ class TravelSettings(Settings):
 
 
 Ctx: TypeAlias = Context[TravelSettings]
-
-
-def today(ctx: Ctx) -> date:
-    return ctx.now().astimezone(ctx.zone).date()

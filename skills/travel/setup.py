@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from pulse_tui.sdk import FormField, Pack, Samples, Setup, replace_file
 
-from .settings import Services, today
+from .settings import Services
 from .tools.booked import import_file
 from .tools.going import passport
 from .tools.planned import plan
@@ -33,7 +33,7 @@ async def watch_over(setup: Setup, expires: str, country: str) -> str:
 @part.sample
 async def sample(samples: Samples) -> None:
     """Every service is a file of the demo's own. No file can measure walks, so they are estimates."""
-    first = today(samples.context())
+    first = samples.context().today()
     daily = {
         "time": [str(first + timedelta(days)) for days in range(16)],
         "temperature_2m_min": [12, 13, 11, 12] * 4,

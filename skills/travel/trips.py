@@ -12,7 +12,7 @@ from pulse_tui.sdk import BadInput, NotFound, Ref, spoken_day
 from .bookings import BOOKINGS, DAY, Booking
 from .places import country_name, is_same_town
 from .planning.plans import PLANS, Plan
-from .settings import Ctx, today
+from .settings import Ctx
 
 LONGEST_TRIP = timedelta(days=45)
 """Between a journey out and the one that is taken for its return."""
@@ -51,9 +51,8 @@ class Trip:
 
     @property
     def last_day(self) -> date:
-        return max(
-            [self.first_day, *(each.end.date() for each in self.bookings), *(each.last_day for each in self.plans)]
-        )
+        ends = [*(each.end.date() for each in self.bookings), *(each.last_day for each in self.plans)]
+        return max(self.first_day, *ends)
 
     @property
     def nights(self) -> int:
@@ -173,14 +172,14 @@ def grouped(bookings: Sequence[Booking], plans: Sequence[Plan], home: str) -> li
             away_until = back.starts_at
         trip.bookings.append(booking)
     for plan in plans:
-        if not (joined := next((each for each in trips if is_part_of(each, plan)), None)):
+        if not (joined := next((each for each in trips if _is_part_of(each, plan)), None)):
             joined = Trip(home=home)
             trips.append(joined)
         joined.plans.append(plan)
     return sorted(trips, key=lambda trip: (trip.first_day, trip.id))
 
 
-def is_part_of(trip: Trip, plan: Plan) -> bool:
+def _is_part_of(trip: Trip, plan: Plan) -> bool:
     """A plan for another country on the same days is another idea, and stays apart."""
     is_there = any(is_same_town(plan.town, town) for town in trip.destinations)
     is_then = plan.first_day <= trip.last_day + DAY and plan.last_day >= trip.first_day - DAY
@@ -195,13 +194,19 @@ async def every(ctx: Ctx, *, since: date | None = None) -> list[Trip]:
     plans = await PLANS.select(ctx, "last_day >= ? ORDER BY first_day, id", earliest.isoformat())
     if not (bookings or plans):
         return []
-    # A hotel that states no time of day comes after the journey that leads to it.
-    bookings.sort(key=lambda each: each.starts_at + (DAY - timedelta(minutes=1)) * _is_untimed_stay(each))
+    bookings.sort(key=_place_in_order)
     return [trip for trip in grouped(bookings, plans, await ctx.town()) if trip.last_day >= (since or earliest)]
 
 
-def _is_untimed_stay(booking: Booking) -> bool:
-    return not booking.is_journey and booking.start.time() == time()
+def _place_in_order(booking: Booking) -> datetime:
+    """A hotel that states no time of day comes after the journey that leads to it."""
+    is_untimed_stay = not booking.is_journey and booking.start.time() == time()
+    return booking.starts_at + DAY - timedelta(minutes=1) if is_untimed_stay else booking.starts_at
+
+
+async def coming(ctx: Ctx) -> list[Trip]:
+    """With those that are under way, and without tickets for one's own town."""
+    return [trip for trip in await every(ctx, since=ctx.today()) if trip.is_away]
 
 
 async def named(ctx: Ctx, name: int | str, *, past: bool = False) -> Trip:
@@ -211,9 +216,9 @@ async def named(ctx: Ctx, name: int | str, *, past: bool = False) -> Trip:
         if found := next((trip for trip in trips if name in trip.numbers), None):
             return found
         raise NotFound(f"There is no trip {name}.", "Call travel_list to see them.")
-    ahead = [trip for trip in trips if trip.last_day >= today(ctx)]
-    behind = [trip for trip in reversed(trips) if trip.last_day < today(ctx)]
-    begun = [trip for trip in ahead if trip.first_day <= today(ctx)]
+    ahead = [trip for trip in trips if trip.last_day >= ctx.today()]
+    behind = [trip for trip in reversed(trips) if trip.last_day < ctx.today()]
+    begun = [trip for trip in ahead if trip.first_day <= ctx.today()]
     likeliest = [*begun, *behind, *ahead] if past else [*ahead, *behind]
     if set(name.lower().split()) <= {*_GENERIC.split(), "last", "this"}:
         fitting = [trip for trip in likeliest if trip.is_away]

@@ -13,7 +13,7 @@ from . import checking, trips
 from .bookings import BOOKINGS, DAY
 from .planning import wording
 from .planning.plans import PLANS, Plan
-from .settings import Ctx, today
+from .settings import Ctx
 from .tools.booked import add, correct, import_file, remove
 from .tools.going import passport
 from .tools.planned import change, drop, keep, plan
@@ -32,26 +32,25 @@ part = Pack()
 
 
 async def _nights_away(ctx: Ctx) -> Chart:
-    first = today(ctx).replace(day=1) - relativedelta(months=2)
-    nights = [
-        trip.first_day + DAY * night for trip in await trips.every(ctx, since=first) for night in range(trip.nights)
-    ]
+    first = ctx.today().replace(day=1) - relativedelta(months=2)
+    recent = await trips.every(ctx, since=first)
+    nights = [trip.first_day + DAY * night for trip in recent for night in range(trip.nights)]
     by_month = Counter(night.replace(day=1) for night in nights if night >= first)
     return Chart("Nights away", {f"{month:%b %Y}": by_month[month] for month in sorted(by_month)[:8]})
 
 
 async def _trip_page(ctx: Ctx, row: dict[str, Any]) -> Page:
     trip = await trips.named(ctx, row["id"])
-    return Page(trip.name, {"When": trip.when(today(ctx))}, sections=wording.sections_of(ctx, trip))
+    return Page(trip.name, {"When": trip.when(ctx.today())}, sections=wording.sections_of(ctx, trip))
 
 
 def _trip_row(ctx: Ctx, trip: Trip) -> dict[str, object]:
-    is_over = trip.last_day < today(ctx)
-    lacks_bed = not is_over and bool(trip.bookings) and bool(checking.nights_without_bed(trip, trip.home))
+    is_over = trip.last_day < ctx.today()
+    lacks_bed = not is_over and bool(trip.bookings) and bool(checking.nights_without_bed(trip))
     return {
         "id": trip.id,
         "name": trip.name,
-        "when": trip.when(today(ctx)),
+        "when": trip.when(ctx.today()),
         "booked": ", ".join(dict.fromkeys((each.label or each.kind).lower() for each in trip.bookings)),
         "state": "over" if is_over else "no bed" if lacks_bed else "planned" if trip.plans else "booked",
         "_attention": lacks_bed,
@@ -76,15 +75,15 @@ def _trip_row(ctx: Ctx, trip: Trip) -> dict[str, object]:
 )
 async def all_trips(ctx: Ctx) -> list[dict[str, object]]:
     away = [trip for trip in await trips.every(ctx) if trip.is_away]
-    coming = [trip for trip in away if trip.last_day >= today(ctx)]
-    past = [trip for trip in reversed(away) if trip.last_day < today(ctx)]
+    coming = [trip for trip in away if trip.last_day >= ctx.today()]
+    past = [trip for trip in reversed(away) if trip.last_day < ctx.today()]
     return [_trip_row(ctx, trip) for trip in [*coming, *past][:MOST_ON_DESK]]
 
 
 async def _booking_page(ctx: Ctx, row: dict[str, Any]) -> Page:
     booking = await BOOKINGS.get(ctx, row["id"])
     state = "cancelled" if booking.is_cancelled else ""
-    fields = {"When": booking.when(today(ctx)), "State": state, **booking.details(), "From": booking.source}
+    fields = {"When": booking.when(ctx.today()), "State": state, **booking.details(), "From": booking.source}
     return Page(booking.title, fields)
 
 
@@ -108,7 +107,7 @@ async def all_bookings(ctx: Ctx) -> list[dict[str, object]]:
         {
             "id": each.id,
             "booking": each.title + (" (cancelled)" if each.is_cancelled else ""),
-            "local_time": each.when(today(ctx)),
+            "local_time": each.when(ctx.today()),
             "kind": each.kind,
             "reference": each.reference,
         }
@@ -117,15 +116,14 @@ async def all_bookings(ctx: Ctx) -> list[dict[str, object]]:
 
 
 async def _coming_plans(ctx: Ctx) -> list[Plan]:
-    return await PLANS.select(ctx, "last_day >= ? ORDER BY first_day", today(ctx).isoformat())
+    return await PLANS.select(ctx, "last_day >= ? ORDER BY first_day", ctx.today().isoformat())
 
 
 async def _on_foot(ctx: Ctx) -> Chart:
     unit, metres = ("Miles", 1609.344) if ctx.settings.units == "imperial" else ("Kilometres", 1000)
     days = [day for each in (await _coming_plans(ctx))[:1] for day in each.content.days]
-    return Chart(
-        f"{unit} on foot", {spoken_day(each.day, today(ctx)): round(each.metres_on_foot / metres, 1) for each in days}
-    )
+    bars = {spoken_day(each.day, ctx.today()): round(each.metres_on_foot / metres, 1) for each in days}
+    return Chart(f"{unit} on foot", bars)
 
 
 async def _stop_page(ctx: Ctx, row: dict[str, Any]) -> Page:
@@ -150,7 +148,7 @@ async def all_stops(ctx: Ctx) -> list[dict[str, object]]:
     return [
         {
             "id": f"{each.id} {day.day} {stop.start:%H:%M}",
-            "time": f"{spoken_day(day.day, today(ctx))} {stop.start:%H:%M}",
+            "time": f"{spoken_day(day.day, ctx.today())} {stop.start:%H:%M}",
             "stop": stop.title,
             "town": each.town,
             "_plan": each.id,

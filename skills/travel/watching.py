@@ -10,7 +10,7 @@ from pulse_tui.sdk import Call, CardLine, Effect, Pack, Result, count
 
 from . import checking, costs, trips
 from .bookings import DAY
-from .settings import Ctx, today
+from .settings import Ctx
 from .trips import Trip
 
 PATROL = "travel.watch"
@@ -44,21 +44,21 @@ async def _due(ctx: Ctx) -> tuple[list[Trip], list[Trip]]:
     if not ctx.settings.watch:
         return leaving, over
     is_awake = ctx.now().astimezone(ctx.zone).hour in _WAKING_HOURS
-    for trip in await trips.every(ctx, since=today(ctx) - WAITS_FOR_STATEMENT):
+    for trip in await trips.every(ctx, since=ctx.today() - WAITS_FOR_STATEMENT):
         if not trip.is_away:
             continue
         cannot_wait = timedelta() < trip.leaves_at(ctx) - ctx.now() < DAY / 2
         if _is_leaving(ctx, trip) and (is_awake or cannot_wait):
             if ctx.now().timestamp() >= await ctx.cursor(f"next check {trip.id}", 0):
                 leaving.append(trip)
-        elif (
-            is_awake and trip.bookings and trip.last_day + _SETTLED <= today(ctx) and await _has_untold_cost(ctx, trip)
-        ):
+        elif is_awake and await _has_untold_cost(ctx, trip):
             over.append(trip)
     return leaving, over
 
 
 async def _has_untold_cost(ctx: Ctx, trip: Trip) -> bool:
+    if not trip.bookings or ctx.today() < trip.last_day + _SETTLED:
+        return False
     return not await ctx.cursor(f"cost told {trip.id}") and (await costs.of_trip(ctx, trip)).is_whole
 
 
@@ -68,7 +68,7 @@ async def _keep_watch(ctx: Ctx) -> Outcome:
     for trip in leaving:
         await _tell_findings(ctx, trip, outcome)
     for trip in over:
-        heading = f"{trip.name}, {trip.when(today(ctx))}."
+        heading = f"{trip.name}, {trip.when(ctx.today())}."
         text = f"{heading} {(await costs.of_trip(ctx, trip)).in_words()}"
         async with ctx.item(f"cost told {trip.id}", True):
             about = [CardLine(heading, trip.ref, outside=True)]
@@ -105,9 +105,8 @@ async def keep_watch(ctx: Ctx) -> Result:
     """Send the notifications about trips that are due now. Not for a question about a trip: use travel_check."""
     outcome = await _keep_watch(ctx)
     receipt = f"Sent {count(outcome.told, 'notification')} about trips." if outcome.told else "No trip needs you now."
-    return Result(
-        {"told": outcome.told, "problems": outcome.problems}, receipt, "a booking" if outcome.problems else ""
-    )
+    outside = "a booking" if outcome.problems else ""
+    return Result({"told": outcome.told, "problems": outcome.problems}, receipt, outside)
 
 
 @part.patrol(every="30m", time_limit="5m")

@@ -1,16 +1,13 @@
-"""The barcodes in a PDF or a picture. This file is also the child process that decodes them.
-
-A stranger's file is opened by native code, which may crash or never end, so that happens outside Pulse's own process.
-"""
+"""The barcodes in a PDF or a picture. Native code opens the file, and may crash or never end, so a worker does it."""
 
 from __future__ import annotations
 
 import asyncio
 import io
-import json
-import sys
 from collections.abc import Iterator
 from typing import Any
+
+from pulse_tui.sdk import PulseError, in_worker
 
 MOST_PAGES = 6
 LONGEST_SCAN = 30
@@ -21,19 +18,10 @@ _LONGER_SIDE = 3000
 
 async def texts_in(data: bytes) -> list[str]:
     """Empty if there is none, or the file cannot be opened."""
-    pipe = asyncio.subprocess.PIPE
-    child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", __file__, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
-    )
     try:
-        output, _ = await asyncio.wait_for(child.communicate(data), LONGEST_SCAN)
-    except TimeoutError:
+        return await asyncio.wait_for(in_worker(_decode, data), LONGEST_SCAN)
+    except (PulseError, TimeoutError):
         return []
-    finally:
-        if child.returncode is None:
-            child.kill()
-            await child.wait()
-    return list(json.loads(output)) if child.returncode == 0 else []
 
 
 def _pictures(data: bytes) -> Iterator[Any]:
@@ -53,7 +41,3 @@ def _decode(data: bytes) -> list[str]:
     import zxingcpp
 
     return [code.text for picture in _pictures(data) for code in zxingcpp.read_barcodes(picture)]
-
-
-if __name__ == "__main__":
-    json.dump(_decode(sys.stdin.buffer.read()), sys.stdout)

@@ -48,7 +48,9 @@ def _of_message(data: bytes) -> Confirmation:
         message = message_from_bytes(data)
         leaves = [part for part in message.walk() if not part.is_multipart()]
     except RecursionError as error:
-        raise BadInput("The message is nested too deeply to be read.") from error
+        raise BadInput(
+            "The message is nested too deeply to be read.", "Save its ticket or page, and import that."
+        ) from error
     found = Confirmation(sender=parseaddr(str(message.get("from", "")))[1], is_mail=True)
     with suppress(ValueError, OverflowError):
         sent = parsedate_to_datetime(str(message.get("date", "")))

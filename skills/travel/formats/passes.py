@@ -141,14 +141,12 @@ class _Pass:
     def _event(self, common: Reservation) -> Reservation:
         large = _text(_mapping(self._face.get("primaryFields")).get("value"))
         day = self._stated_day()
+        start = _when(self._tag("eventStartDate")) or self._time("start|begin|time|date", day)
         venue = self._tag("venueName") or self._field(r"venue|^loc|place|where|^ort$|cinema|theat")
         return replace(
             common,
             name=self._tag("eventName") or self._field("^event.?(name|title)?$") or large or common.name,
-            start=_when(self._tag("eventStartDate"))
-            or self._time("start|begin|time|date", day)
-            or self._relevant
-            or day,
+            start=start or self._relevant or day,
             end=_when(self._tag("eventEndDate")),
             origin=Location(name=venue, address=self._field("address")),
         )

@@ -149,7 +149,8 @@ def _reservation(item: Item, reserved: Item, package: Item, sent: date | None) -
     read_rest = {"flight": _flight, "train": _train, "hotel": _hotel, "event": _event}[kind]
     reservation = read_rest(common, item, reserved, sent)
     if reservation.start is None and not (reservation.is_cancelled and reservation.reference):
-        raise BadInput(f"the {(label or kind).lower()} {reservation.reference} has no date.".replace("  ", " "))
+        called = f"{(label or kind).lower()} {reservation.reference}".strip()
+        raise BadInput(f"the {called} has no date.")
     return reservation
 
 

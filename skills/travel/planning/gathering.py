@@ -16,7 +16,7 @@ from ..services import open_meteo, openstreetmap, wikivoyage
 from ..services.asking import Unavailable
 from ..services.open_meteo import Town, Weather
 from ..services.sights import Sight, metres_between
-from ..settings import Ctx, today
+from ..settings import Ctx
 
 MOST_SIGHTS = 600
 """The best known, of each of sights and restaurants."""
@@ -44,9 +44,8 @@ async def find_town(ctx: Ctx, words: str, country: str = "") -> Material:
         place = Location(town=name, country=country or rest)
         known = await asyncio.to_thread(located, place, None, ctx.zone, is_stop=True)
         town = Town(name, known.country, known.zone or name_of_zone(ctx.zone, ctx.now()))
-        return Material(
-            town, lacks=[f"the town's own position, without which the map and weather may be missing. {error}"]
-        )
+        lack = f"the town's own position, without which the map and weather may be missing. {error}"
+        return Material(town, lacks=[lack])
     if town is None:
         raise BadInput(f"No town called '{words}' was found.", "Try its English name, or the nearest larger town.")
     return Material(town)
@@ -123,7 +122,7 @@ def _is_at(first: Sight, second: Sight) -> bool:
 async def _add_weather(ctx: Ctx, material: Material, days: Sequence[date]) -> None:
     if material.town.position is None:
         return
-    if days[0] <= today(ctx) + open_meteo.FORECAST_REACH:
+    if days[0] <= ctx.today() + open_meteo.FORECAST_REACH:
         try:
             material.weather = await open_meteo.forecast(ctx, material.town)
         except Unavailable as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from html import escape
 
-from ..settings import Ctx, today
+from ..settings import Ctx
 from ..trips import Trip
 from . import packing, wording
 from .wording import Line
@@ -35,11 +35,10 @@ def _link(url: str, text: str) -> str:
 def _line(ctx: Ctx, line: Line) -> str:
     details = []
     if line.stop and (sight := line.stop.sight).name:
-        on_map = (
-            sight.position and f"{ctx.settings.links.map}?mlat={sight.position[0]}&mlon={sight.position[1]}&zoom=17"
-        )
+        at = sight.position
+        on_map = f"{ctx.settings.links.map}?mlat={at[0]}&mlon={at[1]}&zoom=17" if at else ""
         price = sight.price and f"Price in the guide: {sight.price}"
-        facts = [escape(sight.address), escape(price), _link(on_map or "", "Map"), _link(sight.source, "Source")]
+        facts = [escape(sight.address), escape(price), _link(on_map, "Map"), _link(sight.source, "Source")]
         details = [escape(sight.about), " · ".join(filter(None, facts))]
     small = "".join(f"<small>{each}</small>" for each in details if each)
     return f"<b>{escape(line.time)}</b><span>{escape(line.text)}{small}</span>"
@@ -58,7 +57,7 @@ def page_of(ctx: Ctx, trip: Trip) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         f"<title>{escape(trip.name)}</title>\n<style>{_STYLE}</style>",
-        f"<h1>{escape(trip.name)}</h1>\n<p>{escape(trip.when(today(ctx)))}</p>",
+        f"<h1>{escape(trip.name)}</h1>\n<p>{escape(trip.when(ctx.today()))}</p>",
         _section("Booked", _booked(ctx, trip)),
         *(_section(day.heading, (_line(ctx, line) for line in day.lines), "day") for day in wording.days_of(ctx, trip)),
         _section("To pack", to_pack),

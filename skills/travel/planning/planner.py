@@ -127,7 +127,8 @@ class Planner:
                 return
             self._visits[day] = before
         named = f"on {days[0]:%A}" if len(days) == 1 else "on any day"
-        raise BadInput(f"That place does not fit {named}: it is closed, or you have no time left then.")
+        message = f"That place does not fit {named}: it is closed, or you have no time left then."
+        raise BadInput(message, "Try another day, or give the plan more days.")
 
     def _sight_named(self, words: str) -> Sight:
         sights: Mapping[int, Sight] = dict(enumerate(self._material.sights))

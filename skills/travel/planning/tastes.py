@@ -109,9 +109,10 @@ def _take_in(tastes: Tastes, text: str, *, is_wish: bool) -> bool:
             if _has(words, clause) and (is_wish or is_negative or _LIKE.search(clause)):
                 tastes.themes[theme] = -1 if is_negative else 1
         if diet := next((diet for diet, words in _DIETS.items() if _has(words, clause)), ""):
-            tastes.diet = (
-                diet if diet == "gluten_free" or not is_negative else "" if diet == tastes.diet else tastes.diet
-            )
+            if diet == "gluten_free" or not is_negative:  # 'no gluten' asks for it
+                tastes.diet = diet
+            elif diet == tastes.diet:
+                tastes.diet = ""
         if _has(_LITTLE_WALKING, clause) or re.search("(?:less|little) walking|少走", clause):
             tastes.longest_walk = 700
             tastes.sights_a_day = 3

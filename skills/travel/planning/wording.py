@@ -8,7 +8,7 @@ from datetime import date
 from pulse_tui.sdk import spoken_day
 
 from ..bookings import DAY_ONLY, Booking
-from ..settings import Ctx, today
+from ..settings import Ctx
 from ..trips import Trip
 from .commitments import taken_by
 from .plans import Day, Plan, Stop
@@ -58,7 +58,7 @@ def _day(ctx: Ctx, trip: Trip, plan: Plan, day: Day) -> DayInWords:
     lines += [_booking_line(each) for each in trip.bookings if each.start.date() == day.day]
     lines += [Line(each[:5], f"{each[6:]} (from your calendar)") for each in day.appointments]
     weather = day.weather.in_words(ctx.settings.units) if day.weather else ""
-    heading = ": ".join(filter(None, (f"{spoken_day(day.day, today(ctx))}, {plan.town}", weather)))
+    heading = ": ".join(filter(None, (f"{spoken_day(day.day, ctx.today())}, {plan.town}", weather)))
     return DayInWords(heading, sorted(lines, key=lambda line: line.time or "24") or [Line("", "Nothing is planned.")])
 
 
@@ -111,4 +111,4 @@ def sections_of(ctx: Ctx, trip: Trip) -> dict[str, str]:
 
 def as_text(ctx: Ctx, trip: Trip) -> str:
     sections = (f"{heading}\n{text}" for heading, text in sections_of(ctx, trip).items())
-    return "\n\n".join([heading_of(trip, today(ctx)), *sections])
+    return "\n\n".join([heading_of(trip, ctx.today()), *sections])

@@ -78,8 +78,7 @@ async def _fetch(
         if error.status in (429, 503) and error.response:
             asked = error.response.headers.get("retry-after", "")
             rest = min(int(asked), 86_400) if asked.isdecimal() else _REST
-            async with ctx.item(f"rest {service.name}", ctx.now().timestamp() + rest):
-                pass  # only the cursor moves
+            await ctx.move_cursor(f"rest {service.name}", ctx.now().timestamp() + rest)
         raise Unavailable(f"{service.name} {_failure(error)}.") from error
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise Unavailable(f"{service.name} gave an answer that could not be read.") from error
@@ -100,8 +99,7 @@ async def _wait_for_turn(ctx: Ctx, service: Service) -> None:
     async with ctx.db.transaction():
         last = min(await ctx.cursor(f"turn {service.name}", 0), now + _REST)  # the clock may have been set back
         turn = max(now, last + service.seconds_apart)
-        async with ctx.item(f"turn {service.name}", turn):
-            pass  # only the cursor moves
+        await ctx.move_cursor(f"turn {service.name}", turn)
     if turn > now:
         await ctx.sleep(turn - now)
 

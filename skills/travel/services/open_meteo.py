@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from pulse_tui.sdk import one_line
 
 from ..places import country_code, plain
-from ..settings import Ctx, today
+from ..settings import Ctx
 from .asking import Service, ask
 
 CREDIT = "Weather and towns: Open-Meteo (CC BY 4.0), https://open-meteo.com/"
@@ -59,7 +59,7 @@ class Weather:
 
     @property
     def is_wet(self) -> bool:
-        return self.rain >= 3 if self.wet_share is None else False
+        return self.wet_share is None and self.rain >= 3
 
     @property
     def may_rain(self) -> bool:
@@ -83,9 +83,8 @@ class Weather:
         if self.wet_share is not None:
             wet_days = round(self.wet_share * 10)
             return f"usually {warmth}, {f'with rain on {wet_days} days in 10' if wet_days > 1 else 'and mostly dry'}"
-        return (
-            f"forecast {warmth}, {self.warning or ('rain' if self.is_wet else 'some rain' if self.may_rain else 'dry')}"
-        )
+        sky = "rain" if self.is_wet else "some rain" if self.may_rain else "dry"
+        return f"forecast {warmth}, {self.warning or sky}"
 
 
 async def town_named(ctx: Ctx, words: str, country: str = "") -> Town | None:
@@ -144,7 +143,7 @@ async def forecast(ctx: Ctx, town: Town) -> dict[date, Weather]:
 
 async def season(ctx: Ctx, town: Town, days: Sequence[date]) -> dict[date, Weather]:
     """What the same time of year was like in the last whole years."""
-    last_year = (today(ctx) - timedelta(days=_AROUND)).year - 1  # the archive is some days behind
+    last_year = (ctx.today() - timedelta(days=_AROUND)).year - 1  # the archive is some days behind
     span = {"start_date": f"{last_year - SEASON_YEARS + 1}-01-01", "end_date": f"{last_year}-12-31"}
     parameters = _at(town) | span | {"daily": ",".join(_MEASURED)}
     usual = await ask(ctx, _PAST, ctx.settings.services.past_weather, parameters, _usual, dict[int, Weather])

@@ -32,13 +32,14 @@ from ..filing import Filed, Source
 from ..formats import confirmations
 from ..formats.confirmations import Confirmation
 from ..formats.reservation import JOURNEYS, Kind, Location, Reservation, as_field, clock_in, flight_number, readings_of
-from ..settings import Ctx, today
+from ..settings import Ctx
 
 MOST_TOLD = 8
 """Of the bookings that one receipt or notification names."""
 LONGEST_AGO = timedelta(days=365)
 """Older mail is not given to a model, since its journey is over."""
 CLAIMS = (Claim.OTHER, Claim.CALENDAR, Claim.MEMORY)
+_BARE_TIME = re.compile(r"\d\d?:\d\d")
 _FORMATS = "Pulse reads .eml, HTML or JSON-LD with schema.org markup, .pkpass, and a boarding pass as a PDF or picture."
 When = Annotated[str, Field(description="The day and time at the place, in the person's words.")]
 
@@ -87,7 +88,7 @@ async def _follow(ctx: Ctx, filed: Filed, *, calendar: bool = True) -> list[str]
     news = []
     for change in changes[:MOST_TOLD]:
         before, after = change.before, change.after
-        was = f" It was {before.when(today(ctx))}." if before and before.starts_at != after.starts_at else ""
+        was = f" It was {before.when(ctx.today())}." if before and before.starts_at != after.starts_at else ""
         assumed = " It names no time zone, so yours was taken." if after.is_zone_assumed else ""
         news.append(f"{change.verb} booking {after.id}: {after.in_words(ctx)}.{was}{assumed}")
     if len(changes) > MOST_TOLD:
@@ -98,8 +99,8 @@ async def _follow(ctx: Ctx, filed: Filed, *, calendar: bool = True) -> list[str]
     if any([await events.has_events(ctx, change.after.id) for change in changes]):
         news.append("The calendar has it." if len(changes) == 1 else "The calendar has them.")
     changed = {change.after.id for change in changes}
-    for trip in await trips.every(ctx, since=today(ctx)):
-        if trip.is_away and changed.intersection(trip.numbers):
+    for trip in await trips.coming(ctx):
+        if changed.intersection(trip.numbers):
             news += await passports.warnings(ctx, trip)
     return list(dict.fromkeys(news))
 
@@ -159,7 +160,9 @@ async def receive(ctx: Ctx, message: int, calendar: bool = True) -> Result:
     problems = [*reading.problems[:MOST_TOLD], *filed.problems]
     receipt = " ".join([*news, *problems]) or f"Message {message} has no new booking."
     # An archive of old mail is filed in silence.
-    is_news = any(each.after.end > ctx.now() for each in filed.changes.values()) or mail.time > ctx.now() - timedelta(7)
+    is_news = any(each.after.end > ctx.now() for each in filed.changes.values()) or mail.time > ctx.now() - timedelta(
+        days=7
+    )
     return Result({"bookings": list(filed.changes), "news": [*news, *problems] if is_news else []}, receipt, "mail")
 
 
@@ -175,11 +178,11 @@ def _local_time(ctx: Ctx, words: str, after: datetime) -> date:
 def _start_and_end(ctx: Ctx, when: str, until: str) -> tuple[date, date | None]:
     start = _local_time(ctx, when, ctx.now())
     midnight = datetime.combine(start, time(), ctx.zone)
-    if re.fullmatch(r"\d\d?:\d\d", until.strip()) and (clock := clock_in(until)):
+    if _BARE_TIME.fullmatch(until.strip()) and (clock := clock_in(until)):
         return start, datetime.combine(start, clock)
     end = _local_time(ctx, until, midnight) if until.strip() else None
     if end and end.toordinal() < start.toordinal() - 1:
-        raise BadInput(f"It would end ({until}) before it starts.")
+        raise BadInput(f"It would end ({until}) before it starts.", "Give its end with the day.")
     return start, end
 
 
@@ -208,7 +211,7 @@ async def add(
 ) -> Result:
     """Enter a flight, train, hotel or ticket that the person has already booked. It books nothing."""
     if not place.strip():
-        raise BadInput("The booking has no place.")
+        raise BadInput("The booking has no place.", "Name where it leaves from, or the hotel or event.")
     start, end = _start_and_end(ctx, when, until)
     is_journey = kind in JOURNEYS
     number = as_field(number) if is_journey else ""
@@ -233,7 +236,7 @@ async def add(
 async def correct(ctx: Ctx, id: NumberOrWords, when: When, until: str = "") -> Result:
     """Note a booking's new time in Pulse and the calendar. It changes nothing with the airline or hotel."""
     old = await bookings.named(ctx, id)
-    if re.fullmatch(r"\d\d?:\d\d", when.strip()):
+    if _BARE_TIME.fullmatch(when.strip()):
         when = f"{old.start.date()} {when.strip()}"
     start, end = _start_and_end(ctx, when, until)
 
@@ -244,7 +247,7 @@ async def correct(ctx: Ctx, id: NumberOrWords, when: When, until: str = "") -> R
     starts_at = placed(start, old.start)
     ends_at = placed(end, old.end) if end else old.ends_at and old.ends_at + (starts_at - old.start)
     if ends_at and ends_at <= starts_at:
-        raise BadInput(f"It would end ({until}) before it starts.")
+        raise BadInput(f"It would end ({until}) before it starts.", "Give its end with the day.")
     timing = EXACT if isinstance(start, datetime) else old.timing
     has_end_time = isinstance(end, datetime) or old.has_end_time
     new = replace(old, starts_at=starts_at, ends_at=ends_at, timing=timing, has_end_time=has_end_time)
@@ -253,12 +256,6 @@ async def correct(ctx: Ctx, id: NumberOrWords, when: When, until: str = "") -> R
     filed.note(old, new)
     receipt = " ".join(await _follow(ctx, filed)) or f"Booking {old.id} has that time already."
     return Result(as_row(new), receipt, "a booking" if old.source else "")
-
-
-@correct.inspect
-async def _correcting(ctx: Ctx, id: int | str) -> Intent:
-    booking = await bookings.named(ctx, id)
-    return Intent(destinations=(f"booking {booking.id}",), preview=booking.in_words(ctx))
 
 
 @part.tool(effect=Effect.STORE, silences=True, title="Remove booking {id} from Pulse", claims=CLAIMS, undo=BOOKINGS)
@@ -271,4 +268,8 @@ async def remove(ctx: Ctx, id: NumberOrWords) -> Result:
     return Result(as_row(booking), receipt, "a booking" if booking.source else "")
 
 
-remove.inspect(_correcting)
+@correct.inspect
+@remove.inspect
+async def _changing(ctx: Ctx, id: int | str) -> Intent:
+    booking = await bookings.named(ctx, id)
+    return Intent(destinations=(f"booking {booking.id}",), preview=booking.in_words(ctx))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from datetime import date
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -12,9 +11,10 @@ from pydantic import Field
 from pulse_tui.sdk import BadInput, Call, Claim, Effect, Intent, NotFound, Pack, Result, one_line, spoken_day
 
 from .. import passports, trips
+from ..bookings import DAY
 from ..passports import PASSPORTS
 from ..places import country_code
-from ..settings import Ctx, FareServer, today
+from ..settings import Ctx, FareServer
 from .planned import Days, days_for
 
 LONGEST_FARES = 6000
@@ -40,7 +40,8 @@ async def prices(
         raise BadInput("No place was named.", "Name a town.")
     origin = one_line(origin, 100) or await ctx.town()
     chosen, how = await days_for(ctx, destination, when, days)
-    start, end = chosen[0], max(chosen[-1], date.fromordinal(chosen[0].toordinal() + 1))
+    start = chosen[0]
+    end = max(chosen[-1], start + DAY)
     values = {"origin": origin, "destination": destination, "start": start, "end": end}
     quoted = values | {"origin": quote(origin, safe=""), "destination": quote(destination, safe="")}
     links = {"Hotels": ctx.settings.links.hotels.format(**quoted)}
@@ -48,7 +49,7 @@ async def prices(
         journeys = {"Flights": ctx.settings.links.flights, "Trains and buses": ctx.settings.links.overland}
         links = {name: template.format(**quoted) for name, template in journeys.items()} | links
     route = f"From {origin} to {destination}" if origin else f"To {destination}"
-    lines = [f"{route}, {spoken_day(start, today(ctx))} – {spoken_day(end, today(ctx))}. {how}".strip()]
+    lines = [f"{route}, {spoken_day(start, ctx.today())} – {spoken_day(end, ctx.today())}. {how}".strip()]
     lines += [f"{name}: {link}" for name, link in links.items()]
     if not origin:
         lines.append("For the journey, say where you start: your town is not known.")
@@ -94,7 +95,7 @@ async def entry_rules(ctx: Ctx) -> Result:
     known = await passports.known(ctx)
     pages = [*(passports.official_page(ctx, each.country) for each in known), ctx.settings.links.entry_rules]
     lines = ["Pulse does not know visa or entry rules, which change. They are here:", *dict.fromkeys(pages)]
-    coming = [trip for trip in await trips.every(ctx, since=today(ctx)) if trip.is_away]
+    coming = await trips.coming(ctx)
     lines += [f"For trip {trip.id}: {warning}" for trip in coming for warning in await passports.warnings(ctx, trip)]
     if not any(each.country for each in known):
         lines.append("With your passport's country saved, your own government's page is given too.")
@@ -145,16 +146,11 @@ async def passport(
         await PASSPORTS.update(ctx, old.id, country=code or old.country, holder=_whose(holder), **columns)
     number = old.id if old else await PASSPORTS.insert(ctx, country=code, holder=_whose(holder), **columns)
     saved = await PASSPORTS.get(ctx, number)
-    coming = [trip for trip in await trips.every(ctx, since=today(ctx)) if trip.is_away]
-    short = [trip.id for trip in coming if passports.warning_about(ctx, saved, trip)]
-    warning = (
-        f" That may be too soon for trip {short[0]}. The rules: {passports.official_page(ctx, saved.country)}"
-        if short
-        else ""
-    )
-    return Result(
-        _as_row(saved), f"Saved: {saved.title} expires on {saved.expires.day} {saved.expires:%B %Y}.{warning}"
-    )
+    receipt = f"Saved: {saved.title} expires on {saved.expires.day} {saved.expires:%B %Y}."
+    if short := [trip.id for trip in await trips.coming(ctx) if passports.warning_about(ctx, saved, trip)]:
+        rules = passports.official_page(ctx, saved.country)
+        receipt += f" That may be too soon for trip {short[0]}. The rules: {rules}"
+    return Result(_as_row(saved), receipt)
 
 
 @passport.inspect

@@ -30,11 +30,11 @@ from .. import events, passports, trips, watching
 from ..bookings import DAY
 from ..places import is_same_town
 from ..planning import dates, packing, page, plans, wording
-from ..planning.dates import MOST_DAYS, Wanted
+from ..planning.dates import MOST_DAYS
 from ..planning.gathering import Material, find_town
 from ..planning.planner import Planner
 from ..planning.plans import PLANS, Plan
-from ..settings import Ctx, today
+from ..settings import Ctx
 from ..trips import Trip
 
 LONGEST_WISHES = 500
@@ -48,16 +48,16 @@ part = Pack()
 async def days_for(ctx: Ctx, place: str, when: str, days: int) -> tuple[list[date], str]:
     """With a sentence on how they were chosen, if the person left that open."""
     wanted = dates.wanted(ctx, when, days)
-    for trip in await trips.every(ctx, since=today(ctx)):
+    for trip in await trips.every(ctx, since=ctx.today()):
         is_then = not when.strip() or (trip.first_day <= wanted.latest and trip.last_day >= wanted.earliest)
         is_there = any(is_same_town(place, town) for town in trip.destinations)
         if is_there and is_then and trip.bookings and not wanted.is_fixed:
             first, last = _stay_in(trip, place)
-            first = max(first, today(ctx))
+            first = max(first, ctx.today())
             length = days or max(1, min((last - first).days + 1, MOST_DAYS))
-            return _days(Wanted(first, last, length), first), "These are the days that you have booked."
+            return _days(first, length), "These are the days that you have booked."
     chosen = "" if wanted.is_fixed else "The days were chosen where your calendar is freest."
-    return _days(wanted, await dates.freest(ctx, wanted)), chosen
+    return _days(await dates.freest(ctx, wanted), wanted.days), chosen
 
 
 def _stay_in(trip: Trip, town: str) -> tuple[date, date]:
@@ -69,8 +69,8 @@ def _stay_in(trip: Trip, town: str) -> tuple[date, date]:
     return first, last
 
 
-def _days(wanted: Wanted, first: date) -> list[date]:
-    return [first + DAY * number for number in range(wanted.days)]
+def _days(first: date, length: int) -> list[date]:
+    return [first + DAY * number for number in range(length)]
 
 
 def _within_limit(days: list[date]) -> list[date]:
@@ -96,7 +96,7 @@ async def plan(
     dates.wanted(ctx, when, days)  # so that a mistake in it asks no service
     booked = {
         town: country
-        for trip in await trips.every(ctx, since=today(ctx))
+        for trip in await trips.every(ctx, since=ctx.today())
         for town, country in trip.destinations.items()
     }
     material = await find_town(ctx, place, booked.get(place.strip(), ""))
@@ -131,12 +131,16 @@ async def _shown(ctx: Ctx, saved: Plan, remarks: list[str], *, is_new: bool) -> 
     return Result(f"{receipt}\n\n{wording.as_text(ctx, trip)}", receipt, _GUIDE, hint=hint)
 
 
+async def _newest_plan(ctx: Ctx) -> Plan | None:
+    """Of those that are not over."""
+    found = await PLANS.select(ctx, "last_day >= ? ORDER BY id DESC LIMIT 1", ctx.today().isoformat())
+    return found[0] if found else None
+
+
 async def _plan_named(ctx: Ctx, name: int | str) -> Plan:
     """Without a name, the one that was made last."""
-    if name == "" and (
-        newest := await PLANS.select(ctx, "last_day >= ? ORDER BY id DESC LIMIT 1", today(ctx).isoformat())
-    ):
-        return newest[0]
+    if name == "" and (newest := await _newest_plan(ctx)):
+        return newest
     trip = await trips.named(ctx, name)
     if not trip.plans:
         raise BadInput(f"Trip {trip.id} has no plan yet.", "Make one with travel_plan.")
@@ -189,7 +193,7 @@ async def change(
     chosen = [each.day for each in content.days]
     if when or days:
         wanted = dates.wanted(ctx, when or str(old.first_day), days or len(chosen))
-        chosen = _within_limit(_days(wanted, await dates.freest(ctx, wanted)))
+        chosen = _within_limit(_days(await dates.freest(ctx, wanted), wanted.days))
     all_wishes = "; ".join(filter(None, (content.wishes, one_line(wishes))))[-LONGEST_WISHES:]
     material = Material(content.town) if content.town.country_name else await find_town(ctx, old.town)
     planner = await Planner.open(ctx, material, chosen, all_wishes)
@@ -242,8 +246,8 @@ async def _pack(ctx: Ctx, trip: Trip) -> str:
 )
 async def keep(ctx: Ctx, trip: NumberOrWords = "") -> Result:
     """Put a trip's plan in the calendar, make its packing list, and write a page to take along."""
-    has_plan = await PLANS.select(ctx, "last_day >= ? LIMIT 1", today(ctx).isoformat())
-    found = await trips.named(ctx, (await _plan_named(ctx, "")).id if trip == "" and has_plan else trip)
+    newest = await _newest_plan(ctx) if trip == "" else None
+    found = await trips.named(ctx, newest.id if newest else trip)
     watch = await watching.start(ctx)
     ctx.mark_outside(found.outside)
     for each in found.plans:

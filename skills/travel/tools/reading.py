@@ -12,7 +12,7 @@ from pulse_tui.sdk import Effect, NumberOrWords, Pack, Result
 from .. import checking, costs, trips
 from ..bookings import BOOKINGS
 from ..planning import wording
-from ..settings import Ctx, today
+from ..settings import Ctx
 from ..trips import Trip
 
 part = Pack()
@@ -36,9 +36,8 @@ async def list_trips(
     limit: Annotated[int, Field(ge=0, description="0 means all.")] = 0,
 ) -> Result:
     """List the person's coming trips. For the time of a flight or the name of a hotel, use travel_show."""
-    found = [trip for trip in await trips.every(ctx, since=None if all else today(ctx)) if trip.is_away][
-        : limit or None
-    ]
+    away = [trip for trip in await trips.every(ctx) if trip.is_away] if all else await trips.coming(ctx)
+    found = away[: limit or None]
     return Result([as_row(trip) for trip in found], outside=next(filter(None, (trip.outside for trip in found)), ""))
 
 
@@ -57,7 +56,7 @@ async def check(ctx: Ctx, trip: NumberOrWords = "") -> Result:
     found = await trips.named(ctx, trip)
     findings = await checking.check(ctx, found)
     lines = [f"- {line}" for line in findings.lines.values()] or ["Nothing needs you."]
-    text = "\n".join([wording.heading_of(found, today(ctx)), *lines, *findings.unchecked])
+    text = "\n".join([wording.heading_of(found, ctx.today()), *lines, *findings.unchecked])
     return Result(text, outside=found.outside or ("the calendar and tasks" if findings.lines else ""))
 
 
@@ -66,7 +65,7 @@ async def cost(ctx: Ctx, trip: NumberOrWords = "") -> Result:
     """Say what a trip cost, from the bank statements and the confirmations. Not for prices of a future trip."""
     found = await trips.named(ctx, trip, past=True)
     total = await costs.of_trip(ctx, found)
-    answer = f"{wording.heading_of(found, today(ctx))}. {total.in_words()}"
+    answer = f"{wording.heading_of(found, ctx.today())}. {total.in_words()}"
     value = {
         "trip": found.id,
         "answer": answer,
