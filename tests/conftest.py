@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from ipaddress import ip_address
@@ -6,6 +7,7 @@ import pytest
 
 from pulse_tui.config.home import CHILD_MARKER
 from pulse_tui.sdk.testing import open_lab
+from pulse_tui.store import database
 from tests.support.site import Site
 from tests.support.terminal import Terminal
 
@@ -18,6 +20,17 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "optional: needs a large server, and runs only with --optional")
+    # With every module and test in memory, searching for garbage at Python's usual pace is a tenth of the work.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test spends about a third of its time waiting."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_modifyitems(config, items):
@@ -62,6 +75,12 @@ def no_way_out(monkeypatch, tmp_path):
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded_look_up)
     monkeypatch.setattr(socket.socket, "connect", guarded_connect)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """Only a power cut could tell the difference. The `pulse` processes that tests start and kill do wait."""
+    monkeypatch.setattr(database, "_SETTINGS", f"{database._SETTINGS}; PRAGMA synchronous = OFF")
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 """Set up a virtual environment and run the tests. Needs only Python.
 
-    python3 tests/run.py [--models] [--optional] [pytest's arguments]
+    python3 tests/run.py [--models] [--optional] [--prepare] [pytest's arguments]
 
 --models first downloads the small models and Anki's library; without them, the tests that use them are skipped.
 --optional also runs the tests marked `optional`, which install large servers in the cache folder and start them.
+--prepare stops before the tests.
 """
 
 import os
@@ -30,4 +31,5 @@ if __name__ == "__main__":
         python("-m", "tests.support.anki_peer")
     # Where Python may not write bytecode, each of the tests' many processes would compile Pulse again.
     python("-m", "compileall", "-q", "pulse_tui", "skills", "tests/support")
-    python("-m", "pytest", "--numprocesses", "auto", *(each for each in sys.argv[1:] if each != "--models"))
+    if "--prepare" not in sys.argv:
+        python("-m", "pytest", "--numprocesses", "auto", *(each for each in sys.argv[1:] if each != "--models"))

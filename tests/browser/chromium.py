@@ -1,6 +1,7 @@
 """The installed browser, unable to look up any name, so that nothing but loopback is reached."""
 
 import shlex
+import shutil
 from contextlib import suppress
 
 import psutil
@@ -10,11 +11,14 @@ from pulse_tui.core.errors import PulseError
 from tests.support.needs import need
 
 
-def confined(folder):
-    """The `browser` section of a configuration. It is always headless, so that logging in needs no desktop."""
-    program = None
+def confined(folder, *, light=False):
+    """The `browser` section of a configuration. It is always headless, so that logging in needs no desktop.
+
+    `light` takes Chromium's headless shell if it is installed, for tests that are about pages and not the browser.
+    """
+    program = shutil.which("chromium-headless-shell") if light else None
     with suppress(PulseError):
-        program = find_program(None)
+        program = find_program(program)
     flags = "--headless '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
     flags += " --blink-settings=allowScriptsToCloseWindows=true"  # so that a page can stand in for the person
     # Pulse's relay would look names up for it, so only loopback goes that way.

@@ -3,7 +3,7 @@
 import os
 from contextlib import asynccontextmanager
 
-from tests.support.needs import program
+from tests.support.needs import light_chromium
 
 QUIET = [
     "--disable-gpu",
@@ -21,7 +21,7 @@ async def phone():
     flags = [*QUIET, "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     async with async_playwright() as driver:
         browser = await driver.chromium.launch(
-            executable_path=program("chromium"), args=flags, chromium_sandbox=os.geteuid() != 0
+            executable_path=light_chromium(), args=flags, chromium_sandbox=os.geteuid() != 0
         )
         yield await browser.new_page(viewport={"width": 390, "height": 760})
         await browser.close()

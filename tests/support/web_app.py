@@ -10,7 +10,7 @@ from pathlib import Path
 from pulse_tui.config.settings import Api
 from pulse_tui.web.app import serve
 from pulse_tui.web.devices import Devices
-from tests.support.needs import need, program
+from tests.support.needs import light_chromium, need
 from tests.support.pages import QUIET
 from tests.support.resident import in_background
 
@@ -22,13 +22,13 @@ AXE = Path(__file__).parents[1] / "peers/node_modules/axe-core/axe.min.js"
 
 
 @asynccontextmanager
-async def chromium():
+async def chromium(executable=None):
     from patchright.async_api import async_playwright
 
     names = f"--host-resolver-rules=MAP {FAR_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     async with async_playwright() as driver:
         browser = await driver.chromium.launch(
-            executable_path=program("chromium"),
+            executable_path=executable or light_chromium(),
             args=[*QUIET, "--disable-sync", "--no-proxy-server", names],
             chromium_sandbox=os.geteuid() != 0,
         )

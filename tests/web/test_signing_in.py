@@ -2,7 +2,8 @@ import pytest
 
 from pulse_tui.web.devices import Devices
 from pulse_tui.web.tokens import token_for
-from tests.support.web_app import FAR_NAME, accessibility_faults, kept_offline, pair, press, shows
+from tests.support.needs import program
+from tests.support.web_app import FAR_NAME, PHONE, accessibility_faults, chromium, kept_offline, pair, press, shows
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -50,11 +51,13 @@ async def test_a_name_that_is_added_to_the_hosts_works_without_a_restart(lab, pu
     await pair(page, pulse, port, host=FAR_NAME)
 
 
-async def test_chromium_finds_the_app_installable_and_its_first_load_is_small(pulse, weak, page):
-    await pair(page, pulse, weak.port)
-    await kept_offline(page)
-    assert weak.bytes_down <= 150_000
-    tools = await page.context.new_cdp_session(page)
-    errors = (await tools.send("Page.getInstallabilityErrors"))["installabilityErrors"]
-    assert {each["errorId"] for each in errors} <= {"in-incognito"}  # which every test's profile is
-    assert (await tools.send("Page.getAppManifest"))["manifest"]["display"] == "kStandalone"
+async def test_chromium_finds_the_app_installable_and_its_first_load_is_small(pulse, weak):
+    async with chromium(program("chromium")) as browser:  # the headless shell installs nothing, and finds no fault
+        page = await browser.new_page(**PHONE)
+        await pair(page, pulse, weak.port)
+        await kept_offline(page)
+        assert weak.bytes_down <= 150_000
+        tools = await page.context.new_cdp_session(page)
+        errors = (await tools.send("Page.getInstallabilityErrors"))["installabilityErrors"]
+        assert {each["errorId"] for each in errors} <= {"in-incognito"}  # which every test's profile is
+        assert (await tools.send("Page.getAppManifest"))["manifest"]["display"] == "kStandalone"
