@@ -233,6 +233,8 @@ async def test_an_approval_shows_as_given_while_its_action_still_runs(lab, pulse
         approving = asyncio.create_task(lab.approve(action.id))
         await until(lambda: any(f"1 is {word}" in "".join(platform.texts()) for word in ("approved", "running")))
         assert isinstance(platform, WeCom) or not platform.buttons()  # it cannot change a message
+        # The command names the file. Made before the command has begun, it is a change that Pulse asks about again.
+        await until(lambda: pulse.db.value("SELECT status = 'running' FROM actions WHERE id = ?", action.id))
         (pulse.home.workspace / "go").touch()
         await approving
         await platform.shows("Approval 1 is done")
