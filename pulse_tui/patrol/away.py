@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pulse_tui.core.text import count, dollars, one_line
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.patrol.history import History
-from pulse_tui.patrol.records import Patrols
+from pulse_tui.patrol.records import Patrol, Patrols
 from pulse_tui.store.database import Database
 from pulse_tui.store.presence import Presence
 from pulse_tui.store.state import State
@@ -67,12 +67,17 @@ async def mark_seen(db: Database) -> None:
     await State(db).set("last_seen", db.clock.now().timestamp())
 
 
+def _would_be_missed(patrol: Patrol) -> bool:
+    """Housekeeping can always wait, and a pack's polling catches up when Pulse is next opened."""
+    return not patrol.is_declared or (patrol.kind == "pack" and not patrol.schedule.every)
+
+
 async def parting_warning(patrols: Patrols, presence: Presence, now: datetime) -> str:
-    """What would be late if this process, the last that can run patrols, left now. Housekeeping can always wait."""
+    """What would be late if this process, the last that can run patrols, left now."""
     if not presence.is_resident or presence.successor_waits():
         return ""
     soon = [each for each in await patrols.all() if each.next_run and each.next_run <= now + SOON]
-    if not (due := [each for each in soon if not each.is_declared or each.kind == "pack"]):
+    if not (due := list(filter(_would_be_missed, soon))):
         return ""
     first = due[0]
     more = f", and {len(due) - 1} more within a day" if due[1:] else ""

@@ -148,6 +148,14 @@ async def test_the_last_resident_is_warned_of_what_is_due(lab, pulse):
     assert "(Tea) is due in 1h" in await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now())
 
 
+async def test_leaving_warns_of_a_briefing_and_not_of_polling(lab, pulse):
+    await lab.call("system_start", name="calendar.refresh")
+    await lab.pass_time()
+    assert await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now()) == ""
+    await lab.call("system_start", name="calendar.briefing")
+    assert (await away.parting_warning(pulse.patrols, pulse.presence, lab.clock.now())).startswith("calendar.briefing")
+
+
 async def test_snoozes_add_up_and_survive_a_reset_and_the_switch(lab, pulse):
     name = (await lab.call("remind", text="Tea", when="in 5 hours")).result["name"]
     for _ in range(2):
