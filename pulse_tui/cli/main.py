@@ -64,6 +64,11 @@ SECTIONS = {
         "sql": ("events", "sql", "Run a read-only query."),
     },
 }
+# Named here because reading their descriptions would double the time that the help takes.
+BUNDLED_PACKS = (
+    "mail, calendar, tasks, contacts, documents, money, travel, health, home, learning, routines, intel (news), "
+    "research, job, workspace, system"
+)
 COMMANDS = {name: command for section in SECTIONS.values() for name, command in section.items()}
 
 
@@ -80,11 +85,19 @@ class LazyGroup(TyperGroup):
         for heading, section in SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl([(name.ljust(width), line) for name, (_, _, line) in section.items()])
+            if heading == "Every day":
+                with formatter.section("Packs, each a command too, as in `pulse tasks add` or `pulse mail --help`"):
+                    formatter.write_text(BUNDLED_PACKS)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str, Any, list[str]]:
         from pulse_tui.cli.commands import as_command
 
         name, *rest = args
+        if name == "help":
+            if not rest:
+                print(ctx.get_help())
+                raise typer.Exit
+            name, *rest = [*rest, "--help"]
         if name not in COMMANDS:
             return name, import_module("pulse_tui.cli.packs").command_for(name, COMMANDS), rest
         module, attribute, _ = COMMANDS[name]
@@ -96,7 +109,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Each pack is a command too, as in `pulse tasks add` or `pulse money report`. `pulse skills` lists them.",
+    epilog="New here? `pulse` leads you through setting up, and `pulse demo` shows it with sample data.",
 )
 
 

@@ -6,7 +6,9 @@ import inspect
 import json
 import keyword
 import os
-from collections.abc import Callable, Collection
+import re
+import shlex
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
@@ -21,12 +23,19 @@ from pulse_tui.cli.actions import exit_code_of, print_outcome, submit
 from pulse_tui.cli.commands import Json, as_command, group, with_parameters, with_pulse
 from pulse_tui.cli.output import note, print_json, say
 from pulse_tui.core.effects import Effect
-from pulse_tui.core.errors import BadInput, NotFound, did_you_mean
+from pulse_tui.core.errors import BadInput, NotFound
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call, Tool
 
 _NAMED = inspect.Parameter.KEYWORD_ONLY
+_OFTEN_TRIED: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("setup", "init", "start"), ()),
+    "approve": ("approvals", "approve"),
+    "deny": ("approvals", "deny"),
+    "version": ("--version",),
+}
+"""Commands that other programs have, with what does the same here."""
 
 
 def command_for(name: str, commands: Collection[str]) -> Any:
@@ -36,11 +45,25 @@ def command_for(name: str, commands: Collection[str]) -> Any:
         if name not in known:
             known |= {each.name for each in pulse.packs.found(everything=True)}
         if name not in known:
-            raise NotFound(f"There is no command '{name}'.", did_you_mean(name, {*commands, *known}))
+            raise _no_such_command(name, words or [], {*commands, *known})
         return await _run(pulse, name, words or [])
 
     settings = {"ignore_unknown_options": True, "allow_interspersed_args": False}
     return as_command(pack_command, name, context_settings=settings, add_help_option=False)
+
+
+def _no_such_command(name: str, words: list[str], known: Collection[str]) -> NotFound:
+    from difflib import get_close_matches
+
+    message = f"There is no command '{name}'."
+    if name in _OFTEN_TRIED:
+        return NotFound(message, f"Run: {shlex.join(['pulse', *_OFTEN_TRIED[name], *words])}")
+    if nearest := get_close_matches(name, known, n=1):
+        message += f" Did you mean '{nearest[0]}'?"
+    hint = "`pulse --help` lists the commands."
+    if " " in (sentence := " ".join([name, *words])):
+        hint += f" To say it in your own words, run: pulse ask {shlex.quote(sentence)}"
+    return NotFound(message, hint)
 
 
 async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
@@ -56,6 +79,8 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
     with command.make_context(f"pulse {name}", words, help_option_names=["-h", "--help"]) as context:
         call, as_json = command.invoke(context)
     action = await submit(pulse, call, typed=True)
+    if action.status is Status.FAILED:
+        action = replace(action, receipt=_with_commands(action.receipt, name, skill.pack.tools.values()))
     if not as_json:
         _print_for_people(pulse, action)
     elif action.status is Status.FAILED:
@@ -64,7 +89,18 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
         print_json(action.result if action.status is Status.DONE else action_json(action), pulse.config().zone)
     if _has_remark(action):
         note(action.receipt)
+    elif action.result == [] and not (words or action.receipt):
+        note(f"`pulse {name} --help` lists what it can do.")
     return BadInput.exit_code if action.bad_input else exit_code_of(action)
+
+
+def _with_commands(text: str, pack: str, tools: Iterable[Tool]) -> str:
+    """An error may tell a model which tool to call instead. A person is told the command."""
+    for tool in tools:
+        command = f"`pulse {pack} {tool.short_name.replace('_', '-')}`"
+        text = text.replace(f"Call {tool.name}, or run", "Run")
+        text = re.sub(rf"(?<![\w/'.-]){re.escape(tool.name)}(?=[ ,]|\.?$|\. )", command, text)
+    return text.replace("Call `pulse ", "Run `pulse ").replace("call `pulse ", "run `pulse ")
 
 
 def _has_remark(action: Action) -> bool:

@@ -8,8 +8,9 @@ import pytest
 from typer.testing import CliRunner
 
 from pulse_tui import __version__
-from pulse_tui.cli.main import COMMANDS, app
+from pulse_tui.cli.main import BUNDLED_PACKS, COMMANDS, app
 from pulse_tui.config.home import Home
+from pulse_tui.packs.discovery import bundled_folder
 from pulse_tui.patrol.service import install, service_for
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import UNSUPPORTED
@@ -27,6 +28,31 @@ def test_help_version_completion_and_a_typo(terminal):
 def test_the_help_begins_with_the_daily_commands():
     text = CliRunner().invoke(app, ["--help"], prog_name="pulse").stdout
     assert text.index("Every day:") < text.index("  today ") < text.index("Setting up:") < text.index("  config ")
+
+
+def test_the_help_names_every_bundled_pack():
+    named = {each.split()[0] for each in BUNDLED_PACKS.split(", ")}
+    assert named == {file.parent.name for file in bundled_folder().glob("*/SKILL.md")}
+
+
+@pytest.mark.parametrize("words", [[], ["approvals", "approve"]])
+def test_help_is_a_command_too(words):
+    asked = [CliRunner().invoke(app, each, prog_name="pulse") for each in (["help", *words], [*words, "--help"])]
+    assert (asked[0].exit_code, asked[0].stdout) == (0, asked[1].stdout)
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("approve 3", "Run: pulse approvals approve 3\n"),
+        ("setup", "Run: pulse\n"),
+        ("who is Bob?", "run: pulse ask 'who is Bob?'\n"),
+        ("learning read 7", "Run: pulse learning list\n"),
+        ("learning read compost", "Run `pulse learning list` to see them.\n"),
+    ],
+)
+def test_a_mistake_is_answered_with_the_command_to_run(terminal, words, advice):
+    assert terminal.run(*words.split(), code=2).stderr.endswith(advice)
 
 
 @pytest.mark.parametrize("name", sorted(COMMANDS))
