@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import pickle
-import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -15,6 +15,7 @@ from typing import ParamSpec, TypeVar
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.text import file_size
 from pulse_tui.documents import worker
+from pulse_tui.documents.time_limit import OUT_OF_TIME
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -72,13 +73,14 @@ class ChildProcess:
             )
         process = self._process
         assert process.stdin and process.stdout
+        began = time.monotonic()
         try:
             process.stdin.write(request)
             await process.stdin.drain()
             size = int.from_bytes(await process.stdout.readexactly(worker.SIZE_BYTES))
             return await process.stdout.readexactly(size)
         except (asyncio.IncompleteReadError, ConnectionError) as error:
-            if await process.wait() == -signal.SIGALRM:
+            if await process.wait() == OUT_OF_TIME and time.monotonic() - began >= self._seconds:
                 raise Stopped(f"it takes more than {self._seconds} seconds") from error
             # Libraries that are not written in Python crash when they are refused memory.
             raise Stopped(f"it is damaged, or needs more than {file_size(worker.MOST_MEMORY)} of memory") from error

@@ -85,10 +85,17 @@ async def test_an_oversized_file_is_refused_unread(tmp_path):
             await reader.read_file(tmp_path / "film.pdf")
 
 
-async def test_work_that_takes_too_long_is_stopped():
+@pytest.mark.parametrize("call", [(time.sleep, 600), (sum, range(10**15))], ids=["waiting", "holding the interpreter"])
+async def test_work_that_takes_too_long_is_stopped(call):
     async with ChildProcess(seconds=1) as child:
         with pytest.raises(Stopped, match="more than 1 second"):
-            await child.run(time.sleep, 600)
+            await child.run(*call)
+
+
+async def test_a_library_that_gives_up_early_is_not_said_to_be_slow():
+    async with ChildProcess(seconds=150) as child:
+        with pytest.raises(Stopped, match="damaged"):
+            await child.run(os._exit, 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")

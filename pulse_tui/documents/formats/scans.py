@@ -6,7 +6,6 @@ import io
 import os
 import re
 import shutil
-import signal
 import subprocess
 import time
 from functools import cache
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from pulse_tui.documents.document import Document, NeedsTesseract, UnreadableDocument
 from pulse_tui.documents.formats.pages import PageWriter
+from pulse_tui.documents.time_limit import stop_after
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -55,14 +55,14 @@ class Scans:
             return self._leave(number, "Scans take longer, and have not been read yet.")
         if self._read and time.monotonic() > self._deadline:
             return self._leave(number, "Time ran out. Scans in an indexed folder are given longer.")
-        left = signal.alarm(2 * SCANNED_PAGE_SECONDS)  # the clock for parsing stands still meanwhile
+        left = stop_after(2 * SCANNED_PAGE_SECONDS)  # the clock for parsing stands still meanwhile
         try:
             text = _recognise(picture(), self._by_rows)
         except subprocess.SubprocessError:
             self._deadline -= SCANNED_PAGE_SECONDS
             return self._leave(number, "Tesseract failed. `tesseract --list-langs` must name a language.")
         finally:
-            signal.alarm(left)
+            stop_after(left)
         self._read.append(number)
         return text
 
