@@ -13,6 +13,7 @@ from pulse_tui.actions.records import Action
 from pulse_tui.agent import recent_notifications
 from pulse_tui.agent.checking import Objection
 from pulse_tui.agent.judge import LOOKUP
+from pulse_tui.agent.open_question import tool_that_awaits_a_reply
 from pulse_tui.conversations.transcript import Entry, PartKind
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import JsonObject, ToolSpec
@@ -46,7 +47,15 @@ def _shape_of_call(tool: ToolSpec) -> JsonObject:
     }
 
 
-async def to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
+async def to_begin_with(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
+    """A message that follows a tool's question is the reply to it, unless it plainly asks for something else."""
+    awaiting = await tool_that_awaits_a_reply(catalog, earlier)
+    if awaiting and not catalog.surely_needed(message.text):
+        return Forcing(tools=[awaiting])
+    return await _to_look_first(catalog, message, earlier)
+
+
+async def _to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Action]) -> Forcing:
     """Asked what a mail says, a small model often answers that it has no mail. Reading first does no harm."""
     names = tools_of(catalog.surely_needed(message.text))
     answers_something = any(part.kind in (PartKind.NOTIFICATION, PartKind.SUBJECT) for part in message.context)

@@ -12,11 +12,12 @@ from pulse_tui.agent import corrections
 from pulse_tui.agent.calls import Calls, Outcome
 from pulse_tui.agent.checking import Evidence, Objection, objection_to, what_was_checked
 from pulse_tui.agent.checklist import CHECKLIST
-from pulse_tui.agent.forcing import Forcing, to_call_it_itself, to_look_first, to_make_true, to_try_another
+from pulse_tui.agent.forcing import Forcing, to_begin_with, to_call_it_itself, to_make_true, to_try_another
 from pulse_tui.agent.judge import Judge
 from pulse_tui.agent.limits import RunLimits
 from pulse_tui.agent.markers import Draft, without_markers
 from pulse_tui.agent.offering import DELEGATE, Offering
+from pulse_tui.agent.open_question import is_all_there_is_to_say
 from pulse_tui.agent.replies import unjudged
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.sub_runs import SubRuns
@@ -79,7 +80,7 @@ class Loop:
         message, *since = await self._entries()
         if not since and self._services.models.is_local("chat"):
             earlier = await self._gate.log.of_conversation(self._run.conversation)
-            self._forcing = await to_look_first(await self._services.catalog(), message, earlier)
+            self._forcing = await to_begin_with(await self._services.catalog(), message, earlier)
         for taken in range(self._limits.steps):
             await self._catch_up()
             await self._advise(taken)
@@ -141,12 +142,25 @@ class Loop:
             return False
         if outcomes == {Outcome.REPEATED} and await self._is_blocked():
             return False
+        if outcomes == {Outcome.WORKED} and await self._puts_a_tools_question():
+            return False
         self._errors = 0 if Outcome.WORKED in outcomes else self._errors + 1
         if self._errors < self._limits.consecutive_errors:
             return True
         if Outcome.REPEATED in outcomes:
             raise await self._stopped("because the model kept making the same call", "The receipts show what ran.")
         raise await self._stopped(f"after {self._errors} failed steps in a row", "See limits.consecutive_errors.")
+
+    async def _puts_a_tools_question(self) -> bool:
+        """In place of a local model, and in the receipt's own words."""
+        if not self._services.models.is_local("chat"):
+            return False
+        made = await self._gate.log.of_run(self._run.id)
+        message = (await self._entries())[0]
+        if not await is_all_there_is_to_say(await self._services.catalog(), message.text, made):
+            return False
+        await self._store(Message(Role.ASSISTANT, made[-1].receipt), Checked.OK, what_was_checked(made))
+        return True
 
     async def _stopped(self, why: str, hint: str) -> PulseError:
         """The error for a model that did not come to an end, whose stray copies are taken back first."""

@@ -115,6 +115,7 @@ class Pack:
         shown_as: Mapping[str, str] | None = None,
         repeatable: bool = False,
         resumes: bool = False,
+        answered_by: str = "",
         undo: Undoable | Literal["submitted"] | None = None,
     ) -> Callable[[Function], Tool]:
         """Declare a tool. Its docstring tells the model when to use it and when not to.
@@ -124,6 +125,7 @@ class Pack:
         parameters that a model is shown; the others still work. `shown_as` gives parameters another name for a model.
         A `repeatable` tool runs again when a model repeats a call, where any other gives the first call's receipt.
         One that `resumes` is called again by its run, once the calls that it left waiting have been decided.
+        If a result has a `question`, which its receipt asks, `answered_by` names the pack's tool that takes the reply.
         `silences` says whether it can stop, delay or remove something of the person's; if so, it asks after outside
         content. `undo` is the table, or other kind of thing, whose changes by this tool can be taken back; or
         'submitted' for a tool that makes its change by submitting one call.
@@ -153,6 +155,7 @@ class Pack:
                 shown_as=shown_as or {},
                 repeatable=repeatable,
                 resumes=resumes,
+                answered_by=answered_by,
                 undo=undo,
             )
             return self.tools[short]

@@ -89,6 +89,8 @@ class Tool:
     repeatable: bool = False
     resumes: bool = False
     """A run calls it again once the approvals that it left waiting have been decided."""
+    answered_by: str = ""
+    """The pack's tool that takes the person's reply, when this one's result has a `question`."""
     silences: bool | None = None
     """Whether it can stop, delay or remove something of the person's. None if it does not say."""
     undo: Undoable | Literal["submitted"] | None = None

@@ -32,7 +32,7 @@ part = Pack()
 )
 async def save(
     ctx: Ctx,
-    source: Annotated[str, Field(description="A web address, an arXiv id or a file.")],
+    source: Annotated[str, Field(description="Exactly as given: a file's name, a web address or an arXiv id.")],
     title: str = "",
     cards: bool = True,
 ) -> Result:

@@ -64,15 +64,25 @@ async def _record(ctx: Ctx, card: Card, grade: Grade, said: str = "") -> Card:
     return after
 
 
-@part.tool(effect=Effect.READ, repeatable=True)
+@part.tool(effect=Effect.READ, repeatable=True, answered_by="answer")
 async def quiz(
     ctx: Ctx, deck: Annotated[str, Field(description="Only if they named one, or 'mistakes'.")] = ""
 ) -> Result:
     """Start reviewing flashcards. It gives one question to ask the person."""
+    if ctx.by_model and _MISTAKES.fullmatch(deck.strip()) and not (await scheduling.queue_of_mistakes(ctx)).ids:
+        deck = ""  # a small model fills the word in unasked
     return await _ask_next(ctx, deck, {}, "")
 
 
-@part.tool(effect=Effect.STORE, silences=False, title="Mark a reply", claims=Claim.OTHER, repeatable=True, undo=CARDS)
+@part.tool(
+    effect=Effect.STORE,
+    silences=False,
+    title="Mark a reply",
+    claims=Claim.OTHER,
+    repeatable=True,
+    answered_by="answer",
+    undo=CARDS,
+)
 async def answer(ctx: Ctx, reply: str) -> Result:
     """Mark the person's reply to the flashcard that they were asked, and get the next question."""
     asked = await ctx.cursor(_ASKED)

@@ -9,7 +9,7 @@ from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk.testing import Say, open_lab
 from tests.skills.learning.samples import with_cards
 from tests.support import web_app
-from tests.support.chat import ask, last_told, offered, submit
+from tests.support.chat import ask, offered, submit
 from tests.support.screen import dashboard
 
 OWL = ("Owl in German?", "die Eule")
@@ -81,27 +81,41 @@ async def test_cards_are_reviewed_on_a_phone(lab):
 
 async def test_in_chat_the_persons_own_reply_is_marked(lab, pulse):
     await with_cards(lab, OWL, FOX)
-    lab.model.script(Say.call("learning_quiz"), OWL[0])
+    lab.model.script(Say.call("learning_quiz", deck="mistakes"))
     first = await ask(pulse, "Quiz me")
-    assert (OWL[0] in last_told(lab), OWL[1] in str(lab.model.sent())) == (True, False)
+    assert (first.reply, len(lab.model.sent())) == ("2 cards to review, 2 new. Question: Owl in German?", 1)
     assert "learning_answer" in offered(lab)
     lab.model.script({"reply_is": "wrong"}, route="cheap")
-    lab.model.script(Say.call("learning_answer", reply="die Eule"), "No.")
+    lab.model.script(Say.call("learning_answer", reply="die Eule"))
     second = await ask(pulse, "der Adler", first.run.conversation)
-    assert second.receipts[0].receipt == "Wrong. The answer is: die Eule. Next question: Fox in German?"
+    assert "learning_answer" in str(lab.model.sent()[-1]["response_format"])
+    assert OWL[1] not in str(lab.model.sent())
+    assert second.reply == "Wrong. The answer is: die Eule. Next question: Fox in German?"
     assert await in_the_book(lab) == [(OWL[0], "der Adler", 1)]
+
+
+async def test_another_request_is_neither_cut_short_by_a_question_nor_taken_for_its_reply(lab, pulse):
+    await with_cards(lab, OWL)
+    lab.model.script(Say.call("learning_quiz"), Say.call("remind", text="Tea", when="5pm"), OWL[0])
+    both = await ask(pulse, "Quiz me, and remind me at 5pm to make tea")
+    assert [each.tool for each in both.receipts] == ["learning_quiz", "remind"]
+    lab.model.script(Say.call("learning_quiz"), Say.call("remind", text="Bins", when="6pm"), "Set.")
+    first = await ask(pulse, "Quiz me")
+    await ask(pulse, "Remind me at 6pm to take the bins out", first.run.conversation)
+    assert "response_format" not in lab.model.sent()[-2]
 
 
 async def test_a_model_cannot_answer_for_the_person(lab, pulse):
     await with_cards(lab, OWL)
     lab.model.script(Say.call("learning_quiz"), Say.call("learning_answer", reply="die Eule"), "So.")
-    assert "has not replied yet" in (await ask(pulse, "Quiz me")).receipts[1].receipt
+    answer = await ask(pulse, "Quiz me, and remind me at 5pm to make tea")
+    assert "has not replied yet" in answer.receipts[1].receipt
 
 
 async def test_a_quiz_on_a_strangers_cards_needs_no_approvals_but_a_grade_does(lab, pulse):
     marked = Caller(CHAT, outside=("a page",))
     await submit(pulse, "learning_add", marked, question=OWL[0], answer=OWL[1])
-    lab.model.script(Say.call("learning_quiz"), "Well?", Say.call("learning_answer", reply=""), "Yes.")
+    lab.model.script(Say.call("learning_quiz"), Say.call("learning_answer", reply=""), "Yes.")
     first = await ask(pulse, "Quiz me")
     second = await ask(pulse, "Die Eule!", first.run.conversation)
     assert (first.receipts[0].source, second.receipts[0].receipt[:6]) == ("a page", "Right.")
