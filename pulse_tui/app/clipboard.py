@@ -14,21 +14,8 @@ from pulse_tui.conversations.pictures import AttachedPicture, attached_picture
 from pulse_tui.core.errors import BadInput, NotFound, describe
 from pulse_tui.speech.recordings import RECORDING_ENDINGS
 
-_DOCUMENT_ENDINGS = (
-    ".pdf",
-    ".docx",
-    ".xlsx",
-    ".pptx",
-    ".odt",
-    ".ods",
-    ".epub",
-    ".rtf",
-    ".csv",
-    ".eml",
-    ".tif",
-    ".tiff",
-)
-_ATTACHED_WHEN_DROPPED = (*PICTURE_ENDINGS, *RECORDING_ENDINGS, *_DOCUMENT_ENDINGS)
+_DOCUMENT_ENDINGS = ".pdf .docx .xlsx .pptx .odt .ods .epub .rtf .csv .eml .tif .tiff"
+_ATTACHED_WHEN_DROPPED = (*PICTURE_ENDINGS, *RECORDING_ENDINGS, *_DOCUMENT_ENDINGS.split())
 _LONGEST_DROP = 10_000
 
 
@@ -58,7 +45,10 @@ def _copied_picture() -> bytes:
     except ChildProcessError as error:
         raise NoPictureCopied(f"Pulse cannot reach the clipboard ({error}).", "Attach the file with @.") from error
     except (OSError, Image.DecompressionBombError) as error:
-        raise BadInput(f"The picture on the clipboard cannot be read ({describe(error)}).") from error
+        raise BadInput(
+            f"The picture on the clipboard cannot be read ({describe(error)}).",
+            "Save it as a file, and attach that with @.",
+        ) from error
     if not file.tell():
         raise NoPictureCopied("The clipboard holds no picture.", "Paste text with your terminal's own key.")
     return file.getvalue()

@@ -106,7 +106,7 @@ class FirstSteps:
         pulse = self._pulse
         tally = await Importer(pulse.db, pulse.secrets.redactor(), pulse.config().zone).read(places, progress)
         if tally.problems and not (tally.added or tally.known):
-            raise BadInput(f"Nothing was imported. {tally.problems[0]}")
+            raise BadInput(f"Nothing was imported. {tally.problems[0]}", "Choose another folder, or skip this step.")
         if keep_up:
             await pulse.declare_patrols()
             await pulse.patrols.switch(following.PATROL.name, True)
@@ -129,7 +129,9 @@ class FirstSteps:
         home = self._pulse.home
         unit = service.service_for(home)
         if problem := await asyncio.to_thread(service.install, home, unit, start=True):
-            raise PulseError(f"{unit.file} was written, but did not start: {problem}")
+            raise PulseError(
+                f"{unit.file} was written, but did not start: {problem}", "Mend that, then run: pulse daemon install"
+            )
         return "The daemon takes over when this window closes."
 
 

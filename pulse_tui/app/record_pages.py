@@ -24,7 +24,7 @@ async def page_of_record(pulse: Pulse, ref: Ref, id: str | int | None = None) ->
     """`id` is what the pack's tools take, if that is not the id in `ref`."""
     record = await pulse.gate.context(Pack(), Caller(DESK)).look_up(ref)
     if record is None:
-        raise NotFound(f"That {ref.kind} is no longer there.")
+        raise NotFound(f"That {ref.kind} is no longer there.", "If it was deleted by mistake, /undo may bring it back.")
     shown_by = (await pulse.registry.records_of(ref)).shown_by
     if not shown_by:
         return Page(record.title, {"From": record.source, "Time": record.time}, record.text)

@@ -128,7 +128,9 @@ async def _run_meant(session: Session, words: str) -> Run:
     if words:
         return await runs.get(_number(words, "/continue ID or /dismiss ID"))
     if not (interrupted := await runs.interrupted()):
-        raise BadInput("Nothing was interrupted.")
+        raise BadInput(
+            "Nothing was interrupted.", "For a run that failed or was stopped, give its number: /continue ID"
+        )
     return next((run for run in interrupted if run.conversation == session.conversation), interrupted[-1])
 
 
@@ -162,7 +164,7 @@ async def _notification_named(session: Session, words: str) -> tuple[int | None,
     number, _, rest = words[1:].partition(" ")
     notification = await session.pulse.outbox.get(_number(number, "/done #ID or /snooze #ID 1h"))
     if notification.done:
-        raise BadInput("That one has been answered already.")
+        raise BadInput("That one has been answered already.", "/today shows what is still open.")
     return notification.id, rest.strip()
 
 
@@ -199,7 +201,7 @@ async def _bad(session: Session, rule: str) -> str:
 async def _rate(session: Session, rule: str, *, good: bool) -> str:
     feedback = session.pulse.memory.feedback
     if not (reply := session.conversation and await feedback.last_reply(session.conversation)):
-        raise BadInput("This conversation has no reply yet.")
+        raise BadInput("This conversation has no reply yet.", "Ask for something, and then rate the answer.")
     change = await feedback.give(reply, good=good, note=rule)
     return f"The preference is {change.status}; Memory (F3) shows it." if change else "Noted."
 
@@ -213,14 +215,17 @@ async def _patrols(session: Session, _: str) -> str:
 
 async def _enable(session: Session, name: str) -> str:
     """Switch a patrol on."""
-    await session.pulse.declare_patrol(name)
-    return f"{name}: {(await session.pulse.patrols.switch(name, True)).state}"
+    return await _switch(session, name, enabled=True)
 
 
 async def _disable(session: Session, name: str) -> str:
     """Switch a patrol off."""
+    return await _switch(session, name, enabled=False)
+
+
+async def _switch(session: Session, name: str, *, enabled: bool) -> str:
     await session.pulse.declare_patrol(name)
-    return f"{name}: {(await session.pulse.patrols.switch(name, False)).state}"
+    return f"{name}: {(await session.pulse.patrols.switch(name, enabled)).state}"
 
 
 async def _run(session: Session, name: str) -> str:

@@ -18,7 +18,9 @@ async def last_change(pulse: Pulse, conversation: int | None, *, or_in_desk: boo
         places.append((DESK, None))
     found = [action for place in places if (action := await pulse.actions.last_change(*place))]
     if not found:
-        raise NotFound("There is nothing to undo here.")
+        raise NotFound(
+            "There is nothing to undo here.", "For a change that was made elsewhere, give its action's number: /undo ID"
+        )
     return max(found, key=lambda action: action.id)
 
 

@@ -118,7 +118,9 @@ class Browsers:
             try:
                 await context.pages[0].goto(url, wait_until="commit")
             except Error as error:
-                raise PulseError(f"{url} did not open: {first_line(error)}") from error
+                raise PulseError(
+                    f"{url} did not open: {first_line(error)}.", "Check the address, and your connection."
+                ) from error
             while context.pages:
                 await keep_cookies(profile, context)  # once the window is closed, it is too late
                 await asyncio.sleep(POLL_SECONDS)

@@ -36,7 +36,10 @@ def find_program(chosen: str | None) -> str:
         if found := shutil.which(name):
             return found
     if chosen:
-        raise BadInput(f"browser.executable names '{chosen}', which is not a program.")
+        raise BadInput(
+            f"browser.executable names '{chosen}', which is not a program.",
+            "Correct it, or leave it out so that Pulse looks for one.",
+        )
     hint = "Install one (apt install chromium, or brew install --cask google-chrome), or set browser.executable."
     raise PulseError("Neither Chrome nor Chromium is installed.", hint)
 
@@ -82,7 +85,7 @@ async def launched(
                 handle_sigint=False,
             )
         except Error as error:
-            hint = "" if headless else "A visible window needs a desktop."
+            hint = "Set browser.executable to one that does." if headless else "A visible window needs a desktop."
             raise PulseError(f"{program} did not start: {first_line(error)}.", hint) from error
         try:
             await restore_cookies(profile, context)

@@ -29,7 +29,7 @@ def site_of(url: str) -> str:
     host = host_of(url).removeprefix("www.")
     port = urlsplit(url).port
     if not host:
-        raise BadInput(f"'{url}' names no site.")
+        raise BadInput(f"'{url}' names no site.", "Give its address, such as www.example.org.")
     host = f"[{host}]" if ":" in host else host
     return host if port in (None, 80, 443) else f"{host}:{port}"
 

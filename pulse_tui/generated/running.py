@@ -44,9 +44,15 @@ async def run_confined(ctx: LiveContext, job: JsonObject, fetch: Fetch) -> Any:
             async with asyncio.timeout(limits.command_time.total_seconds()):
                 return await _converse(process, job, fetch)
         except TimeoutError as error:
-            raise PulseError(f"It was stopped at the time limit of {exact(limits.command_time)}.") from error
+            raise PulseError(
+                f"It was stopped at the time limit of {exact(limits.command_time)}.",
+                "Ask for less at a time, or raise limits.command_time.",
+            ) from error
         except (ValueError, KeyError, TypeError, ConnectionError) as error:
-            raise PulseError("It ended without a result that could be read, or with one that is too large.") from error
+            raise PulseError(
+                "It ended without a result that could be read, or with one that is too large.",
+                "Ask for less at a time, or have the tool written again.",
+            ) from error
         finally:
             await kill_group(process)
 
@@ -67,4 +73,4 @@ async def _converse(process: asyncio.subprocess.Process, job: JsonObject, fetch:
             raise
         except PulseError as error:
             said = {"error": str(error)}
-    raise PulseError(f"It made more than {MOST_REQUESTS} requests.")
+    raise PulseError(f"It made more than {MOST_REQUESTS} requests.", "Ask for less at a time.")

@@ -11,6 +11,8 @@ from pulse_tui.generated.program import Program
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import moment
 
+HOW_TO_LIST = "List them with: pulse custom versions"
+
 
 @dataclass(frozen=True)
 class Version:
@@ -57,14 +59,15 @@ class Versions:
     async def get(self, version: int) -> Version:
         if found := await self.select("WHERE id = ?", version):
             return found[0]
-        raise NotFound(f"There is no version {version}.", "List them with: pulse custom versions")
+        raise NotFound(f"There is no version {version}.", HOW_TO_LIST)
 
     async def in_use(self, name: str) -> Version:
         found = await self.select("WHERE name = ? AND active", name)
-        if not found or not found[0].approved:
-            raise BadInput(
-                f"The tool '{name}' has changed since it was approved." if found else f"No tool '{name}' is in use."
-            )
+        if not found:
+            raise BadInput(f"No tool '{name}' is in use.", HOW_TO_LIST)
+        if not found[0].approved:
+            hint = f"To look at it and approve it again: pulse custom activate {found[0].id}"
+            raise BadInput(f"The tool '{name}' has changed since it was approved.", hint)
         return found[0]
 
     async def add(self, name: str, program: Program, report: str, outside: str = "") -> int:

@@ -14,7 +14,7 @@ from pulse_tui.actions.execution import Instead
 from pulse_tui.actions.public_web import Private, PrivateAddress, intent_to_fetch
 from pulse_tui.generated.program import Program
 from pulse_tui.generated.running import run_confined
-from pulse_tui.generated.versions import Version, Versions
+from pulse_tui.generated.versions import HOW_TO_LIST, Version, Versions
 from pulse_tui.llm.structured import extract
 from pulse_tui.safety.addresses import host_of, is_private
 from pulse_tui.sandbox.confinement import why_no_sandbox
@@ -34,9 +34,12 @@ async def create(
     """Write and test a new tool, or a new version of one, and put it up for approval. It can compute and read web
     addresses, but not use files. Not for something needed once."""
     if name in pack.tools:
-        raise BadInput(f"The name '{name}' is taken.")
+        raise BadInput(f"The name '{name}' is taken.", "Choose another.")
     if reason := await asyncio.to_thread(why_no_sandbox):
-        raise PulseError(f"Generated code runs only in a sandbox, and there is none here: {reason}.")
+        raise PulseError(
+            f"Generated code runs only in a sandbox, and there is none here: {reason}.",
+            "`pulse doctor` gives the remedy.",
+        )
     versions = Versions(ctx.db)
     problems = list[str]()
     program = next((each.program for each in await versions.select("WHERE name = ? AND active", name)), None)
@@ -53,7 +56,10 @@ async def create(
                 {"version": version, "approval": asked.id, "usable": False},
                 f"Wrote and tested {name}; it needs approval {asked.id}",
             )
-    raise PulseError(f"No working tool after {ATTEMPTS} attempts: {' '.join(problems)}")
+    raise PulseError(
+        f"No working tool after {ATTEMPTS} attempts: {' '.join(problems)}",
+        "Describe it more exactly, or use a stronger model.",
+    )
 
 
 async def _tested(ctx: LiveContext, program: Program) -> tuple[list[str], list[str]]:
@@ -131,7 +137,7 @@ async def rollback(ctx: LiveContext, name: str) -> Result:
     """Go back to the approved version before the one in use; with none, switch the tool off."""
     stored = Versions(ctx.db)
     if not (current := await stored.select("WHERE name = ? AND active", name)):
-        raise BadInput(f"No tool '{name}' is in use.")
+        raise BadInput(f"No tool '{name}' is in use.", HOW_TO_LIST)
     earlier = [each for each in await stored.select("WHERE name = ? AND id < ?", name, current[0].id) if each.approved]
     await stored.use(name, earlier[-1] if earlier else None)
     said = f"{name} is back at version {earlier[-1].id}." if earlier else f"{name} is switched off."
@@ -146,7 +152,10 @@ async def request(ctx: LiveContext, name: str, url: str, private: Private = Fals
     except PrivateAddress as error:
         raise Instead(error.message, request(name, error.url, private=True)) from error
     if host_of(answer.url) not in (await Versions(ctx.db).in_use(name)).program.hosts:
-        raise PulseError(f"It was redirected to {host_of(answer.url)}, which it did not declare.")
+        raise PulseError(
+            f"It was redirected to {host_of(answer.url)}, which it did not declare.",
+            "Have the tool written again, with that host.",
+        )
     return answer.text
 
 

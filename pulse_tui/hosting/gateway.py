@@ -99,7 +99,7 @@ class Gateway:
             raise HTTPException(403, _OPEN_AGAIN)
         address = next((each.url for each in await self._sites.sites() if each.name == name), "")
         if not address:
-            raise HTTPException(503, f"{name} is not running.")
+            raise HTTPException(503, f"{name} is not running. Ask Pulse to start it.")
         own = httpx2.URL(address)
         response = await forward(self._client, asked, own.copy_with(raw_path=found[2]), _as_if_local(asked, own))
         response.raw_headers = _under_prefix(response.raw_headers, own, f"/~{name}".encode())

@@ -60,7 +60,7 @@ class Sites:
             if row["state"] != "starting":
                 return _site(row)
             await self._db.pause()
-        raise PulseError(f"{name} was deleted as it started.")
+        raise PulseError(f"{name} was deleted as it started.", "Create it again.")
 
     async def stop(self, name: str) -> None:
         async with self._db.transaction():
@@ -91,7 +91,10 @@ class Sites:
         finally:
             await kill_group(process)
         if process.returncode:
-            raise PulseError(f"The packages were not installed: {one_line(said[-400:], 400)}")
+            raise PulseError(
+                f"The packages were not installed: {one_line(said[-400:], 400)}",
+                "Check their names. Only those with a wheel can be installed.",
+            )
         return f"Installed {', '.join(packages)}."
 
     def log(self, name: str) -> str:
@@ -147,7 +150,7 @@ class Sites:
         name = row["name"]
         folder = Path(row["folder"])
         if folder.resolve() != folder:
-            raise PulseError(f"{folder} now leads somewhere else.")
+            raise PulseError(f"{folder} now leads somewhere else.", "Put the folder itself back in place of the link.")
         confinement = None
         if row["back_end"]:
             if reason := await self._why_withheld(name, folder):
@@ -204,7 +207,7 @@ def _installer() -> list[str]:
         return [sys.executable, "-P", "-m", "pip", "install"]
     if shutil.which("uv"):
         return ["uv", "pip", "install", "--python", sys.executable]
-    raise PulseError("Installing packages needs pip or uv.")
+    raise PulseError("Installing packages needs pip or uv.", "Install one of them.")
 
 
 def _checked(name: str) -> str:

@@ -129,7 +129,9 @@ class Serving:
                 raise BadInput("Wrong arguments for action_status. id: it must be a whole number.")
             action = await self._pulse.actions.get(number)
             if action.caller.origin != self._caller.origin and number not in self._submitted:
-                raise BadInput(f"Action {number} is not this client's.")
+                raise BadInput(
+                    f"Action {number} is not this client's.", "Give an id that one of its own calls returned."
+                )
             return action
         if call.tool not in (served := await self._offer.tools()):
             raise BadInput(f"The tool '{call.tool}' is not served to this client.", did_you_mean(call.tool, served))

@@ -24,21 +24,8 @@ def snippet(client: str, home: Home) -> str:
     arguments = ["-P", "-m", "pulse_tui", "mcp", "serve", "--client", client]
     root = str(home.root)
     if client == "claude-code":
-        return shlex.join(
-            [
-                "claude",
-                "mcp",
-                "add",
-                "pulse",
-                "--scope",
-                "user",
-                "--env",
-                f"PULSE_HOME={root}",
-                "--",
-                sys.executable,
-                *arguments,
-            ]
-        )
+        adding = ["claude", "mcp", "add", "pulse", "--scope", "user", "--env", f"PULSE_HOME={root}"]
+        return shlex.join([*adding, "--", sys.executable, *arguments])
     if client == "codex":
         command, listed, folder = (json.dumps(each, ensure_ascii=False) for each in (sys.executable, arguments, root))
         return f"[mcp_servers.pulse]\ncommand = {command}\nargs = {listed}\nenv = {{ PULSE_HOME = {folder} }}"

@@ -116,7 +116,10 @@ class Authorisation:
 
     def _check_it_applies(self) -> None:
         if not self.applies:
-            raise BadInput(f"The server '{self._name}' has no sign-in: it is a command, or has a login of its own.")
+            raise BadInput(
+                f"The server '{self._name}' has no sign-in: it is a command, or has a login of its own.",
+                "To use one, give it a url and no Authorization header.",
+            )
 
     def _http(self) -> httpx2.AsyncClient:
         import httpx2
@@ -139,7 +142,10 @@ class Authorisation:
             ) from error
         except OAuthError as error:
             reason = one_line(f"{error} {error.description or ''}", 300).rstrip(".")
-            raise PulseError(f"Could not sign in to the server '{self._name}': {reason}.") from error
+            raise PulseError(
+                f"Could not sign in to the server '{self._name}': {reason}.",
+                f"Check its url, then run: pulse mcp login {self._name}",
+            ) from error
 
 
 async def _guard(server: str, request: httpx2.Request) -> None:

@@ -135,7 +135,10 @@ class Connection:
             async with asyncio.timeout(limit.total_seconds()):
                 return await request(client)
         except (TimeoutError, RequestTimeoutError) as error:
-            raise unanswered(f"The server '{self.name}' did not answer within {exact(limit)}.") from error
+            raise unanswered(
+                f"The server '{self.name}' did not answer within {exact(limit)}.",
+                "If it needs longer, raise its timeout under mcpServers.",
+            ) from error
         except Exception as error:
             await self._raise_if_unauthorised(error)
             if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
@@ -162,7 +165,7 @@ class Connection:
         cause = self._cause(failure) if failure else f"no answer within {exact(self.settings.start_timeout)}"
         raise PulseError(
             f"The server '{self.name}' did not start: {cause}",
-            f"Its log is {self._log}." if self.settings.command else "",
+            f"Its log is {self._log}." if self.settings.command else "Check its url, and your connection.",
         )
 
     async def _raise_if_unauthorised(self, error: BaseException) -> None:
@@ -173,7 +176,10 @@ class Connection:
             self._leave.set()
             raise await self._authorisation.hand_over(required) from error
         if failed := _among_causes(error, OAuthError):
-            raise PulseError(f"The sign-in to the server '{self.name}' failed: {one_line(str(failed))}.") from error
+            raise PulseError(
+                f"The sign-in to the server '{self.name}' failed: {one_line(str(failed))}.",
+                f"Run: pulse mcp login {self.name}",
+            ) from error
 
     async def _hold(self) -> None:
         await asyncio.to_thread(__import__, "mcp")  # it takes a second, for which the screen must not freeze

@@ -63,7 +63,7 @@ def from_file(source: Path, only: str = "") -> Imported:
     document = _read(source)
     listed = list(_listed(document.data if isinstance(document.data, dict) else {}, source))
     if not listed:
-        raise BadInput(f"{source} has no mcpServers.")
+        raise BadInput(f"{source} has no mcpServers.", "Give the file in which the other program keeps its servers.")
     names = {place[-1] for place, _, _ in listed}
     if only and only not in names:
         raise BadInput(f"{source} has no server '{only}'.", did_you_mean(only, names))
@@ -138,14 +138,17 @@ def _each_text(value: Any, change: Callable[[str, str], str], key: str = "") -> 
 def _check_transport(server: Any) -> None:
     kind = str(server.get("type", "")).lower() if isinstance(server, dict) else ""
     if kind in ("ws", "websocket", "sdk"):
-        raise BadInput(f"Pulse does not speak to servers of the type '{kind}'.")
+        raise BadInput(
+            f"Pulse does not speak to servers of the type '{kind}'.",
+            "Use its command or its HTTP address, if it has one.",
+        )
 
 
 def _read(source: Path) -> Document:
     try:
         text = decode(source.read_bytes()) or ""
     except OSError as error:
-        raise BadInput(f"Cannot read {source}: {error.strerror}.") from error
+        raise BadInput(f"Cannot read {source}: {error.strerror}.", "Check the path.") from error
     text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
     text = re.sub(r"\$\{env:(\w+)\}", r"${\1}", text)  # as Cursor and VS Code write a variable
     try:

@@ -87,7 +87,7 @@ class Acting:
         """If the tool refuses what was typed, that is an error, so that the form stays open."""
         fields = self._fields()
         if unknown := values.keys() - fields.keys():
-            raise BadInput(f"This form has no field '{one_line(min(unknown), 40)}'.")
+            raise BadInput(f"This form has no field '{one_line(min(unknown), 40)}'.", "Reload the page.")
         typed = {name: values.get(name, field.value).strip() for name, field in fields.items()}
         for name, field in fields.items():
             if fault := _verdict(field, typed[name]).get("fault"):

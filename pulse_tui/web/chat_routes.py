@@ -15,7 +15,7 @@ from pulse_tui.core.text import excerpt, one_line, visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.blobs import Blobs
 from pulse_tui.web.markdown_tree import markdown_tree
-from pulse_tui.web.routing import endpoint, number_in_query
+from pulse_tui.web.routing import INERT, endpoint, number_in_query
 from pulse_tui.web.sending import ids_by_run
 
 AT_FIRST = 60
@@ -106,6 +106,5 @@ async def picture(pulse: Pulse, request: Request) -> Response:
     """A picture that was attached to a message."""
     blob = await Blobs(pulse.db).get(request.path_params["digest"])
     if blob is None:
-        raise NotFound("That picture is no longer kept.")
-    inert = {"content-security-policy": "sandbox", "x-content-type-options": "nosniff", "cache-control": "no-store"}
-    return Response(blob.content, headers=inert, media_type=blob.media_type)
+        raise NotFound("That picture is no longer kept.", "Attach it again.")
+    return Response(blob.content, headers=INERT | {"cache-control": "no-store"}, media_type=blob.media_type)

@@ -43,7 +43,7 @@ def refusal(asked: HTTPConnection, pulse: Pulse, settings: Callable[[], Api]) ->
     if name not in own_names(settings()):
         return 400, f"That Host, {name}, is not one of Pulse's. Add it to api.hosts, which needs no restart."
     if asked.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-        return 403, "Requests from other origins are refused."
+        return 403, "Requests from other origins are refused. Open Pulse at its own address."
     try:
         is_allowed = _has_its_token(asked, pulse)
     except PulseError:  # its words would name a path to a stranger

@@ -16,7 +16,7 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.web.markdown_tree import Node, markdown_tree
-from pulse_tui.web.routing import Body, parsed
+from pulse_tui.web.routing import Body, accept, parsed
 
 PAUSE_SECONDS = 0.1
 """Between two rounds of news, since events and tokens come in bursts."""
@@ -62,7 +62,7 @@ class LiveSocket:
 
     async def serve(self) -> None:
         last_event = await self._pulse.events.last_id()  # first, since the client reads everything once it is accepted
-        await self._socket.accept("pulse" if "pulse" in self._socket.scope["subprotocols"] else None)
+        await accept(self._socket)
         tasks = [asyncio.create_task(each) for each in (self._listen(), self._follow(last_event), self._tell())]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

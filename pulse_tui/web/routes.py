@@ -26,7 +26,7 @@ from pulse_tui.core.text import visible
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.tools.search import search_everything
 from pulse_tui.web.guard import ALIASES, bearer_token
-from pulse_tui.web.routing import Body, Id, endpoint, number_in_query, openapi
+from pulse_tui.web.routing import INERT, Body, Id, endpoint, number_in_query, openapi
 from pulse_tui.web.server_state import server_state
 from pulse_tui.web.tokens import can_approve
 
@@ -207,10 +207,6 @@ async def _answer_of_pack(pulse: Pulse, request: Request, owner: str, name: str)
     if not (route := pack.routes.get(name)):
         raise NotFound(f"The pack '{owner}' has no route '{name}'.", did_you_mean(name, pack.routes))
     if not (route.own_token or can_approve(pulse, bearer_token(request))):
-        raise HTTPException(401, "This route takes the api token.")
+        raise HTTPException(401, "This route takes the api token. `pulse serve token` shows it.")
     value = await route.function(pulse.gate.context(pack, Caller(Origin(BY))))
-    if not isinstance(value, bytes):
-        return value
-    # Whatever it holds, it must not run as a page of the origin that can approve.
-    inert = {"content-security-policy": "sandbox", "x-content-type-options": "nosniff"}
-    return Response(value, headers=inert, media_type=route.media_type)
+    return Response(value, headers=INERT, media_type=route.media_type) if isinstance(value, bytes) else value

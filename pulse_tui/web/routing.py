@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.websockets import WebSocket
 
 from pulse_tui import __version__
 from pulse_tui.core.errors import BadInput, NotFound, PulseError, describe
@@ -26,6 +27,8 @@ from pulse_tui.web.guard import OPEN
 _LARGEST_ID = 2**63 - 1
 Id = Annotated[int, Field(ge=0, le=_LARGEST_ID)]
 Handler = Callable[..., Awaitable[Any]]
+INERT = {"content-security-policy": "sandbox", "x-content-type-options": "nosniff"}
+"""The headers of bytes that Pulse did not write. Whatever they hold must not run in the origin that can approve."""
 
 
 class Body(BaseModel):
@@ -68,6 +71,11 @@ async def read_body(request: Request, largest: int = LARGEST_MESSAGE, what: str 
         if len(data) > largest:
             raise HTTPException(413, f"{what} is over {file_size(largest)}, which is the limit.")
     return bytes(data)
+
+
+async def accept(socket: WebSocket) -> None:
+    """A browser gives its token as a subprotocol beside 'pulse', and closes the socket unless one of them is named."""
+    await socket.accept("pulse" if "pulse" in socket.scope["subprotocols"] else None)
 
 
 def is_number(text: str) -> bool:

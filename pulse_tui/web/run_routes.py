@@ -47,7 +47,10 @@ async def send_to_background(pulse: Pulse, request: Request) -> JsonObject:
     """Have a notification tell of the end of a run that is under way."""
     run = await pulse.agent.runs.get(request.path_params["id"])
     if not await pulse.agent.runs.send_to_background(run.parent or run.id):
-        raise BadInput(f"Run {run.id} is {run.status}, so it cannot go to the background.")
+        raise BadInput(
+            f"Run {run.id} is {run.status}, so it cannot go to the background.",
+            "Start a new one there with POST /runs.",
+        )
     return await _progress(pulse, run.id)
 
 

@@ -49,7 +49,7 @@ async def send(pulse: Pulse, request: Request, body: Sent) -> JsonObject:
         raise BadInput("/start sets Pulse up, and works only in its dashboard.", "Open `pulse` in a terminal.")
     if found := SHARED.find(body.text):
         if body.uploads:
-            raise BadInput("A command takes no file.")
+            raise BadInput("A command takes no file.", "Remove the file, or send it with a message.")
         return await state.work.once(f"command {body.id}", partial(_run_command, pulse, state, body, *found))
     return await state.work.once(f"message {body.id}", partial(_say, pulse, state, body))
 

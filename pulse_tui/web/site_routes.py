@@ -16,6 +16,8 @@ from pulse_tui.web.routing import endpoint
 from pulse_tui.web.server_state import server_state
 from pulse_tui.web.tokens import can_approve
 
+_START = "Ask in a chat to have it started."
+
 
 @endpoint("GET", "/sites")
 async def sites(pulse: Pulse, request: Request) -> list[JsonObject]:
@@ -32,9 +34,9 @@ async def open_site(pulse: Pulse, request: Request) -> JsonObject:
     name = request.path_params["name"]
     site = next((each for each in await pulse.sites.sites() if each.name == name), None)
     if site is None:
-        raise NotFound(f"No page or app named '{name}' has been started.")
+        raise NotFound(f"No page or app named '{name}' has been started.", _START)
     if not site.url:
-        raise PulseError(f"{name} is not running: its state is {site.state}.", site.problem)
+        raise PulseError(f"{name} is not running: its state is {site.state}.", f"{site.problem} {_START}".strip())
     state = server_state(request)
     settings = state.settings()
     host = request.headers["host"]

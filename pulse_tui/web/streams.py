@@ -22,7 +22,7 @@ from pulse_tui.core.text import visible
 from pulse_tui.formats.cells import json_text
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.web.routes import BY
-from pulse_tui.web.routing import Body, endpoint, is_number, parsed
+from pulse_tui.web.routing import Body, accept, endpoint, is_number, parsed
 
 MOST_QUEUED = 1000
 """Past this, a client misses tokens. It still gets the answer."""
@@ -65,7 +65,7 @@ class Socket(Session):
         self._session: int | None = None
 
     async def serve(self) -> None:
-        await self._socket.accept("pulse" if "pulse" in self._socket.scope["subprotocols"] else None)
+        await accept(self._socket)
         if (given := self._socket.path_params["id"]) != "new":
             if not is_number(given):
                 await self._socket.send_json({"type": "error", "error": "The session must be a number, or 'new'."})

@@ -107,7 +107,7 @@ async def _acting(pulse: Pulse, request: Request, body: Filled) -> Acting:
     slot = await _slot(pulse, request)
     line = await _line(pulse, request, slot, body.row) if body.row else None
     if not (action := _actions(slot, line).get(body.action)):
-        raise NotFound(f"{slot.card.title} has no such action.")
+        raise NotFound(f"{slot.card.title} has no such action.", "Reload the page.")
     return Acting(view_for(pulse, action), action, _as_row(action, line) if line else {})
 
 
@@ -136,11 +136,11 @@ async def _slot(pulse: Pulse, request: Request) -> CardSlot:
     for slot in await _today(pulse, request).slots():
         if _key_of_card(slot) == request.path_params["card"]:
             return slot
-    raise NotFound("There is no such card.")
+    raise NotFound("There is no such card.", "Reload the page.")
 
 
 async def _line(pulse: Pulse, request: Request, slot: CardSlot, key: str) -> CardLine:
     for line in (await _today(pulse, request).fill(slot)).lines:
         if _key_of_line(line) == key:
             return line
-    raise NotFound(f"That is no longer under {slot.card.title}.")
+    raise NotFound(f"That is no longer under {slot.card.title}.", "Go back to the list.")

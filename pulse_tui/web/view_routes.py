@@ -127,7 +127,7 @@ async def _act(pulse: Pulse, request: Request, body: Submitted) -> JsonObject:
 async def _acting(pulse: Pulse, request: Request, body: Filled) -> Acting:
     view = await _view(pulse, request)
     if not (action := _actions(view).get(body.action)):
-        raise NotFound(f"{view.view.title} has no such action.")
+        raise NotFound(f"{view.view.title} has no such action.", "Reload the page.")
     return Acting(view, action, await _row(pulse, view, request, body.row) if action.on_row else {})
 
 
@@ -142,7 +142,9 @@ async def _view(pulse: Pulse, request: Request) -> DeskView:
     for each in views_of([await pulse.packs.load(pack)], pulse.gate):
         if _name_of(each) == name:
             return each
-    raise NotFound(f"The pack '{pack}' has no view '{one_line(name, 60)}' to show now.")
+    raise NotFound(
+        f"The pack '{pack}' has no view '{one_line(name, 60)}' to show now.", "Choose one of those under Packs."
+    )
 
 
 def _actions(view: DeskView) -> dict[str, ViewAction]:
@@ -167,7 +169,7 @@ def _day(request: Request, times: Times) -> date:
     except ValueError as error:
         raise BadInput("day must be a date, such as 2027-01-31.") from error
     if not MINYEAR < day.year < MAXYEAR:
-        raise BadInput(f"The year {day.year} cannot be shown.")
+        raise BadInput(f"The year {day.year} cannot be shown.", "Choose one nearer to today.")
     return day
 
 
@@ -199,7 +201,7 @@ async def _row(pulse: Pulse, view: DeskView, request: Request, key: str) -> Json
         rows = await view.search(words)
         by_key = dict(zip(_keys(view, rows), rows, strict=True))
     if key not in by_key:
-        raise NotFound(f"That is no longer listed under {view.view.title}.")
+        raise NotFound(f"That is no longer listed under {view.view.title}.", "Go back to the list.")
     return by_key[key]
 
 

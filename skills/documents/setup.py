@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pulse_tui.sdk import Check, FormField, Pack, Samples, Setup, count, has_tesseract
+from pulse_tui.sdk import Check, FormField, Pack, Samples, Setup, count
 
 from . import store
 from .settings import Ctx
@@ -32,10 +32,10 @@ async def health(ctx: Ctx) -> list[Check]:
         if not folder.path.is_dir():
             remedy = f"Bring it back, or run: pulse documents remove {folder.path}"
             checks.append(Check("documents", "warning", f"{folder.path} is not there.", remedy))
-    if unreadable := await ctx.db.value("SELECT count(*) FROM documents_files WHERE problem != '' AND NOT awaits_ocr"):
+    if unreadable := await store.unreadable_files(ctx):
         detail = f"{count(unreadable, 'file')} could not be read."
         checks.append(Check("documents", "warning", detail, "Run: pulse documents list --unreadable"))
-    if not has_tesseract() and (scans := await ctx.db.value("SELECT count(*) FROM documents_files WHERE awaits_ocr")):
+    if scans := await store.scans_lacking_tesseract(ctx):
         remedy = "Install Tesseract: `apt install tesseract-ocr`, or `brew install tesseract`."
         checks.append(Check("documents", "warning", f"{count(scans, 'scan')} cannot be read.", remedy))
     return checks

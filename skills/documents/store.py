@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pulse_tui.sdk import FORGOTTEN, BadInput, Document, DocumentPage, NotFound, Records, Table
+from pulse_tui.sdk import FORGOTTEN, BadInput, Document, DocumentPage, NotFound, Records, Table, has_tesseract
 
 from .settings import Ctx
 
@@ -150,6 +150,15 @@ async def document_of(ctx: Ctx, id: int) -> Document:
         texts[passage.page - 1] += f"{FORGOTTEN}\n" if passage.is_forgotten else passage.text
     pages = (DocumentPage(at + 1, texts[at], title=title) for at, title in enumerate(file.titles))
     return Document(file.format, tuple(pages), file.unit, tuple(file.notes))
+
+
+async def unreadable_files(ctx: Ctx) -> int:
+    """Without the scans that only wait for their turn, or for Tesseract."""
+    return int(await ctx.db.value("SELECT count(*) FROM documents_files WHERE problem != '' AND NOT awaits_ocr"))
+
+
+async def scans_lacking_tesseract(ctx: Ctx) -> int:
+    return 0 if has_tesseract() else int(await ctx.db.value("SELECT count(*) FROM documents_files WHERE awaits_ocr"))
 
 
 async def has_forgotten_passages(ctx: Ctx, file: File) -> bool:

@@ -73,7 +73,9 @@ class Run:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise Skip(f"A digest of {self._name} is being made already.") from None
+            raise Skip(
+                f"A digest of {self._name} is being made already.", "Read it in a moment with: pulse intel digest"
+            ) from None
         try:
             yield
         finally:

@@ -42,7 +42,7 @@ async def judge(ctx: Ctx, profile: Profile, due: list[Posting]) -> list[str]:
         try:
             answer = await ask(ctx, Verdicts, "judge", resume=profile.background, wants=profile.wishes, postings=shown)
         except PulseError as error:
-            failures = failures + 1
+            failures += 1
             reason = str(error)
             if failures == MOST_FAILURES:
                 break

@@ -22,9 +22,9 @@ def require_boss(ctx: Ctx) -> None:
 
 async def skip_unless_ready(ctx: Ctx) -> None:
     if not ctx.settings.boss.enabled:
-        raise Skip("BOSS Zhipin is not switched on.")
+        raise Skip("BOSS Zhipin is not switched on.", "Read docs/packs/job.md, or switch this patrol off.")
     if await ctx.browser.is_blocked(ctx.settings.boss.url):
-        raise Skip("BOSS Zhipin waits for you to log in.")
+        raise Skip("BOSS Zhipin waits for you to log in.", f"Run: pulse browser login {ctx.settings.boss.url}")
 
 
 def today(ctx: Ctx) -> str:

@@ -31,7 +31,7 @@ from .tools.answering import LONGEST_REPLY, card, reply, send_resume
 from .tools.briefs import brief
 from .tools.greeting import greet, why_not_now
 from .tools.pulling import pull_unread
-from .tools.scanning import MOST_TOLD, Scan
+from .tools.scanning import HOW_TO_NAME_ROLES, MOST_TOLD, Scan
 
 MOST_FAILURES = 3
 """After this many runs in which the model could not read a message, it is left to the person."""
@@ -137,7 +137,7 @@ async def outreach(ctx: Ctx) -> str:
 async def search(ctx: Ctx) -> str:
     """Scan for jobs, and tell the person of new matches."""
     if not (await load(ctx)).roles:
-        raise Skip("No role is named yet.")
+        raise Skip("No role is named yet.", HOW_TO_NAME_ROLES)
     done = await Scan.run(ctx)
     for fault in done.faults:
         ctx.degrade(fault)
@@ -156,7 +156,7 @@ async def search(ctx: Ctx) -> str:
 async def mail(ctx: Ctx) -> str:
     """Move applications along when mail about them has come."""
     if not (mailbox := ctx.provider_of(Mailbox)):
-        raise Skip("No mail pack is on.")
+        raise Skip("No mail pack is on.", "Run: pulse skills enable mail")
     moved = 0
     async for event in ctx.events("mail.classified"):
         if stage := STAGES.get(str(event.data["category"])):
@@ -172,7 +172,7 @@ async def mail(ctx: Ctx) -> str:
 async def prepare(ctx: Ctx) -> str:
     """Write a brief on the company as soon as an application reaches the interview stage."""
     if not (ctx.provider_of(Research) and ctx.can_search and ctx.has_model):
-        raise Skip("A brief needs the research pack, web search and a model.")
+        raise Skip("A brief needs the research pack, web search and a model.", "`pulse doctor` says which is missing.")
     written = 0
     for posting in await POSTINGS.select(ctx, "stage = ? AND brief = '' ORDER BY id", Stage.INTERVIEW):
         if await ctx.cursor(f"brief failed {posting.id}"):  # another try might ask for what was denied

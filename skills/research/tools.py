@@ -57,7 +57,7 @@ async def report(
     """Look into a question on the web and write a report with sources. It searches, reads and writes the file by
     itself. Not for one quick fact: use web_search."""
     if not question.strip():
-        raise BadInput("The question is empty.")
+        raise BadInput("The question is empty.", "Say what to look into.")
     if not ctx.has_model:
         raise BadInput("Research needs a model.", "Open the dashboard, and type /setup.")
     if not ctx.can_search:
@@ -71,7 +71,9 @@ async def report(
         if not gathered.sources:
             await study.close()
             reasons = " ".join(f"{what}: {why}" for what, why in list(gathered.gaps.items())[:3])
-            raise PulseError(f"No page could be read, so no report was written. {reasons}")
+            raise PulseError(
+                f"No page could be read, so no report was written. {reasons}", "Ask in other words, or try again later."
+            )
         draft = _draft(ctx, await Writer(study, plan, gathered).report())
         await study.keep("draft", draft)
     return await _save(study, draft["text"], WrittenReport(**draft["outline"]))
@@ -101,7 +103,10 @@ async def _save(study: Study, text: str, outline: WrittenReport) -> Result:
         return _waiting([receipt])
     await study.close()
     if receipt.status != "done":
-        raise PulseError(f"The report was not saved as {outline.path}. {receipt.summary}")
+        raise PulseError(
+            f"The report was not saved as {outline.path}. {receipt.summary}",
+            "Check packs.research.folder and your rules, and ask again.",
+        )
     marks = f" {count(outline.unverified, 'passage')} marked as unverified." if outline.unverified else ""
     return Result(outline, f"Wrote the report {outline.path} from {count(outline.pages, 'page')}.{marks}")
 

@@ -84,7 +84,8 @@ async def probe(ctx: Context) -> str:
     """Tell the person, once a day, of anything that has gone wrong with Pulse."""
     problems = [check for check in await ctx.health() if check.status == "failed" or _is_low_disk(check)]
     for check in problems:
-        await ctx.notify(f"{check.name}: {check.detail}", once=f"{ctx.now().astimezone(ctx.zone):%F} {check.name}")
+        told = f"{check.name}: {check.detail}\n{check.remedy}".strip()
+        await ctx.notify(told, once=f"{ctx.now().astimezone(ctx.zone):%F} {check.name}")
     return "\n".join(f"{check.name}: {check.detail}" for check in problems)
 
 

@@ -46,7 +46,7 @@ class Thing:
 def _folder(ctx: Context, name: str) -> Path:
     folder = ctx.workspace.resolve() / "apps" / name
     if folder.resolve() != folder:
-        raise BadInput(f"{folder} is a link to somewhere else.")
+        raise BadInput(f"{folder} is a link to somewhere else.", "Remove the link, or choose another name.")
     return folder
 
 
@@ -63,7 +63,7 @@ async def create(ctx: Context, name: Name, kind: Kind = "page") -> Result:
     (folder := _folder(ctx, name)).mkdir(parents=True, exist_ok=True)
     sql = "INSERT OR IGNORE INTO workspace_things VALUES (?, ?, ?) RETURNING name"
     if not await ctx.db.write(sql, name, kind, bool(ctx.outside)):
-        raise BadInput(f"There is already a '{name}'.")
+        raise BadInput(f"There is already a '{name}'.", "Write to that one, or choose another name.")
     return Result({"folder": folder}, f"Created {folder}")
 
 
@@ -77,7 +77,7 @@ async def write(ctx: Context, name: Name, file: str, content: str) -> Result:
     """Write one of its files, keeping the old version. It starts nothing."""
     await _kind(ctx, name)
     if not (path := (_folder(ctx, name) / file).resolve()).is_relative_to(_folder(ctx, name)):
-        raise BadInput(f"'{file}' is outside the folder of {name}.")
+        raise BadInput(f"'{file}' is outside the folder of {name}.", "Give a name within it, such as index.html.")
     written = await ctx.submit(Call("write_file", {"path": str(path), "content": content}))
     if written.status == "pending":
         raise PulseError(f"Not written yet: it waits for approval {written.id}.", "Do not write it again.")
@@ -95,7 +95,7 @@ async def install(ctx: Context, name: Name, packages: Annotated[list[str], Field
 @install.inspect
 async def _installing(ctx: Context, name: str, packages: list[str]) -> Intent:
     if await _kind(ctx, name) != "app":
-        raise BadInput(f"{name} has no back end.")
+        raise BadInput(f"{name} has no back end.", "Only an app takes packages.")
     return Intent(destinations=tuple(packages), steered_by=())
 
 
@@ -113,8 +113,10 @@ async def start(ctx: Context, name: Name) -> Result:
 async def _starting(ctx: Context, name: str) -> Intent:
     needed = _NEEDS.get(await _kind(ctx, name))
     folder = _folder(ctx, name)
-    if not needed or not (folder / needed).is_file():
-        raise BadInput(f"{name} has no {needed}." if needed else f"{name} is only files. They are in {folder}.")
+    if not needed:
+        raise BadInput(f"{name} is only files.", f"They are in {folder}.")
+    if not (folder / needed).is_file():
+        raise BadInput(f"{name} has no {needed}.", "Write that file first.")
     preview, digest = await asyncio.to_thread(described, folder)
     return Intent(destinations=(name,), preview=preview, fingerprint=digest, steered_by=(str(folder),))
 
@@ -140,7 +142,7 @@ async def _things(ctx: Context) -> list[Thing]:
     for row in await ctx.db.all("SELECT name, kind FROM workspace_things ORDER BY name"):
         name = row["name"]
         kind = row["kind"]
-        site = sites.get(row["name"])
+        site = sites.get(name)
         state = "stopped"
         address = str(ctx.workspace / "apps" / name)
         if kind == "file":

@@ -6,7 +6,7 @@ import { notificationText } from "./packs/record.js";
 import { loader, post } from "./common/api.js";
 import { approvalItem, commandItem } from "./common/approvals.js";
 import { h, heading, reconcile, stamp } from "./common/dom.js";
-import { button, problemNote, tell } from "./common/feedback.js";
+import { button, problemItem, tell } from "./common/feedback.js";
 import { concerns, live } from "./common/live.js";
 import { receiptLine, runState } from "./common/runs.js";
 
@@ -61,7 +61,7 @@ export function inboxScreen(signal) {
         decided.map((receipt) => [`decided ${receipt.id}`, receipt, receiptLine]),
       ),
     ];
-    if (problem && !notifications) shown.push(["problem", problem.message, () => problemNote(problem)]);
+    if (problem && !notifications) shown.push(problemItem(problem));
     if (notifications && !shown.length) shown.push(["none", 0, () => h("p.empty", "Nothing is waiting for you.")]);
     reconcile(items, shown);
   }

@@ -3,7 +3,7 @@
 import { unsent } from "./chat/outbox.js";
 import { get, loader, Refused, request } from "./common/api.js";
 import { fill, h, heading, reconcile, stamp } from "./common/dom.js";
-import { button, problemNote } from "./common/feedback.js";
+import { button, problemItem } from "./common/feedback.js";
 import { concerns, connect, disconnect } from "./common/live.js";
 import { store, stored } from "./common/storage.js";
 
@@ -39,12 +39,8 @@ export function settingsScreen() {
       devices,
       found.map((device) => [device.id, device, drawDevice]),
     );
-  const load = loader(
-    element,
-    () => "/devices",
-    show,
-    (error) => reconcile(devices, [["problem", error.message, () => problemNote(error)]]),
-  );
+  const showProblem = (error) => reconcile(devices, [problemItem(error)]);
+  const load = loader(element, () => "/devices", show, showProblem);
   return { element, open: load, refresh: (subjects) => concerns(subjects, ["device"]) && load() };
 }
 

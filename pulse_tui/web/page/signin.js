@@ -39,8 +39,8 @@ async function signIn(typed) {
     return;
   }
   if (!A_TOKEN.test(secret))
-    throw new Error("That has characters which no code or token has. It may have been cut short when it was copied.");
-  if (!(await isAccepted(secret))) throw new Error("That token is wrong, or has been replaced.");
+    throw new Error("That has characters which no code or token has. It may have been cut short, so copy it again.");
+  if (!(await isAccepted(secret))) throw new Error("That token is wrong, or has been replaced. Pair with a new code.");
   localStorage.token = secret;
 }
 

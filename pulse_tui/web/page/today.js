@@ -3,7 +3,7 @@
 import { actionButton, RecordPane } from "./packs/record.js";
 import { loader, query } from "./common/api.js";
 import { h, reconcile } from "./common/dom.js";
-import { problemNote } from "./common/feedback.js";
+import { problemItem } from "./common/feedback.js";
 import { changesData } from "./common/live.js";
 import { link } from "./common/prose.js";
 import { replaceAddress } from "./common/routes.js";
@@ -27,7 +27,7 @@ export function todayScreen(signal) {
     h("section.view", h("header.bar", title, switcher), h("div.content", { tabIndex: 0 }, cards)),
     record.element,
   );
-  const showProblem = (error) => day || reconcile(cards, [["problem", error.message, () => problemNote(error)]]);
+  const showProblem = (error) => day || reconcile(cards, [problemItem(error)]);
   const load = loader(element, () => `/today${query({ week: chosen.week })}`, show, showProblem);
 
   function show(page) {

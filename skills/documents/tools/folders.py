@@ -47,7 +47,7 @@ async def _adding(ctx: Ctx, folder: Path) -> Intent:
 
 def _check(folder: Path) -> None:
     if not folder.is_dir():
-        raise NotFound(f"{folder} is not a folder.")
+        raise NotFound(f"{folder} is not a folder.", "Name one that exists, such as ~/Documents.")
     if folder == folder.parent:
         raise BadInput("The whole disk cannot be indexed.", "Name a folder of documents.")
 

@@ -17,7 +17,6 @@ from pulse_tui.sdk import (
     Pack,
     Result,
     count,
-    has_tesseract,
     portion_of,
     query_tables,
     search_document,
@@ -66,9 +65,9 @@ async def _gaps(ctx: Ctx, changes: Changes) -> list[str]:
     gaps = list(changes.missing)
     if changes.waiting:
         gaps.append(f"Not indexed yet: {count(changes.waiting, 'document')}.")
-    if unreadable := await ctx.db.value("SELECT count(*) FROM documents_files WHERE problem != '' AND NOT awaits_ocr"):
+    if unreadable := await store.unreadable_files(ctx):
         gaps.append(f"Not searched, being unreadable: {count(unreadable, 'file')}.")
-    if not has_tesseract() and (scans := await ctx.db.value("SELECT count(*) FROM documents_files WHERE awaits_ocr")):
+    if scans := await store.scans_lacking_tesseract(ctx):
         gaps.append(f"Not searched, since Tesseract is not installed: {count(scans, 'scan')}.")
     return gaps
 

@@ -55,4 +55,4 @@ class Server:
                 failures.append(error)
         if named and failures:
             raise PulseError(f"The feed that its page names cannot be read. {failures[0]}")
-        raise PulseError("It is a web page that names no feed.")
+        raise PulseError("It is a web page that names no feed.", "Give the address of the site's RSS or Atom feed.")

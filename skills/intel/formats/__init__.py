@@ -26,7 +26,9 @@ def parse(data: bytes, url: str = "", charset: str | None = None) -> Listing:
             return feeds.from_xml(text, url)
         case _ if "<" in text:
             return pages.read(text, url)
-    raise PulseError("It is not a feed." if text else "It is empty.")
+    raise PulseError(
+        "It is not a feed." if text else "It is empty.", "Give the address of the site's RSS or Atom feed."
+    )
 
 
 def parse_file(path: Path) -> Listing:
@@ -34,11 +36,13 @@ def parse_file(path: Path) -> Listing:
     if not path.is_file():
         raise NotFound("There is no such file.", "A web address starts with https://.")
     if path.stat().st_size > LARGEST_FILE:
-        raise BadInput(f"It is larger than the limit of {file_size(LARGEST_FILE)}.")
+        raise BadInput(
+            f"It is larger than the limit of {file_size(LARGEST_FILE)}.", "Split it, or give a smaller file."
+        )
     try:
         listing = parse(path.read_bytes())
     except PulseError as error:
         raise BadInput(error.message, error.hint) from error
     if listing.kind == "page":
-        raise BadInput("It is not a feed, an OPML list or GitHub Trending.")
+        raise BadInput("It is not a feed, an OPML list or GitHub Trending.", "Give one of those.")
     return listing

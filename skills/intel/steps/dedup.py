@@ -38,7 +38,9 @@ def canonical(url: str) -> str:
     path = re.sub(r"/(?:amp/?|index\.(?:html?|php))?$", "", unquote(parts.path))
     query = sorted(pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _TRACKING.fullmatch(pair[0]))
     if host == "youtu.be":
-        host, path, query = "youtube.com", "/watch", [("v", path[1:])]
+        host = "youtube.com"
+        query = [("v", path[1:])]
+        path = "/watch"
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
     return f"{host}{path}" + (f"?{urlencode(query)}" if query else "") + (f"#{route}" if route else "")
 

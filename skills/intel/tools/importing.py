@@ -38,7 +38,9 @@ def _listed_in(file: Path) -> tuple[dict[str, str], list[str]]:
     try:
         listing = parse_file(file)
     except BadInput as error:
-        raise BadInput(f"Cannot import {file.name}. {error.message}") from error
+        raise BadInput(
+            f"Cannot import {file.name}. {error.message}", "Export the list from your feed reader as OPML."
+        ) from error
     if listing.kind != "opml":
         raise BadInput(f"{file.name} is a feed, not an OPML list.", "Follow its address with: pulse intel follow")
     feeds = {}

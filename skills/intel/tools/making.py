@@ -75,7 +75,9 @@ async def preview(ctx: Context, source: str) -> Result:
             listing, _ = await Server(ctx, target, private=ctx.typed or ctx.is_private(target)).discover()
     except PulseError as error:
         kind = BadInput if isinstance(error, BadInput) else PulseError
-        raise kind(f"Cannot preview {source}. {error.message}", error.hint) from error
+        raise kind(
+            f"Cannot preview {source}. {error.message}", error.hint or "Check the source, or try another."
+        ) from error
     rows = [{"title": entry.title, "url": entry.url} for entry in listing.entries]
     links = () if isinstance(target, Path) else tuple(entry.url for entry in listing.entries if entry.url)
     receipt = count(len(rows), "entry", "entries") + (", and then it breaks off." if listing.cut_short else ".")

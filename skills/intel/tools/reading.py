@@ -43,8 +43,9 @@ async def sources(ctx: Context, topic: str) -> list[dict[str, object]]:
     known = await bookmarks.load(ctx, name)
     rows = []
     for address, source in files.read(name).by_address.items():
-        last = known.get(address)
-        label, state = (source.label(last.title), last.problem or "ok") if last else (source.label(), "not read yet")
+        last = known.get(address, bookmarks.Bookmark(problem="not read yet"))
+        label = source.label(last.title)
+        state = last.problem or "ok"
         rows.append({"name": label, "weight": source.weight, "address": address, "state": state})
     return rows
 

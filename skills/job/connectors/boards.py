@@ -54,7 +54,7 @@ class Board:
             found += [from_lever(job, self.name, self.board) for job in jobs]
             if len(jobs) < _PAGE:
                 return found
-        raise PulseError(f"It lists more than {MOST_ON_LEVER:,} postings.")
+        raise PulseError(f"It lists more than {MOST_ON_LEVER:,} postings.", "Take it off the list under packs.job.")
 
     async def _ashby(self, board: str) -> list[Listing]:
         answer = await self._get(f"/posting-api/job-board/{board}?includeCompensation=true")

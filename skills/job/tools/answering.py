@@ -38,7 +38,9 @@ async def _opened(ctx: Ctx, thread: Thread) -> AsyncIterator[ChatPage]:
             if seen.recruiter == thread.recruiter:
                 break
         else:
-            raise PulseError(f"Not sent: the thread with {thread.who} is not in the list of chats.")
+            raise PulseError(
+                f"Not sent: the thread with {thread.who} is not in the list of chats.", "Answer on the site itself."
+            )
         await _require_unchanged(ctx, chat, thread)
         yield chat
         with suppress(Exception):  # it has been sent, whatever happens now
@@ -48,7 +50,9 @@ async def _opened(ctx: Ctx, thread: Thread) -> AsyncIterator[ChatPage]:
 async def _require_unchanged(ctx: Ctx, chat: ChatPage, thread: Thread) -> None:
     seen = await chat.read(thread.recruiter)
     if seen.who != thread.who:
-        raise PulseError(f"Not sent: the page shows {seen.who}, and not {thread.who}.")
+        raise PulseError(
+            f"Not sent: the page shows {seen.who}, and not {thread.who}.", "Run `pulse job pull`, and then try again."
+        )
     if seen.position != thread.position:
         await threads.save(ctx, seen)
         raise PulseError(f"Not sent: the thread with {thread.who} has moved on.", f"See: pulse job thread {thread.id}")
@@ -161,6 +165,6 @@ async def card(ctx: Ctx, thread: int, answer: Literal["accept", "decline"]) -> R
 async def _deciding(ctx: Ctx, thread: int, answer: str) -> Intent:
     known = await threads.get(ctx, thread)
     if not known.request:
-        raise BadInput(f"No card is waiting in thread {thread}.")
+        raise BadInput(f"No card is waiting in thread {thread}.", f"See: pulse job thread {thread}")
     title = f"{answer.capitalize()} '{one_line(known.request, 60)}' from {known.who}"
     return await _intent(ctx, known, title, "a card is yours to answer")

@@ -29,7 +29,7 @@ async def brief(ctx: Ctx, id: int, again: bool = False) -> Result:
     if not (research := ctx.provider_of(Research)):
         raise BadInput("A brief needs the research pack, which is off.", "Run: pulse skills enable research")
     if not posting.company.strip():
-        raise BadInput(f"Posting {id} names no company.")
+        raise BadInput(f"Posting {id} names no company.", "Ask for research on it in a chat instead.")
     # Only what the posting itself says goes into a search: nothing of the person's does.
     ctx.mark_outside(posting.source)
     company = one_line(posting.company, 80)

@@ -25,7 +25,9 @@ async def _greetable(ctx: Ctx, id: int) -> Posting:
         raise BadInput(f"Posting {id} is on a public board.", f"For a note and its link, run: pulse job note {id}")
     pacing.require_boss(ctx)
     if posting.stage.rank > Stage.MATCHED.rank or await pacing.was_tried(ctx, GREETING, id):
-        raise PulseError(f"Posting {id} has been greeted, or may have been. Pulse never greets twice.")
+        raise PulseError(
+            f"Posting {id} has been greeted, or may have been. Pulse never greets twice.", f"See: pulse job show {id}"
+        )
     return posting
 
 
@@ -40,7 +42,7 @@ async def why_not_now(ctx: Ctx) -> str:
 
 async def _require_free(ctx: Ctx) -> None:
     if hindrance := await why_not_now(ctx):
-        raise Postponed(f"Not sent. {hindrance}")
+        raise Postponed(f"Not sent. {hindrance}", "Try again later.")
 
 
 @part.tool(
@@ -73,10 +75,10 @@ async def _greet(ctx: Ctx, id: int) -> Result:
         state = await open_job(visit, posting)
         if state == "closed":
             await ctx.db.update("job_postings", id, closed=True)
-            raise PulseError(f"Not sent: {posting.name} is closed.")
+            raise PulseError(f"Not sent: {posting.name} is closed.", "Find others with: pulse job list")
         if state == "known":
             await store.advance(ctx, id, Stage.GREETED, "The site shows an earlier chat.")
-            raise PulseError(f"Not sent: you are in touch about {posting.name} already.")
+            raise PulseError(f"Not sent: you are in touch about {posting.name} already.", "See: pulse job threads")
         try:
             async with pacing.sending(ctx, GREETING, id):
                 await click_greet(visit, posting)

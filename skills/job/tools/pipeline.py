@@ -68,7 +68,7 @@ async def move(
 ) -> Result:
     """Record where an application stands, as when the person has applied. It tells nobody."""
     if at and stage is not Stage.INTERVIEW:
-        raise BadInput("A time goes only with the stage 'interview'.")
+        raise BadInput("A time goes only with the stage 'interview'.", "Leave it out.")
     posting = await POSTINGS.get(ctx, id)
     start = parse_when(at, ctx.now(), ctx.zone) if at else None
     await ctx.changing(_STAGES, id)

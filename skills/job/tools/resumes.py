@@ -24,9 +24,12 @@ part = Pack()
 async def resume(ctx: Ctx, path: Path) -> Result:
     """Take the person's résumé from a document or a scan. Not for sending it: use job_send_resume."""
     if not path.is_file():
-        raise BadInput(f"{path} is not a file.")
+        raise BadInput(f"{path} is not a file.", "Give the path of the résumé's document.")
     if (size := path.stat().st_size) > LARGEST_RESUME:
-        raise BadInput(f"{path.name} is {file_size(size)}, and the limit is {file_size(LARGEST_RESUME)}.")
+        raise BadInput(
+            f"{path.name} is {file_size(size)}, and the limit is {file_size(LARGEST_RESUME)}.",
+            "Save it without pictures.",
+        )
     data = path.read_bytes()
     known = await profile.load(ctx)
     document = await read_document(path.name, data)

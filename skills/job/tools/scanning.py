@@ -18,6 +18,7 @@ from ..store import BOSS, POSTINGS, Listing, Posting, Stage
 MOST_SHOWN = 30
 MOST_TOLD = 5
 MOST_WIDER = 4
+HOW_TO_NAME_ROLES = 'Run: pulse job want --roles "backend engineer"'
 
 part = Pack()
 
@@ -40,7 +41,7 @@ class Scan:
     @classmethod
     async def run(cls, ctx: Ctx) -> Scan:
         if not (profile := await load(ctx)).roles:
-            raise BadInput("No role is named yet.", 'Run: pulse job want --roles "backend engineer"')
+            raise BadInput("No role is named yet.", HOW_TO_NAME_ROLES)
         scan = cls(ctx, profile, configured(ctx, profile))
         await scan._pass(list(profile.roles))
         if all(each.name in scan.failed for each in scan.sources):

@@ -82,11 +82,11 @@ def _entries(given: Iterable[str], separator: str) -> tuple[str, ...]:
     """People list several in one."""
     entries = tuple(dict.fromkeys(_wish(part) for each in given for part in re.split(separator, each) if part.strip()))
     if len(entries) > MOST_ENTRIES:
-        raise BadInput(f"{len(entries)} are named, and the limit is {MOST_ENTRIES}.")
+        raise BadInput(f"{len(entries)} are named, and the limit is {MOST_ENTRIES}.", "Name fewer.")
     return entries
 
 
 def _wish(text: str) -> str:
     if len(text) > LONGEST_WISH:
-        raise BadInput(f"'{one_line(text, 40)}' is longer than {LONGEST_WISH} characters.")
+        raise BadInput(f"'{one_line(text, 40)}' is longer than {LONGEST_WISH} characters.", "Shorten it.")
     return one_line(text, LONGEST_WISH)

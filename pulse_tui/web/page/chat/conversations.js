@@ -2,7 +2,7 @@
 
 import { loader, query } from "../common/api.js";
 import { afterPause, h, iconLink, reconcile, stamp } from "../common/dom.js";
-import { button, problemNote } from "../common/feedback.js";
+import { button, problemItem } from "../common/feedback.js";
 import { sessionOf, unsent } from "./outbox.js";
 
 const AT_A_TIME = 60;
@@ -77,7 +77,7 @@ export class Conversations {
     reconcile(this.rows, [
       ...rows.map((row) => [row.id, { ...row, isCurrent: row.id === this.#current }, drawRow]),
       this.#found && !rows.length && ["none", none, (text) => h("p.empty", text)],
-      !this.#found && this.#problem && ["problem", this.#problem.message, () => problemNote(this.#problem)],
+      !this.#found && this.#problem && problemItem(this.#problem),
       found.length >= this.#limit && ["more", 0, () => button("Show more", showMore, "quiet")],
     ]);
   }

@@ -3,7 +3,7 @@
 import { loader, Refused } from "../common/api.js";
 import { approvalItem, commandItem } from "../common/approvals.js";
 import { h, reconcile } from "../common/dom.js";
-import { button, problemNote } from "../common/feedback.js";
+import { button, problemItem } from "../common/feedback.js";
 import { live, watch } from "../common/live.js";
 import { drawNode, linked } from "../common/prose.js";
 import { runState } from "../common/runs.js";
@@ -134,7 +134,7 @@ export class Transcript {
       ...live.overview.approvals.filter(isHere).map(approvalItem),
       ...outgoing.map((message) => [message.id, message, () => outgoingMessage(message, this.#edit)]),
       this.#notice && ["notice", this.#notice, (text) => h("p.notice", linked(text))],
-      this.#problem && ["problem", this.#problem.message, () => problemNote(this.#problem)],
+      this.#problem && problemItem(this.#problem),
     ].filter(Boolean);
     reconcile(this.lines, items.length || this.session ? items : [["welcome", 0, welcome]]);
   }

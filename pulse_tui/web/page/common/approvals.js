@@ -37,7 +37,7 @@ function approvalCard(action) {
       const failure = outcome.continued.find((answer) => answer.error);
       if (failure) tell(failure.error, { isProblem: true });
       else if (outcome.status === "pending") tell("It has changed since it was shown, so Pulse asks again.");
-      else if (["failed", "unknown"].includes(outcome.status)) tell(outcome.receipt, { isProblem: true });
+      else if (["failed", "unknown"].includes(outcome.state)) tell(outcome.receipt, { isProblem: true });
     } finally {
       await loadOverview();
     }

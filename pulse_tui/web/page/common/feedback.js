@@ -55,3 +55,6 @@ export function button(label, work, kind = "") {
 }
 
 export const problemNote = (error) => h("p.empty.bad", { role: "alert" }, error.message);
+
+/** An item for `reconcile`. */
+export const problemItem = (error) => ["problem", error.message, () => problemNote(error)];

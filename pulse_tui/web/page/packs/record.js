@@ -2,7 +2,7 @@
 
 import { loader, query, Refused } from "../common/api.js";
 import { fieldList, h, iconButton, reconcile } from "../common/dom.js";
-import { button, problemNote, tellOutcome } from "../common/feedback.js";
+import { button, problemItem, tellOutcome } from "../common/feedback.js";
 import { linked, prose } from "../common/prose.js";
 import { takeAction } from "./forms.js";
 
@@ -35,7 +35,7 @@ export class RecordPane {
     const showProblem = (error) => {
       if (this.#isActing || (this.#page && !(error instanceof Refused))) return;
       this.#page = null;
-      reconcile(this.content, [["problem", error.message, () => problemNote(error)]]);
+      reconcile(this.content, [problemItem(error)]);
       reconcile(this.actions, []);
     };
     this.load = loader(this.element, address, show, showProblem);

@@ -2,7 +2,7 @@
 
 import { loader, post } from "../common/api.js";
 import { fill, h, reconcile } from "../common/dom.js";
-import { button, problemNote, tell } from "../common/feedback.js";
+import { button, problemItem, problemNote, tell } from "../common/feedback.js";
 import { changesData, live } from "../common/live.js";
 import { PackView } from "./view.js";
 
@@ -20,12 +20,8 @@ export function packsScreen(signal) {
     listed = found;
     draw();
   };
-  const load = loader(
-    element,
-    () => "/views",
-    show,
-    (error) => listed || reconcile(rows, [["problem", error.message, () => problemNote(error)]]),
-  );
+  const showProblem = (error) => listed || reconcile(rows, [problemItem(error)]);
+  const load = loader(element, () => "/views", show, showProblem);
 
   function draw() {
     if (!listed) return;

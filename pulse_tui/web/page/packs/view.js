@@ -2,7 +2,7 @@
 
 import { loader, query, Refused } from "../common/api.js";
 import { afterPause, h, iconLink, reconcile } from "../common/dom.js";
-import { button, problemNote } from "../common/feedback.js";
+import { button, problemItem } from "../common/feedback.js";
 import { replaceAddress } from "../common/routes.js";
 import { drawChart } from "./charts.js";
 import { actionButton, RecordPane } from "./record.js";
@@ -42,8 +42,7 @@ export class PackView {
       this.#draw();
     };
     const showProblem = (error) => {
-      if (!this.#view || error instanceof Refused)
-        reconcile(this.content, [["problem", error.message, () => problemNote(error)]]);
+      if (!this.#view || error instanceof Refused) reconcile(this.content, [problemItem(error)]);
     };
     this.load = loader(this.element, address, show, showProblem);
   }

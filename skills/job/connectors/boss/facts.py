@@ -27,7 +27,9 @@ class Facts(Settings):
             try:
                 re.compile(words)
             except re.error as error:
-                raise BadInput(f"In {own}, words.{name} is not a regular expression: {error}.") from error
+                raise BadInput(
+                    f"In {own}, words.{name} is not a regular expression: {error}.", "Correct it, or remove that line."
+                ) from error
         return cls(**{section: entries | getattr(changes, section) for section, entries in facts})
 
     def says(self, words: str, text: str) -> bool:

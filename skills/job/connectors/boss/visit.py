@@ -167,4 +167,4 @@ def past_recall() -> Iterator[None]:
     except Declined:
         raise
     except Exception as error:
-        raise Uncertain(f"It may have been sent. {one_line(describe(error), 330)}") from error
+        raise Uncertain(f"It may have been sent. {one_line(describe(error), 280)}", "Look on the site.") from error
