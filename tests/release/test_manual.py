@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.release.limits import limits_page, stated_constants
+from tests.release.reference import reference
 from tests.release.sdk_reference import sdk_reference
 
 ROOT = Path(__file__).parents[2]
@@ -72,3 +73,37 @@ def test_links_lead_somewhere(page):
         assert file.exists(), target
         headings = re.findall(r"(?m)^#+ (.*)", file.read_text()) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def commands_in(page):
+    """Each `pulse` command that a page shows, as the words that may name it and its flags."""
+    text = page.read_text()
+    in_blocks = re.findall(
+        r"(?m)^ *(?:\$ )?(pulse [^#|\n]*)", "".join(re.findall(r"(?s)```(?:sh|console).*?```", text))
+    )
+    for command in (*in_blocks, *re.findall(r"`(pulse [^`]*)`", text)):
+        own = re.sub(r'"[^"]*"| -- .*', "", command)
+        yield re.match(r"pulse(?: [a-z][a-z-]*){0,2}", command)[0], set(re.findall(r"--[a-z-]+", own))
+
+
+async def test_the_manual_shows_only_commands_and_flags_that_exist(pulse):
+    usages = re.findall(r"(?m)^\| `(pulse.*?)` \|", await reference(pulse))
+    flags_of = {}
+    for usage in usages:
+        name = re.match(r"pulse(?: [a-z][a-z-]*)*", usage)[0]
+        flags_of[name] = {"--help", "--json", *re.findall(r"--[a-z-]+", usage)}
+    groups = {name.rpartition(" ")[0] for name in flags_of if name.count(" ") == 2}
+    for group in groups:
+        flags_of[group] = flags_of.get(f"{group} list") or flags_of.get(f"{group} run", {"--help"})
+
+    written = [ROOT / "README.md", *(page for page in ROOT.glob("docs/**/*.md") if page.parent.name != "building")]
+    shown = [(page.name, *each) for page in written for each in commands_in(page)]
+    assert len(shown) > 300
+    wrong = []
+    for page, words, flags in shown:
+        without_last = words.rpartition(" ")[0]
+        ends_in_argument = words.count(" ") == 2 and without_last not in groups
+        name = without_last if ends_in_argument else words
+        if name not in flags_of or flags - flags_of[name]:
+            wrong.append((page, words, flags))
+    assert wrong == []
