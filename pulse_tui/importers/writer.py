@@ -194,6 +194,8 @@ def _draft(fields: JsonObject, text: str) -> Draft:
         holder=str(fields.get("holder", "")),
         category=str(fields.get("category", "other")),
         outside=bool(fields.get("outside")),
+        private=bool(fields.get("private")),
+        pinned=bool(fields.get("pinned")) and not (fields.get("private") or fields.get("outside")),
     )
 
 

@@ -11,6 +11,7 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.importers import lines
 from pulse_tui.importers.importer import Importer
 from pulse_tui.importers.native import exported
+from pulse_tui.memory.facts import Draft
 from pulse_tui.sdk.testing import open_lab
 from tests.support.transcripts import as_lines, claude, claude_session, codex, codex_session, turn
 
@@ -264,6 +265,18 @@ async def test_files_with_no_sessions_may_use_the_same_ids(pulse, load):
 async def test_an_export_read_back_adds_nothing(pulse, load):
     await load(turn("No id", id=None), turn("My password=hunter2hunter2"), turn("Alone", "other", "assistant"))
     assert (await load(*await export_of(pulse), name="export.jsonl")).added == 0
+
+
+async def test_a_memory_stays_private_or_pinned_when_it_moves_to_another_home(pulse):
+    await pulse.memory.facts.save(Draft("I see a therapist on Mondays", "said", private=True))
+    await pulse.memory.facts.save(Draft("I am allergic to nuts", "said", pinned=True))
+    records = await export_of(pulse)
+    async with open_lab() as moved:
+        (moved.home / "export.jsonl").write_bytes(as_lines(records))
+        await importer(moved.pulse).read([moved.home / "export.jsonl"])
+        marks = [(fact.private, fact.pinned) for fact in await moved.pulse.memory.facts.all()]
+        assert marks == [(True, False), (False, True)]
+        assert await moved.pulse.memory.profile.lines() == ["- I am allergic to nuts"]
 
 
 async def test_sessions_restored_from_an_export_are_not_imported_again(pulse, load):
