@@ -15,6 +15,8 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
 COMPACTED_NOTICE = "Earlier messages now reach the model as a summary. They are still stored and searchable."
+WITH_SUB_RUNS = "SELECT id FROM conversations WHERE id = ?1 OR parent = ?1"
+"""SQL for the conversation that is the first argument, and those of its sub-runs."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pulse_tui.conversations.records import WITH_SUB_RUNS
 from pulse_tui.memory.facts import Fact, Facts
 from pulse_tui.search.keywords import VAGUE_WORDS, terms_of
 from pulse_tui.store.database import Database
@@ -12,20 +13,30 @@ from pulse_tui.store.database import Database
 if TYPE_CHECKING:
     from pulse_tui.memory.search import Hit
 
-WITH_PRIVATE_FACTS = """SELECT conversation FROM messages WHERE id IN (SELECT message FROM facts WHERE private)
-    UNION SELECT conversation FROM actions, facts
-    WHERE private AND tool IN ('memory_search', 'search') AND conversation IS NOT NULL AND instr(result, facts.text)
-    UNION SELECT parent FROM conversations JOIN actions ON conversation = conversations.id, facts
-    WHERE parent AND private AND tool IN ('memory_search', 'search') AND instr(result, facts.text)"""
-"""The conversations in which one was said, or was looked up, by a sub-run too."""
-_USED_A_PACK = """SELECT DISTINCT conversations.id, conversations.parent
-    FROM json_each(?) AS pack CROSS JOIN actions JOIN conversations ON conversations.id = conversation
-    WHERE tool GLOB pack.value || '_*'"""
+_OF_A_PACK = "EXISTS (SELECT 1 FROM json_each({}) WHERE tool GLOB value || '_*')"
+
+
+async def touched_private_fact(db: Database, conversation: int) -> bool:
+    """Whether one was said in it, or was looked up, by a sub-run too."""
+    sql = f"""SELECT 1 FROM facts WHERE private AND (
+                  (SELECT conversation FROM messages WHERE messages.id = facts.message) = ?1
+                  OR EXISTS (SELECT 1 FROM actions WHERE conversation IN ({WITH_SUB_RUNS})
+                             AND tool IN ('memory_search', 'search') AND instr(result, facts.text))
+              ) LIMIT 1"""
+    return bool(await db.one(sql, conversation))
+
+
+async def used_any_pack(db: Database, conversation: int, packs: Sequence[str]) -> bool:
+    """Whether a tool of one of these packs was called in it, by a sub-run too."""
+    sql = f"SELECT 1 FROM actions WHERE conversation IN ({WITH_SUB_RUNS}) AND {_OF_A_PACK.format('?2')} LIMIT 1"
+    return bool(await db.one(sql, conversation, list(packs)))
 
 
 async def conversations_using(db: Database, packs: Sequence[str]) -> set[int]:
-    """Those in which a tool of one of these packs was called, by a sub-run too."""
-    rows = await db.all(_USED_A_PACK, list(packs)) if packs else []
+    """All those for which `used_any_pack` holds."""
+    sql = f"""SELECT DISTINCT conversations.id, parent FROM actions JOIN conversations ON conversations.id = conversation
+              WHERE {_OF_A_PACK.format("?")}"""
+    rows = await db.all(sql, list(packs)) if packs else []
     return {conversation for row in rows for conversation in (row["id"], row["parent"]) if conversation}
 
 

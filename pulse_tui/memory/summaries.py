@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from pulse_tui.memory.facts import LONGEST, Draft, Fact, Facts, Layer, Scope, Standing
-from pulse_tui.memory.private_facts import WITH_PRIVATE_FACTS, conversations_using
+from pulse_tui.memory.private_facts import touched_private_fact, used_any_pack
 from pulse_tui.search.keywords import FACTS, KeywordIndex
 from pulse_tui.search.vectors import erase_vectors
 from pulse_tui.store.database import Database
@@ -35,13 +35,14 @@ class Summaries:
 
     async def recent(self, sensitive_packs: Sequence[str] = ()) -> Fact | None:
         """Of the chat that the person was last in, if it read no outside content and held nothing private."""
-        chat = f"""SELECT id FROM conversations WHERE origin = 'chat' AND id = CAST(holder AS INTEGER)
-                   AND parent IS NULL AND updated_at > ? AND outside = '[]' AND id NOT IN ({WITH_PRIVATE_FACTS})"""
-        rest = f"WHERE status = 'active' AND layer = 'recall' AND EXISTS ({chat}) ORDER BY id DESC LIMIT 1"
-        found = await self._facts.select(rest, self._db.clock.now() - RECENT)
-        if not found or int(found[0].holder) in await conversations_using(self._db, sensitive_packs):
-            return None
-        return found[0]
+        chat = """SELECT id FROM conversations WHERE origin = 'chat' AND id = CAST(holder AS INTEGER)
+                  AND parent IS NULL AND updated_at > ? AND outside = '[]'"""
+        rest = f"WHERE status = 'active' AND layer = 'recall' AND EXISTS ({chat}) ORDER BY id DESC"
+        for summary in await self._facts.select(rest, self._db.clock.now() - RECENT):
+            conversation = int(summary.holder)
+            if not await touched_private_fact(self._db, conversation):
+                return None if await used_any_pack(self._db, conversation, sensitive_packs) else summary
+        return None
 
     async def replace(self, conversation: int, source: str, text: str) -> None:
         """There is one of each kind, of bounded length, so summaries cannot pile up or grow."""

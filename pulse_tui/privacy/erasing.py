@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from pulse_tui.conversations.records import WITH_SUB_RUNS
 from pulse_tui.conversations.transcript import PartKind
 from pulse_tui.core.events import EventKind
 from pulse_tui.core.origin import Origin
@@ -14,7 +15,7 @@ from pulse_tui.memory.summaries import COMPACTED, delete_facts
 from pulse_tui.privacy.erasures import Erasure
 from pulse_tui.privacy.matching import phrase_of, quotes_any
 from pulse_tui.privacy.pack_rows import erase_pack_rows
-from pulse_tui.privacy.planning import WITH_SUB_RUNS, Plan
+from pulse_tui.privacy.planning import Plan
 from pulse_tui.privacy.tombstones import moment_mark, session_mark, turn_mark, word_mark
 from pulse_tui.sdk.records import FORGOTTEN
 from pulse_tui.search.keywords import FACTS, TURNS, KeywordIndex

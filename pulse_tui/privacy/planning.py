@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pulse_tui.conversations.records import Conversations
+from pulse_tui.conversations.records import WITH_SUB_RUNS, Conversations
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.text import count, one_line
 from pulse_tui.memory.facts import Fact, Facts, Layer, digest_of
@@ -41,7 +41,6 @@ _CONTENT = ("content", "new", "text", "prompt", "summary", "title", "subject", "
 """The names of the arguments in which tools take what they store."""
 _EMPTY_FILE = hashlib.sha256().hexdigest()
 _MOST_NEEDLES = 16
-WITH_SUB_RUNS = "SELECT id FROM conversations WHERE id = ?1 OR parent = ?1"
 _IN = "IN (SELECT value FROM json_each(?))"
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 _PROMPTED = """SELECT conversations.id, system || ' ' || replace(standing, '\\n', ' ') AS prompted
