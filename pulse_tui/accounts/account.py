@@ -30,7 +30,9 @@ def oauth_client(settings: AccountSettings, service: Service, client_secret: str
     """The account's own settings, with its preset's wherever it gives none."""
     own = settings.oauth
     if own is None:
-        raise BadInput("This account has a password, and no sign-in.")
+        raise BadInput(
+            "This account has a password, and no sign-in.", "Give the password again with: pulse accounts login NAME"
+        )
     usual = settings.provider.oauth if settings.provider else None
     scopes = own.scopes or (usual.scopes if usual else ())
     if service == "graph":

@@ -59,14 +59,18 @@ async def fit_picture(name: str, data: bytes) -> FittedPicture:
     from pulse_tui.documents.child_process import ChildProcess, Stopped
 
     if len(data) > LARGEST_PICTURE:
-        raise UnusablePicture(f"{name} is over {file_size(LARGEST_PICTURE)}, the limit for a picture.")
+        raise UnusablePicture(
+            f"{name} is over {file_size(LARGEST_PICTURE)}, the limit for a picture.", "Scale it down."
+        )
     if not _SIGNATURE.match(data):
         raise UnusablePicture(f"{name} is {'not a picture of a known kind' if data else 'empty'}.", _KINDS)
     try:
         async with ChildProcess(FITTING_SECONDS) as child:
             return await child.run(fitted, name, data)
     except Stopped as error:
-        raise UnusablePicture(f"{name} could not be read: {error.message}.") from error
+        raise UnusablePicture(
+            f"{name} could not be read: {error.message}.", "Save it again, or scale it down."
+        ) from error
 
 
 def fitted(name: str, data: bytes) -> FittedPicture:

@@ -12,7 +12,7 @@ from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import Message, Native, Role, ToolCall
 from pulse_tui.search.keywords import IS_TURN, TURNS, KeywordIndex
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import Row, moment
+from pulse_tui.store.driver import IN_LIST, Row, moment
 
 IS_OUTSIDE = "(role != 'user' OR speaker != '') AND outside != '[]'"
 """Of a message joined with its conversation."""
@@ -216,7 +216,7 @@ class Transcript:
     async def any_outside(self, turns: Sequence[int]) -> bool:
         """Whether any of them is from a marked conversation, and is not what the person typed there."""
         sql = f"""SELECT 1 FROM messages JOIN conversations ON conversations.id = conversation
-                  WHERE {IS_OUTSIDE} AND messages.id IN (SELECT value FROM json_each(?))"""
+                  WHERE {IS_OUTSIDE} AND messages.id {IN_LIST}"""
         return bool(await self._db.one(sql, list(turns)))
 
     async def typed_lately(self, limit: int) -> list[str]:

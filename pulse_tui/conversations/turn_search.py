@@ -52,11 +52,11 @@ class TurnSearch:
         self._vectors = vectors
 
     async def read(self, query: str, now: datetime, zone: tzinfo) -> Question:
-        periods, topic = named_in(query := query[:4000], now, zone)
+        query = query[:4000]
+        periods, topic = named_in(query, now, zone)
         speakers = set()
-        for name in await self._db.column(
-            "SELECT name FROM speakers WHERE instr(?, lower(name))", query.lower() + query
-        ):
+        mentioned = "SELECT name FROM speakers WHERE instr(?, lower(name))"
+        for name in await self._db.column(mentioned, query.lower() + query):  # SQLite lowers only ASCII
             topic, found = re.subn(rf"(?i)(?<![a-z]){re.escape(name)}(?:['’]s)?(?![a-z])", " ", topic)
             if found:
                 speakers.add(name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -91,7 +90,8 @@ class Days:
     async def card(self, day: date) -> Card:
         zone = self._config().zone
         db = self._db
-        span = tuple(vars(Period.of_days(day, day, zone)).values())
+        period = Period.of_days(day, day, zone)
+        span = (period.start, period.end)
         source = "(SELECT origin FROM conversations WHERE id = conversation) AS origin"
         turns = await db.all(f"SELECT time, role, {source} FROM messages WHERE {_DURING} AND {IS_TURN}", *span)
         steps = await db.all(f"SELECT time, project, branch, tools, message FROM imported WHERE {_DURING}", *span)
@@ -106,25 +106,23 @@ class Days:
         patrols = await db.value("SELECT count(*) FROM patrol_runs WHERE started_at >= ? AND started_at < ?", *span)
         written = await db.one("SELECT basis, model, output FROM narratives WHERE day = ?", str(day))
         said = [step for step in steps if step["message"]]
+        imported_tokens = await db.value(f"SELECT total(tokens) FROM ({replies})", *span)
+        own_replies = sum(turn["origin"] == CHAT and turn["role"] != "user" for turn in turns)
         return Card(
-            day,
-            len(turns),
-            sum(turn["role"] == "user" for turn in turns),
-            int(own["tokens"] + await db.value(f"SELECT total(tokens) FROM ({replies})", *span)),
-            _ranked([Origin(turn["origin"]).imported_from or turn["origin"] for turn in turns]),
-            _ranked([PureWindowsPath(step["project"]).name for step in said]),  # it splits at either kind of slash
-            _ranked([step["branch"] for step in said]),
-            _ranked([tool for step in steps for tool in step["tools"].split()]),
-            sorted({moment(row["time"]).astimezone(zone).hour for row in (*turns, *steps)}),
-            OwnWork(
-                sum(turn["origin"] == CHAT and turn["role"] != "user" for turn in turns),
-                _ranked(done),
-                patrols,
-                own["usd"],
-            ),
-            Story.model_validate(json.loads(written["output"])) if written else None,
-            written["model"] if written else "",
-            bool(written and written["basis"] == basis_of(self._config, len(turns))),
+            day=day,
+            turns=len(turns),
+            typed=sum(turn["role"] == "user" for turn in turns),
+            tokens=int(own["tokens"] + imported_tokens),
+            sources=_ranked([Origin(turn["origin"]).imported_from or turn["origin"] for turn in turns]),
+            # A Windows path splits at either kind of slash.
+            projects=_ranked([PureWindowsPath(step["project"]).name for step in said]),
+            branches=_ranked([step["branch"] for step in said]),
+            tools=_ranked([tool for step in steps for tool in step["tools"].split()]),
+            active_hours=sorted({moment(row["time"]).astimezone(zone).hour for row in (*turns, *steps)}),
+            pulse=OwnWork(own_replies, _ranked(done), patrols, own["usd"]),
+            story=Story.model_validate_json(written["output"]) if written else None,
+            written_by=written["model"] if written else "",
+            story_is_current=bool(written and written["basis"] == basis_of(self._config, len(turns))),
         )
 
     async def retold(self, day: date) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from datetime import date, timedelta, tzinfo
 from itertools import groupby
 
@@ -67,7 +68,7 @@ def calendar_lines(activity: dict[date, int], last: date, weeks: int) -> list[st
             months = f"{months:{2 * column}}{monday:%b} "
 
     def shade(day: date) -> str:
-        return " " if day > last else _SHADES[-(-4 * activity.get(day, 0) // most)]
+        return " " if day > last else _SHADES[math.ceil(4 * activity.get(day, 0) / most)]
 
     rows = (
         f"{mondays[0] + timedelta(n):%a} " + " ".join(shade(monday + timedelta(n)) for monday in mondays)

@@ -20,12 +20,13 @@ from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import count, estimate_tokens, excerpt
 from pulse_tui.diary.cards import Days, Story, basis_of
-from pulse_tui.diary.patterns import DAYS, OBSERVATIONS, Patterns, Quote
+from pulse_tui.diary.patterns import Patterns, Quote, are_enough
 from pulse_tui.memory.attempts import Attempts
-from pulse_tui.memory.consolidation import Inferred, known_and_rejected, stage
+from pulse_tui.memory.consolidation import Inferred, known_and_rejected, suggest_inferred
 from pulse_tui.memory.reader import Reader
 from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import IN_LIST
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
 from pulse_tui.timing.periods import Period
@@ -144,20 +145,17 @@ class Narrator:
         async with self._db.transaction():
             if not set(material.turns) <= set((await self._material(day)).turns):
                 return 0  # part of it was forgotten meanwhile
-            row = (
+            await self._db.write(
+                "INSERT OR REPLACE INTO narratives VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                 str(day),
                 basis_of(self._config, len(material.turns)),
                 self._reader.models("extract")[0],
                 material.turns,
-            )
-            await self._db.write(
-                "INSERT OR REPLACE INTO narratives VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                *row,
                 material.text,
                 reading.model_dump(),
             )
             await self._db.emit(EventKind.MEMORY_DIARY, day=str(day))
-            return await stage(
+            return await suggest_inferred(
                 self._db,
                 reading.facts,
                 source_of_day(day),
@@ -170,14 +168,8 @@ class Narrator:
         seen = await self._patterns.observed(
             [each for output in outputs for each in DayReading.model_validate_json(output).observations[:4]]
         )
-        imported = await self._db.one(
-            "SELECT 1 FROM imported WHERE message IN (SELECT value FROM json_each(?))", [each.turn for each in seen]
-        )
-        if (
-            len(seen) < OBSERVATIONS
-            or len({each.day for each in seen}) < DAYS
-            or (imported and await self.unconsented())
-        ):
+        imported = await self._db.one(f"SELECT 1 FROM imported WHERE message {IN_LIST}", [each.turn for each in seen])
+        if not are_enough(seen) or (imported and await self.unconsented()):
             return 0
         known = await self._patterns.all(None)
         case = {
@@ -212,9 +204,8 @@ class Narrator:
         for day in await self.unwritten(yesterday, RECENT_DAYS, FEWEST_TURNS):
             await attempts.make(str(day), partial(story, day))
         newest = await self._db.value("SELECT max(id) FROM narratives")
-        if newest != memo.get("searched") and await attempts.make(
-            f"The search for patterns after story {newest}", patterns
-        ):
+        search = f"The search for patterns after story {newest}"
+        if newest != memo.get("searched") and await attempts.make(search, patterns):
             memo["searched"] = newest
         return attempts.report(memo)
 
@@ -232,7 +223,7 @@ class Narrator:
         period = Period.of_days(day, day, self._config().zone)
         sql = f"SELECT id, role, text, run FROM messages WHERE time >= ? AND time < ? AND {IS_TURN} ORDER BY time, id"
         if not (turns := await self._db.all(sql, period.start, period.end)):
-            raise BadInput(f"Nothing was said on {day}.")
+            raise BadInput(f"Nothing was said on {day}.", "Name a day on which you used Pulse.")
         own = [turn for turn in turns if turn["role"] == "user"]
         following = [turn["role"] for turn in turns[1:]] + ["user"]
         answers = [

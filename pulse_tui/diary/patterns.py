@@ -13,8 +13,8 @@ from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput
 from pulse_tui.core.events import EventKind
-from pulse_tui.memory.facts import Draft, Facts, checked, digest_of
-from pulse_tui.search.keywords import IS_TURN, terms_of
+from pulse_tui.memory.facts import Draft, Facts, are_alike, checked
+from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
 
@@ -45,6 +45,11 @@ class Pattern:
     status: str
     """hypothesis, confirmed or rejected."""
     fact: int | None
+
+
+def are_enough(observations: Sequence[Observation]) -> bool:
+    """To bear a pattern out."""
+    return len(observations) >= OBSERVATIONS and len({each.day for each in observations}) >= DAYS
 
 
 def _pattern(row: Row) -> Pattern:
@@ -81,18 +86,16 @@ class Patterns:
         """One that is like an earlier one, even a rejected one, comes back as that one."""
         text = checked(text)
         support = await self.observed(evidence)
-        if len(support) < OBSERVATIONS or len({each.day for each in support}) < DAYS:
+        if not are_enough(support):
             days = len({each.day for each in support})
             needs = f"A pattern needs {OBSERVATIONS} quotations from the person's turns on {DAYS} days"
             raise BadInput(f"{needs}; {len(support)} were found word for word, on {days}.")
-        words = set(terms_of(text))
         turns = {each.turn for each in support}
         async with self._db.transaction():
-            if await self._db.one("SELECT 1 FROM tombstones WHERE digest = ?", digest_of(text)):
+            if await Facts(self._db).was_forgotten(text):
                 raise BadInput("The person has had this forgotten.")
             for earlier in await self.all(None):
-                theirs = set(terms_of(earlier.text))
-                if len(words & theirs) > 0.7 * len(words | theirs) or turns <= {each.turn for each in earlier.evidence}:
+                if are_alike(text, earlier.text) or turns <= {each.turn for each in earlier.evidence}:
                     return earlier
             everything = [*support, *await self.observed(against, against=True)]
             columns = {"turns": [each.turn for each in everything], "evidence": [vars(each) for each in everything]}

@@ -9,7 +9,7 @@ from datetime import tzinfo
 from typing import Any
 
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.importers.records import Item, Record, blocks_of, seconds_or_none, text_of
+from pulse_tui.importers.records import Item, Record, blocks_of, seconds_or_none, text_of, tools_of
 
 _INJECTED = re.compile(
     r"<(system-reminder|ide_\w+|local-command-\w+|bash-(?:stdout|stderr|input)|command-message|user-prompt-submit-hook"
@@ -51,7 +51,8 @@ class ClaudeCode:
             raise ValueError("its message is not an object")
         for field in ("sessionId", "cwd", "gitBranch"):
             state[field] = str(line.get(field) or state.get(field, ""))
-        time = state["time"] = seconds_or_none(line.get("timestamp")) or state.get("time")
+        time = seconds_or_none(line.get("timestamp")) or state.get("time")
+        state["time"] = time
         key = str(line.get("uuid") or json.dumps([line.get("timestamp") or state["line"], message]))
         record = Record(key, state["sessionId"] or state["file"], kind, "", time, line.get("uuid") and key)
         record.project = state["cwd"]
@@ -84,7 +85,7 @@ def _fill_reply(record: Record, message: JsonObject, *, seen: bool) -> None:
     content = message.get("content")
     usage = message.get("usage")
     record.text = text_of(content).strip() if seen and message.get("model") != "<synthetic>" else ""
-    record.tools = tuple(str(block.get("name")) for block in blocks_of(content) if block.get("type") == "tool_use")
+    record.tools = tools_of(content)
     record.reply = str(message.get("id") or "")
     if isinstance(usage, dict):
         record.tokens = sum(used for name in _USAGE if isinstance(used := usage.get(name), int))

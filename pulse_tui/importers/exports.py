@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from pulse_tui.core.messages import JsonObject
-from pulse_tui.importers.records import Item, Record, Unreadable, blocks_of, seconds_or_none, text_of
+from pulse_tui.importers.records import Item, Record, Unreadable, seconds_or_none, text_of, tools_of
 
 _WRAPPED = re.compile(rb'"conversations"\s*:\s*\[')
 _CITATION = re.compile("\ue200.*?\ue201")
@@ -116,9 +116,7 @@ def _claude(chat: JsonObject) -> Iterator[Record]:
     timed.sort(key=lambda pair: (pair[0] or 0, pair[1]["sender"] != "human"))
     for number, (time, message) in enumerate(timed):
         text = (text_of(message.get("content")) or message.get("text") or "").strip()
-        tools = tuple(
-            str(block.get("name")) for block in blocks_of(message.get("content")) if block.get("type") == "tool_use"
-        )
+        tools = tools_of(message.get("content"))
         role = "user" if message["sender"] == "human" else "assistant"
         own_id = str(message.get("uuid") or number)
         if text or tools:

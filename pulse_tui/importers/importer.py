@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -48,7 +49,7 @@ def usual_places() -> list[Path]:
 def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         if not path.exists():
-            raise BadInput(f"{path} does not exist.")
+            raise BadInput(f"{path} does not exist.", "Check its name and its folder.")
         return [path]
     names = (Path(folder, name) for folder, _, names in os.walk(path) for name in names if not name.startswith("._"))
     return sorted(each for each in names if each.suffix.lower() in (".jsonl", ".zip") or _EXPORT.fullmatch(each.name))
@@ -61,6 +62,7 @@ class Importer:
         self._dry_run = dry_run
         self._writer = Writer(db, redact, dry_run=dry_run)
         self._advance: Callable[[int], None] = lambda position: None
+        """Is told how far the present file has been read."""
 
     async def read(self, paths: Sequence[Path], progress: Progress = lambda done, total: None) -> Tally:
         """A file that is named must be readable. In a folder, one that is not is reported and the rest are read."""
@@ -70,12 +72,20 @@ class Importer:
         sizes = [os.lstat(file).st_size for file in files]
         done = 0
         total = sum(sizes)
+
+        def advance(before: int, size: int, position: int) -> None:
+            progress(before + min(position, size), total)
+
         for file, size in zip(files, sizes, strict=True):
-            self._advance = lambda position, before=done, most=size: progress(before + min(position, most), total)  # type: ignore[misc]
+            self._advance = partial(advance, done, size)
             try:
                 await self._file(file, growing=False)
             except (BadInput, OSError) as error:
-                refusal = error if isinstance(error, BadInput) else BadInput(f"Cannot read {describe(error)}.")
+                refusal = (
+                    error
+                    if isinstance(error, BadInput)
+                    else BadInput(f"Cannot read {describe(error)}.", "Check its permissions.")
+                )
                 if file in paths and len(files) == 1:
                     raise refusal from None
                 self._writer.tally.note(refusal.message)
@@ -143,10 +153,14 @@ class Importer:
             with zipfile.ZipFile(file) as archive:
                 if not (members := [each for each in archive.infolist() if _EXPORT.fullmatch(each.filename)]):
                     raise BadInput(f"{path} holds no conversations.json.", _KNOWN)
-                size, packed = (sum(getattr(each, name) for each in members) for name in ("file_size", "compress_size"))
+                size = sum(each.file_size for each in members)
+                packed = sum(each.compress_size for each in members)
                 if size > min(LARGEST_UNPACKED, max(200 * packed, 50_000_000)):
                     limit = f"{file_size(LARGEST_UNPACKED)}, or 200 times its packed size"
-                    raise BadInput(f"{path} would unpack to {file_size(size)}; the limit is {limit}.")
+                    raise BadInput(
+                        f"{path} would unpack to {file_size(size)}; the limit is {limit}.",
+                        "Unpack it yourself, and import its conversations.json.",
+                    )
                 for member in members:
                     with archive.open(member) as inner:
                         await self._export(inner, f"{path}/{member.filename}", changed)
@@ -178,7 +192,7 @@ def _needs_converting(head: bytes) -> bool:
 
 def _refusal(path: Path, head: bytes) -> BadInput:
     if not head.strip():
-        return BadInput(f"{path} is empty.")
+        return BadInput(f"{path} is empty.", "Export it again.")
     if head.lstrip().startswith(b"[") and re.search(rb'"(speaker|session|sessionId)"\s*:', head):
         return BadInput(f"{path} is one JSON list, and Pulse needs a record on each line.", "Convert it: jq -c '.[]'")
     return UnknownFormat(path)

@@ -74,7 +74,9 @@ def batches(
     file.seek(cursor.position)
     while line := file.readline(LONGEST_LINE):
         if not line.strip(b" \t\r\n\x1a\0\xef\xbb\xbf"):
-            state["line"] = state.get("line", 0) + (line.endswith(b"\n") and not state.pop("unended", False))
+            # A line end may only finish a line that was counted already, before it had one.
+            if line.endswith(b"\n") and not state.pop("unended", False):
+                state["line"] = state.get("line", 0) + 1
             cursor.position = file.tell()
             continue
         where = state.get("line", 0) + 1
@@ -88,7 +90,8 @@ def batches(
             parsed = _parsed(line)
         except (ValueError, RecursionError) as error:
             why = "it is not valid JSON" if isinstance(error, json.JSONDecodeError | RecursionError) else str(error)
-            items += [Unreadable(f"{name}, line {where}", why)] if ended or not growing else []
+            if ended or not growing:
+                items.append(Unreadable(f"{name}, line {where}", why))
             if not ended:
                 break
             parsed = None

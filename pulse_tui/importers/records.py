@@ -103,3 +103,7 @@ def text_of(content: Any) -> str:
         block for block in blocks_of(content) if str(block.get("type") or block.get("content_type")).lower() in kinds
     )
     return "\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))
+
+
+def tools_of(content: Any) -> tuple[str, ...]:
+    return tuple(str(block.get("name")) for block in blocks_of(content) if block.get("type") == "tool_use")

@@ -33,9 +33,15 @@ _TOKEN_STARTS = (
     "asia",
     "aiza",
     "hf_",
+    "npm_",
+    "nvapi-",
+    "pypi-",
+    "xai-",
+    "eyj",
+    ":aa",
 )
 _SIGNS = (
-    ((*_TOKEN_STARTS, "npm_", "nvapi-", "pypi-", "xai-", "eyj", ":aa"), _TOKENS, REDACTED),
+    (_TOKEN_STARTS, _TOKENS, REDACTED),
     (("passw", "secret", "token", "key"), _ASSIGNED, rf"\1{REDACTED}"),
     (("bearer ", "basic "), _BEARER, rf"\1{REDACTED}"),
     (("://",), _LOGIN, rf"\1{REDACTED}"),

@@ -107,14 +107,18 @@ class Writer:
     async def _store(self, source: str, fresh: list[tuple[bytes, Record]], default_time: float) -> None:
         last = await self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
         sessions: dict[str, _Session] = {}
+        texts: dict[int, str] = {}
         turns = []
         details = []
         for key, each in fresh:
             time = default_time if each.time is None else each.time
-            session = sessions[each.session] = sessions.get(each.session) or await self._session(source, each, time)
+            if each.session not in sessions:
+                sessions[each.session] = await self._session(source, each, time)
+            session = sessions[each.session]
             if each.text:
-                last = last + 1
-                session.position = session.position + 1
+                last += 1
+                session.position += 1
+                texts[last] = each.text
                 turns.append((last, session.id, session.position, each.role, each.text, time, each.speaker, each.id))
             if not session.titled and (each.title or (each.text and each.role == "user")):
                 session.titled = True
@@ -125,10 +129,9 @@ class Writer:
         columns = "id, conversation, position, role, text, time, speaker, source_id"
         await self._db.write_many(f"INSERT INTO messages ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", turns)
         await self._db.write_many("INSERT INTO imported VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", details)
-        await self._db.write_many(
-            "INSERT OR IGNORE INTO speakers VALUES (?)", {(turn[6],) for turn in turns if turn[6]}
-        )
-        await KeywordIndex(self._db, TURNS).add((turn[0], turn[4]) for turn in turns)
+        speakers = {(each.speaker,) for _, each in fresh if each.text and each.speaker}
+        await self._db.write_many("INSERT OR IGNORE INTO speakers VALUES (?)", speakers)
+        await KeywordIndex(self._db, TURNS).add(texts.items())
         await self._db.emit(EventKind.MEMORY_IMPORTED, source=source, turns=len(turns))
 
     async def _session(self, source: str, record: Record, time: float) -> _Session:

@@ -59,13 +59,15 @@ class Reflection(BaseModel):
     changes: list[Proposal] = []
 
 
-async def stage(db: Database, inferred: list[Inferred], source: str, evidence: list[int], *, outside: bool) -> int:
+async def suggest_inferred(
+    db: Database, inferred: list[Inferred], source: str, evidence: list[int], *, outside: bool
+) -> int:
     """Put confident inferences that cite one of the person's own turns in the inbox. Returns how many are new."""
     facts = Facts(db)
     staged = 0
     for each in inferred:
         if each.confidence >= CONFIDENT and each.message in evidence and 0 < len(each.text.strip()) <= LONGEST:
-            newest = await db.value("SELECT max(id) FROM facts") or 0
+            newest = await facts.last_id()
             category = each.category if each.category in get_args(Category) else "other"
             fact = await facts.suggest(
                 Draft(each.text, source, category=category, message=each.message, outside=outside)
@@ -113,9 +115,8 @@ class Consolidation:
                 await attempts.make(f"Memory {fact.id}", partial(self._compare, fact.id, caller))
             sql = "SELECT time, good, note FROM feedback WHERE time > ? AND note != '' ORDER BY time DESC LIMIT 30"
             notes = await self._db.all(sql, memo.get("reflected", 0))
-            if notes[1:] and await attempts.make(
-                f"Reflecting on {len(notes)} notes", partial(self._reflect, notes, caller)
-            ):
+            reflect = partial(self._reflect, notes, caller)
+            if len(notes) > 1 and await attempts.make(f"Reflecting on {len(notes)} notes", reflect):
                 memo["reflected"] = notes[0]["time"]
         return attempts.report(memo, *await self._promote())
 
@@ -145,7 +146,9 @@ class Consolidation:
                 "conversations", conversation, consolidated=turns[-1]["id"] if len(turns) == MOST_TURNS else last
             )
             own = [turn["id"] for turn in turns if turn["role"] == "user"]
-            staged = await stage(self._db, reading.facts, "inferred from chat", own, outside=chat["outside"] != "[]")
+            staged = await suggest_inferred(
+                self._db, reading.facts, "inferred from chat", own, outside=chat["outside"] != "[]"
+            )
         return f"Read conversation {conversation}: {count(staged, 'suggestion')}."
 
     async def _reflect(self, notes: list[Row], caller: Caller) -> str:

@@ -14,6 +14,7 @@ from pulse_tui.memory.facts import Fact, Facts, Layer, Standing
 from pulse_tui.memory.reader import Reader, task
 from pulse_tui.memory.search import Search
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import IN_LIST
 
 MOST_COMPARED = 24
 SUSPICIOUS = 0.45
@@ -67,7 +68,7 @@ class Contradictions:
     async def _apply(self, fact: Fact, verdict: Comparison, rivals: dict[int, str]) -> Fact:
         async with self._db.transaction():
             active = await self._db.column(
-                "SELECT id FROM facts WHERE status = 'active' AND id IN (SELECT value FROM json_each(?))",
+                f"SELECT id FROM facts WHERE status = 'active' AND id {IN_LIST}",
                 [fact.id, *rivals],
             )
             if fact.id not in active:  # the person changed it while the model was thinking

@@ -7,6 +7,7 @@ from collections import defaultdict
 from pulse_tui.memory.facts import Fact, Facts
 from pulse_tui.search.keywords import VAGUE_WORDS, any_of, terms_of
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import IN_LIST
 
 CLOSE = 0.7
 """A cosine from here up is a full match."""
@@ -25,7 +26,7 @@ async def relevant_facts(
         for fact in await db.column("SELECT rowid FROM fact_index WHERE fact_index MATCH ?", any_of([term])):
             shared[fact] += _weight(term)
     near = {fact: _closeness(cosine, floor) for fact, cosine in cosines.items() if cosine >= floor}
-    rest = f"WHERE id IN (SELECT value FROM json_each(?)) AND {where}"
+    rest = f"WHERE id {IN_LIST} AND {where}"
     found = []
     for fact in await Facts(db).select(rest, [*shared, *near], *arguments):
         by_words = _cover(shared[fact.id], terms, fact)

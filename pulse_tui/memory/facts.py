@@ -17,7 +17,7 @@ from pulse_tui.core.text import well_formed
 from pulse_tui.memory.topics import Topic, names_a_secret, topic_of
 from pulse_tui.search.keywords import FACTS, KeywordIndex, terms_of
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import Row, moment, optional_moment
+from pulse_tui.store.driver import IN_LIST, Row, moment, optional_moment
 from pulse_tui.timing.periods import Period
 
 LONGEST = 2000
@@ -102,6 +102,13 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(" ".join(plain.split()).encode()).hexdigest()[:32]
 
 
+def are_alike(one: str, other: str) -> bool:
+    """Whether they share most of their telling words."""
+    words = set(terms_of(one))
+    other_words = set(terms_of(other))
+    return len(words & other_words) > 0.7 * len(words | other_words)
+
+
 def fact_of(row: Row) -> Fact:
     parsed: Row = {
         "layer": Layer(row["layer"]),
@@ -119,13 +126,13 @@ def fact_of(row: Row) -> Fact:
 
 def checked(text: str) -> str:
     if not text.strip():
-        raise BadInput("A memory cannot be empty.")
+        raise BadInput("A memory cannot be empty.", "Say what to remember.")
     if len(text.strip()) > LONGEST:
         raise BadInput(f"That memory has {len(text):,} characters, and the limit is {LONGEST:,}.", "Split it up.")
     return text.strip()
 
 
-def _sorted(draft: Draft) -> dict[str, object]:
+def _topic_and_privacy(draft: Draft) -> dict[str, object]:
     if draft.layer is not Layer.ARCHIVAL:
         return {"topic": Topic.OTHER, "private": draft.private}
     is_secret = names_a_secret(draft.text) and not draft.pinned
@@ -157,13 +164,13 @@ class Facts:
         return await self.select("WHERE layer NOT IN ('operational', 'recall') ORDER BY id")
 
     async def among(self, ids: Sequence[int]) -> list[Fact]:
-        return await self.select("WHERE id IN (SELECT value FROM json_each(?))", list(ids))
+        return await self.select(f"WHERE id {IN_LIST}", list(ids))
 
     async def with_digests(self, digests: Iterable[str]) -> list[Fact]:
-        return await self.select("WHERE digest IN (SELECT value FROM json_each(?)) ORDER BY id", list(digests))
+        return await self.select(f"WHERE digest {IN_LIST} ORDER BY id", list(digests))
 
     async def ended_among(self, ids: Sequence[str]) -> list[Fact]:
-        among = "CAST(id AS TEXT) IN (SELECT value FROM json_each(?))"
+        among = f"CAST(id AS TEXT) {IN_LIST}"
         return await self.select(f"WHERE {among} AND status != 'active'", ids)
 
     async def replaced_by(self, fact: Fact) -> list[Fact]:
@@ -197,7 +204,11 @@ class Facts:
                 return await self.confirm(known.id, outside=draft.outside)
             if not draft.outside and (waiting := await self._same(draft, Standing.INBOX)):
                 return await self._change(
-                    waiting.id, "kept", status=Standing.ACTIVE, outside=False, confirmed_at=self._db.clock.now()
+                    waiting.id,
+                    EventKind.MEMORY_KEPT,
+                    status=Standing.ACTIVE,
+                    outside=False,
+                    confirmed_at=self._db.clock.now(),
                 )
             return await self.insert(draft, Standing.ACTIVE)
 
@@ -205,14 +216,15 @@ class Facts:
         """Put a fact in the inbox. One that is known, or was rejected, comes back as it is; a forgotten one as None."""
         draft = replace(draft, text=checked(draft.text))
         async with self._db.transaction():
-            if await self._db.one("SELECT 1 FROM tombstones WHERE digest = ?", digest_of(draft.text)):
+            if await self.was_forgotten(draft.text):
                 return None
-            words = set(terms_of(draft.text))
             for earlier in await self.select("WHERE status = 'rejected'"):
-                theirs = set(terms_of(earlier.text))
-                if len(words & theirs) > 0.7 * len(words | theirs):
+                if are_alike(draft.text, earlier.text):
                     return earlier
             return await self._same(draft, *Standing) or await self.insert(draft, Standing.INBOX)
+
+    async def was_forgotten(self, text: str) -> bool:
+        return bool(await self._db.one("SELECT 1 FROM tombstones WHERE digest = ?", digest_of(text)))
 
     async def confirm(self, fact: int, *, outside: bool = False) -> Fact:
         """Outside content cannot strengthen what the person said."""
@@ -221,7 +233,9 @@ class Facts:
             return known
         now = self._db.clock.now()
         times = known.confirmations + 1
-        return await self._change(fact, "confirmed", confirmed_at=now, confirmations=times, outside=outside)
+        return await self._change(
+            fact, EventKind.MEMORY_CONFIRMED, confirmed_at=now, confirmations=times, outside=outside
+        )
 
     async def keep(self, fact: int) -> Fact:
         """Accept a suggestion. A fact that was put away comes back as a new row, so its past stays as it was."""
@@ -231,7 +245,7 @@ class Facts:
             if new.id != fact:
                 await self._change(
                     fact,
-                    "kept",
+                    EventKind.MEMORY_KEPT,
                     replaced_by=new.id,
                     status=Standing.REJECTED if old.status is Standing.INBOX else old.status,
                 )
@@ -240,12 +254,14 @@ class Facts:
     async def reject(self, fact: int) -> Fact:
         async with self._db.transaction():
             await self._expect(fact, Standing.INBOX)
-            return await self._change(fact, "rejected", status=Standing.REJECTED, closed_at=self._db.clock.now())
+            return await self._change(
+                fact, EventKind.MEMORY_REJECTED, status=Standing.REJECTED, closed_at=self._db.clock.now()
+            )
 
     async def archive(self, fact: int) -> Fact:
         async with self._db.transaction():
             await self._expect(fact, Standing.ACTIVE)
-            return await self._close(fact, "archived", status=Standing.ARCHIVED)
+            return await self._close(fact, EventKind.MEMORY_ARCHIVED, status=Standing.ARCHIVED)
 
     async def edit(self, fact: int, text: str, source: str, message: int | None = None) -> Fact:
         """A new row takes over, and the old one stays as history. Editing a suggestion keeps it."""
@@ -254,7 +270,7 @@ class Facts:
             if old.status is Standing.INBOX:  # it never held, so it must not show in searches of the past
                 await self.reject(fact)
             else:
-                await self._close(fact, "closed", status=Standing.CLOSED)
+                await self._close(fact, EventKind.MEMORY_CLOSED, status=Standing.CLOSED)
             new = await self.save(replace(old.reworded(text, source), message=message))
             await self._db.update("facts", fact, replaced_by=new.id)
             return new
@@ -264,25 +280,30 @@ class Facts:
             found = await self._expect_lasting(fact)
             if pinned and found.private:
                 raise BadInput(f"Memory {fact} is private.", f"To pin it, first run: pulse memory private {fact} --off")
-            return await self._change(fact, "marked", pinned=pinned)
+            return await self._change(fact, EventKind.MEMORY_MARKED, pinned=pinned)
 
     async def set_private(self, fact: int, private: bool) -> Fact:
         async with self._db.transaction():
             found = await self._expect_lasting(fact)
-            return await self._change(fact, "marked", private=private, pinned=found.pinned and not private)
+            return await self._change(
+                fact, EventKind.MEMORY_MARKED, private=private, pinned=found.pinned and not private
+            )
 
     async def _expect_lasting(self, fact: int) -> Fact:
         found = await self._expect(fact, Standing.ACTIVE)
         if found.layer is Layer.CORE:
             raise BadInput(f"Memory {fact} is in core memory, which is always sent.", "Edit or remove it there.")
         if found.layer not in (Layer.ARCHIVAL, Layer.WORKSPACE) or found.outside:
-            raise BadInput(f"Memory {fact} is not something that you said or kept, so it cannot be marked.")
+            raise BadInput(
+                f"Memory {fact} is not something that you said or kept, so it cannot be marked.",
+                "Add it in your own words with: pulse memory add",
+            )
         return found
 
     async def sort_older(self) -> None:
         """Give a topic to each fact that an earlier release saved."""
         if unsorted := await self.select("WHERE topic = ''"):
-            rows = [(*_sorted(fact).values(), fact.id) for fact in unsorted]
+            rows = [(*_topic_and_privacy(fact).values(), fact.id) for fact in unsorted]
             await self._db.write_many("UPDATE facts SET topic = ?, private = ? WHERE id = ?", rows)
 
     async def last_id(self) -> int:
@@ -290,7 +311,7 @@ class Facts:
 
     async def reopen(self, fact: int) -> None:
         """As if it had never been closed or archived."""
-        await self._change(fact, "kept", status=Standing.ACTIVE, closed_at=None, replaced_by=None)
+        await self._change(fact, EventKind.MEMORY_KEPT, status=Standing.ACTIVE, closed_at=None, replaced_by=None)
 
     async def supersede(self, old: int, new: int | None) -> None:
         await self._close(old, "closed", status=Standing.CLOSED, replaced_by=new)
@@ -320,8 +341,11 @@ class Facts:
     async def _expect(self, fact: int, *wanted: Standing) -> Fact:
         found = await self.get(fact)
         if found.status not in wanted:
-            hint = f"Memory {found.replaced_by} replaced it." if found.replaced_by else ""
-            raise BadInput(f"Memory {fact} is {'in the inbox' if found.status == 'inbox' else found.status}.", hint)
+            standing = "in the inbox" if found.status is Standing.INBOX else found.status
+            hint = f"See it with: pulse memory show {fact}"
+            if found.replaced_by:
+                hint = f"Memory {found.replaced_by} replaced it. Use that one."
+            raise BadInput(f"Memory {fact} is {standing}.", hint)
         return found
 
     async def _same(self, draft: Draft, *statuses: Standing) -> Fact | None:
@@ -341,20 +365,22 @@ class Facts:
             "confirmed_at": now,
         }
         async with self._db.transaction():
-            row = await self._db.insert("facts", status=status, **vars(draft) | _sorted(draft) | derived | columns)
+            row = await self._db.insert(
+                "facts", status=status, **vars(draft) | _topic_and_privacy(draft) | derived | columns
+            )
             await self._index.add([(row, draft.text)])
             await self._db.emit(
                 EventKind.MEMORY_SUGGESTED if status is Standing.INBOX else EventKind.MEMORY_SAVED, fact=row
             )
             return await self.get(row)
 
-    async def _close(self, fact: int, verb: str, **columns: object) -> Fact:
+    async def _close(self, fact: int, event: EventKind, **columns: object) -> Fact:
         async with self._db.transaction():
             await self._db.write("UPDATE facts SET conflicts_with = NULL WHERE ? IN (id, conflicts_with)", fact)
-            return await self._change(fact, verb, closed_at=self._db.clock.now(), **columns)
+            return await self._change(fact, event, closed_at=self._db.clock.now(), **columns)
 
-    async def _change(self, fact: int, verb: str, **columns: object) -> Fact:
+    async def _change(self, fact: int, event: EventKind, **columns: object) -> Fact:
         async with self._db.transaction():
             await self._db.update("facts", fact, **columns)
-            await self._db.emit(EventKind(f"memory.{verb}"), fact=fact)
+            await self._db.emit(event, fact=fact)
             return await self.get(fact)

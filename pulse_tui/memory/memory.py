@@ -101,7 +101,11 @@ class Memory:
     async def provenance(self, fact: int) -> Provenance:
         found = await self.facts.get(fact)
         turn = await self._db.one("SELECT text, time, conversation FROM messages WHERE id = ?", found.message)
-        said, when, where = (turn["text"], moment(turn["time"]), turn["conversation"]) if turn else ("", None, None)
         return Provenance(
-            found, found.strength(self._db.clock.now()), said, when, where, await self.facts.lineage(fact)
+            fact=found,
+            strength=found.strength(self._db.clock.now()),
+            said=turn["text"] if turn else "",
+            said_at=moment(turn["time"]) if turn else None,
+            conversation=turn["conversation"] if turn else None,
+            history=await self.facts.lineage(fact),
         )

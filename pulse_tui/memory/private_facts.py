@@ -9,6 +9,7 @@ from pulse_tui.conversations.records import WITH_SUB_RUNS
 from pulse_tui.memory.facts import Fact, Facts
 from pulse_tui.search.keywords import VAGUE_WORDS, terms_of
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import IN_LIST
 
 if TYPE_CHECKING:
     from pulse_tui.memory.search import Hit
@@ -34,8 +35,8 @@ async def used_any_pack(db: Database, conversation: int, packs: Sequence[str]) -
 
 async def conversations_using(db: Database, packs: Sequence[str]) -> set[int]:
     """All those for which `used_any_pack` holds."""
-    sql = f"""SELECT DISTINCT conversations.id, parent FROM actions JOIN conversations ON conversations.id = conversation
-              WHERE {_OF_A_PACK.format("?")}"""
+    sql = f"""SELECT DISTINCT conversations.id, parent
+              FROM actions JOIN conversations ON conversations.id = conversation WHERE {_OF_A_PACK.format("?")}"""
     rows = await db.all(sql, list(packs)) if packs else []
     return {conversation for row in rows for conversation in (row["id"], row["parent"]) if conversation}
 
@@ -46,9 +47,7 @@ async def without_unasked(db: Database, hits: Sequence[Hit], query: str | None) 
     unasked = [fact for fact in private if query is None or not _asks_for(query, fact)]
     if not unasked:
         return list(hits)
-    said = (
-        "SELECT id FROM messages WHERE run IN (SELECT run FROM messages WHERE id IN (SELECT value FROM json_each(?)))"
-    )
+    said = f"SELECT id FROM messages WHERE run IN (SELECT run FROM messages WHERE id {IN_LIST})"
     turns = set(await db.column(said, [fact.message for fact in unasked]))
     facts = {fact.id for fact in unasked}
     codes = {term for fact in unasked for term in terms_of(fact.text) if _is_code(term)}

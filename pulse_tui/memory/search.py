@@ -18,7 +18,7 @@ from pulse_tui.search.embedder import Embedder, Vector
 from pulse_tui.search.keywords import terms_of
 from pulse_tui.search.vectors import Vectors
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import moment
+from pulse_tui.store.driver import IN_LIST, moment
 from pulse_tui.timing.periods import Period
 
 RECALL_FLOOR = 0.28
@@ -95,7 +95,7 @@ class Search:
             try:
                 await self.vectors.catch_up()
             except PulseError as error:
-                self._failure = (time.monotonic(), f"Searched by keywords only. {error.message}")
+                self._failure = (time.monotonic(), f"Searched by keywords only. {error}")
 
     async def _facts(
         self, terms: list[str], vector: Vector | None, where: str, *arguments: object, floor: float = 0
@@ -112,7 +112,7 @@ class Search:
                         iif(speaker = '', role, speaker) AS who,
                         {IS_OUTSIDE} AS outside
                  FROM messages JOIN conversations ON conversations.id = conversation
-                 WHERE messages.id IN (SELECT value FROM json_each(?))"""
+                 WHERE messages.id {IN_LIST}"""
         scale = 0.75 / max([1, *scores.values()])
         hits = []
         for row in await self._db.all(sql, list(scores)):
@@ -145,7 +145,7 @@ class Search:
             backlog = "Some turns were searched by keywords only; `pulse memory index` or a running Pulse embeds them."
             return (await self.embedder.embed([text]))[0], backlog if large else ""
         except PulseError as error:
-            self._failure = (time.monotonic(), f"Searched by keywords only. {error.message}")
+            self._failure = (time.monotonic(), f"Searched by keywords only. {error}")
             return None, self._failure[1]
 
     async def _meaning_if_ready(self, text: str) -> tuple[Vector | None, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
 from typing import Literal, get_args
@@ -60,9 +60,11 @@ def fits_in_core(lines: Iterable[str]) -> bool:
 
 
 def _with_label(text: str, default: str) -> str:
-    found = _LABEL.match(text)
-    label, rest = (f"[{found[1].upper()}]", text[found.end() :]) if found else (default, text)
-    return f"{label} {' '.join(checked(rest).split())}"
+    label = default
+    if found := _LABEL.match(text):
+        label = f"[{found[1].upper()}]"
+        text = text[found.end() :]
+    return f"{label} {' '.join(checked(text).split())}"
 
 
 def _change(row: Row) -> Change:
@@ -140,9 +142,8 @@ class Soul:
                 await self._current(done.new)
             if done.old:
                 old = await self._facts.get(done.old)
-                restored = (
-                    await self._facts.insert(old.reworded(old.text, old.source), Standing.ACTIVE, compared=True)
-                ).id
+                copy = await self._facts.insert(old.reworded(old.text, old.source), Standing.ACTIVE, compared=True)
+                restored = copy.id
                 # Earlier changes can then be rolled back in their turn.
                 await self._db.write("UPDATE soul_changes SET new = ? WHERE new = ?", restored, done.old)
             if done.new:
@@ -188,9 +189,9 @@ class Soul:
         if change.after:
             label, _, text = change.after.partition(" ")
             category = FIXED if label == "[CORE]" else "other"
-            origin = previous if change.kind == "promotion" else None
-            source, message = (origin.source, origin.message) if origin else (f"soul change {change.id}", None)
-            draft = Draft(text, source, Layer.CORE, holder=change.section, category=category, message=message)
+            draft = Draft(text, f"soul change {change.id}", Layer.CORE, holder=change.section, category=category)
+            if previous and change.kind == "promotion":
+                draft = replace(draft, source=previous.source, message=previous.message)
             new = (await self._facts.insert(draft, Standing.ACTIVE, compared=True)).id
         if previous:
             await self._facts.supersede(previous.id, new)
@@ -216,5 +217,7 @@ class Soul:
         if not (row := await self._db.one("SELECT * FROM soul_changes WHERE id = ?", change)):
             raise NotFound(f"There is no change {change}.", "List them with: pulse soul log")
         if row["status"] != status:
-            raise BadInput(f"Change {change} is {row['status']}, not {status}.")
+            raise BadInput(
+                f"Change {change} is {row['status']}, not {status}.", "See each change's state with: pulse soul log"
+            )
         return _change(row)

@@ -10,6 +10,7 @@ from pulse_tui.memory.private_facts import touched_private_fact, used_any_pack
 from pulse_tui.search.keywords import FACTS, KeywordIndex
 from pulse_tui.search.vectors import erase_vectors
 from pulse_tui.store.database import Database
+from pulse_tui.store.driver import IN_LIST
 
 COMPACTED = "compaction"
 NIGHTLY = "consolidation"
@@ -73,10 +74,8 @@ class Summaries:
 
 async def delete_facts(db: Database, facts: list[int]) -> None:
     async with db.transaction():
-        await db.write("DELETE FROM facts WHERE id IN (SELECT value FROM json_each(?))", facts)
+        await db.write(f"DELETE FROM facts WHERE id {IN_LIST}", facts)
         for column in ("replaced_by", "conflicts_with"):
-            await db.write(
-                f"UPDATE facts SET {column} = NULL WHERE {column} IN (SELECT value FROM json_each(?))", facts
-            )
+            await db.write(f"UPDATE facts SET {column} = NULL WHERE {column} {IN_LIST}", facts)
         await KeywordIndex(db, FACTS).remove(facts)
         await erase_vectors(db, "fact", facts)

@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, Protocol, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import BadInput, PulseError
 
 T = TypeVar("T")
@@ -61,9 +62,7 @@ async def while_guiding(guiding: Awaitable[None], outcome: Awaitable[T]) -> T:
             raise PulseError("The sign-in was cancelled.")
         raise PulseError(f"Nobody signed in within {PATIENCE // 60} minutes.", "Try again.")
     finally:
-        for each in both:
-            each.cancel()
-        await asyncio.gather(*both, return_exceptions=True)
+        await cancel_all(both)
 
 
 class Redirect:

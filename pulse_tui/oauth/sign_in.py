@@ -25,7 +25,9 @@ class _DeviceCode(BaseModel):
 
 async def sign_in_by_browser(client: OAuthClient, purpose: str, guide: SignInGuide) -> Tokens:
     if not client.authorize_url:
-        raise BadInput(f"{client.host} signs in only with a code.")
+        raise BadInput(
+            f"{client.host} signs in only with a code.", "Sign in with a code, or give the account an authorize_url."
+        )
     verifier = secrets.token_urlsafe(48)
     async with Redirect.listening() as redirect:
         returns_to = f"http://{client.redirect_host}:{redirect.port}"

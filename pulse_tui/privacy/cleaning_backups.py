@@ -1,4 +1,4 @@
-"""Planner, in a backup, what has been forgotten since it was made: when it is restored, or to clean it."""
+"""Erasing from a backup what has been forgotten since it was made: when it is restored, or to clean it."""
 
 from __future__ import annotations
 
@@ -74,14 +74,18 @@ async def clean_of(home: Home, clock: Clock, storage_of: StorageOf, plan: Plan, 
 
 async def _clean(home: Home, clock: Clock, storage_of: StorageOf, backup: Path) -> None:
     if any(Path(f"{backup}{suffix}").exists() for suffix in copies.SIDE_FILES):
-        raise PulseError("Another program has it open, or it is unfinished.")
+        raise PulseError(
+            "Another program has it open, or it is unfinished.", "Close that program, or delete the backup."
+        )
     backup = backup.resolve()
     made = backup.stat()
     with copies.drafting(backup) as draft:
         await asyncio.to_thread(restoring.stage, backup, draft)
         await _forget_again(home, clock, storage_of, draft)
         if damage := await asyncio.to_thread(backups.damage_of, draft):
-            raise PulseError(f"The cleaned copy did not verify ({damage}).")
+            raise PulseError(
+                f"The cleaned copy did not verify ({damage}).", "Delete the backup to be rid of what it holds."
+            )
         os.utime(draft, ns=(made.st_atime_ns, made.st_mtime_ns))
         draft.replace(backup)
 

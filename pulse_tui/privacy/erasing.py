@@ -22,10 +22,9 @@ from pulse_tui.search.keywords import FACTS, TURNS, KeywordIndex
 from pulse_tui.search.vectors import erase_vectors
 from pulse_tui.store.blobs import Blobs
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import Row
+from pulse_tui.store.driver import IN_LIST, Row
 from pulse_tui.store.state import State
 
-_IN = "IN (SELECT value FROM json_each(?))"
 _ACTION = {
     "arguments": "{}",
     "title": FORGOTTEN,
@@ -112,7 +111,7 @@ async def erase_rows(db: Database, plan: Plan) -> None:
         await _erase_messages(db, plan)
         await _erase_facts(db, plan)
         await _erase_names(db, plan)
-        await db.write(f"DELETE FROM patrols WHERE id {_IN}", [row["id"] for row in plan.reminders])
+        await db.write(f"DELETE FROM patrols WHERE id {IN_LIST}", [row["id"] for row in plan.reminders])
         await _erase_prompts(db, plan)
         await _erase_copies(db, plan)
         await _erase_versions(db, plan)
@@ -150,9 +149,13 @@ async def _erase_actions(db: Database, plan: Plan) -> None:
         if any(_is_copy(plan, row[column]) for column in (*_ACTION, "source")):
             ids.append(row["id"])
     status = "status = iif(status IN ('pending', 'approved'), 'denied', status)"
-    await db.write(f"UPDATE actions SET {' = ?, '.join(_ACTION)} = ?, {status} WHERE id {_IN}", *_ACTION.values(), ids)
-    await db.write(f"UPDATE actions SET source = ? WHERE source != '' AND id {_IN}", FORGOTTEN, ids)  # it stays marked
-    await db.write(f"UPDATE letters SET text = ? WHERE action {_IN}", FORGOTTEN, ids)
+    await db.write(
+        f"UPDATE actions SET {' = ?, '.join(_ACTION)} = ?, {status} WHERE id {IN_LIST}", *_ACTION.values(), ids
+    )
+    await db.write(
+        f"UPDATE actions SET source = ? WHERE source != '' AND id {IN_LIST}", FORGOTTEN, ids
+    )  # it stays marked
+    await db.write(f"UPDATE letters SET text = ? WHERE action {IN_LIST}", FORGOTTEN, ids)
 
 
 async def _erase_messages(db: Database, plan: Plan) -> None:
@@ -173,21 +176,23 @@ async def _erase_messages(db: Database, plan: Plan) -> None:
     touched = {row["conversation"] for row in plan.messages} | await _erase_context(db, plan)
     chats = sorted(touched | {int(fact.holder) for fact in plan.facts if fact.layer is Layer.RECALL})
     # Thinking blocks no longer fit what precedes them, and a summary or a note may say the same in other words.
-    await db.write(f"UPDATE messages SET native = NULL WHERE native IS NOT NULL AND conversation {_IN}", chats)
-    summaries_and_notes = f"""SELECT id FROM facts WHERE scope = 'conversation' AND CAST(holder AS INTEGER) {_IN}
-        OR scope IN ('run', 'turn') AND CAST(holder AS INTEGER) IN (SELECT id FROM runs WHERE conversation {_IN})"""
+    await db.write(f"UPDATE messages SET native = NULL WHERE native IS NOT NULL AND conversation {IN_LIST}", chats)
+    summaries_and_notes = f"""SELECT id FROM facts WHERE scope = 'conversation' AND CAST(holder AS INTEGER) {IN_LIST}
+        OR scope IN ('run', 'turn') AND CAST(holder AS INTEGER) IN (SELECT id FROM runs WHERE conversation {IN_LIST})"""
     await delete_facts(db, await db.column(summaries_and_notes, chats, chats))
-    await db.write(f"UPDATE conversations SET summarised = 0 WHERE id {_IN}", chats)
+    await db.write(f"UPDATE conversations SET summarised = 0 WHERE id {IN_LIST}", chats)
     first = "(SELECT min(id) FROM messages WHERE conversation = conversations.id AND role = 'user')"
-    await db.write(f"UPDATE conversations SET title = ? WHERE id {_IN} AND {first} {_IN}", FORGOTTEN, chats, ids)
+    await db.write(
+        f"UPDATE conversations SET title = ? WHERE id {IN_LIST} AND {first} {IN_LIST}", FORGOTTEN, chats, ids
+    )
     for table in ("narratives", "patterns"):
-        await db.write(f"DELETE FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(turns) WHERE value {_IN})", ids)
+        await db.write(f"DELETE FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(turns) WHERE value {IN_LIST})", ids)
     await KeywordIndex(db, TURNS).remove(ids)
     await erase_vectors(db, "turn", ids)
-    await db.write(f"DELETE FROM feedback WHERE message {_IN}", ids)
-    await db.write(f"UPDATE facts SET message = NULL WHERE message {_IN}", ids)
-    await db.write(f"DELETE FROM imported WHERE message {_IN}", ids)
-    await db.write(f"DELETE FROM messages WHERE run IS NULL AND id {_IN}", ids)
+    await db.write(f"DELETE FROM feedback WHERE message {IN_LIST}", ids)
+    await db.write(f"UPDATE facts SET message = NULL WHERE message {IN_LIST}", ids)
+    await db.write(f"DELETE FROM imported WHERE message {IN_LIST}", ids)
+    await db.write(f"DELETE FROM messages WHERE run IS NULL AND id {IN_LIST}", ids)
     await db.write("DELETE FROM conversations WHERE id = ?", plan.conversation)
 
 
@@ -225,7 +230,7 @@ def _runs_of(plan: Plan) -> set[int]:
 
 async def _erase_pictures(db: Database, plan: Plan) -> None:
     """Messages have lost theirs by now."""
-    of_runs = f"SELECT action FROM messages WHERE run {_IN}"
+    of_runs = f"SELECT action FROM messages WHERE run {IN_LIST}"
     await db.write(f"UPDATE actions SET pictures = '[]' WHERE id IN ({of_runs})", sorted(_runs_of(plan)))
     await Blobs(db).drop_described(plan.shows)
     await Blobs(db).drop_unused()
@@ -233,12 +238,12 @@ async def _erase_pictures(db: Database, plan: Plan) -> None:
 
 async def _erase_facts(db: Database, plan: Plan) -> None:
     ids = [fact.id for fact in plan.facts]
-    await db.write(f"DELETE FROM soul_changes WHERE old {_IN} OR new {_IN}", ids, ids)
-    await db.write(f"DELETE FROM patterns WHERE fact {_IN}", ids)
+    await db.write(f"DELETE FROM soul_changes WHERE old {IN_LIST} OR new {IN_LIST}", ids, ids)
+    await db.write(f"DELETE FROM patterns WHERE fact {IN_LIST}", ids)
     derived = await db.all("SELECT id, text, holder, source FROM facts WHERE layer IN ('recall', 'operational')")
     copies = [row for row in derived if plan.holds(row["text"])]
     compacted = [row["holder"] for row in copies if row["source"] == COMPACTED]
-    await db.write(f"UPDATE conversations SET summarised = 0 WHERE CAST(id AS TEXT) {_IN}", compacted)
+    await db.write(f"UPDATE conversations SET summarised = 0 WHERE CAST(id AS TEXT) {IN_LIST}", compacted)
     await delete_facts(db, ids + [row["id"] for row in copies])
 
 
@@ -255,11 +260,11 @@ async def _erase_copies(db: Database, plan: Plan) -> None:
     for table, columns in DELETED.items():
         for column in columns:
             copies = await _copies(db, plan, table, column)
-            await db.write(f"DELETE FROM {table} WHERE {column} {_IN}", copies)
+            await db.write(f"DELETE FROM {table} WHERE {column} {IN_LIST}", copies)
     for table, blanks in BLANKED.items():
         for column, blank in blanks.items():
             if copies := await _copies(db, plan, table, column):
-                await db.write(f"UPDATE {table} SET {column} = ? WHERE {column} {_IN}", blank, copies)
+                await db.write(f"UPDATE {table} SET {column} = ? WHERE {column} {IN_LIST}", blank, copies)
     await db.write("DELETE FROM speakers WHERE name NOT IN (SELECT speaker FROM messages)")
     for row in await db.all("SELECT id, memo FROM patrols"):
         if plan.holds(row["memo"]):  # a scheduled prompt's note, or the lines that a watcher last saw
@@ -289,7 +294,7 @@ async def _erase_versions(db: Database, plan: Plan) -> None:
             text = decode(row["content"]) or row["content"].decode(errors="replace")
             if plan.is_in_version(row["path"], row["content"], text):
                 await db.write(f"DELETE FROM {table} WHERE rowid = ?", rowid)
-    await db.write(f"UPDATE snapshots SET title = ? WHERE id {_IN}", FORGOTTEN, plan.snapshots)
+    await db.write(f"UPDATE snapshots SET title = ? WHERE id {IN_LIST}", FORGOTTEN, plan.snapshots)
 
 
 async def _erase_paths(db: Database, plan: Plan) -> None:

@@ -31,7 +31,7 @@ from pulse_tui.privacy.matching import (
 from pulse_tui.privacy.pack_rows import PackRow, StorageOf, rows_holding
 from pulse_tui.search.keywords import VAGUE_WORDS, any_of, terms_of
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import Row
+from pulse_tui.store.driver import IN_LIST, Row
 
 MOST_PREVIEWED = 30
 TELLING = 30
@@ -41,7 +41,6 @@ _CONTENT = ("content", "new", "text", "prompt", "summary", "title", "subject", "
 """The names of the arguments in which tools take what they store."""
 _EMPTY_FILE = hashlib.sha256().hexdigest()
 _MOST_NEEDLES = 16
-_IN = "IN (SELECT value FROM json_each(?))"
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 _PROMPTED = """SELECT conversations.id, system || ' ' || replace(standing, '\\n', ' ') AS prompted
                FROM conversations JOIN prompts ON prompts.id = prompt"""
@@ -173,7 +172,7 @@ class Planner:
     async def _conversation(self, conversation: int) -> Plan:
         await Conversations(self._db).get(conversation)
         whole = await self._db.column(WITH_SUB_RUNS, conversation)
-        messages = await self._db.all(f"SELECT * FROM messages WHERE conversation {_IN}", whole)
+        messages = await self._db.all(f"SELECT * FROM messages WHERE conversation {IN_LIST}", whole)
         facts = [fact for each in whole for fact in await self._facts.of_conversation(each)]
         typed = [row["text"] for row in messages if row["role"] == "user" and len(row["text"]) > TELLING]
         plan = await self._with_copies(Plan(has_any(map(_first_words, typed)), facts, messages, conversation))
@@ -251,7 +250,7 @@ class Planner:
 
         In the run that it entered, any of its words counts. In later runs, only its longest does.
         """
-        sources = await self._db.all(f"SELECT * FROM messages WHERE id {_IN}", [fact.message for fact in facts])
+        sources = await self._db.all(f"SELECT * FROM messages WHERE id {IN_LIST}", [fact.message for fact in facts])
         entered: dict[tuple[int, int | None, str], int] = {}  # by conversation, run and word, the first message
         for fact, entry in await self._entries(facts, found, _by_id(sources)):
             terms = sorted((phrase_of(term) for term in _terms(fact) if term not in VAGUE_WORDS), key=len)
@@ -266,7 +265,7 @@ class Planner:
             keys = ((row["conversation"], run, term) for term in terms_in(_words_of(row)) for run in (row["run"], None))
             return any(entered.get(key, math.inf) < row["id"] for key in keys)
 
-        sql = f"SELECT * FROM messages WHERE conversation {_IN} AND role != 'user' AND run IS NOT NULL"
+        sql = f"SELECT * FROM messages WHERE conversation {IN_LIST} AND role != 'user' AND run IS NOT NULL"
         replies = await self._db.all(sql, list({conversation for conversation, _, _ in entered}))
         return [*sources, *filter(repeats_one, replies)]
 
@@ -287,7 +286,7 @@ class Planner:
                 entries += [(fact, first)] if first else []
         by_ref = {str(fact.id): fact for fact in facts}
         recalled = f"""SELECT messages.id, conversation, run, value ->> 'ref' AS ref FROM messages, json_each(context)
-                       WHERE context != '[]' AND value ->> 'kind' = 'memory' AND ref {_IN}"""
+                       WHERE context != '[]' AND value ->> 'kind' = 'memory' AND ref {IN_LIST}"""
         return entries + [(by_ref[row["ref"]], row) for row in await self._db.all(recalled, list(by_ref))]
 
     async def _rewordings(self, fact: Fact, found: Collection[int]) -> list[Row]:
@@ -303,7 +302,7 @@ class Planner:
         def says_it(sentence: str) -> bool:
             return len(sentence) < 4 * len(fact.text) and has_every_term(sentence)
 
-        rows = await self._db.all(f"SELECT * FROM messages WHERE id {_IN}", others)
+        rows = await self._db.all(f"SELECT * FROM messages WHERE id {IN_LIST}", others)
         return [row for row in rows if any(map(says_it, [row["text"], *_SENTENCE_END.split(row["text"])]))]
 
     async def _add_results(self, plan: Plan) -> None:
@@ -318,7 +317,7 @@ class Planner:
             "SELECT id, result FROM actions WHERE tool GLOB 'memory_*' OR tool GLOB 'diary_*'"
         )
         plan.readings = [row["id"] for row in readings if quotes_a_turn(row["result"])]
-        results = "SELECT * FROM messages WHERE action IN (SELECT value FROM json_each(?))"
+        results = f"SELECT * FROM messages WHERE action {IN_LIST}"
         found |= _by_id(await self._db.all(results, plan.readings))
         plan.messages = [found[each] for each in sorted(found)]
 

@@ -22,7 +22,7 @@ def host_of(url: str) -> str:
         host = parts.hostname
         _ = parts.port
     except ValueError as error:
-        raise BadInput(f"'{url}' is not a web address: {error}.") from error
+        raise BadInput(f"'{url}' is not a web address: {error}.", "Write one like https://example.org/page.") from error
     if parts.scheme not in ("http", "https") or not host or re.search(r"[\\\s]", parts.netloc):
         raise BadInput(f"'{url}' is not a web address.", "It must start with http:// or https://.")
     return host.rstrip(".")

@@ -30,7 +30,9 @@ class PathGuard:
         try:
             return (self.home.workspace / path.expanduser()).resolve()
         except (OSError, RuntimeError, ValueError) as error:
-            raise BadInput(f"{str(path)!r} is not a usable path: {error}.") from error
+            raise BadInput(
+                f"{str(path)!r} is not a usable path: {error}.", "Check its spelling, and any links in it."
+            ) from error
 
     def refusal(self, path: Path) -> str:
         """Why the path is off limits, even inside an allowed folder; empty if it is not."""

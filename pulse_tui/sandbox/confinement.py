@@ -96,7 +96,7 @@ def secrets_in(folder: Path, guard: PathGuard) -> list[Path]:
 
 async def start_confined(confinement: Confinement, command: Sequence[str], **pipes: Any) -> asyncio.subprocess.Process:
     if reason := await asyncio.to_thread(why_no_sandbox):
-        raise PulseError(f"There is no sandbox on this machine: {reason}.")
+        raise PulseError(f"There is no sandbox on this machine: {reason}.", "`pulse doctor` gives the remedy.")
     return await asyncio.create_subprocess_exec(
         *in_sandbox(confinement, command),
         env=confinement.environment,

@@ -56,7 +56,8 @@ class Embedder:
         if self.model != LOCAL_MODEL:
             return list(await self._remote(self.model or "", cut))
         # A caller that gives up must not leave an answer in the pipe for the next one.
-        self._calls.add(call := asyncio.create_task(self._locally(cut)))
+        call = asyncio.create_task(self._locally(cut))
+        self._calls.add(call)
         call.add_done_callback(self._calls.discard)
         return await asyncio.shield(call)
 
@@ -74,13 +75,16 @@ class Embedder:
             worker.stdin.write(json.dumps(texts).encode() + b"\n")
             if not (answer := await worker.stdout.readline()):
                 self._release()
-                raise PulseError("The local embedder stopped.")
+                raise PulseError("The local embedder stopped.", "If it goes on, run: pulse doctor")
             self._rest = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._release)
             return list(json.loads(answer))
 
     async def _start(self) -> asyncio.subprocess.Process:
         if not find_spec("onnxruntime"):
-            raise PulseError("onnxruntime is not available on this machine.")
+            raise PulseError(
+                "onnxruntime is not available on this machine.",
+                "Set memory.embedder to a provider's model, or to none.",
+            )
         paths = [await download(file, self._http, self.on_download) for file in FILES]
         pipe = asyncio.subprocess.PIPE
         module = "pulse_tui.search.embedding_worker"

@@ -10,18 +10,17 @@ from typing import Any
 from pulse_tui.sdk.records import Records
 from pulse_tui.search.keywords import SPELLING, KeywordIndex, any_of, indexed, terms_of
 from pulse_tui.store.database import Database
-from pulse_tui.store.driver import Row
+from pulse_tui.store.driver import IN_LIST, Row
 from pulse_tui.store.state import State
 
 LONGEST_INDEXED = 100_000
 MOST_RANKED = 2000
 """Of the rows that match, only so many of the last to be added are ranked."""
 _BATCH = 200
-_IN = "IN (SELECT value FROM json_each(?))"
 _RANKED = f"""SELECT * FROM (
                   SELECT source, row, -bm25(record_index, 4, 1) AS score
                   FROM record_index CROSS JOIN records ON records.id = record_index.rowid
-                  WHERE record_index MATCH ? AND +source {_IN} ORDER BY record_index.rowid DESC LIMIT {MOST_RANKED}
+                  WHERE record_index MATCH ? AND +source {IN_LIST} ORDER BY record_index.rowid DESC LIMIT {MOST_RANKED}
               ) ORDER BY score DESC LIMIT ?"""
 
 
@@ -70,9 +69,9 @@ class RecordIndex:
                 await KeywordIndex(self._db, "record_index").remove(entries.values())
                 sql = "INSERT INTO record_index (rowid, title, text) VALUES (?, ?, ?)"
                 await self._db.write_many(sql, [(entries[row], *texts) for row, texts in terms.items()])
-                await self._db.write(f"UPDATE records SET stale = 0 WHERE id {_IN}", list(entries.values()))
+                await self._db.write(f"UPDATE records SET stale = 0 WHERE id {IN_LIST}", list(entries.values()))
                 gone = [entry for row, entry in entries.items() if row not in terms]
-                await self._db.write(f"DELETE FROM records WHERE id {_IN}", gone)
+                await self._db.write(f"DELETE FROM records WHERE id {IN_LIST}", gone)
 
     async def erase_stale(self) -> None:
         """Take the terms of every changed or deleted row out of the file. It needs no pack's code."""
@@ -81,7 +80,7 @@ class RecordIndex:
         await index.compact()
 
     async def _stored(self, records: Records[Any], ids: list[int]) -> list[Row]:
-        return await self._db.all(f"SELECT {records.columns} FROM {records.name} WHERE id {_IN}", ids)
+        return await self._db.all(f"SELECT {records.columns} FROM {records.name} WHERE id {IN_LIST}", ids)
 
     async def _watch(self, records: Records[Any]) -> None:
         """All rows are indexed anew when the declaration or the pack's tables have changed."""

@@ -57,10 +57,11 @@ class Vectors:
         total = await self.behind(-1 if most is None else most)
         made = 0
         if total and not await self._db.one("SELECT 1 FROM pragma_module_list WHERE name = 'vec0'"):
-            raise PulseError("sqlite-vec is not available on this machine.")
+            raise PulseError("sqlite-vec is not available on this machine.", "Set memory.embedder to none.")
         for kind in _SOURCES:
             while total and (most is None or made < most) and (batch := await self._embed_batch(kind)):
-                progress(made := made + batch, total)
+                made += batch
+                progress(made, total)
 
     async def _embed_batch(self, kind: Kind) -> int:
         async with self._lock:

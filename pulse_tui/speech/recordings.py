@@ -44,7 +44,9 @@ class Recording:
     @classmethod
     def of(cls, name: str, data: bytes) -> Recording:
         if len(data) > LARGEST_RECORDING:
-            raise UnusableRecording(f"{name} is over {file_size(LARGEST_RECORDING)}, the limit for a recording.")
+            raise UnusableRecording(
+                f"{name} is over {file_size(LARGEST_RECORDING)}, the limit for a recording.", "Give a part of it."
+            )
         if not (found := _format_of(data)):
             kinds = "Pulse takes WAV, Ogg, Opus, FLAC, MP3, AIFF, M4A, AAC, AMR and WebM."
             raise UnusableRecording(f"{name} is {'not a recording of a known kind' if data else 'empty'}.", kinds)

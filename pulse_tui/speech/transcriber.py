@@ -56,5 +56,5 @@ class Transcriber:
             text = await self._models.transcribe(settings.model, upload, recording.seconds, settings.language, caller)
             heard_by = settings.model
         if not text.strip():
-            raise UnusableRecording(f"No speech was heard in {name}.")
+            raise UnusableRecording(f"No speech was heard in {name}.", "Check that it has sound, or record it again.")
         return Transcription(text.strip(), heard_by)

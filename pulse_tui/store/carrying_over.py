@@ -16,7 +16,7 @@ import apsw
 
 from pulse_tui.core.text import count
 from pulse_tui.store import copies
-from pulse_tui.store.driver import Row
+from pulse_tui.store.driver import IN_LIST, Row
 
 # Patterns of keys in `state`. The first kind is never taken from a backup; the second only where the present has none.
 _PRESENT_STATE = (
@@ -32,7 +32,6 @@ _NEWEST_STATE = ("browser.blocked", "copy.*")
 _COUNTED_FOR = timedelta(days=2)
 """A rule's daily count starts at a local midnight, which is never longer ago than this."""
 _WAS_OPEN = "It was open in a restored backup."
-_IN = "IN (SELECT value FROM json_each(?))"
 
 
 def carry_over(present: Path, backup: apsw.Connection, now: datetime) -> list[str]:
@@ -92,7 +91,7 @@ class _Carrier:
         is_open = "status IN ('pending', 'approved', 'running')"
         waited = [row[0] for row in self._write(f"SELECT created_at FROM actions WHERE {is_open}")]
         counted = "created_at >= ? AND reason = '' AND (rule GLOB 'permission *' OR rule GLOB 'the rule *')"
-        sql = f"SELECT * FROM actions WHERE dedupe IS NOT NULL OR {counted} OR created_at {_IN}"
+        sql = f"SELECT * FROM actions WHERE dedupe IS NOT NULL OR {counted} OR created_at {IN_LIST}"
         rows = self._read(sql, (now - _COUNTED_FOR).timestamp(), json.dumps(waited))
         self._merge("actions", rows, ("created_at", "tool", "origin"))
         self._write("UPDATE actions SET replaced_by = NULL WHERE replaced_by NOT IN (SELECT id FROM actions)")
@@ -111,7 +110,7 @@ class _Carrier:
         stopped = {json.loads(event["data"])["patrol"] for event in stops}
         stopped |= {row["name"] for row in present if not row["enabled"] and "." not in row["name"]}
         stopped -= {row["name"] for row in present if row["enabled"]}
-        sql = f"UPDATE patrols SET enabled = 0, again_at = NULL WHERE enabled AND kind != 'reminder' AND name {_IN}"
+        sql = f"UPDATE patrols SET enabled = 0, again_at = NULL WHERE enabled AND kind != 'reminder' AND name {IN_LIST}"
         self._switched_off("patrols", self._write(f"{sql} RETURNING name", json.dumps(sorted(stopped))))
         # Work that fell due since has been done, and a patrol that was handed over still needs the person.
         sql = """UPDATE patrols SET next_due = ?, again_at = ?, handover = ?
@@ -129,11 +128,11 @@ class _Carrier:
     def programs(self) -> None:
         """Generated tools and sites run only if they run now, and a server's tools are trusted as they are now."""
         in_use = [row["approved"] for row in self._read("SELECT approved FROM generated_tools WHERE active")]
-        sql = f"UPDATE generated_tools SET active = 0 WHERE active AND approved NOT {_IN} RETURNING name"
+        sql = f"UPDATE generated_tools SET active = 0 WHERE active AND approved NOT {IN_LIST} RETURNING name"
         self._switched_off("generated tools", self._write(sql, json.dumps(in_use)))
         is_up = "state IN ('starting', 'running')"
         served = self._read(f"SELECT * FROM sites WHERE {is_up}")
-        sql = f"UPDATE sites SET state = 'stopped' WHERE {is_up} AND name NOT {_IN} RETURNING name"
+        sql = f"UPDATE sites SET state = 'stopped' WHERE {is_up} AND name NOT {IN_LIST} RETURNING name"
         self._switched_off("sites", self._write(sql, json.dumps([row["name"] for row in served])))
         self._insert("sites", served)
         self._insert("mcp_tools", self._read("SELECT * FROM mcp_tools"))
@@ -167,7 +166,7 @@ class _Carrier:
         known = self._write(f"SELECT id, {', '.join(identity)} FROM {table}")
         earlier = {row[0] for row in known if row[1:] in same}
         taken = {row[0] for row in known} - earlier
-        self._write(f"DELETE FROM {table} WHERE id {_IN}", json.dumps(list(earlier)))
+        self._write(f"DELETE FROM {table} WHERE id {IN_LIST}", json.dumps(list(earlier)))
         self._insert(table, [row for row in rows if row["id"] not in taken])
         self._insert(table, [row | {"id": None} for row in rows if row["id"] in taken])
 

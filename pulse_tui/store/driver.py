@@ -23,6 +23,8 @@ from pulse_tui.core.errors import FREE_SPACE, BadInput, PulseError
 from pulse_tui.core.text import well_formed
 
 Row: TypeAlias = dict[str, Any]
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""SQL for being in a list that is given as one argument, however long it is."""
 
 
 class StoreError(PulseError):
