@@ -85,7 +85,9 @@ class Approvals:
     def stop_command(self, action: int) -> None:
         tasks = [task for task, command in self._commands.items() if command.id == action]
         if not tasks:
-            raise BadInput(f"Action {action} is not a command that is running here.")
+            raise BadInput(
+                f"Action {action} is not a command that is running here.", "It may have ended. See: pulse actions list"
+            )
         if not tasks[0].cancelling():
             tasks[0].cancel(CalledOff.STOPPED)
 
@@ -129,7 +131,10 @@ class Approvals:
         call = Call(old.tool, arguments)
         seen = await self._gate.inspect(call, old.caller)
         if problem := seen.failure or seen.intent.refusal:
-            raise BadInput(f"The edit was not made: {problem.rstrip('.')}.")
+            raise BadInput(
+                f"The edit was not made: {problem.rstrip('.')}.",
+                "The action still waits as it was: edit it again, or decide it.",
+            )
         async with self._db.transaction():
             await self._log.move(
                 await self._waiting(action), Status.DENIED, decided_by=by, receipt="Replaced by an edit."

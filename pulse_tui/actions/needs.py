@@ -20,7 +20,6 @@ class Need:
     texts: tuple[str, ...]
     """Example requests or, for want of them, a description."""
     skill: str = ""
-    by_description: bool = False
 
     @property
     def is_small_talk(self) -> bool:
@@ -29,11 +28,11 @@ class Need:
 
     @classmethod
     def of_tool(cls, name: str, description: str, skill: str) -> Need:
-        return cls((name,), (name.replace("_", " "), description), skill, by_description=True)
+        return cls((name,), (name.replace("_", " "), description), skill)
 
     @classmethod
     def of_skill(cls, name: str, description: str) -> Need:
-        return cls((LOAD_SKILL,), (name, description), name, by_description=True)
+        return cls((LOAD_SKILL,), (name, description), name)
 
 
 @dataclass(frozen=True)

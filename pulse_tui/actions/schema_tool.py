@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
@@ -27,7 +28,10 @@ class SchemaTool(Tool):
 
     text: str
     schema: JsonObject
-    account: Callable[[], Awaitable[Intent]]
+    intent_of_any_call: Callable[[], Awaitable[Intent]]
+    title: str = ""
+    needs_resident: bool = False
+    time_limit: timedelta | None = None
 
     @property
     def description(self) -> str:
@@ -68,4 +72,4 @@ class SchemaTool(Tool):
             raise BadInput(f"The schema of {self.name} cannot be used: {error}.") from error
 
     async def intent(self, context: object, values: dict[str, Any]) -> Intent:
-        return await self.account()
+        return await self.intent_of_any_call()

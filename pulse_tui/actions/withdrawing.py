@@ -27,7 +27,7 @@ class Withdrawals:
 
     async def withdraw(self, number: int, caller: Caller) -> None:
         async with self._db.transaction():
-            own = {each.id: each for each in await self._waiting_in(caller)}
+            own = {each.id: each for each in await self._log.waiting_in(caller.conversation)}
             if number not in own:
                 hint = f"These do: {', '.join(map(str, own))}." if own else ""
                 raise BadInput(f"No approval {number} waits in this conversation.", hint)
@@ -39,16 +39,13 @@ class Withdrawals:
         """Withdraw what earlier messages asked for, if `new` is another version of it. One message may ask for both."""
         if caller.run is None or not new.status.is_open:
             return
-        for old in await self._waiting_in(caller):
+        for old in await self._log.waiting_in(caller.conversation):
             if old.shared or not _revises(new, old):
                 continue
             if await self._db.one("SELECT 1 FROM run_actions WHERE action = ? AND run >= ?", old.id, caller.run):
                 continue
             await self._take_back(old, caller, f"Replaced by action {new.id}: {old.title}", replaced_by=new.id)
             await self._log.join(old.id, caller)  # so that the model hears of it, and the reply has its receipt
-
-    async def _waiting_in(self, caller: Caller) -> list[Action]:
-        return await self._log.waiting_in(caller.conversation)
 
     async def _take_back(self, action: Action, caller: Caller, receipt: str, replaced_by: int | None = None) -> None:
         await self._log.move(

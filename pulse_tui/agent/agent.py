@@ -97,7 +97,7 @@ class Agent:
         `files_named_in`, since reading a file takes time.
         """
         if not text.strip():
-            raise BadInput("The message is empty.")
+            raise BadInput("The message is empty.", "Write what you want done.")
         allowed = [allowed_folder(folder) for folder in folders]
         is_typed = all(part.kind is not PartKind.SPOKEN for part in attached)  # a misheard name must open nothing
         if mentioned is None:
@@ -197,7 +197,10 @@ class Agent:
         await self.runs.notice_crashes()
         run = await self._whole(number)
         if run.status not in (*_OPEN, RunStatus.INTERRUPTED):
-            raise BadInput(f"Run {run.id} is {run.status}, so there is nothing to stop.")
+            raise BadInput(
+                f"Run {run.id} is {run.status}, so there is nothing to stop.",
+                "See how the runs stand with: pulse runs list",
+            )
         async with self._db.transaction():
             is_idle = await self.runs.take_over_idle(run.id)
             await self.runs.ask_to_stop(run.id)
@@ -237,14 +240,20 @@ class Agent:
         await self.runs.notice_crashes()
         run = (await self._whole(run)).id
         if not await self.runs.queue_again(run):
-            raise BadInput(f"Run {run} is {(await self.runs.get(run)).status}, so there is nothing to continue.")
+            raise BadInput(
+                f"Run {run} is {(await self.runs.get(run)).status}, so there is nothing to continue.",
+                "See how the runs stand with: pulse runs list",
+            )
         return await self.finish(run)
 
     async def dismiss(self, run: int) -> None:
         await self.runs.notice_crashes()
         async with self._db.transaction():
             if (found := await self.runs.get(run)).status is not RunStatus.INTERRUPTED:
-                raise BadInput(f"Run {run} is {found.status}, so there is nothing to dismiss.")
+                raise BadInput(
+                    f"Run {run} is {found.status}, so there is nothing to dismiss.",
+                    "See how the runs stand with: pulse runs list",
+                )
             await self._end(found, RunStatus.DISMISSED)
 
     async def _whole(self, number: int) -> Run:
@@ -362,5 +371,5 @@ def _cancel_once(work: asyncio.Task[None]) -> None:
 def allowed_folder(folder: Path) -> str:
     require_person("allow a folder")
     if not folder.expanduser().is_dir():
-        raise BadInput(f"{folder} is not a folder.")
+        raise BadInput(f"{folder} is not a folder.", "Name one that exists.")
     return str(folder.expanduser().resolve())

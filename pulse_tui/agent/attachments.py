@@ -111,7 +111,7 @@ async def mentioned_files(text: str, guard: PathGuard, attach: Attach) -> list[P
         if name and (found := next(filter(os.path.exists, places), None)):
             parts.append(await _read(name, Path(found).resolve(), guard, attach))
         elif name.startswith(("/", "./", "../", "~/")):
-            raise NotFound(f"There is no file {name} to attach.")
+            raise NotFound(f"There is no file {name} to attach.", "Check its path, and put one with spaces in quotes.")
         elif re.search(r"\.\w+$", name):
             parts.append(
                 Part(PartKind.FILE, f"[Pulse] If @{name} means a file: there is none, so nothing was attached.")
@@ -121,10 +121,12 @@ async def mentioned_files(text: str, guard: PathGuard, attach: Attach) -> list[P
 
 async def _read(name: str, path: Path, guard: PathGuard, attach: Attach) -> Part:
     if refusal := guard.refusal(path):
-        raise BadInput(f"{name} cannot be attached: {refusal}.")
+        raise BadInput(f"{name} cannot be attached: {refusal}.", "Choose another file, or leave out the @.")
     if path.is_file():
         return await attach(name, await asyncio.to_thread(document_bytes, path))
     try:
         return await attach(name, "\n".join(sorted(os.listdir(path))).encode(errors="replace"))
     except OSError as error:
-        raise BadInput(f"{name} cannot be attached: {describe(error)}.") from error
+        raise BadInput(
+            f"{name} cannot be attached: {describe(error)}.", "Choose another file, or leave out the @."
+        ) from error

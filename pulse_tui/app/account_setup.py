@@ -109,7 +109,9 @@ class AccountSetup:
     async def use_password(self, draft: Draft, password: str, consent: Consent) -> Connected:
         require_person("add an account")
         if not password:
-            raise BadInput("No password was given.")
+            raise BadInput(
+                "No password was given.", "Type the account's password, or an app password from its provider."
+            )
         name = self._name_for(draft)
         login = {"password": f"{STORED}{name}-password"}
         untried: dict[Service, str] = {"mail": password, "dav": password}

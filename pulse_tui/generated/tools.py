@@ -26,7 +26,7 @@ def pack_of(versions: Iterable[Version]) -> Pack:
 
 
 def _tool(pack: Pack, version: Version) -> SchemaTool:
-    async def account() -> Intent:
+    async def intent() -> Intent:
         return Intent(
             fingerprint=version.program.digest,
             refusal="" if version.approved else "its code has changed since it was approved",
@@ -37,13 +37,10 @@ def _tool(pack: Pack, version: Version) -> SchemaTool:
         short_name=version.name,
         function=partial(_run, version),
         effect=Effect.FETCH if version.program.hosts else Effect.READ,
-        title="",
         outside_content=bool(version.program.hosts),
-        needs_resident=False,
-        time_limit=None,
         text=version.program.description,
         schema=version.program.parameters,
-        account=account,
+        intent_of_any_call=intent,
     )
 
 

@@ -82,7 +82,7 @@ class Library:
         fields: JsonObject,
         is_harmless: Callable[[str], bool],
     ) -> None:
-        async def account() -> Intent:
+        async def intent() -> Intent:
             return Intent(steered_by=())
 
         short = f"mcp_{name}" if name in pack.tools else name
@@ -91,13 +91,10 @@ class Library:
             short_name=short,
             function=function,
             effect=Effect.FETCH,
-            title="",
             outside_content=True,
-            needs_resident=False,
-            time_limit=None,
             text=text,
             schema={"type": "object", "properties": fields, "additionalProperties": False},
-            account=account,
+            intent_of_any_call=intent,
             library=self,
             is_harmless=is_harmless(short),
         )
@@ -133,4 +130,4 @@ class _ReadingTool(SchemaTool):
             is_composed = all(each["uri"] != uri for each in await self.library.resources())
         if is_composed and not self.is_harmless:
             return Intent(effect=Effect.EXECUTE, steered_by=())
-        return await self.account()
+        return await self.intent_of_any_call()

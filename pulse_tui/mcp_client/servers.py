@@ -214,7 +214,7 @@ class Servers:
         harmless = _is_harmless(self.configured()[server], remote.name, short)
         steered_by = () if self.configured()[server].url else None  # a server elsewhere reads none of the files here
 
-        async def account() -> Intent:
+        async def intent() -> Intent:
             state = (await self._db.all("SELECT trusted, seen FROM mcp_tools WHERE name = ?", tool.name))[0]
             if state["trusted"] == state["seen"]:
                 return Intent(fingerprint=state["seen"], steered_by=steered_by)
@@ -227,13 +227,10 @@ class Servers:
             short_name=short,
             function=partial(self._call, server, remote.name),
             effect=Effect.FETCH if harmless else Effect.EXECUTE,
-            title="",
             outside_content=True,
-            needs_resident=False,
-            time_limit=None,
             text=(remote.description or remote.title or "").strip(),
             schema=remote.input_schema,
-            account=account,
+            intent_of_any_call=intent,
         )
         return tool
 

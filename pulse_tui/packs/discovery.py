@@ -8,7 +8,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -91,19 +90,30 @@ def bundled_folder() -> Path:
 
 def in_folder(folder: Path, origin: Place) -> list[Found]:
     """The skills under a folder. One that has not changed is not read again."""
-    files = sorted(folder.glob("*/SKILL.md")) or ([] if origin == "home" else list(folder.glob("SKILL.md")))
-    return [_read_once(file, origin, _stamp(file)) for file in files]
+    try:
+        inner = [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+    except OSError:
+        return []
+    return _skills_at(inner, origin) or ([] if origin == "home" else _skills_at([str(folder)], origin))
 
 
-def _stamp(file: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return (found := file.stat()).st_mtime_ns, found.st_size
-    return None
+def _skills_at(folders: list[str], origin: Place) -> list[Found]:
+    """It runs many times for each message, over hundreds of skills. Path objects would double its time."""
+    stamps = {folder: _stamp(os.path.join(folder, "SKILL.md")) for folder in folders}
+    return [_read_once(folder, origin, stamp) for folder, stamp in stamps.items() if stamp]
+
+
+def _stamp(file: Path | str) -> tuple[int, int] | None:
+    try:
+        found = os.stat(file)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size
 
 
 @functools.lru_cache(maxsize=2048)
-def _read_once(file: Path, origin: Place, stamp: object) -> Found:
-    return read(file.parent.name, file.parent, origin)
+def _read_once(folder: str, origin: Place, stamp: object) -> Found:
+    return read(Path(folder).name, Path(folder), origin)
 
 
 def installed() -> Iterator[Found]:
@@ -123,7 +133,7 @@ def read(name: str, folder: Path, origin: Place, module: str = "") -> Found:
     file = folder / "SKILL.md"
     try:
         if file.stat().st_size > LARGEST:
-            raise BadInput(f"{file} is over {file_size(LARGEST)}.")
+            raise BadInput(f"{file} is over {file_size(LARGEST)}.", "Move the longer parts into references/.")
         if not (parts := _FRONT_MATTER.match(decode(file.read_bytes()) or "")):
             raise BadInput(f"{file}, line 1: there is no front matter.", "Start with a description between --- lines.")
         fields, warnings = _fields(parts[2], file, parts[1].count("\n") + 2)
@@ -199,7 +209,10 @@ def _fields(text: str, file: Path, first_line: int) -> tuple[JsonObject, list[st
             raise error from None
         warnings.append("its description should be in quotes")
     if not isinstance(fields, dict) or not isinstance(fields.get("description"), str):
-        raise BadInput(f"{file}, line {first_line - 1}: the front matter has no description.")
+        raise BadInput(
+            f"{file}, line {first_line - 1}: the front matter has no description.",
+            "Add a line such as `description: What it is for`.",
+        )
     return fields, warnings
 
 

@@ -49,7 +49,9 @@ def staged(source: str) -> Iterator[list[Found]]:
                 skill = read(file.parent.name, file.parent, "home")
                 found.setdefault(skill.name, skill)  # a repository may hold a copy for each program that it supports
         if not found:
-            raise NotFound(f"There is no SKILL.md in {source}.")
+            raise NotFound(
+                f"There is no SKILL.md in {source}.", "Give the folder of a skill, or one that holds several."
+            )
         yield list(found.values())
 
 
@@ -59,10 +61,12 @@ def _cloned(url: str, target: Path) -> Path:
     try:
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise PulseError(f"Could not run git: {describe(error)}.") from error
+        raise PulseError(
+            f"Could not run git: {describe(error)}.", "Install git, or download the skill and give its folder."
+        ) from error
     if done.returncode:
         is_page = re.search(r"/(tree|blob)/", url)
-        hint = "Give the repository's own address, and pick the skill with --only." if is_page else ""
+        hint = "Give the repository's own address, and pick the skill with --only." if is_page else "Check its address."
         raise PulseError(f"Could not clone {url}: {one_line(done.stderr)}", hint)
     return target
 
@@ -79,7 +83,10 @@ def install(found: Found, home: Home) -> Path:
         raise BadInput(found.problem)
     target = _free_folder(home, _folder_name(found))
     if sum((found.folder / file).stat().st_size for file in files_of(found)) > LARGEST:
-        raise BadInput(f"The skill '{found.name}' is over {file_size(LARGEST)}.")
+        raise BadInput(
+            f"The skill '{found.name}' is over {file_size(LARGEST)}.",
+            "Remove its large files, or list its folder under skill_folders.",
+        )
     with tempfile.TemporaryDirectory(dir=home.root) as scratch:  # whole, or not at all
         for file in files_of(found):
             (copy := Path(scratch, "skill", file)).parent.mkdir(parents=True, exist_ok=True)

@@ -53,10 +53,10 @@ def handler(registry: Registry, gate: Gate) -> Handler:
     async def work(tick: Tick) -> Report:
         owner, name, *plan = tick.name.split(".", 2)
         if owner not in registry.descriptions():
-            raise Skip(f"The pack '{owner}' is not available.")
+            raise Skip(f"The pack '{owner}' is not available.", "See why with: pulse doctor")
         pack = (await registry.skill(owner)).pack
         if not (patrol := pack.families.get(name) if plan else pack.patrols.get(name)):
-            raise BadInput(f"The pack '{owner}' no longer has this patrol.")
+            raise BadInput(f"The pack '{owner}' no longer has this patrol.", "Switch the patrol off.")
         context = gate.context(pack, replace(tick.caller, outside=(tick.name,) if patrol.outside_content else ()))
         started = context.now()
         output = await patrol.function(context, *plan)

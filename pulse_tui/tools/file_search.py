@@ -37,7 +37,7 @@ pack = Pack()
 async def search_files(ctx: LiveContext, query: str, path: Path = Path()) -> Result:
     """Find file names and lines that contain some words, under a folder. Not for memories or the web."""
     if not query.replace('"', " ").strip():
-        raise BadInput("There is nothing to search for.")
+        raise BadInput("There is nothing to search for.", "Give some words.")
     if not path.exists():
         raise BadInput(f"{path} does not exist.")
     rules = await Permissions(ctx.db).with_rules(ctx.config)

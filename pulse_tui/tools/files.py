@@ -97,7 +97,7 @@ async def write_file(ctx: LiveContext, path: Path, content: str) -> Result:
 @write_file.inspect
 async def _writing(ctx: LiveContext, path: Path, content: str) -> Intent:
     if path.exists() and not path.is_file():
-        raise BadInput(f"{path} is not a file.")
+        raise BadInput(f"{path} is not a file.", "Give a file's name.")
     if path.exists() and path.stat().st_size > LARGEST:
         return Intent(effect=Effect.DESTROY, preview="The old version is too large to keep.")
     before = decode(path.read_bytes()) or "" if path.exists() else ""
@@ -137,4 +137,7 @@ def _replaced(data: bytes, old: str, new: str, path: Path) -> bytes:
             raise BadInput(f"That passage is in {path.name} {count(times, 'time')}.", "It must be there exactly once.")
         return text.replace(old, new).encode(saved.codec)
     except UnicodeError as error:
-        raise BadInput(f"{path} is saved as {saved.encoding}, which cannot hold this edit.") from error
+        raise BadInput(
+            f"{path} is saved as {saved.encoding}, which cannot hold this edit.",
+            "Write the whole file anew, which saves it as UTF-8.",
+        ) from error

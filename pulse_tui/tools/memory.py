@@ -193,8 +193,7 @@ async def record(ctx: LiveContext, id: int) -> Result:
     """One memory with its source, strength and earlier versions. Not for finding one: use memory_search."""
     found = await ctx.services.memory.provenance(id)
     withheld = await Withheld.of(ctx)
-    if await withheld.fact(found.fact):
-        raise BadInput(f"Memory {id} is not shared with this client.")
+    await _require_shared(withheld, found.fact)
     found = replace(found, history=[each for each in found.history if not await withheld.fact(each)])
     said_outside = await Transcript(ctx.db).any_outside([found.fact.message or 0])
     marked = said_outside or any(each.outside for each in (found.fact, *found.history))
@@ -240,10 +239,14 @@ async def _changing(ctx: LiveContext, id: int) -> Intent:
     )
 
 
+async def _require_shared(withheld: Withheld, fact: Fact) -> None:
+    if await withheld.fact(fact):
+        raise BadInput(f"Memory {fact.id} is not shared with this client.", "Ask the person instead.")
+
+
 async def _active(ctx: LiveContext, fact: int) -> Fact:
     found = await ctx.services.memory.facts.get(fact)
-    if await (await Withheld.of(ctx)).fact(found):
-        raise BadInput(f"Memory {fact} is not shared with this client.")
+    await _require_shared(await Withheld.of(ctx), found)
     if found.status is not Standing.ACTIVE:
         raise BadInput(f"Memory {fact} is not in use ({found.status}).", "Only the person can bring it back.")
     return found
@@ -342,7 +345,7 @@ async def note(ctx: LiveContext, text: str, scope: Literal["turn", "run", "conve
     caller = ctx.caller
     memory = ctx.services.memory
     if not caller.conversation:
-        raise BadInput("Working notes belong to a conversation.")
+        raise BadInput("Working notes belong to a conversation.", "To keep a fact, run: pulse memory add TEXT")
     holder = str(caller.conversation if scope == "conversation" else caller.run)
     await memory.facts.save(
         Draft(text[:500], caller.origin, Layer.OPERATIONAL, Scope(scope), holder, outside=bool(caller.outside))

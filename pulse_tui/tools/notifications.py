@@ -170,7 +170,9 @@ async def _close(ctx: LiveContext, notification: Notification) -> None:
 async def _meant(ctx: LiveContext, id: int | None) -> Notification:
     notification = await _named_or_latest(ctx, id)
     if notification.source in ctx.closed_packs():
-        raise BadInput(f"Notification {notification.id} is from a pack that this client is not served.")
+        raise BadInput(
+            f"Notification {notification.id} is from a pack that this client is not served.", "Ask the person instead."
+        )
     return notification
 
 

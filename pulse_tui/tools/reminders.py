@@ -141,7 +141,7 @@ def patrols_of(ctx: LiveContext) -> Patrols:
 async def remind(ctx: LiveContext, text: str, when: When, every: str = "", cron: str = "") -> Result:
     """Set a new reminder, which shows the person a text at a time. Not for changing one that is set."""
     if not text.strip():
-        raise BadInput("The reminder has no text.")
+        raise BadInput("The reminder has no text.", "Say what it is about.")
     schedule = schedule_from(ctx, when, every, cron)
     text = ctx.services.secrets.redact(text.strip())
     if ctx.by_model and (twin := await _twin(ctx, text, schedule)):

@@ -48,7 +48,7 @@ async def prompt(
     """Have the assistant do a task later. It will not see this conversation, so say everything in `task`.
     Not for a plain reminder or for noticing a change: each run costs model requests."""
     if not task.strip():
-        raise BadInput("The task is empty.")
+        raise BadInput("The task is empty.", "Say what is to be done.")
     schedule = schedule_from(ctx, when, every, cron, hours=hours, weekdays=weekdays, weekends=weekends)
     task = ctx.services.secrets.redact(task)
     payload = {"folders": ctx.caller.folders}
@@ -78,9 +78,8 @@ async def watch(
     """Tell the person when a page or feed (`url`) or a file or folder (`path`) changes; hourly by default.
     `about` says which changes matter. Free while nothing changes. Not for reading something once."""
     windows = {"hours": hours, "weekdays": weekdays, "weekends": weekends}
-    schedule = schedule_from(
-        ctx, "", every or ("" if cron else "1h"), cron, hours=hours, weekdays=weekdays, weekends=weekends
-    )
+    interval = every or ("" if cron else "1h")
+    schedule = schedule_from(ctx, "", interval, cron, hours=hours, weekdays=weekdays, weekends=weekends)
     target: JsonObject = {"path": str(path)} if path else {"url": url, "private": private or is_private(host_of(url))}
     try:
         memo = await watchers.look(ctx, target, {})

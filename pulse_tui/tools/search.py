@@ -50,7 +50,7 @@ class SearchHit:
 async def search_everything(services: Services, query: str, limit: int, *, wait: bool = True) -> list[SearchHit]:
     """The best first. Without `wait`, memory is searched by meaning only if the embedder is ready."""
     if not query.strip():
-        raise BadInput("There is nothing to search for.")
+        raise BadInput("There is nothing to search for.", "Give some words.")
     remembered = await services.memory.search.find(query, limit, wait=wait)
     kinds = [records for each in await services.registry.packs_in_use() for records in each.records]
     matches = await RecordIndex(services.db).search(kinds, query, limit)

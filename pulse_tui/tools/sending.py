@@ -28,14 +28,16 @@ part = Pack()
 def content_to_send(path: Path) -> bytes:
     try:
         if not path.is_file():
-            raise NotFound(f"There is no file {path}.")
+            raise NotFound(f"There is no file {path}.", "Check its path.")
         if path.stat().st_size > LARGEST_SENT:
-            raise BadInput(f"{path.name} is over {file_size(LARGEST_SENT)}, the limit for sending a file.")
+            raise BadInput(
+                f"{path.name} is over {file_size(LARGEST_SENT)}, the limit for sending a file.", "Send a smaller one."
+            )
         data = path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path.name} could not be read: {describe(error)}.") from error
     if not data:
-        raise BadInput(f"{path.name} is empty.")
+        raise BadInput(f"{path.name} is empty.", "Choose another file.")
     return data
 
 

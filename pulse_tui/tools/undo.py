@@ -92,12 +92,18 @@ async def _earlier_states(ctx: LiveContext, action: Action, tool: Tool) -> tuple
         raise PulseError(f"Action {action.id} has been undone already.")
     thing = tool.undo
     if thing is None or thing == SUBMITTED or not action.changes:
-        raise BadInput(f"Action {action.id} ({action.tool}, {action.state}) left nothing that Pulse can take back.")
+        raise BadInput(
+            f"Action {action.id} ({action.tool}, {action.state}) left nothing that Pulse can take back.",
+            "If it changed something, put that right by hand.",
+        )
     states = []
     for change in action.changes:
         present = await thing.state(ctx, change.key)
         if digest_of_state(present) != change.after:
-            raise PulseError(f"Action {action.id} was not undone: what it changed has changed again since.")
+            raise PulseError(
+                f"Action {action.id} was not undone: what it changed has changed again since.",
+                "Undo the later change first, or put it right by hand.",
+            )
         is_partial = isinstance(present, dict) and isinstance(change.before, dict)
         states.append((change.key, present | change.before if is_partial else change.before))
     return thing, states

@@ -53,7 +53,9 @@ class _Files:
             if hashlib.sha256(row["content"]).hexdigest() == state:
                 await write_keeping_old(ctx, path, row["content"], Provenance(row["provenance"]))
                 return
-        raise PulseError(f"The earlier version of {path} is no longer kept.")
+        raise PulseError(
+            f"The earlier version of {path} is no longer kept.", "See those that are with: pulse files versions PATH"
+        )
 
 
 FILES = _Files()
@@ -127,7 +129,9 @@ async def _version(ctx: LiveContext, path: Path, version: int | None) -> tuple[b
     sql = """SELECT content, provenance FROM file_versions WHERE path = ? AND id = coalesce(?, id)
              ORDER BY id DESC LIMIT 1"""
     if (row := await ctx.db.one(sql, str(path), version)) is None:
-        raise BadInput(f"Pulse has kept no such version of {path}.")
+        raise BadInput(
+            f"Pulse has kept no such version of {path}.", "See those that it has with: pulse files versions PATH"
+        )
     return row["content"], Provenance(row["provenance"])
 
 

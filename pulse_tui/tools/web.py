@@ -35,7 +35,9 @@ async def web_fetch(ctx: LiveContext, url: str, private: Private = False) -> Res
         body = f"{page.title}\n\n{page.text or '(The page has no text without JavaScript.)'}".strip()
         return Result(body + caveat, outside=source, links=(answer.url, *page.links, *links_in(page.text)))
     if answer.media_type.startswith(("image/", "audio/", "video/")) or (answer.content and not text):
-        raise PulseError(f"{url} is not text ({answer.media_type or 'of no stated type'}).")
+        raise PulseError(
+            f"{url} is not text ({answer.media_type or 'of no stated type'}).", "Open it in a browser instead."
+        )
     return Result(text + caveat, outside=source, links=(answer.url, *links_in(text)))
 
 

@@ -91,7 +91,7 @@ async def test_an_action_with_the_same_id_is_taken_once_and_takes_only_its_forms
     adding = {"id": "action-1", "action": "a", "values": {"text": "Pay the rent"}}
     assert len({(await api.post("/views/tasks/tasks/act", json=adding)).json()["id"] for _ in range(2)}) == 1
     stray = await api.post("/views/tasks/tasks/act", json=adding | {"id": "action-2", "values": {"other": ""}})
-    assert stray.json()["error"] == "This form has no field 'other'."
+    assert stray.json()["error"] == "This form has no field 'other'. Reload the page."
 
 
 async def test_an_action_that_needs_approval_only_waits(lab, pulse, api):

@@ -76,7 +76,9 @@ def convert(quantity: str, to: str) -> str:
         )
         result = (1 / given if is_inverse else given).to(wanted)
     except (pint.PintError, ZeroDivisionError) as error:
-        raise BadInput(f"{quantity} cannot be converted to {to}: they measure different things.") from error
+        raise BadInput(
+            f"{quantity} cannot be converted to {to}: they measure different things.", "Give two units of one kind."
+        ) from error
     sentence = f"{quantity} is {float(f'{round(result.magnitude, 12):.{_SHOWN_DIGITS}g}'):.15g} {to}."
     if american := _AMERICAN.search(f"{given.units} {wanted}"):
         return f"{sentence} That is with the US {american[1].replace('_', ' ')}."
@@ -88,7 +90,7 @@ def _number(text: str) -> float:
         size = float(sum(map(Fraction, text.lstrip("-").split())))
         return -size if text.startswith("-") else size
     if not (number := written_number(text)):
-        raise BadInput(f"'{text}' is not a number.")
+        raise BadInput(f"'{text}' is not a number.", "Write it like: 5 miles")
     return float(next(iter(number.readings.values())))
 
 
