@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 from pulse_tui.sdk import CardLine, Pack, ViewAction
 
@@ -18,7 +18,7 @@ part = Pack()
 
 @part.card("To do", order=20, empty='Nothing is due. Say "add a task to call the bank today".', actions=_ACTIONS)
 async def due_by_tonight(ctx: Ctx) -> list[CardLine]:
-    today = ctx.now().astimezone(ctx.zone).date()
+    today = ctx.today()
     lines = []
     for task in await _due_by(ctx, today):
         due = task.due_moment(ctx)
@@ -29,7 +29,7 @@ async def due_by_tonight(ctx: Ctx) -> list[CardLine]:
 
 @part.card("To do", order=20, actions=_ACTIONS, weekly=True)
 async def due_this_week(ctx: Ctx) -> list[CardLine]:
-    tasks = await _due_by(ctx, ctx.now().astimezone(ctx.zone).date() + WEEK)
+    tasks = await _due_by(ctx, ctx.today() + WEEK)
     return [_line(ctx, each, "" if each.is_overdue(ctx) else f"{each.due_moment(ctx):%a}") for each in tasks]
 
 
@@ -43,10 +43,10 @@ async def finished_this_week(ctx: Ctx) -> list[CardLine]:
 
 
 async def _due_by(ctx: Ctx, day: date) -> list[Task]:
-    """The soonest first. The query reaches a day further, which covers every zone."""
-    limit = ctx.now() + (day - ctx.now().astimezone(ctx.zone).date()) + timedelta(days=2)
+    """The soonest first."""
+    limit = datetime.combine(day + timedelta(days=1), time(), ctx.zone)
     tasks = await TASKS.select(ctx, "done_at IS NULL AND (due_day <= ? OR due_at < ?)", day.isoformat(), limit)
-    due = {task: moment for task in tasks if (moment := task.due_moment(ctx)) and moment.date() <= day}
+    due = {task: moment for task in tasks if (moment := task.due_moment(ctx))}
     return sorted(due, key=lambda task: (due[task], task.id))
 
 

@@ -31,9 +31,8 @@ class Line:
 
 def read(text: str, *, is_markdown: bool) -> list[Line]:
     lines = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ").split("\n")
-    return list(
-        _read_checklists(lines) if is_markdown or any(map(_CHECKBOX.fullmatch, lines)) else _read_todo_txt(lines)
-    )
+    has_checklists = is_markdown or any(map(_CHECKBOX.fullmatch, lines))
+    return list(_read_checklists(lines) if has_checklists else _read_todo_txt(lines))
 
 
 def _read_todo_txt(lines: list[str]) -> Iterator[Line]:
@@ -41,7 +40,8 @@ def _read_todo_txt(lines: list[str]) -> Iterator[Line]:
         if written.strip() and (found := _TODO_TXT.fullmatch(written.strip())):
             line = _with_tags(found["rest"], number)
             line.is_done = bool(found["done"])
-            line.tags |= {"pri": found["pri"]} if found["pri"] else {}
+            if found["pri"]:
+                line.tags["pri"] = found["pri"]
             if projects := list(_PROJECT.finditer(line.text)):
                 last = projects[-1]
                 line.list = last[1].replace("_", " ")

@@ -29,7 +29,7 @@ part = Pack()
 )
 async def follow_up(setup: Setup, days: str) -> str:
     if not (days.isdecimal() and 1 <= int(days) <= 60):
-        raise BadInput(f"'{days}' is not a number of days from 1 to 60.")
+        raise BadInput(f"'{days}' is not a number of days from 1 to 60.", "Write it like 3.")
     others = setup.context().settings.model_dump(mode="json", exclude_unset=True)
     with setup.trying((), others | {"unanswered_after": f"{int(days)}d"}):
         await setup.start("loose_ends")

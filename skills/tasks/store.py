@@ -48,7 +48,7 @@ class Task:
 
     def due_in_words(self, ctx: Ctx) -> str:
         if self.due_day:
-            return spoken_day(self.due_day, ctx.now().astimezone(ctx.zone))
+            return spoken_day(self.due_day, ctx.today())
         return spoken(self.due_at, ctx.now(), ctx.zone) if self.due_at else ""
 
     def note(self, ctx: Ctx) -> str:
@@ -62,7 +62,7 @@ class Task:
 
     def is_overdue(self, ctx: Ctx) -> bool:
         if self.due_day:
-            return self.due_day < ctx.now().astimezone(ctx.zone).date()
+            return self.due_day < ctx.today()
         return bool(self.due_at and self.due_at < ctx.now())
 
 
@@ -120,14 +120,12 @@ async def named(ctx: Ctx, name: int | str, *, finished: bool = False) -> Task:
     if isinstance(name, int):
         return await TASKS.get(ctx, name)
     tasks = {each.id: each for each in await (finished_tasks(ctx) if finished else open_tasks(ctx))}
-    fitting = ctx.named(name, {id: each.text for id, each in tasks.items()})
-    fitting = fitting or ctx.named(
-        name, {id: f"{each.text} {each.list}" for id, each in tasks.items()}, generic=_GENERIC
-    )
+    texts = {id: each.text for id, each in tasks.items()}
+    with_lists = {id: f"{each.text} {each.list}" for id, each in tasks.items()}
+    fitting = ctx.named(name, texts) or ctx.named(name, with_lists, generic=_GENERIC)
     if not fitting:
-        raise NotFound(
-            f"There is no {'finished' if finished else 'open'} task '{name}'.", "Call tasks_list to see them."
-        )
+        state = "finished" if finished else "open"
+        raise NotFound(f"There is no {state} task '{name}'.", "Call tasks_list to see them.")
     if len(fitting) > 1 and not finished:
         raise BadInput(f"'{name}' fits the tasks {', '.join(map(str, fitting[:8]))}.", "Give one of these numbers.")
     return tasks[fitting[0]]

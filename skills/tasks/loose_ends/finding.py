@@ -106,8 +106,7 @@ async def read(ctx: Ctx, unread: Unread) -> None:
 
 
 async def pass_over(ctx: Ctx, unread: Unread) -> None:
-    async with ctx.item(unread.cursor, unread.writings[-1].id):
-        pass  # only the cursor moves
+    await ctx.move_cursor(unread.cursor, unread.writings[-1].id)
 
 
 def _checked(ctx: Ctx, finding: Finding, writing: Writing, outside: str) -> Offer | None:

@@ -93,8 +93,7 @@ async def _set_back(ctx: Ctx, step: Step, failures: int, error: PulseError) -> s
 
 
 async def _retry_after(ctx: Ctx, failures: int, wait: timedelta) -> None:
-    async with ctx.item(_SETBACK, (failures, (ctx.now() + wait).timestamp())):
-        pass  # only the cursor moves
+    await ctx.move_cursor(_SETBACK, (failures, (ctx.now() + wait).timestamp()))
 
 
 async def _offer_ripe(ctx: Ctx, *, announce: bool) -> list[Offer]:

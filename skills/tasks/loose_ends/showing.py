@@ -37,7 +37,11 @@ async def _page(ctx: Ctx, row: dict[str, Any]) -> Page:
 )
 async def in_desk(ctx: Ctx) -> list[dict[str, object]]:
     return [
-        {"id": each.id, "kind": "no answer" if each.kind is Kind.QUESTION else "promised", "said": each.said_at}
-        | {"text": each.text}
+        {
+            "id": each.id,
+            "kind": "no answer" if each.kind is Kind.QUESTION else "promised",
+            "said": each.said_at,
+            "text": each.text,
+        }
         for each in await offers.on_offer(ctx)
     ]

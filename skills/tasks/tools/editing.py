@@ -103,7 +103,7 @@ async def done(ctx: Ctx, id: NumberOrWords) -> Result:
     task = await _open(ctx, id)
     due = task.due_moment(ctx) or ctx.now()
     if task.due_day:  # all of that day is done with
-        due = datetime.combine(max(task.due_day, ctx.now().astimezone(ctx.zone).date()), time.max, ctx.zone)
+        due = datetime.combine(max(task.due_day, ctx.today()), time.max, ctx.zone)
     if task.schedule and (coming := task.schedule.next_after(max(due, ctx.now()), ctx.zone)):
         return await _saved(ctx, _due_on(ctx, task, coming, is_day=bool(task.due_day)), "Finished and renewed")
     return await _saved(ctx, replace(task, done_at=ctx.now()), "Finished")
@@ -114,7 +114,7 @@ async def reopen(ctx: Ctx, id: NumberOrWords) -> Result:
     """Put a finished task back on its list."""
     task = await store.named(ctx, id, finished=True)
     if not task.done_at:
-        raise BadInput(f"Task {task.id} is open.")
+        raise BadInput(f"Task {task.id} is open.", "Only a finished one can be reopened.")
     return await _saved(ctx, replace(task, done_at=None), "Reopened")
 
 
@@ -166,7 +166,7 @@ def _due_on(ctx: Ctx, task: Task, moment: datetime, *, is_day: bool) -> Task:
 
 def checked_text(text: str) -> str:
     if not text.strip():
-        raise BadInput("The task has no text.")
+        raise BadInput("The task has no text.", "Say what is to be done.")
     if len(text) > LONGEST_TEXT:
         raise BadInput(f"The task has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}.", "Use its notes.")
     return " ".join(text.split())

@@ -27,12 +27,15 @@ from pulse_tui.sdk import (
 from .. import formats, store
 from ..formats import Line
 from ..settings import Ctx
-from ..store import TASKS, Task
+from ..store import TASKS, Priority, Task
 from ..syncing import SYNC
 from .editing import checked_lead, checked_text, with_due
 
 LARGEST_FILE = 2_000_000
 _MARKDOWN = (".md", ".markdown")
+_FORMATS = "Name a Markdown checklist, or a todo.txt file."
+_PRIORITIES: dict[str, Priority] = {"A": "high", "B": "normal"}
+"""Any later letter is low."""
 _UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
 
 part = Pack()
@@ -42,12 +45,12 @@ part = Pack()
 async def import_file(ctx: Ctx, file: Path, list: str = "") -> Result:
     """Import a Markdown checklist or a todo.txt file; a second import adds nothing. `list` is for items without one."""
     if not file.is_file():
-        raise NotFound(f"There is no file {file}.")
+        raise NotFound(f"There is no file {file}.", _FORMATS)
     if file.stat().st_size > LARGEST_FILE:
-        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.")
+        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.", "Import it in parts.")
     decoded = bytes_to_text(file.read_bytes())
     if decoded.is_binary:
-        raise BadInput(f"{file.name} is not a text file.")
+        raise BadInput(f"{file.name} is not a text file.", _FORMATS)
     lines = formats.read(decoded.text, is_markdown=file.suffix.lower() in _MARKDOWN)
     if not lines:
         raise BadInput(
@@ -68,10 +71,8 @@ async def import_file(ctx: Ctx, file: Path, list: str = "") -> Result:
             task = replace(task, notes="\n".join(f"{key}: {value}" for key, value in line.tags.items()))
             problems.append(f"Line {line.number}: its details went into its notes. {error.message}")
         if (task.text, task.list, task.due_day, task.due_at) not in known:
-            outside = "" if ctx.typed else file.name
-            await store.save(
-                ctx, replace(task, outside=outside, done_at=ctx.now() if line.is_done else None), deliver=False
-            )
+            task = replace(task, outside="" if ctx.typed else file.name, done_at=ctx.now() if line.is_done else None)
+            await store.save(ctx, task, deliver=False)
             added += 1
     receipt = f"Added {count(added, 'task')} of the {len(lines):,} in {file.name}."
     if added and await SYNC.unsettled_rows(ctx):
@@ -82,7 +83,7 @@ async def import_file(ctx: Ctx, file: Path, list: str = "") -> Result:
 def _with_details(ctx: Ctx, task: Task, tags: dict[str, str]) -> Task:
     task = replace(
         with_due(ctx, task, tags.get("due", "")),
-        priority="high" if tags.get("pri") == "A" else "normal" if tags.get("pri", "B") == "B" else "low",
+        priority=_PRIORITIES.get(tags.get("pri", "B"), "low"),
         notes=tags.get("note", ""),
         waiting_for=tags.get("waiting", ""),
         remind=checked_lead(tags.get("remind", "")),
