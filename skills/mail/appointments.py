@@ -48,7 +48,7 @@ class Appointments:
     @property
     def _calendar(self) -> Calendar:
         if not (calendar := self.ctx.provider_of(Calendar)):
-            raise PulseError("No calendar pack is on.")
+            raise PulseError("No calendar pack is on.", "See: pulse skills")
         return calendar
 
     async def _as_booking(self) -> bool:

@@ -35,7 +35,8 @@ async def classify(ctx: Ctx) -> list[str]:
         f"SELECT id FROM mail_messages WHERE {_STORED} AND retry_at <= ? ORDER BY time, id", ctx.now()
     )
     failure: PulseError | None = None
-    missed = failures = 0
+    missed = 0
+    failures = 0
     for first in range(0, len(due), BATCH):
         chosen = f"{_STORED} AND id IN (SELECT value FROM json_each(?)) ORDER BY time, id"
         batch = await MESSAGES.select(ctx, chosen, due[first : first + BATCH])
@@ -46,7 +47,7 @@ async def classify(ctx: Ctx) -> list[str]:
                 failures = 0
             except PulseError as error:
                 failure = error
-                failures = failures + 1
+                failures += 1
         async with ctx.db.transaction():
             for message in batch:
                 missed += not await _settle(ctx, message, verdicts.get(message.id), failure if failures else None)
@@ -55,15 +56,23 @@ async def classify(ctx: Ctx) -> list[str]:
 
 
 async def _ask(ctx: Ctx, batch: list[Message]) -> dict[int, Verdict]:
-    shown = [
-        {"id": each.id, "from": each.author, "sent": f"{each.time.astimezone(ctx.zone):%A %Y-%m-%d %H:%M}"}
-        | {"subject": one_line(each.subject), "text": _excerpt(each.body)}
-        | ({"attachments": each.attachments[:5]} if each.attachments else {})
-        for each in batch
-    ]
+    shown = [_as_shown(ctx, each) for each in batch]
     task = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
     answer = await ctx.extract(Verdicts, task, json.dumps(shown, ensure_ascii=False))
     return {each.id: each for each in answer.messages}
+
+
+def _as_shown(ctx: Ctx, message: Message) -> dict[str, object]:
+    shown: dict[str, object] = {
+        "id": message.id,
+        "from": message.author,
+        "sent": f"{message.time.astimezone(ctx.zone):%A %Y-%m-%d %H:%M}",
+        "subject": one_line(message.subject),
+        "text": _excerpt(message.body),
+    }
+    if message.attachments:
+        shown["attachments"] = message.attachments[:5]
+    return shown
 
 
 def _excerpt(body: str) -> str:

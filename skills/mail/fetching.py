@@ -101,8 +101,7 @@ class Fetch:
                 for message, of_its_files in texts:
                     await attachments.keep(ctx, message, of_its_files)
         if len(uids) <= MOST_PER_POLL:
-            async with ctx.item(cursor, (state.validity, max(last, state.last_uid or 0, *uids))):
-                pass  # only the cursor moves
+            await ctx.move_cursor(cursor, (state.validity, max(last, state.last_uid or 0, *uids)))
         return len(uids) <= MOST_PER_POLL
 
     async def _read(self, session: Session, batch: list[Envelope]) -> list[tuple[Envelope, Received | str]]:

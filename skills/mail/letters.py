@@ -42,7 +42,7 @@ class Letter:
 
     def __post_init__(self) -> None:
         if not self.to:
-            raise BadInput("The message has no recipient.")
+            raise BadInput("The message has no recipient.", "Give an address, or a contact's name.")
         if _BREAK.search(self.subject):
             raise BadInput("A subject must be one line.")
 
@@ -53,9 +53,10 @@ class Letter:
     def intent(self, limit: int, *, with_body: bool = False) -> Intent:
         """The preview goes with the arguments, so it has the body only where that is not among them."""
         if not self.sender.outgoing:
-            raise BadInput(f"The account '{self.account}' has no smtp server.")
+            raise BadInput(f"The account '{self.account}' has no smtp server.", "Give it one, or name another account.")
         if (size := sum(file.stat().st_size for file in self.files)) > limit:
-            raise BadInput(f"The attachments are {file_size(size)}, and the limit is {file_size(limit)}.")
+            hint = "Send fewer, or raise packs.mail.max_megabytes."
+            raise BadInput(f"The attachments are {file_size(size)}, and the limit is {file_size(limit)}.", hint)
         asked = self.answers.sender if self.answers and self.answers.category != SENT else ""
         lines = {
             "From": self.sender.address,

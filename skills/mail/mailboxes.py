@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pulse_tui.sdk import NotFound, did_you_mean
 
-from .accounts import Account, SharedAccount
+from .accounts import Account, Server, SharedAccount
 from .settings import NO_ACCOUNT, Ctx
 
 
@@ -17,6 +17,11 @@ def accounts_of(ctx: Ctx) -> dict[str, Account]:
             name = names.get(shared.address.lower()) or (shared.address if key in accounts else key)
             accounts[name] = SharedAccount.of(shared, replacing=accounts.get(name))
     return accounts
+
+
+def servers_of(ctx: Ctx) -> dict[str, Server]:
+    """The IMAP server of each account that has one."""
+    return {name: server for name, account in accounts_of(ctx).items() if (server := account.incoming)}
 
 
 def own_addresses(ctx: Ctx) -> set[str]:

@@ -42,8 +42,7 @@ async def notice_changes(
     for place in unknown[:MOST_SOUGHT]:
         await _update(ctx, place, await places.find_in(ctx, session, place, [folder, *account.folders]))
     if len(unknown) <= MOST_SOUGHT:
-        async with ctx.item(cursor, state.stamp):
-            pass  # only the cursor moves
+        await ctx.move_cursor(cursor, state.stamp)
 
 
 async def _update(ctx: Ctx, before: Place, found: Place | None) -> None:

@@ -51,4 +51,5 @@ async def fetch(ctx: Ctx, message: Message, read: Callable[[bytes], Value]) -> V
     try:
         return await asyncio.to_thread(read, await in_session(ctx, place.account, download))
     except Unreadable as error:
-        raise PulseError(f"Message {message.id} could not be read from the server: {error}.") from error
+        hint = "Open it in your mail program."
+        raise PulseError(f"Message {message.id} could not be read from the server: {error}.", hint) from error

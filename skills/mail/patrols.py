@@ -5,7 +5,9 @@ from __future__ import annotations
 from pulse_tui.sdk import HandOver, Pack, PulseError, Skip, count
 
 from .filing import file_new
-from .polling import poll_accounts, refusals_of, servers_of
+from .mailboxes import servers_of
+from .polling import poll_accounts
+from .sessions import refusals_of
 from .settings import MOST_NAMED, NO_ACCOUNT, Ctx
 
 part = Pack()

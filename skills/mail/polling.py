@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from pulse_tui.sdk import BadInput, LoginRefused, PulseError
 
-from .accounts import Server, SharedAccount
+from .accounts import Server
 from .connectors.credentials import Refused
 from .fetching import Fetch
 from .filing import file_new
-from .mailboxes import accounts_of
-from .sessions import RETRY
+from .mailboxes import accounts_of, servers_of
+from .sessions import RETRY, note_refusal, refusals_of
 from .settings import Ctx
 
 
@@ -29,17 +29,6 @@ class Poll:
     """Every account waits for the person, who has been told."""
 
 
-def servers_of(ctx: Ctx) -> dict[str, Server]:
-    return {name: server for name, account in accounts_of(ctx).items() if (server := account.incoming)}
-
-
-async def refusals_of(ctx: Ctx) -> dict[str, str]:
-    """Of the pack's own accounts. A shared one keeps its refusals itself."""
-    rows = await ctx.db.all("SELECT account, reason FROM mail_refusals")
-    own = {name for name in servers_of(ctx) if not isinstance(accounts_of(ctx)[name], SharedAccount)}
-    return {row["account"]: row["reason"] for row in rows if row["account"] in own}
-
-
 async def _check(ctx: Ctx, fetch: Fetch, server: Server, *, tell: bool) -> bool:
     if reason := (await refusals_of(ctx)).get(fetch.name):
         fetch.problems.append(f"{reason} {RETRY}")
@@ -47,15 +36,8 @@ async def _check(ctx: Ctx, fetch: Fetch, server: Server, *, tell: bool) -> bool:
     try:
         await fetch.run(server)
     except Refused as error:
-        reason = f"{fetch.name}: {error} {fetch.account.advice}"
+        reason = await note_refusal(ctx, fetch.name, error, tell=tell)
         fetch.problems.append(f"{reason} {RETRY}")
-        async with ctx.db.transaction():
-            await ctx.db.write(
-                "INSERT OR IGNORE INTO mail_refusals (account, reason) VALUES (?, ?)", fetch.name, reason
-            )
-            # When the last account is refused, the patrol's handover tells the person.
-            if tell and len(await refusals_of(ctx)) < len(servers_of(ctx)):
-                await ctx.notify(f"{reason} {RETRY}")
         return False
     except LoginRefused as error:
         fetch.problems.append(str(error))

@@ -19,7 +19,7 @@ def words_of(query: str) -> list[str]:
     """A phrase in double quotes counts as one word."""
     found = re.findall(r'"([^"]+)"|([^\s"]+)', query.replace("\0", " "))
     if not found:
-        raise BadInput("There is nothing to search for.")
+        raise BadInput("There is nothing to search for.", "Give a word from its sender, subject or text.")
     return [phrase or word for phrase, word in found][:MOST_WORDS]
 
 

@@ -41,7 +41,7 @@ async def chosen(ctx: Ctx, which: str) -> list[Message]:
     if are_numbers(which):
         ids = dict.fromkeys(map(int, re.findall(r"\d+", which)))
         if len(ids) > MOST_IN_BATCH:
-            raise BadInput(f"That is {len(ids)} messages, and one batch takes {MOST_IN_BATCH}.")
+            raise BadInput(f"That is {len(ids)} messages, and one batch takes {MOST_IN_BATCH}.", "Give them in parts.")
         return [await MESSAGES.get(ctx, id) for id in ids]
     which = " ".join(which.split())
     if not which:

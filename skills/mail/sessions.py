@@ -1,4 +1,4 @@
-"""Logging in to an account for anything but fetching."""
+"""Logging in to an account for anything but fetching, and the logins that were refused."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pulse_tui.sdk import BadInput
 from .accounts import Account, SharedAccount
 from .connectors.credentials import Login, Refused, with_login
 from .connectors.folders import FolderSession
-from .mailboxes import account_named, accounts_of
+from .mailboxes import account_named, accounts_of, servers_of
 from .settings import Ctx
 
 Value = TypeVar("Value")
@@ -22,9 +22,8 @@ async def in_session(ctx: Ctx, name: str, work: Callable[[FolderSession], Awaita
     name = account_named(ctx, name)
     account = accounts_of(ctx)[name]
     if not (server := account.incoming):
-        raise BadInput(f"The account '{name}' has no imap server.")
-    reason = await ctx.db.value("SELECT reason FROM mail_refusals WHERE account = ?", name)
-    if reason and not isinstance(account, SharedAccount):
+        raise BadInput(f"The account '{name}' has no imap server.", "Give it one, or name another account.")
+    if reason := (await refusals_of(ctx)).get(name):
         raise Refused(reason, RETRY)
 
     async def logged_in(login: Login) -> Value:
@@ -34,13 +33,25 @@ async def in_session(ctx: Ctx, name: str, work: Callable[[FolderSession], Awaita
     try:
         return await with_login(ctx, account, logged_in)
     except Refused as error:
-        reason = f"{name}: {error.message} {account.advice}"
+        raise Refused(await note_refusal(ctx, name, error), RETRY) from None
+
+
+async def refusals_of(ctx: Ctx) -> dict[str, str]:
+    """Of the pack's own accounts. A shared one keeps its refusals itself."""
+    rows = await ctx.db.all("SELECT account, reason FROM mail_refusals")
+    own = {name for name in servers_of(ctx) if not isinstance(accounts_of(ctx)[name], SharedAccount)}
+    return {row["account"]: row["reason"] for row in rows if row["account"] in own}
+
+
+async def note_refusal(ctx: Ctx, name: str, error: Refused, *, tell: bool = True) -> str:
+    """So that the login is not tried again. Returns the reason, with the provider's advice."""
+    reason = f"{name}: {error.message} {accounts_of(ctx)[name].advice}"
+    async with ctx.db.transaction():
         await ctx.db.write("INSERT OR IGNORE INTO mail_refusals (account, reason) VALUES (?, ?)", name, reason)
         # When the last account is refused, the patrol's handover tells the person.
-        refused = await ctx.db.column("SELECT account FROM mail_refusals")
-        if any(each.incoming and key not in refused for key, each in accounts_of(ctx).items()):
+        if tell and len(await refusals_of(ctx)) < len(servers_of(ctx)):
             await ctx.notify(f"{reason} {RETRY}")
-        raise Refused(reason, RETRY) from None
+    return reason
 
 
 def cursor_of(account: Account, folder: str, *, is_sent: bool = False) -> str:

@@ -96,15 +96,14 @@ class Attachment:
     def text(self) -> str:
         return document.text if (document := self.document) else ""
 
-    def opening(self, length: int = 7000) -> str:
+    def opening(self, length: int = 7000, *, more: str = "mail_attachment has the rest") -> str:
         """It says so if there is more. For one that could not be read, it says why."""
         if not (document := self.document):
             return f"[{self.problem}]"
         text = document.text_with_notes
-        return text if len(text) <= length else f"{text[:length]}… [mail_attachment has the rest]"
+        return text if len(text) <= length else f"{text[:length]}… [{more}]"
 
 
-_WRITTEN = ("sender_name", "sender", "recipients", "copies", "names", "attachments", "body")
 MESSAGES = Records(
     "mail_messages",
     Message,
@@ -113,7 +112,13 @@ MESSAGES = Records(
     searched=("body", "author", "recipients", "attachments"),
     personal=(
         "subject",
-        *_WRITTEN,
+        "sender_name",
+        "sender",
+        "recipients",
+        "copies",
+        "names",
+        "attachments",
+        "body",
         "reply_to",
         "message_id",
         "ancestors",

@@ -118,8 +118,7 @@ async def _folder_meant(session: FolderSession, move: Move) -> str:
         return await session.made_for(role)
     if move.may_create:
         return await session.create(move.folder)
-    names = [each.name for each in folders]
-    hint = did_you_mean(move.folder, names) or f"There are: {', '.join(names[:30])}."
+    hint = did_you_mean(move.folder, [each.name for each in folders])
     raise NotFound(f"There is no folder '{move.folder}'.", f"{hint} Set `create` to make it.")
 
 

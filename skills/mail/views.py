@@ -31,7 +31,8 @@ part = Pack()
 
 
 def _check_addresses(ctx: Ctx, text: str) -> None:
-    letters.addresses(text)
+    """A contact's name is looked up only when the form is sent."""
+    letters.addresses(", ".join(each for each in letters.listed(text) if "@" in each))
 
 
 _MESSAGE = ViewField("Message", "It is sent only once you approve it.", multiline=True)
@@ -116,8 +117,8 @@ async def _page(ctx: Ctx, row: Row) -> Page:
         "Attached": message.attachments,
         "Note": ": ".join(filter(None, (row["kind"], message.gist))) if row.get("_attention") else "",
     }
-    rest = ("mail_attachment has the rest", f"all of it: pulse mail attachment {message.id}")
-    sections = {each.name: each.opening().replace(*rest) for each in await attachments.of_message(ctx, message.id)}
+    more = f"all of it: pulse mail attachment {message.id}"
+    sections = {each.name: each.opening(more=more) for each in await attachments.of_message(ctx, message.id)}
     sections["Also in this thread"] = "\n".join(thread)
     return Page(message.subject or NO_SUBJECT, fields, message.body, sections)
 

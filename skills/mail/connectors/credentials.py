@@ -20,6 +20,7 @@ from ..settings import Ctx
 Value = TypeVar("Value")
 PATIENCE = 60
 """Seconds, for a server's answer and for a command."""
+_TRY_COMMAND = "Try it in a terminal; it must print the password without asking anything."
 
 
 class Refused(PulseError):
@@ -73,11 +74,12 @@ async def _own_login(ctx: Ctx, account: Account) -> Login:
     command = account.password_command or account.token_command
     secret = await _output_of(command) if command else ctx.secret(account.password or account.token)
     if not secret:
-        raise BadInput(f"The password of {account.address} is empty.")
+        raise BadInput(f"The password of {account.address} is empty.", "Check it under packs.mail.accounts.")
     try:
         trust = await asyncio.to_thread(_trust, account.ca_file)
     except OSError as error:
-        raise BadInput(f"Cannot use the ca_file {account.ca_file}: {describe(error)}.") from error
+        message = f"Cannot use the ca_file {account.ca_file}: {describe(error)}."
+        raise BadInput(message, "Name a file of certificates in PEM format.") from error
     return Login(account.user or account.address, secret, bool(account.token or account.token_command), trust)
 
 
@@ -89,7 +91,7 @@ async def _output_of(command: str) -> str:
     try:
         output, complaint = await asyncio.wait_for(process.communicate(), PATIENCE)
     except TimeoutError:
-        raise PulseError(f"The password command did not finish within {PATIENCE} seconds.") from None
+        raise PulseError(f"The password command did not finish within {PATIENCE} seconds.", _TRY_COMMAND) from None
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):
@@ -100,7 +102,7 @@ async def _output_of(command: str) -> str:
             await process.wait()
     if process.returncode:
         reason = one_line(complaint.decode(errors="replace"), 120) or f"exit code {process.returncode}"
-        raise PulseError(f"The password command failed: {reason}")
+        raise PulseError(f"The password command failed: {reason.rstrip('.')}.", _TRY_COMMAND)
     return output.decode(errors="replace").partition("\n")[0].strip()
 
 
@@ -108,5 +110,5 @@ def unreachable(host: str, error: BaseException) -> PulseError:
     if isinstance(error, ssl.SSLCertVerificationError):
         hint = "If the server has its own authority, name that in ca_file."
         return PulseError(f"The certificate of {host} is not trusted: {error.verify_message.rstrip('.')}.", hint)
-    hint = "Check its port and security." if isinstance(error, ssl.SSLError) else ""
+    hint = "Check its port and security." if isinstance(error, ssl.SSLError) else "Check the connection, and try again."
     return PulseError(f"Could not talk to {host}: {describe(error).rstrip('.')}.", hint)

@@ -74,7 +74,7 @@ class Session:
 
         server = self._server
         login = self._login
-        tls = self._server.security == "tls"
+        tls = server.security == "tls"
         self._client = IMAPClient(server.host, server.port, ssl=tls, ssl_context=login.trust, timeout=PATIENCE)
         self._client.normalise_times = False
         if server.security == "starttls":
@@ -101,8 +101,10 @@ class Session:
             if isinstance(error.__context__, exceptions.IMAPClientAbortError):
                 raise error.__context__ from None
             said = _said(error).replace(login.secret, "…") if len(login.secret) > 7 else _said(error)
-            passing = any(code in said for code in ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]"))
-            raise (PulseError if passing else Refused)(f"{self._server.host} refused the login: {said}.") from None
+            message = f"{self._server.host} refused the login: {said}."
+            if any(code in said for code in ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]")):
+                raise PulseError(message, "Try again later.") from None
+            raise Refused(message) from None
 
     def _close(self, politely: bool) -> None:
         from imapclient import exceptions

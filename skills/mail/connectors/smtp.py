@@ -85,7 +85,9 @@ def _hand_over(client: SMTP, host: str, data: bytes) -> None:
 
 def _expect(answer: tuple[int, bytes], refusal: str) -> None:
     if not 200 <= answer[0] < 300:
-        raise PulseError(f"Nothing was sent. {refusal}: {_text(*answer)}.")
+        is_passing = answer[0] < 500
+        hint = "Try again later." if is_passing else "Mend what it objects to, and send it again."
+        raise PulseError(f"Nothing was sent. {refusal}: {_text(*answer)}.", hint)
 
 
 def _text(code: int, said: bytes) -> str:

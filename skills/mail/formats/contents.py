@@ -32,7 +32,7 @@ def body_of(message: Message) -> str:
 def _shown(part: Message, forwards: int) -> str:
     """`forwards` is how many attached messages the part lies within."""
     kind = part.get_content_type()
-    if kind == "message/rfc822" or (not part.is_multipart() and file_name(part).lower().endswith(".eml")):
+    if _is_message(part):
         return _forwarded(part, forwards + 1)
     if part.get_content_maintype() == "multipart" and part.is_multipart():
         if kind == "multipart/alternative":
@@ -85,36 +85,45 @@ def file_name(part: Message) -> str:
     return part.get_content_type() if attached else ""
 
 
-def files_of(message: Message, forwards: int = 0) -> Iterator[tuple[str, bytes]]:
-    """With those of the messages that it forwards. Without invitations, signatures and the pictures of its layout."""
-    for part in leaves(message):
-        name = file_name(part)
+def files_of(message: Message) -> Iterator[tuple[str, bytes]]:
+    """Without invitations, signatures and the pictures of its layout."""
+    for part in _all_leaves(message):
         is_layout = (
             part.get_content_maintype() == "image"
             and "content-id" in part
             and part.get_content_disposition() != "attachment"
         )
-        if part.get_content_type() == "message/rfc822" or name.lower().endswith(".eml"):
-            with suppress(Unreadable):  # the body says so
-                if forwards < DEEPEST_FORWARD and (forwarded := attached_message(part)):
-                    yield from files_of(forwarded, forwards + 1)
-        elif name and not (is_layout or _is_calendar(part) or part.get_content_subtype().endswith("-signature")):
+        is_signature = part.get_content_subtype().endswith("-signature")
+        if (name := file_name(part)) and not (is_layout or is_signature or _is_calendar(part)):
             yield name, content_of(part)
 
 
-def markup_of(message: Message, forwards: int = 0) -> Iterator[tuple[str, bytes]]:
-    """The parts that state a booking for programs to read, with those of the messages that it forwards."""
-    for part in leaves(message):
+def markup_of(message: Message) -> Iterator[tuple[str, bytes]]:
+    """The parts that state a booking for programs to read."""
+    for part in _all_leaves(message):
         name = file_name(part).lower()
         kind = part.get_content_type()
-        if kind == "message/rfc822" or name.endswith(".eml"):
-            with suppress(Unreadable):
-                if forwards < DEEPEST_FORWARD and (forwarded := attached_message(part)):
-                    yield from markup_of(forwarded, forwards + 1)
-        elif name.endswith((".pkpass", ".pkpasses")) or kind.startswith("application/vnd.apple.pkpass"):
+        if name.endswith((".pkpass", ".pkpasses")) or kind.startswith("application/vnd.apple.pkpass"):
             yield "pass", content_of(part)
         elif kind in ("text/html", "application/ld+json") and _RESERVATION.search(text := _text(part)):
             yield "page", text.encode("utf-8-sig", errors="replace")
+
+
+def _all_leaves(message: Message, forwards: int = 0) -> Iterator[Message]:
+    """With those of the messages that it forwards."""
+    for part in leaves(message):
+        if not _is_message(part):
+            yield part
+        elif forwards < DEEPEST_FORWARD:
+            with suppress(Unreadable):  # the body says so
+                if forwarded := attached_message(part):
+                    yield from _all_leaves(forwarded, forwards + 1)
+
+
+def _is_message(part: Message) -> bool:
+    if part.get_content_type() == "message/rfc822":
+        return True
+    return not part.is_multipart() and file_name(part).lower().endswith(".eml")
 
 
 def _is_calendar(part: Message) -> bool:

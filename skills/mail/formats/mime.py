@@ -29,7 +29,7 @@ _NEEDED = re.compile(rb"(?i)(from|to|cc|subject|date|message-id|content-[\w-]+)[
 
 
 class Unreadable(PulseError):
-    pass
+    """Its message is a clause, such as 'it has no mail headers'."""
 
 
 def tree_of(data: bytes) -> Message:
@@ -37,14 +37,15 @@ def tree_of(data: bytes) -> Message:
     from email import message_from_bytes
     from email.message import Message
 
-    parts = headers = 0
+    parts = 0
+    headers = 0
 
     class Part(Message):
         depth = 0
 
         def attach(self, payload: Any) -> None:
             nonlocal parts
-            parts = parts + 1
+            parts += 1
             payload.depth = self.depth + 1
             if payload.depth > DEEPEST:
                 raise Unreadable(f"its parts are nested more than {DEEPEST} deep")
@@ -54,7 +55,8 @@ def tree_of(data: bytes) -> Message:
 
         def set_raw(self, name: str, value: Any) -> None:
             nonlocal headers
-            if (headers := headers + 1) > MOST_HEADERS:
+            headers += 1
+            if headers > MOST_HEADERS:
                 raise Unreadable(f"it has more than {MOST_HEADERS:,} headers")
             super().set_raw(name, _mended_value(name.lower(), value))
 

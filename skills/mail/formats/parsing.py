@@ -80,6 +80,7 @@ def _parsed(message: Message) -> Received:
     ancestors = _MESSAGE_ID.findall(f"{headers.get('references', '')} {headers.get('in-reply-to', '')}")
     recipients = _people(headers.get("to", ""))
     copies = _people(headers.get("cc", ""))
+    is_from_list = "list-unsubscribe" in headers or "list-id" in headers
     return Received(
         message_id=next(iter(_MESSAGE_ID.findall(headers.get("message-id", ""))), ""),
         ancestors=tuple(dict.fromkeys(ancestors))[-MOST_ANCESTORS:],
@@ -96,9 +97,7 @@ def _parsed(message: Message) -> Received:
         files=tuple(files_of(message)),
         markup=tuple(markup_of(message)),
         invitation=invitation_of(message),
-        bulk="list-unsubscribe" in headers
-        or "list-id" in headers
-        or headers.get("precedence", "").lower() in ("bulk", "list"),
+        bulk=is_from_list or headers.get("precedence", "").lower() in ("bulk", "list"),
         unsubscribe=tuple(_UNSUBSCRIBE.findall(header_text(headers.get("list-unsubscribe", "")).replace(" ", ""))[:5]),
         one_click=headers.get("list-unsubscribe-post", "").lower() == "list-unsubscribe=one-click",
     )

@@ -85,7 +85,7 @@ async def _named(ctx: Ctx, id: int | str, name: str) -> tuple[Attachment, str]:
         kept = await attachments.fetched(ctx, message)
     if not kept:
         if is_on_server or not message.attachments:
-            raise NotFound(f"Message {message.id} has no attachment.")
+            raise NotFound(f"Message {message.id} has no attachment.", "mail_read shows its text.")
         hint = "Save the message from your mail program, and run: pulse mail import FILE"
         raise NotFound(f"The text of message {message.id}'s attachments was not kept.", hint)
     readable = [each for each in kept if each.stored]

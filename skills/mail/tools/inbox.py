@@ -12,7 +12,7 @@ from pulse_tui.sdk import BadInput, Claim, Effect, Intent, NumberOrWords, Pack, 
 from .. import attachments, places, searching, server_search, store
 from ..mailboxes import account_named
 from ..settings import Category, Ctx
-from ..store import ATTACHMENTS, IN_SIGHT, MESSAGES, SENT
+from ..store import ATTACHMENTS, IN_SIGHT, MESSAGES, SENT, Message
 
 Limit = Annotated[int, Field(ge=0, description="How many to list; 0 means all.")]
 Archived = Annotated[bool, Field(description="What was archived, moved away or removed.")]
@@ -79,19 +79,24 @@ async def search(
     rows = await store.headings(ctx, "id IN (SELECT value FROM json_each(?))", ids, limit=0)
     place = {id: at for at, id in enumerate(ids)}
     rows.sort(key=lambda row: place[row["id"]])
-    for row in rows:
+    for at, row in enumerate(rows):
         message = await MESSAGES.get(ctx, row["id"])
-        row |= {"name": message.sender_name, "snippet": _snippet(message.body, words)}
-    if ctx.by_model:  # so that one call answers a question about a message
-        for row in rows[:MOST_QUOTED]:
-            body = (await MESSAGES.get(ctx, row["id"])).body.strip()
-            del row["snippet"]
-            row["text"] = body if len(body) <= LONGEST_QUOTED else f"{body[:LONGEST_QUOTED]}… [mail_read has the rest]"
-            if texts := await _attached_texts(ctx, row["id"], LONGEST_QUOTED):
-                row["attached"] = texts
-                receipt = receipt or _MORE_OF_ATTACHMENTS
+        row["name"] = message.sender_name
+        if ctx.by_model and at < MOST_QUOTED:  # so that one call answers a question about a message
+            row |= await _quoted(ctx, message)
+        else:
+            row["snippet"] = _snippet(message.body, words)
+    if not receipt and any("attached" in row for row in rows):
+        receipt = _MORE_OF_ATTACHMENTS
     found = f"Found {count(len(rows), 'message')}." if rows else "No mail matches."
     return Result(rows, " ".join([receipt or found, *coverage]), await _outside_among(ctx, ids))
+
+
+async def _quoted(ctx: Ctx, message: Message) -> dict[str, object]:
+    body = message.body.strip()
+    text = body if len(body) <= LONGEST_QUOTED else f"{body[:LONGEST_QUOTED]}… [mail_read has the rest]"
+    attached = await _attached_texts(ctx, message.id, LONGEST_QUOTED)
+    return {"text": text, "attached": attached} if attached else {"text": text}
 
 
 def _snippet(body: str, words: list[str]) -> str:

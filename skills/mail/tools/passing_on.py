@@ -59,7 +59,7 @@ def _write_new(folder: Path, name: str, data: bytes) -> Path:
 
 def _wanted(ctx: Ctx, message: Message, names: list[str], name: str) -> list[int]:
     if not names:
-        raise NotFound(f"Message {message.id} has no attachment that can be saved.")
+        raise NotFound(f"Message {message.id} has no attachment that can be saved.", "Open it in your mail program.")
     if not name.strip():
         return list(range(len(names)))
     exact = [at for at, each in enumerate(names) if each.casefold() == name.strip().casefold()]
@@ -89,7 +89,7 @@ async def save_attachment(ctx: Ctx, id: NumberOrWords, name: Name = "", folder: 
 async def _saving(ctx: Ctx, id: int | str, folder: Path | None) -> Intent:
     message = await searching.named(ctx, id)
     if not message.attachments:
-        raise NotFound(f"Message {message.id} has no attachment.")
+        raise NotFound(f"Message {message.id} has no attachment.", "mail_read shows its text.")
     await originals.require_server(ctx, message)
     if folder and folder.is_file():
         raise BadInput(f"{folder} is a file.", "Name a folder.")

@@ -77,7 +77,7 @@ async def _of_sender(ctx: Ctx, name: int | str) -> Message:
             return await MESSAGES.get(ctx, newest[0])
     message = await _received(ctx, name)
     if not message.sender:
-        raise BadInput(f"Message {message.id} names no sender.")
+        raise BadInput(f"Message {message.id} names no sender.", "Name another message of theirs.")
     return message
 
 
@@ -179,9 +179,8 @@ def _letter(ctx: Ctx, message: Message, mailto: str) -> Letter:
     given = {name.lower(): values[0] for name, values in parse_qs(query.replace("+", "%2B")).items()}
     subject = one_line(given.get("subject", "unsubscribe"), 900)
     try:
-        letter = letters.fresh(
-            ctx, unquote(to), "", subject, given.get("body", "unsubscribe"), letters.account_for(ctx, "", message)
-        )
+        account = letters.account_for(ctx, "", message)
+        letter = letters.fresh(ctx, unquote(to), "", subject, given.get("body", "unsubscribe"), account)
     except BadInput as error:
         if not accounts_of(ctx):
             raise

@@ -28,7 +28,7 @@ part = Pack()
 
 async def post(ctx: Ctx, letter: Letter, draft: int | None = None) -> Result:
     sender = letter.sender
-    server = letter.sender.outgoing
+    server = sender.outgoing
     assert server  # `Letter.intent` has checked it
     data = await asyncio.to_thread(letter.written, ctx.now().astimezone(ctx.zone))
     copy = await asyncio.to_thread(parse, data)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pulse_tui.sdk import BadInput, Claim, Effect, Intent, Pack, PulseError, Result, count
 
-from ..mailboxes import accounts_of
-from ..polling import poll_accounts, refusals_of, servers_of
+from ..mailboxes import accounts_of, servers_of
+from ..polling import poll_accounts
+from ..sessions import refusals_of
 from ..settings import MOST_NAMED, NO_ACCOUNT, Ctx
 
 PATROL = "mail.watch"

@@ -3,7 +3,9 @@
 import pytest
 
 from pulse_tui.core.effects import Caller
+from pulse_tui.core.errors import BadInput
 from pulse_tui.core.origin import CHAT
+from pulse_tui.packs.desk import form_for, views_of
 from tests.release.filling import done
 from tests.support.chat import submit
 
@@ -98,3 +100,14 @@ async def test_a_draft_keeps_the_address_and_not_the_name(lab, people):
 async def test_writing_mail_leaves_unused_contacts_dormant(lab, pulse, outbox):
     await tell(lab, "ann@b.example")
     assert "contacts" in [each.name for each in await pulse.packs.dormant()]
+
+
+async def test_the_form_for_a_new_mail_takes_a_name(lab, people):
+    views = views_of([await lab.pulse.registry.skill("mail")], lab.pulse.gate)
+    view = next(each for each in views if each.view.title == "Mail")
+    check = form_for(view.keys["n"], {}, view.context())["to"].check
+    check("my sister, li@a.example")
+    with pytest.raises(BadInput, match="'li@' is not a mail address"):
+        check("my sister, li@")
+    action = await view.act(view.keys["n"], {}, {"to": "my sister", "subject": "Hi", "body": "Hello"})
+    assert action.title == "Mail aw@a.example: Hi"

@@ -144,7 +144,7 @@ async def test_one_refused_or_dead_account_does_not_stop_the_others(lab, box, do
 
 async def test_a_failing_password_command_is_reported(lab, box):
     configure(lab, home=box.account(password=None, password_command="echo locked >&2; exit 1"))
-    assert (await lab.call("mail_sync")).summary == "home: The password command failed: locked"
+    assert (await lab.call("mail_sync")).summary.startswith("home: The password command failed: locked. Try it in")
 
 
 async def test_presets_follow_the_address(lab):
