@@ -9,6 +9,7 @@ from decimal import Decimal
 import pytest
 
 from tests.skills.money.samples import ALIPAY, as_csv, imported, listed, totals
+from tests.support.needs import program
 
 PAYEES = ['=HYPERLINK("x")', "(Old) Mill; Cafe | Bar", 'Say "hi" \\', "00123", "Two\nlines  2027-01-01"]
 
@@ -31,7 +32,8 @@ async def exported(lab, name):
     return file
 
 
-def run(*command):
+def run(name, *arguments):
+    command = [program(name), *arguments]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", env={"LANG": "C.UTF-8", "PATH": "/usr/bin"})
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
