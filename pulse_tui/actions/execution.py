@@ -17,12 +17,12 @@ from pulse_tui.actions.inspection import Inspected
 from pulse_tui.actions.records import Action, ActionLog, CalledOff, Status
 from pulse_tui.actions.steering import lift_shown_marks
 from pulse_tui.config.secrets import Secrets
-from pulse_tui.conversations.pictures import fit_result_pictures, keep_pictures
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError, Uncertain, describe
 from pulse_tui.core.text import one_line
 from pulse_tui.net.http import HttpError
 from pulse_tui.sdk.tool import Call, Result, Tool
+from pulse_tui.store.blobs import Blob, Blobs
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.timing.durations import exact
 
@@ -100,7 +100,7 @@ def _status_after(error: Exception, action: Action) -> Status:
 async def _end(action: Action, status: Status, result: Result, tool: Tool, context: LiveContext) -> None:
     secrets = context.services.secrets
     value = redacted(to_jsonable_python(result.value, fallback=str, inf_nan_mode="null", bytes_mode="base64"), secrets)
-    pictures, left_out = await fit_result_pictures(result.pictures)
+    pictures, left_out = await _fitted_pictures(result)
     receipt = secrets.redact(" ".join(filter(None, [result.receipt, *left_out])))
     found_nothing = result.value == [] and not result.receipt
     declared = action.tool if tool.outside_content and not found_nothing else ""
@@ -118,7 +118,7 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
             source=one_line(result.outside or declared or inherited, 80),
             links=result.links,
             changes=[vars(each) for each in changes],
-            pictures=await keep_pictures(context.db, pictures),
+            pictures=[await Blobs(context.db).put(picture) for picture in pictures],
             bad_input=action.bad_input,
             called_off=action.called_off or "",
             left_waiting=_left_waiting(context),
@@ -130,6 +130,16 @@ async def _end(action: Action, status: Status, result: Result, tool: Tool, conte
         )
         if ended and status is Status.UNKNOWN and not ended.called_off:
             await report_unknown(ended, Outbox(context.db))
+
+
+async def _fitted_pictures(result: Result) -> tuple[list[Blob], list[str]]:
+    """Those that a model can be shown, and a sentence on each of the rest."""
+    if not result.pictures:
+        return [], []
+    from pulse_tui.conversations.pictures import blob_of, fit_result_pictures
+
+    pictures, left_out = await fit_result_pictures(result.pictures)
+    return list(map(blob_of, pictures)), left_out
 
 
 async def _changes(tool: Tool, context: LiveContext) -> list[Change]:

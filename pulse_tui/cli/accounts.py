@@ -11,9 +11,10 @@ from typing import Annotated
 import typer
 
 from pulse_tui.accounts.draft import Draft
+from pulse_tui.accounts.trial import Finding
 from pulse_tui.app.account_setup import AccountSetup, Connected
 from pulse_tui.cli.commands import Json, Limit, Yes, group, with_pulse
-from pulse_tui.cli.output import confirm, note, print_either, print_rows, say
+from pulse_tui.cli.output import agrees, confirm, note, print_either, print_rows, say
 from pulse_tui.cli.sign_in import ShellGuide, ask_line, ask_secret
 from pulse_tui.config.account_presets import ACCOUNT_PRESETS
 from pulse_tui.core.errors import BadInput
@@ -96,11 +97,7 @@ async def check(pulse: Pulse, name: Annotated[str, typer.Argument()] = "", as_js
     setup = AccountSetup(pulse)
     names = [name] if name else list(pulse.config().accounts)
     found = {each: await setup.try_again(each) for each in names}
-    rows = [
-        {"account": account, "part": each.part, "ok": not each.error, "detail": str(each.error or each.found)}
-        for account, findings in found.items()
-        for each in findings
-    ]
+    rows = [{"account": account, **_as_json(each)} for account, findings in found.items() for each in findings]
     text = "\n".join(f"{account}  {each}" for account, findings in found.items() for each in findings)
     print_either(rows, text or "There are no accounts.", pulse.config().zone, as_json=as_json)
     return 0 if all(row["ok"] for row in rows) else 1
@@ -115,6 +112,10 @@ async def remove(pulse: Pulse, name: str, yes: Yes = False) -> None:
     say(await setup.remove(name))
 
 
+def _as_json(finding: Finding) -> dict[str, object]:
+    return {"part": finding.part, "ok": not finding.error, "detail": str(finding.error or finding.found)}
+
+
 def _check_new_name(name: str, draft: Draft, pulse: Pulse) -> None:
     if not re.fullmatch(r"[\w-]{1,40}", name):
         raise BadInput(f"'{name}' cannot be an account's name.", "Use letters, digits and dashes.")
@@ -124,7 +125,7 @@ def _check_new_name(name: str, draft: Draft, pulse: Pulse) -> None:
 
 
 async def _consent(given: bool, question: str) -> bool:
-    return given or ask_line(f"{question} [y/N]").lower() in ("y", "yes")
+    return given or agrees(question)
 
 
 async def _connect(
@@ -144,10 +145,7 @@ async def _connect(
             if provider.dav_needs_oauth:
                 note("A password opens only your mail. For calendars and contacts too, add --oauth.")
         connected = await setup.use_password(draft, ask_secret(f"Password for {draft.title}"), consent)
-    parts = [
-        {"part": each.part, "ok": not each.error, "detail": str(each.error or each.found)}
-        for each in connected.findings
-    ]
+    parts = list(map(_as_json, connected.findings))
     print_either({"name": connected.name, "parts": parts}, str(connected), pulse.config().zone, as_json=as_json)
     await _first_sync(pulse, connected)
 

@@ -21,6 +21,8 @@ from pulse_tui.core.origin import Origin
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.tool import Call
 
+_ARGS_HINT = """Write it like '{"path": "notes.txt"}'."""
+
 app = group("Read the log of tool calls.")
 
 
@@ -28,9 +30,9 @@ def parse_arguments(text: str) -> JsonObject:
     try:
         arguments = json.loads(text)
     except ValueError as error:
-        raise BadInput(f"--args is not valid JSON: {error}.", """Write it like '{"path": "notes.txt"}'.""") from error
+        raise BadInput(f"--args is not valid JSON: {error}.", _ARGS_HINT) from error
     if not isinstance(arguments, dict):
-        raise BadInput("--args must be a JSON object.")
+        raise BadInput("--args must be a JSON object.", _ARGS_HINT)
     return arguments
 
 

@@ -42,7 +42,9 @@ def backup(
         return print_rows(rows, ("time", "bytes", "path"), system_zone(), as_json=as_json, empty="There are none.")
     require_person("copy the database")
     if not home.database.exists():
-        raise BadInput("There is nothing to back up yet.")
+        raise BadInput(
+            "There is nothing to back up yet.", f"If you have used Pulse before, check that its home is {home.root}."
+        )
     made = backups.make(home, datetime.now(UTC), file)
     return print_either({"path": made}, f"Wrote and verified {made}.", UTC, as_json=as_json)
 

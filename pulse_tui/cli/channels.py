@@ -68,7 +68,7 @@ def _answer_to(field: FormField) -> str:
     is_typed_openly = sys.stdin.isatty() and not field.secret
     answer = (ask_line(label) if is_typed_openly else ask_secret(label)).strip() or field.value
     if not (answer or field.optional):
-        raise BadInput(f"{field.label} is needed.")
+        raise BadInput(f"{field.label} is needed.", "Run the command again, and type it or pipe it in.")
     if not field.choices:
         return answer
     if chosen := [choice for choice in field.choices if choice.lower() == answer.lower()]:

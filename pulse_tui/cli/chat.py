@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import signal
 import sys
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +21,7 @@ from pulse_tui.cli.answers import print_answer
 from pulse_tui.cli.ask import Folders, GoOn, Which, chosen_conversation
 from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say
+from pulse_tui.cli.sign_in import lines_of_input
 from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.kernel.pulse import Pulse
@@ -42,11 +41,9 @@ _COMMANDS = SlashCommands[Session]([*SHARED.by_name.values(), SlashCommand("help
 async def chat(pulse: Pulse, go_on: GoOn = False, conversation: Which = None, folders: Folders = None) -> int:
     """Talk in plain lines. In a terminal it also runs your patrols, unless a dashboard or daemon does."""
     talk = _LineChat(pulse, await chosen_conversation(pulse, go_on, conversation), folders or ())
-    background = (
-        [asyncio.create_task(work) for work in (resident_for(pulse, note).run(), talk.announce())]
-        if talk.is_live
-        else []
-    )
+    background = []
+    if talk.is_live:
+        background = [asyncio.create_task(resident_for(pulse, note).run()), asyncio.create_task(talk.announce())]
     try:
         return await talk.run()
     finally:
@@ -58,15 +55,13 @@ class _LineChat(Session):
         super().__init__(pulse, CLI)
         self._conversation = conversation
         self._folders = folders
-        self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+        self._lines = lines_of_input()
         self.is_live = sys.stdin.isatty()
         self._failed = False
 
     async def run(self) -> int:
-        loop = asyncio.get_running_loop()
-        threading.Thread(target=self._read, args=(loop,), daemon=True).start()
         with suppress(NotImplementedError):
-            loop.add_signal_handler(signal.SIGINT, self._interrupt)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self._interrupt)
         if self.is_live:
             await self._greet()
         while (line := await self._next_line()) not in (None, "/quit", "/exit"):
@@ -97,13 +92,6 @@ class _LineChat(Session):
         if self.is_live:
             print("you: ", end="", file=sys.stderr, flush=True)
         return await self._lines.get()
-
-    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
-        # Unbuffered, because a thread blocked in the buffered stream would stop the interpreter from exiting.
-        with suppress(RuntimeError, OSError), open(os.dup(0), "rb", buffering=0) as source:
-            for line in iter(source.readline, b""):
-                loop.call_soon_threadsafe(self._lines.put_nowait, line.decode("utf-8-sig", "replace").strip())
-            loop.call_soon_threadsafe(self._lines.put_nowait, None)
 
     def _interrupt(self) -> None:
         if not self.pulse.agent.interrupt(self._conversation or 0, CLI):

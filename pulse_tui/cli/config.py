@@ -8,6 +8,7 @@ from datetime import UTC
 from typing import Annotated
 
 import typer
+import yaml
 
 from pulse_tui.cli.commands import Json, group, with_pulse
 from pulse_tui.cli.editor import open_in_editor
@@ -35,8 +36,6 @@ def show(
     key: Annotated[str, typer.Argument(help="Only this part, such as budget.daily_usd.")] = "", as_json: Json = False
 ) -> None:
     """Print the settings in force, defaults included and secrets hidden."""
-    import yaml
-
     value = config_file.shown(ConfigFile(_home().config)())
     for step in config_file.steps_of(key) if key else ():
         if not isinstance(value, dict) or step not in value:
@@ -63,7 +62,8 @@ def init() -> None:
 def edit() -> None:
     """Open the file in your editor, and check it afterwards."""
     require_person("change the configuration")
-    config_file.write_example(target := _home().config)
+    target = _home().config
+    config_file.write_example(target)
     open_in_editor(target)
     ConfigFile(target)
 

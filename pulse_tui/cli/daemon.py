@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.cli.commands import Json, group, with_pulse
-from pulse_tui.cli.output import note, print_json, say
+from pulse_tui.cli.output import note, print_either, say
 from pulse_tui.config.home import Home
 from pulse_tui.core.errors import PulseError
 from pulse_tui.kernel.pulse import Pulse
@@ -37,9 +37,10 @@ async def status(pulse: Pulse, as_json: Json = False) -> None:
     """Say whether a dashboard or daemon is running the patrols."""
     running = pulse.presence.resident_runs()
     paused = await pulse.patrols.paused()
-    if as_json:
-        return print_json({"running": running, "paused": paused}, pulse.config().zone)
-    return say(f"{'A' if running else 'No'} dashboard or daemon is running.{' Unattended work is paused.' * paused}")
+    text = "A dashboard or daemon is running." if running else "No dashboard or daemon is running."
+    if paused:
+        text += " Unattended work is paused."
+    print_either({"running": running, "paused": paused}, text, pulse.config().zone, as_json=as_json)
 
 
 @app.command()

@@ -15,11 +15,11 @@ from pulse_tui.formats.decoding import decode
 
 def open_in_editor(path: Path) -> None:
     if not sys.stdin.isatty():
-        raise BadInput("An editor needs a terminal.")
+        raise BadInput("An editor needs a terminal.", "Run this in one, without piped input.")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
         subprocess.run([*shlex.split(editor), str(path)], check=True)
-    except (OSError, subprocess.CalledProcessError) as error:
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise BadInput(f"The editor '{editor}' failed ({describe(error)}).", "Set EDITOR to another.") from error
 
 

@@ -1,5 +1,6 @@
 """The `pulse` command. A command's module is imported only when it runs, which keeps `--help` quick."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -139,7 +140,8 @@ def main() -> None:
     if debug := "--debug" in options:
         arguments.remove("--debug")
     for stream in (sys.stdout, sys.stderr):
-        getattr(stream, "reconfigure", dict)(errors="backslashreplace")  # a terminal may know only ASCII
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a terminal may know only ASCII
     try:
         app(arguments, prog_name="pulse")
     except BrokenPipeError:
@@ -147,11 +149,15 @@ def main() -> None:
     except Exception as error:
         if debug:
             raise
-        from pulse_tui.core.errors import PulseError, describe
-        from pulse_tui.core.text import visible
+        sys.exit(_report(error))
 
-        lines = (
-            (error.message, error.hint) if isinstance(error, PulseError) else (describe(error), "--debug shows where.")
-        )
-        print(visible("\n".join(filter(None, lines))), file=sys.stderr)
-        sys.exit(error.exit_code if isinstance(error, PulseError) else 1)
+
+def _report(error: Exception) -> int:
+    """Returns the exit code."""
+    from pulse_tui.core.errors import PulseError, describe
+    from pulse_tui.core.text import visible
+
+    if not isinstance(error, PulseError):
+        error = PulseError(describe(error), "--debug shows where.")
+    print(visible("\n".join(filter(None, (error.message, error.hint)))), file=sys.stderr)
+    return error.exit_code

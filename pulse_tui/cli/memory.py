@@ -11,7 +11,7 @@ from typing import Annotated, Literal, TextIO
 import typer
 
 from pulse_tui.cli.commands import WAITING, Json, Limit, Yes, group, with_pulse
-from pulse_tui.cli.output import confirm, note, print_either, print_fields, print_json, print_rows, say
+from pulse_tui.cli.output import agrees, confirm, note, print_either, print_fields, print_json, print_rows, say
 from pulse_tui.cli.progress import progress_bar
 from pulse_tui.config.home import require_person
 from pulse_tui.core.errors import BadInput
@@ -70,7 +70,9 @@ async def add(
     draft = Draft(" ".join(text), "typed in the shell", category=category, private=private)
     fact = await pulse.memory.remember(draft, confirmed=True)
     if fact is None:
-        raise BadInput("This was forgotten before, so it was not saved.")
+        raise BadInput(
+            "This was forgotten before, so it was not saved.", "To store it again, run this in a shell of your own."
+        )
     _print(pulse, fact, "Saved" if fact.status is Standing.ACTIVE else "Suggested", as_json)
     if fact.confirmations == 1:
         for old in await pulse.memory.facts.replaced_by(fact):
@@ -94,15 +96,15 @@ async def search(
         raise BadInput("Give a query, or --batch with queries on standard input.")
     now = pulse.clock.now()
     zone = pulse.config().zone
-    told = {""}
+    notices = set[str]()
     within = window(now, zone, since, until)
     moment = parse_period(as_of, now, zone).end if as_of else None
     queries = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer) if batch else [" ".join(query or ())]
     for text in queries:
         with progress_bar("the embedder") as pulse.embedder.on_download:
             found = await pulse.memory.search.find(text, limit, within=within, as_of=moment)
-        if found.notice not in told:
-            told.add(found.notice)
+        if found.notice and found.notice not in notices:
+            notices.add(found.notice)
             note(found.notice)
         print_rows(
             found.hits,
@@ -254,18 +256,10 @@ async def forget(
         erased.backups = [each for each in erased.backups if each not in cleaned.cleaned]
     told = f"{erased}\n{cleaned}" if cleaned.cleaned or cleaned.failed else str(erased)
     print_either(vars(erased) | vars(cleaned), told, pulse.config().zone, as_json=as_json)
-    if erased.backups and not (yes or clean_backups) and _agrees("Erase it from those backups too?"):
+    if erased.backups and not (yes or clean_backups) and agrees("Erase it from those backups too?"):
         cleaned = await pulse.forgetting.clean_backups(plan, erased)
         note(str(cleaned))
     return 1 if cleaned.failed or (erased.unfinished and not erased.in_log) else 0
-
-
-def _agrees(question: str) -> bool:
-    try:
-        confirm(question, given=False)
-    except BadInput:
-        return False
-    return True
 
 
 @app.command()

@@ -77,17 +77,25 @@ def print_value(value: Any, zone: tzinfo) -> None:
         print_fields(
             (label(name), inner if "\n" in str(inner) else cell(inner, zone, 2000)) for name, inner in value.items()
         )
+    elif value == []:
+        note("Nothing to show.")
     elif isinstance(value, list):
-        say("\n".join(map(str, value))) if value else note("Nothing to show.")
+        say("\n".join(map(str, value)))
     elif value not in (None, ""):
         say(str(value).removesuffix("\n"))
 
 
-def confirm(question: str, *, given: bool) -> None:
-    if given:
-        return
+def agrees(question: str) -> bool:
+    """False where nobody is there to ask."""
     if not sys.stdin.isatty():
-        raise BadInput(f"{question} Nothing was done.", "Add --yes to confirm.")
+        return False
     print(visible(f"{question} [y/N] "), end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def confirm(question: str, *, given: bool) -> None:
+    if given or agrees(question):
+        return
+    if sys.stdin.isatty():
         raise BadInput("Nothing was done.")
+    raise BadInput(f"{question} Nothing was done.", "Add --yes to confirm.")

@@ -72,9 +72,11 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
         say(skill.instructions or skill.description)
         return 0
     app = group(skill.description, default="list" if "list" in skill.pack.tools else "--help")
-    for tool in skill.pack.tools.values():
-        app.command(tool.short_name.replace("_", "-"), help=tool.description)(_parser_for(tool))
     words = [word.replace("_", "-") for word in words[:1]] + words[1:]
+    tools = {tool.short_name.replace("_", "-"): tool for tool in skill.pack.tools.values()}
+    named = [verb for verb in words[:1] if verb in tools]
+    for verb in named or tools:  # a parser takes a few milliseconds to make
+        app.command(verb, help=tools[verb].description)(_parser_for(tools[verb]))
     command = as_command(app, name)
     with command.make_context(f"pulse {name}", words, help_option_names=["-h", "--help"]) as context:
         call, as_json = command.invoke(context)

@@ -1,4 +1,4 @@
-"""Taking a person through a sign-in, and asking for a secret, in a shell."""
+"""Reading what a person types or pipes in a shell: lines, secrets, and the steps of a sign-in."""
 
 from __future__ import annotations
 
@@ -29,6 +29,21 @@ def read_line() -> str | None:
     return line.decode("utf-8-sig", "replace").strip()
 
 
+def lines_of_input() -> asyncio.Queue[str | None]:
+    """Each line as it comes, and None at the end."""
+    loop = asyncio.get_running_loop()
+    lines = asyncio.Queue[str | None]()
+
+    def read() -> None:
+        with suppress(RuntimeError):  # the loop has ended
+            for line in iter(read_line, None):
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+            loop.call_soon_threadsafe(lines.put_nowait, None)
+
+    threading.Thread(target=read, daemon=True).start()
+    return lines
+
+
 def ask_secret(label: str) -> str:
     """Typed unseen, or one line of what is piped."""
     return getpass.getpass(f"{label}: ").strip() if sys.stdin.isatty() else read_line() or ""
@@ -44,33 +59,21 @@ def ask_line(label: str) -> str:
 
 class ShellGuide:
     def __init__(self) -> None:
-        self._pasted: asyncio.Queue[str] = asyncio.Queue()
-        self._reader: threading.Thread | None = None
+        self._pasted: asyncio.Queue[str | None] | None = None
 
     async def visit(self, url: str, purpose: str, accept: Callable[[str], None]) -> None:
         opening = "A browser is opening. If none does, open" if has_browser() else "In a browser on any machine, open"
         note(f"Sign in for {purpose}. {opening}:\n\n{url}\n")
         note("If that ends on a page that does not load, paste that page's address here.")
-        self._start_reading()
+        if self._pasted is None:
+            self._pasted = lines_of_input()
         while True:
             try:
-                accept(await self._pasted.get())
+                if line := await self._pasted.get():
+                    accept(line)
             except BadInput as error:
                 note(str(error))
 
     async def enter_code(self, url: str, purpose: str, code: str) -> None:
         note(f"Sign in for {purpose}. On any device, open {url} and enter the code {code}")
         await asyncio.Event().wait()
-
-    def _start_reading(self) -> None:
-        loop = asyncio.get_running_loop()
-
-        def read() -> None:
-            with suppress(RuntimeError):  # the loop has ended
-                while (line := read_line()) is not None:
-                    if line:
-                        loop.call_soon_threadsafe(self._pasted.put_nowait, line)
-
-        if self._reader is None:
-            self._reader = threading.Thread(target=read, daemon=True)
-            self._reader.start()

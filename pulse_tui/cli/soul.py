@@ -129,14 +129,18 @@ async def feedback(
     require_person("rate a reply")
     reply = message or await pulse.memory.feedback.last_reply(None)
     change = await pulse.memory.feedback.give(reply, good=rating == "good", note=rule, better=better)
-    _print(pulse, change) if change else say("Noted.")
+    if change:
+        _print(pulse, change)
+    else:
+        say("Noted.")
 
 
 @app.command()
 @with_pulse
 async def pairs(pulse: Pulse) -> None:
     """Print feedback as preference pairs in JSON Lines: prompt, chosen, rejected."""
-    for pair in (found := await pulse.memory.feedback.pairs()):
+    found = await pulse.memory.feedback.pairs()
+    for pair in found:
         print_json(pair, pulse.config().zone)
     if not found:
         note("There are none. A pair needs a reply rated bad, and a better one: from --better, or from asking again.")

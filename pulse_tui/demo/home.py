@@ -24,12 +24,20 @@ from pulse_tui.net.listening import listening
 from pulse_tui.sdk.tool import Call
 
 _BELIEFS = ("[CORE] Never book anything before 09:00 without asking.", "Give temperatures in Celsius.")
+_FACTS = (
+    "Lives in Ghent",
+    "Is vegetarian",
+    "Has plot 14 at the allotments",
+    "喜欢喝龙井茶，不加糖",
+    "Prefers trains to planes",
+)
 
 
 @asynccontextmanager
 async def demo(clock: Clock | None = None, zone: str | None = None) -> AsyncIterator[Pulse]:
     with tempfile.TemporaryDirectory(prefix="pulse-demo-") as folder, _without_keys():
-        (home := Home(Path(folder).resolve())).create()
+        home = Home(Path(folder).resolve())
+        home.create()
         samples = home.workspace / "samples"
         async with listening(StaticFiles(directory=samples, check_dir=False), "127.0.0.1", 0) as port:
             site = f"http://127.0.0.1:{port}"
@@ -61,7 +69,7 @@ async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
     now = pulse.clock.now().astimezone(pulse.config().zone)
     write_sessions(samples / "sessions", now)
     write_weather(samples, now)
-    await Importer(pulse.db, str, pulse.config().zone).read([samples / "sessions"])
+    await Importer(pulse.db, pulse.secrets.redactor(), pulse.config().zone).read([samples / "sessions"])
     skills, _ = await pulse.packs.load_all()
     for skill in skills:
         for fill in skill.pack.samples:
@@ -70,13 +78,7 @@ async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
     await call("remind", text="Water the seedlings", when="every day at 23:59")
     for belief in _BELIEFS:
         await pulse.memory.soul.set("soul", belief)
-    for fact in (
-        "Lives in Ghent",
-        "Is vegetarian",
-        "Has plot 14 at the allotments",
-        "喜欢喝龙井茶，不加糖",
-        "Prefers trains to planes",
-    ):
+    for fact in _FACTS:
         await call("memory_save", text=fact)
     await call("memory_save", text="Likes to work before 9", kind="inferred", category="schedule")
     await call("run_command", command="ls samples")

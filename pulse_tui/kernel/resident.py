@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from pulse_tui.actions.records import Action
@@ -18,7 +19,6 @@ from pulse_tui.core.events import EventKind
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.packs.account_syncs import start_syncs
 from pulse_tui.packs.listening import Listeners
-from pulse_tui.packs.loader import PackLoader
 from pulse_tui.packs.patrols import stamp_of_files
 from pulse_tui.patrol.delivery import deliver
 from pulse_tui.store import backups
@@ -96,8 +96,8 @@ class Resident:
             if self._listeners:
                 await self._listeners.match()
             if not await pulse.patrols.paused():
-                self._start("embedding", Pulse.embed_new, pulse)
-                self._start("indexing", PackLoader.index_records, pulse.packs)
+                self._start("embedding", pulse.embed_new)
+                self._start("indexing", pulse.packs.index_records)
         if sweep or last != self._last_event or time.monotonic() - self._swept > SWEEP_SECONDS:
             self._last_event = last
             self._swept = time.monotonic()
@@ -110,8 +110,8 @@ class Resident:
     async def _keep_up(self) -> None:
         """Follow the configuration and packs' files, and tidy up daily or when the clock has jumped."""
         pulse = self._pulse
-        now = self._pulse.clock.now()
-        config = self._pulse.config()
+        now = pulse.clock.now()
+        config = pulse.config()
         if pulse.config.problem:
             await self._report(f"{pulse.config.problem} The last good configuration stays in use.")
         if self._tidied is None:
@@ -129,7 +129,7 @@ class Resident:
                 await self._listeners.match()
         if stale:
             self._tidied = now
-            self._start("backup", self._back_up, now)
+            self._start("backup", partial(self._back_up, now))
             await pulse.events.prune(now - config.events.keep)
             await pulse.patrol_history.prune(now - config.events.keep)
             await pulse.conversations.prune_unattended(now - config.events.keep)
@@ -146,7 +146,7 @@ class Resident:
 
     async def _sweep(self) -> None:
         pulse = self._pulse
-        self._start("scrubbing", Pulse.resume_forgetting, pulse)
+        self._start("scrubbing", pulse.resume_forgetting)
         if await pulse.db.value(_ANYTHING_OPEN):
             await pulse.approvals.sweep()
             await pulse.agent.runs.notice_crashes()
@@ -156,9 +156,9 @@ class Resident:
                 await self._cancel_jobs("run ")  # an approved action that has begun is left to finish
             else:
                 for action in await pulse.approvals.unattended():
-                    self._start(f"action {action.id}", self._execute, action)
+                    self._start(f"action {action.id}", partial(self._execute, action))
                 for run in await pulse.agent.runs.claim_abandoned():
-                    self._start(f"run {run}", pulse.unattended.finish, run)
+                    self._start(f"run {run}", partial(pulse.unattended.finish, run))
         await pulse.outbox.release_due()
         await deliver(pulse.outbox, pulse.config(), pulse.clock.now())
 
@@ -166,9 +166,10 @@ class Resident:
         for answer in await self._pulse.agent.continue_after(await self._pulse.gate.execute(action)):
             await self._pulse.unattended.pass_on(answer)
 
-    def _start(self, name: str, job: Callable[[Any], Coroutine[Any, Any, None]], subject: object) -> None:
+    def _start(self, name: str, job: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Unless a job of this name is under way."""
         if name not in self._jobs:
-            self._jobs[name] = asyncio.create_task(self._guarded(job(subject)))
+            self._jobs[name] = asyncio.create_task(self._guarded(job()))
             self._jobs[name].add_done_callback(lambda _: self._jobs.pop(name))
 
     async def _cancel_jobs(self, kind: str = "") -> None:

@@ -50,9 +50,11 @@ class Offer:
         pulse = self._pulse
         settings = self._pulse.config().client(self._client)
         allowed = [*self._allowed, *settings.allow]
-        own = list(pulse.registry.core.values())
-        for skill in pulse.registry.built_in.values():
-            own += skill.pack.tools.values()
+        registry = pulse.registry  # looking up a tool or a skill imports it
+        own = [registry.core[name] for name in registry.core if _among(name, (*BY_DEFAULT, *allowed))]
+        for name in registry.built_in:
+            if allowed or _among(f"{name}_", BY_DEFAULT):
+                own += registry.built_in[name].pack.tools.values()
         if allowed:
             own += (await pulse.generated.load(GENERATED)).pack.tools.values()
         served = [Served.of(tool) for tool in own if _among(tool.name, (*BY_DEFAULT, *allowed))]

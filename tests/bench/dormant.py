@@ -5,6 +5,7 @@
 Each is a copy of the tasks pack under another name, with all of its example requests, and is enabled.
 """
 
+import re
 import shutil
 import statistics
 import tempfile
@@ -28,6 +29,8 @@ def add_packs(terminal):
         shutil.copytree(bundled_folder() / "tasks", folder, ignore=shutil.ignore_patterns("__pycache__"))
         for file in (each for each in folder.rglob("*") if each.is_file()):
             file.write_text(file.read_text().replace("tasks_", f"{name}_").replace("name: tasks", f"name: {name}"))
+        examples = folder / "examples.txt"  # equal groups would be analysed only once
+        examples.write_text(re.sub(r"(?m)^#.*", rf"\g<0>\n{name}", examples.read_text()))
     terminal.configure(enabled_packs=names)
 
 
