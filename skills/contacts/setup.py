@@ -14,7 +14,7 @@ part = Pack()
 
 @part.setup(
     "Import your contacts",
-    about="so that “tell Anna” works, with birthdays",
+    about="so that “tell Anna” works",
     intro="Export them from your phone, Google Contacts or Outlook, as vCard or CSV. The file is only read.",
     fields=[FormField("File", example="~/Downloads/contacts.vcf")],
     meanwhile="Reading the file…",

@@ -15,7 +15,7 @@ part = Pack()
 
 @part.setup(
     "Index your documents",
-    about="notes, letters and scans, cited by file and page",
+    about="notes, letters and scans",
     intro="The folder is indexed on this machine and kept current. A model is sent only the passages that it looks up.",
     fields=[FormField("Folder", example="~/Documents")],
     meanwhile="Reading the folder",

@@ -31,21 +31,23 @@ part = Pack()
 
 @part.setup(
     "Bring in health data",
-    about="sleep, steps and weight from a phone or a watch",
+    about="sleep, steps and weight",
     intro="In Apple's Health app, tap your picture and then Export All Health Data. Pulse never diagnoses.",
     fields=[
         FormField("File", example="export.zip, a FIT file or a CSV file", optional=True),
         FormField("Weight in", "kg", example="kg, lb, st or jin"),
+        FormField("Dates", example="dmy or mdy, only if Pulse asks", optional=True),
     ],
     meanwhile="Reading. Years of records take a minute.",
 )
-async def bring_in(setup: Setup, file: str, weight_unit: str) -> str:
+async def bring_in(setup: Setup, file: str, weight_unit: str, dates: str) -> str:
     if (unit := plain_unit(weight_unit)) not in get_args(WeightUnit):
         raise BadInput(f"'{weight_unit}' is not a unit of weight.", did_you_mean(unit, get_args(WeightUnit)))
     others = setup.context().settings.model_dump(mode="json", exclude_unset=True)
     with setup.trying((), others | {"weight_unit": unit}):
         if file:
-            return (await setup.call(import_file(Path(file.strip("'\"")).expanduser().absolute()))).summary
+            path = Path(file.strip("'\"")).expanduser().absolute()
+            return (await setup.call(import_file(path, dates or None))).summary
     return 'Say "I weigh 72 kg" or "blood pressure 120/80" in Chat to log a reading.'
 
 

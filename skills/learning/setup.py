@@ -18,7 +18,7 @@ part = Pack()
 
 @part.setup(
     "Learn with cards",
-    about="a reading list, and flashcards that come back",
+    about="a reading list, and flashcards",
     intro='Then say "save this to my reading list", or "quiz me". Pulse nudges once a day, if cards are due.',
     fields=[
         FormField("New cards a day", "20"),
@@ -28,7 +28,7 @@ part = Pack()
 )
 async def choose_pace(setup: Setup, new_per_day: str, nudge_at: str, file: str) -> str:
     if not re.fullmatch(r"\d{1,4}", new_per_day):
-        raise BadInput(f"'{new_per_day}' is not a number of cards.")
+        raise BadInput(f"'{new_per_day}' is not a number of cards.", "Give a whole number, such as 20.")
     if not re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]", nudge_at):
         raise BadInput(f"'{nudge_at}' is not a time of day.", "Write it like 18:00.")
     others = setup.context().settings.model_dump(mode="json", exclude_unset=True)

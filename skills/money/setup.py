@@ -16,7 +16,7 @@ from pulse_tui.sdk import Check, FormField, Pack, Samples, Setup
 from .arrivals import from_mail
 from .settings import Ctx
 from .tools.correcting import budget
-from .tools.importing import import_file
+from .tools.importing import import_as, import_file
 from .tools.watching import watch
 
 _SAMPLE_MONTHS = 5
@@ -26,15 +26,19 @@ part = Pack()
 
 @part.setup(
     "Import a bank statement",
-    about="spending, budgets and subscriptions, kept on this machine",
+    about="spending, budgets, subscriptions",
     intro="Download it from your bank as CSV, XLSX, OFX, CAMT.053 or MT940. A folder is watched for new ones.",
-    fields=[FormField("File or folder", example="~/Downloads/statement.csv")],
+    fields=[
+        FormField("File or folder", example="~/Downloads/statement.csv"),
+        FormField("Flags", example="only if Pulse asks, as in --dates dmy", optional=True),
+    ],
     meanwhile="Reading the statement…",
 )
-async def import_statement(setup: Setup, place: str) -> str:
+async def import_statement(setup: Setup, place: str, flags: str) -> str:
     # A file that is dropped on a terminal arrives in quotes.
     path = Path(os.path.abspath(os.path.expanduser(place.strip().strip("'\"").replace("\\ ", " "))))
-    receipt = await setup.call(watch(path) if path.is_dir() else import_file(path))
+    importing = import_as(path, flags) if flags else import_file(path)
+    receipt = await setup.call(watch(path) if path.is_dir() else importing)
     return " ".join([receipt.summary, *(receipt.result["problems"][:1] if receipt.result else [])])
 
 

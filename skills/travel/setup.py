@@ -17,7 +17,7 @@ part = Pack()
 
 @part.setup(
     "Watch over your trips",
-    about="a check before leaving, and your passport",
+    about="a check before you leave",
     intro="Bookings in your mail become trips by themselves. Pulse keeps a passport's last day, and never its number.",
     fields=[
         FormField("Passport expires", example="3 June 2031", optional=True),

@@ -82,11 +82,20 @@ async def test_an_mcp_client_is_served_none_of_it(lab):
 async def test_the_form_imports_a_file_and_keeps_the_unit_only_if_that_works(lab):
     fill_in = {form.title: fill for form, fill in await setup_forms(lab.pulse)}["Bring in health data"]
     with pytest.raises(BadInput, match="There is no file"):
-        await fill_in(str(lab.home / "workspace/missing.zip"), "lb")
+        await fill_in(str(lab.home / "workspace/missing.zip"), "lb", "")
     assert not lab.pulse.config().packs.get("health")
     file = saved_in(lab, "scale.csv", series("Weight", [160]))
-    assert (await fill_in(f"'{file}'", "pounds")).endswith("Added for Mon 4 Jan: weight.")
+    assert (await fill_in(f"'{file}'", "pounds", "")).endswith("Added for Mon 4 Jan: weight.")
     assert await figures(lab, "weight") == {"2027-01-04": 160}
+
+
+async def test_the_form_can_answer_which_of_day_and_month_comes_first(lab):
+    fill_in = {form.title: fill for form, fill in await setup_forms(lab.pulse)}["Bring in health data"]
+    file = str(saved_in(lab, "scale.csv", "Date,Weight\n03/01/2027,70\n"))
+    with pytest.raises(BadInput, match="either of two days"):
+        await fill_in(file, "kg", "")
+    await fill_in(file, "kg", "dmy")
+    assert await figures(lab, "weight") == {"2027-01-03": 70}
 
 
 async def test_a_day_with_nothing_new_asks_no_model(lab):
