@@ -12,9 +12,10 @@ from .settings import Ctx
 from .tools.briefing import AGENDA
 from .tools.editing import cancel, move
 from .tools.planning import clashing
+from .views import NEW_START
 
 SOON_MINUTES = 90
-_ACTIONS = [ViewAction(move, "m"), ViewAction(cancel, "x")]
+_ACTIONS = [ViewAction(move, "m", fields={"start": NEW_START}), ViewAction(cancel, "x")]
 
 part = Pack()
 

@@ -71,6 +71,7 @@ _NAMING = {
     "location": ViewField("Place"),
     "remind": ViewField("Remind", "How long before, such as 30m; or off", check=_check_lead),
 }
+NEW_START = ViewField("To", "16:00, or Friday 14:00", check=_check_time)
 _END = ViewField("Until", "A length such as 45m, or the time it ends")
 _ACTIONS = [
     ViewAction(
@@ -82,9 +83,7 @@ _ACTIONS = [
         | {"start": ViewField("When", "Friday 14:00, or every Monday 9am", check=_check_start), "end": _END},
     ),
     ViewAction(edit, "e", asks=("summary", "location", "remind", "notes"), fields=_NAMING),
-    ViewAction(
-        move, "m", asks=("end",), fields={"start": ViewField("To", "Friday 14:00", check=_check_time), "end": _END}
-    ),
+    ViewAction(move, "m", asks=("end",), fields={"start": NEW_START, "end": _END}),
     ViewAction(cancel, "x"),
     ViewAction(accept, "y"),
     ViewAction(decline, "n"),

@@ -95,7 +95,13 @@ async def _booking_page(ctx: Ctx, row: dict[str, Any]) -> Page:
     filters=["kind"],
     named_by="booking",
     actions=[
-        ViewAction(add, "a", asks=("to", "until", "number", "reference"), on_row=False),
+        ViewAction(
+            add,
+            "a",
+            asks=("to", "until", "number", "reference"),
+            on_row=False,
+            fields={"when": ViewField(example="7 May 10:40, in the time of the place")},
+        ),
         ViewAction(import_file, "i", on_row=False),
         ViewAction(correct, "e", asks=("until",), fields={"when": ViewField("Starts", "7 May 10:40")}),
         ViewAction(remove, "x"),
