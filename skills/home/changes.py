@@ -73,7 +73,7 @@ def _is_near(seen: Device, name: str, wanted: Any) -> bool:
 
 def change_for(device: Device, wish: Wish) -> Change:
     if device.domain not in _BY_DOMAIN:
-        raise Unsupported(f"{device.label} can only be read.")
+        raise Unsupported(f"{device.label} can only be read.", "Call home_list to see its state.")
     if wish.word == "toggle":
         wish = replace(wish, word=_opposite_of(device))
     return _BY_DOMAIN[device.domain](device, wish)
@@ -109,7 +109,7 @@ def _percent(device: Device, wish: Wish, step: float = _STEP_PERCENT) -> int | N
     if wish.number is not None and (wish.unit not in ("", "%") or wish.word in ("off", "warmer", "cooler")):
         raise _cannot(device, wish, ["a percentage"])
     if wish.number is not None and wish.number > 100:
-        raise BadInput(f"{wish.number:g}% is more than 100%.")
+        raise BadInput(f"{wish.number:g}% is more than 100%.", "Give a level from 0 to 100.")
     if wish.word in ("up", "down"):
         level = 0 if device.state in ("off", "closed") else device.level or 0
         return round(min(max(level + wish.direction * (wish.number or step), 0), 100))
@@ -132,7 +132,7 @@ def _light(device: Device, wish: Wish) -> Change:
     words = [wish.text if wish.unit == "K" else wish.word] if values else []
     if percent is not None:
         if set(device.attributes.get("supported_color_modes", ())) <= {"onoff"}:
-            raise Unsupported(f"{device.label} cannot be dimmed.")
+            raise Unsupported(f"{device.label} cannot be dimmed.", "Set it to on or off.")
         values["brightness"] = round(max(percent, 1) * 255 / 100)
         words.append(f"{max(percent, 1)}%")
     return Change(device, ", ".join(["on", *words]), [("turn_on", values)], ["on"], values)
@@ -161,7 +161,10 @@ def _colour(device: Device, wish: Wish) -> dict[str, Any]:
 def _fan(device: Device, wish: Wish) -> Change:
     if preset := _choice(device, wish, "preset_modes"):
         return Change(device, preset, [("set_preset_mode", {"preset_mode": preset})], (), {"preset_mode": preset})
-    percent = _percent(device, wish, device.attributes.get("percentage_step", 1) // 1 or _STEP_PERCENT)
+    step = device.attributes.get("percentage_step", 1)
+    percent = _percent(device, wish, max(step, _STEP_PERCENT))
+    if percent and wish.direction:  # Home Assistant rounds up, so 67% is the highest of three speeds
+        percent = int(round(round(percent / step) * step, 6))
     if not percent:
         return _switch(device, wish if percent is None else Wish(wish.text, "off"), "a percentage")
     if not device.has_feature(1) or wish.word not in ("", "on", "up", "down"):

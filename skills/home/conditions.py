@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Sequence
 
@@ -13,8 +14,10 @@ from .store import Test, Watch
 
 _FINISHES = re.compile(r"|finish\w*|done|ends?|ended|complete\w*|stop\w*|ready|.*[完好]了?|结束了?")
 _CHANGES = re.compile(r"chang\w*|any\w*|变化|改变")
-_ABOVE = re.compile(r"above|over|more|higher|exceed|warmer|reach|rise|>|高于|超过")
+_ABOVE = re.compile(r"above|over|more|higher|exceed|warmer|rise|>|高于|超过")
 _BELOW = re.compile(r"below|under|less|lower|colder|drop|fall|<|低于")
+_REACHES = re.compile(r"reach|\bhits?\b|\bto\b|到")
+_COMPARISONS = {"above": operator.gt, "below": operator.lt, "at least": operator.ge, "at most": operator.le}
 _LEADING = re.compile(r"^((when|it|is|has|gets?|goes|turns?|turned|switch\w*|becomes?|comes?|arrives?|been) )+")
 _SAME_STATE = {
     "open": ("opens", "opened", "打开", "开了"),
@@ -53,6 +56,8 @@ def watch_for(words: str, named: Sequence[Device], until: str, related: Sequence
         value = device.state
     elif test == "is":
         value = _own_word(device, value)
+    elif test == "at least" and _comes_from_above(device, until, value):
+        test = "at most"
     return device, Watch(entity=device.entity, name=device.label, test=test, value=value)
 
 
@@ -73,7 +78,7 @@ def holds(watch: Watch, device: Device, idle_watts: float) -> bool | None:
         return None
     if watch.test == "finishes":
         return device.measure * (1000 if device.unit == "kW" else 1) < idle_watts
-    return device.measure > float(watch.value) if watch.test == "above" else device.measure < float(watch.value)
+    return bool(_COMPARISONS[watch.test](device.measure, float(watch.value)))
 
 
 def draws_power(device: Device) -> bool:
@@ -84,6 +89,8 @@ def _parsed(until: str) -> tuple[Test, str]:
     words = _LEADING.sub("", one_line(until, 60).lower().replace("_", " ").replace("−", "-").strip(" .!"))
     if number := re.search(r"-?\d+(?:[.,]\d+)?", words):
         value = number[0].replace(",", ".")
+        if _REACHES.search(words):
+            return "at most" if _BELOW.search(words) else "at least", value
         if _BELOW.search(words):
             return "below", value
         if _ABOVE.search(words):
@@ -94,6 +101,11 @@ def _parsed(until: str) -> tuple[Test, str]:
     if _CHANGES.fullmatch(words):
         return "changes", ""
     return "is", next((state for state, others in _SAME_STATE.items() if words in others), words)
+
+
+def _comes_from_above(device: Device, until: str, value: str) -> bool:
+    """'Reaches 20' names no direction, so it is the one from where the device stands."""
+    return device.measure is not None and device.measure > float(value) and not _ABOVE.search(until.lower())
 
 
 def _states_of(device: Device) -> list[str]:
@@ -109,7 +121,7 @@ def _own_word(device: Device, state: str) -> str:
 
 
 def _can_tell(device: Device, test: Test, value: str) -> bool:
-    if test in ("above", "below"):
+    if test in _COMPARISONS:
         return device.measure is not None or bool(device.unit)
     if test == "is":
         states = _states_of(device)
@@ -132,7 +144,7 @@ def _fitness_to_tell_the_end(device: Device) -> int:
 
 
 def _cannot_tell(device: Device, test: Test, value: str) -> BadInput:
-    if test in ("above", "below"):
+    if test in _COMPARISONS:
         return BadInput(f"{device.label} measures no number.", did_you_mean(value, _states_of(device)))
     known = _states_of(device) or ["above a number", "below a number"]
     what = "does not tell when it finishes" if test == "finishes" else f"is never '{value}'"

@@ -12,7 +12,7 @@ from pulse_tui.sdk import Records
 from .devices import Device
 from .settings import Ctx
 
-Test = Literal["finishes", "changes", "is", "above", "below"]
+Test = Literal["finishes", "changes", "is", "above", "below", "at least", "at most"]
 _SEEN = "seen"
 _OVERTAKEN_WITHIN = timedelta(minutes=1)
 

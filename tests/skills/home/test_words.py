@@ -4,6 +4,7 @@ import pytest
 
 from pulse_tui.sdk import BadInput
 from skills.home.changes import change_for
+from skills.home.conditions import holds, watch_for
 from skills.home.devices import Device
 from skills.home.guards import Wiring
 from skills.home.naming import select
@@ -55,6 +56,26 @@ def test_a_wish_is_read_however_it_is_written(text, meant):
 def test_a_cover_that_is_ajar_is_not_yet_open():
     blind = device("cover.blind", "Blind", state="open", supported_features=15, current_position=10)
     assert not change_for(blind, parse_wish("open")).is_met_by(blind)
+
+
+@pytest.mark.parametrize(
+    ("step", "now", "wish", "then"),
+    [(1, 40, "faster", 60), (100 / 3, 100, "slower", 66), (100 / 3, 66, "faster", 100), (25, 50, "slower", 25)],
+)
+def test_a_fan_goes_to_a_speed_that_can_be_told_from_the_last(step, now, wish, then):
+    fan = device("fan.hall", "Fan", state="on", supported_features=1, percentage=now, percentage_step=step)
+    change = change_for(fan, parse_wish(wish))
+    assert (change.values, change.is_met_by(fan)) == ({"percentage": then}, False)
+
+
+@pytest.mark.parametrize(
+    ("until", "now", "then"),
+    [("reaches 100", "80", "100"), ("drops to 0", "30", "0"), ("reaches 20", "45", "20"), ("gets to 25", "21", "26")],
+)
+def test_a_number_is_reached_without_being_passed(until, now, then):
+    before, after = (device("sensor.car", "Car", state=each, unit_of_measurement="%") for each in (now, then))
+    _, watch = watch_for("car", [before], until, [])
+    assert (holds(watch, before, 5), holds(watch, after, 5)) == (False, True)
 
 
 def test_celsius_is_converted_for_a_home_in_fahrenheit():
