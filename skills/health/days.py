@@ -104,7 +104,7 @@ def take_clock(text: str) -> tuple[time | None, str]:
     try:
         return time(hour, int(found[2] or found[5] or found[8] or 0)), text.replace(found[0], " ")
     except ValueError as error:
-        raise BadInput(f"'{found[0]}' is not a time of day.") from error
+        raise BadInput(f"'{found[0]}' is not a time of day.", "Write it like 7:30.") from error
 
 
 def day_named(words: str, today: date) -> date:

@@ -48,7 +48,8 @@ class Measure:
         if not self.least <= own <= self.most:
             written = f"{value:g} {unit}".strip()
             limits = f"{self.least:,g} to {self.most:,g} {self.unit}"
-            raise BadInput(f"{written} is outside what Pulse takes for {self.name}, which is {limits}.")
+            message = f"{written} is outside what Pulse takes for {self.name}, which is {limits}."
+            raise BadInput(message, "Check the number and its unit.")
         return own
 
 

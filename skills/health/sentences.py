@@ -68,7 +68,7 @@ def stated_in(text: str, unit_of_weight: Callable[[float], str | None]) -> list[
     """`text` is plain, and without its day. If any reading in it is wrong, none is returned."""
     sentence = _Sentence(text, unit_of_weight)
     if re.search(r"\b(goal|target|want to|aim)\b|目标", text):
-        raise BadInput("Only what has been measured is logged, and not a goal.")
+        raise BadInput("Only what has been measured is logged, and not a goal.", EXAMPLES)
     sentence.read()
     if not sentence.stated:
         raise BadInput("There is no reading in that.", EXAMPLES)
@@ -204,4 +204,4 @@ def _value(digits: str, *, whole: bool = False) -> float:
     try:
         return float(digits.replace(",", "."))
     except ValueError as error:
-        raise BadInput(f"'{digits}' is not a number.") from error
+        raise BadInput(f"'{digits}' is not a number.", EXAMPLES) from error

@@ -117,5 +117,5 @@ def _days(period: str, today: date) -> tuple[date, date]:
         hint = did_you_mean(words, [*named, "7 days", f"{today:%Y-%m}", f"{today}"])
         raise BadInput(f"'{one_line(period, 40)}' is not a period.", hint) from error
     if not date(2000, 1, 1) <= first <= today:
-        raise BadInput(f"Nothing can have been recorded on {first}.")
+        raise BadInput(f"Nothing can have been recorded on {first}.", "Give today or an earlier day.")
     return first, (first + timedelta(days=31)).replace(day=1) if is_month else first + timedelta(days=1)

@@ -7,7 +7,7 @@ from typing import Any
 from pulse_tui.sdk import CardLine, News, Pack, Skip, count, one_line
 
 from . import scheduling
-from .settings import Ctx
+from .settings import NO_NEWS, Ctx
 from .sources import LONGEST_READING, web_address
 from .store import CARDS, FEEDS, READINGS, Reading, columns_of, remember
 from .tools.readings import draw
@@ -31,7 +31,7 @@ async def nudge(ctx: Ctx) -> None:
 async def feeds(ctx: Ctx) -> str:
     """Put what followed courses and arXiv subjects have brought on the reading list, and draw cards from a few."""
     if not (news := ctx.provider_of(News)):
-        raise Skip("The news pack is switched off.")
+        raise Skip(*NO_NEWS)
     added = sum([await _bring_in(ctx, news, feed) for feed in await ctx.db.all("SELECT * FROM learning_feeds")])
     if ctx.has_model:
         await _draw_a_few(ctx)

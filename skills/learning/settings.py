@@ -7,7 +7,8 @@ from pydantic import Field
 
 from pulse_tui.sdk import Context, Settings, parsed_by
 
-NO_MODEL = "Cards are drawn by a model, and none is set up.", "Choose one with /start in Chat."
+NO_NEWS = "Feeds are read by the news pack, which is switched off.", "Run: pulse skills enable intel"
+NO_MODEL = "Cards are drawn by a model, and none is set up.", "Open `pulse`, and choose one with /setup."
 
 
 class LearningSettings(Settings):

@@ -132,9 +132,9 @@ async def insert_cards(ctx: Ctx, cards: Sequence[Card]) -> None:
 
 def checked_side(text: str, side: str) -> str:
     if not text.strip():
-        raise BadInput(f"The {side} is empty.")
+        raise BadInput(f"The {side} is empty.", "A card needs a question and an answer.")
     if len(text) > LONGEST_SIDE:
-        raise BadInput(f"The {side} is longer than {LONGEST_SIDE:,} characters.")
+        raise BadInput(f"The {side} is longer than {LONGEST_SIDE:,} characters.", "Split it over several cards.")
     return text.strip()
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 
 from pulse_tui.sdk import Context, Duration, Settings, parsed_by
 
-NO_MODEL = "Loose ends are found by a model, and none is set up.", "Choose one with /start in Chat."
+NO_MODEL = "Loose ends are found by a model, and none is set up.", "Open `pulse`, and choose one with /setup."
 
 
 class TaskSettings(Settings):

@@ -54,7 +54,7 @@ class FileReader:
 
     async def read(self, path: Path) -> Gathered:
         if not (path.is_file() or path.is_dir()):
-            raise NotFound(f"There is no file {path}.")
+            raise NotFound(f"There is no file {path}.", "Check its name and its folder.")
         try:
             async with self._documents:
                 with ExitStack() as stack:
@@ -104,7 +104,7 @@ class FileReader:
     async def _table_turns(self, name: str, stream: IO[bytes], head: bytes) -> Iterator[None]:
         ending = PurePath(name).suffix.lower()
         if not head.strip():
-            raise BadInput(f"{name} is empty.")
+            raise BadInput(f"{name} is empty.", "Export or copy it again.")
         if b"<ClinicalDocument" in head:
             raise BadInput(f"{name} is not the export itself.", "Import export.xml beside it, or the whole zip.")
         if ending == ".zip":

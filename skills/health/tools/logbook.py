@@ -102,7 +102,8 @@ async def remove(
     wanted = measure_in(measure)
     chosen = day_named(day, today(ctx)) if day else await store.last_day_of(ctx, wanted)
     if not (chosen and (readings := await store.readings_on(ctx, wanted, chosen, chosen))):
-        raise NotFound(f"There is no reading of {wanted.name}{f' for {day}' if day else ''}.")
+        message = f"There is no reading of {wanted.name}{f' for {day}' if day else ''}."
+        raise NotFound(message, "Call health_show to see the days that have one.")
     logged = [each for each in readings if not each.source]
     removed = readings if all else [max(logged, key=lambda each: each.id) if logged else readings[-1]]
     scale = await scale_of(ctx, wanted)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 LARGEST_ANSWER = 32_000_000
 LONGEST_ANSWER_SECONDS = 30
-SET_UP = "Connect it with /start in Chat, or give packs.home.url and token."
+SET_UP = "Open `pulse` and type /start home assistant, or set packs.home.url and packs.home.token."
 _NEW_TOKEN = (
     "In an administrator's profile there, make a long-lived access token under Security, and give it in /start."
 )
@@ -31,6 +31,9 @@ class Refusal(PulseError):
 
 class ConnectionLost(PulseError):
     """What was last sent may or may not have arrived."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "Check that Home Assistant is running, and try again.")
 
 
 class Connection:

@@ -23,6 +23,7 @@ from pulse_tui.sdk import (
 from .. import anki_text, store
 from ..settings import Ctx
 from ..store import CARDS, Card, essence
+from .cards import outside_among
 
 LARGEST_DECK_FILE = 10_000_000
 MOST_PROBLEMS_TOLD = 20
@@ -37,9 +38,10 @@ part = Pack()
 async def import_file(ctx: Ctx, file: Path, deck: str = "") -> Result:
     """Import flashcards from Anki's text format, or from a CSV file. A second import adds nothing."""
     if not file.is_file():
-        raise NotFound(f"There is no file {file}.")
+        raise NotFound(f"There is no file {file}.", "Check its name and its folder.")
     if file.stat().st_size > LARGEST_DECK_FILE:
-        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_DECK_FILE)}.")
+        message = f"{file.name} is larger than the limit of {file_size(LARGEST_DECK_FILE)}."
+        raise BadInput(message, "Export one deck at a time.")
     data = file.read_bytes()
     decoded = bytes_to_text(data)
     if decoded.is_binary or data.startswith(b"PK\x03\x04"):
@@ -93,11 +95,12 @@ async def export(ctx: Ctx, file: Path, deck: str = "") -> Result:
     decks = await store.decks_named(ctx, deck)
     cards = await CARDS.select(ctx, "deck IN (SELECT value FROM json_each(?)) ORDER BY id", decks)
     if not cards:
-        raise NotFound("There are no cards yet.")
+        raise NotFound("There are no cards yet.", "Call learning_add to make one.")
     replace_file(file, anki_text.write(cards).encode())
     receipt = f"Wrote {count(len(cards), 'card')} to {file}."
-    outside = next((each.outside for each in cards if each.outside), "")
-    return Result({"path": file, "cards": len(cards)}, receipt, outside, hint="In Anki, choose File, Import.")
+    return Result(
+        {"path": file, "cards": len(cards)}, receipt, outside_among(cards), hint="In Anki, choose File, Import."
+    )
 
 
 @export.inspect

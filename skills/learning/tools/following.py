@@ -10,7 +10,7 @@ from pydantic import Field
 
 from pulse_tui.sdk import BadInput, Claim, Effect, Intent, News, NotFound, Pack, Result, did_you_mean, one_line
 
-from ..settings import Ctx
+from ..settings import NO_NEWS, Ctx
 from ..sources import web_address
 from ..store import FEEDS, start_nudging
 
@@ -68,7 +68,7 @@ async def unfollow(ctx: Ctx, topic: str) -> Result:
 
 def _news(ctx: Ctx) -> News:
     if not (news := ctx.provider_of(News)):
-        raise BadInput("Feeds are read by the news pack, which is switched off.")
+        raise BadInput(*NO_NEWS)
     return news
 
 

@@ -100,7 +100,7 @@ async def _what_it_would_draw_from(ctx: Ctx, id: NumberOrWords) -> Intent:
         fetching = ctx.intent_to_fetch(sources.address_of_text(reading.address))
         return replace(fetching, effect=Effect.FETCH, url="", title=title)
     if reading.parts_drawn >= len(drawing.parts_of(reading.text)):
-        raise BadInput(f"All of reading {reading.id} has been drawn from.")
+        raise BadInput(f"All of reading {reading.id} has been drawn from.", "Call learning_cards to see its cards.")
     return Intent(title=title)
 
 

@@ -112,7 +112,7 @@ async def new(ctx: Context, example: Example, name: str = "") -> Result:
 async def import_file(ctx: Context, file: Path, name: str = "") -> Result:
     """Check a routine's YAML file and add it. It then needs routines_approve."""
     if not file.is_file():
-        raise BadInput(f"There is no file {file}.")
+        raise BadInput(f"There is no file {file}.", "Check its name and its folder.")
     files.load(file)
     own = files.file_for(ctx, name or _name_in(file))
     await files.write(ctx, own, file.read_bytes())
