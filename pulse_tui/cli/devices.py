@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import io
+import socket
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import segno
 import typer
 
-from pulse_tui.cli.commands import Json, Limit, group, with_pulse
-from pulse_tui.cli.output import note, print_json, print_rows, say
+from pulse_tui.cli.commands import Json, Limit, Yes, group, with_pulse
+from pulse_tui.cli.output import confirm, note, print_json, print_rows, say
+from pulse_tui.config import config_file
 from pulse_tui.config.home import require_person
-from pulse_tui.core.errors import BadInput
+from pulse_tui.core.messages import JsonObject
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.state import State
 from pulse_tui.timing.durations import exact
-from pulse_tui.web.addresses import LISTENING, LOOPBACK, address_for_devices, host_name, own_names
+from pulse_tui.web.addresses import LISTENING, LOOPBACK, address_for_devices, host_name, own_names, plain_address
 from pulse_tui.web.devices import CODE_LASTS, Devices
 
 app = group("Sign a phone or a browser in to the web app, and out again.")
@@ -38,12 +41,16 @@ async def pair(
     pulse: Pulse,
     name: Annotated[str, typer.Option(help="Default: what the device says it is.")] = "",
     url: Annotated[str, typer.Option(help="The web app's address. Default: the first of api.hosts.")] = "",
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Show a one-time code, and a QR code that holds it."""
-    settings = pulse.config().api.model_copy(update=await State(pulse.db).get(LISTENING, {}))
+    """Show a one-time code, and a QR code that holds it. If nothing serves the web app, switch that on."""
+    require_person("pair a device")
+    served_at = await _served_at(pulse)
+    settings = pulse.config().api.model_copy(update=served_at)
     if url and host_name(url) not in own_names(settings):
-        raise BadInput(f"Pulse would refuse the name {host_name(url)}.", "Add it to api.hosts first.")
+        confirm(f"Pulse refuses the name {host_name(url)} so far. Add it to api.hosts?", given=yes)
+        config_file.change(pulse.config.path, {("api", "hosts"): [*settings.hosts, url]})
     address = address_for_devices(settings.model_copy(update={"hosts": (url,)}) if url else settings)
     code = Devices(pulse).new_code(name)
     link = f"{address}#code={code}"
@@ -55,9 +62,27 @@ async def pair(
         _print_qr_code(link)
     say(f"Within {exact(CODE_LASTS)}, open {link}\nOr open {address} and type: {code}")
     if is_for_this_machine:
-        note("Only this machine can open that address. For a phone, put a tunnel in front and name it in api.hosts.")
+        note("Only this machine can open that address. For a phone, put a tunnel in front and give that as --url.")
+    if not served_at:
+        _have_it_served(pulse)
+
+
+async def _served_at(pulse: Pulse) -> JsonObject:
+    """The host and port, which flags may have chosen. Empty if nothing answers there any more."""
+    last: JsonObject = await State(pulse.db).get(LISTENING, {})
+    if last:
+        name = host_name(plain_address(last["host"], last["port"]))
+        with suppress(OSError), socket.create_connection((name, last["port"]), timeout=2):
+            return last
+    return {}
+
+
+def _have_it_served(pulse: Pulse) -> None:
+    if not pulse.config().api.enabled:
+        config_file.change(pulse.config.path, {("api", "enabled"): True})
+        note("The dashboard and the daemon now serve the web app: api.enabled is on.")
     if not pulse.presence.resident_runs():
-        note("Nothing is serving the web app yet. Run: pulse serve")
+        note("Nothing is serving it yet. Run `pulse`, or `pulse daemon install` to keep it up.")
 
 
 def _print_qr_code(text: str) -> None:

@@ -3,6 +3,7 @@ import os
 
 import httpx2
 import pytest
+import yaml
 import zxingcpp
 from PIL import Image
 from websockets.asyncio.client import connect
@@ -114,12 +115,25 @@ def scanned(output):
     return zxingcpp.read_barcode(picture.resize((picture.width * 4, picture.height * 4), Image.NEAREST)).text
 
 
+def test_pairing_is_the_one_command_that_a_phone_needs(terminal):
+    tunnel = "https://desk.example"
+    assert "--yes" in terminal.run("devices", "pair", "--url", tunnel, code=2).stderr
+    assert "api" not in terminal.home.joinpath("config.yaml").read_text().replace("api_key", "")
+    shown = terminal.run("devices", "pair", "--url", tunnel, "--yes")
+    assert scanned(shown.stdout).startswith(f"{tunnel}/#code=")
+    assert yaml.safe_load(terminal.home.joinpath("config.yaml").read_text())["api"] == {
+        "hosts": [tunnel],
+        "enabled": True,
+    }
+
+
 def test_the_qr_code_in_the_terminal_pairs_a_device_that_can_then_be_revoked(terminal):
     terminal.configure(api={"hosts": ["pulse.example"]})
     serving = terminal.start("serve", "--port", 0)
     address = serving.stdout.readline().strip()
     link, _, code = scanned(terminal.run("devices", "pair", "--name", "Old phone").stdout).partition("#code=")
     assert link == "https://pulse.example/"
+    assert "enabled" not in terminal.home.joinpath("config.yaml").read_text()
     token = httpx2.post(f"{address}pair", json={"code": code, "name": "Safari"}).json()["token"]
     assert [each["name"] for each in json.loads(terminal.run("devices", "--json").stdout)] == ["Old phone"]
     terminal.run("devices", "revoke", 1)
