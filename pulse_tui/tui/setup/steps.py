@@ -43,6 +43,9 @@ class _Step(NamedTuple):
         return cls(about, lambda app: app.ask(form(app.pulse)))
 
 
+_ACCOUNT = _Step(accounts.ABOUT, accounts.manage_accounts, accounts.ALSO)
+
+
 async def set_up(app: Shell) -> None:
     if (said := await choose_model(app, "Welcome to Pulse · 1 of 3")) is not None:
         await _about_you(app, "About you · 2 of 3", said)
@@ -51,7 +54,9 @@ async def set_up(app: Shell) -> None:
 
 async def open_step(app: Shell, words: str) -> bool:
     """Open the one step that the words name, if there is one."""
-    steps = await _optional(app.pulse)
+    # Listing the steps loads every pack, and what is typed meanwhile would go to the chat.
+    is_account = words.lower() in ("account", "mailbox")
+    steps = {accounts.TITLE: _ACCOUNT} if is_account else await _optional(app.pulse)
     for form in FORMS.values():
         steps[form.title] = _Step.of_form("", partial(_of_channel, form))._replace(also=form.also)
     names = named(words, {name: f"{name} {step.also}" for name, step in steps.items()}, generic=_IN_ANY_REQUEST)
@@ -89,7 +94,7 @@ async def optional_steps(app: Shell, title: str) -> None:
 async def _optional(pulse: Pulse) -> dict[str, _Step]:
     steps = {
         "Test the model": _Step.of_form("five everyday tasks", _trial),
-        accounts.TITLE: _Step(accounts.ABOUT, accounts.manage_accounts, accounts.ALSO),
+        accounts.TITLE: _ACCOUNT,
         search.TITLE: _Step("choose where queries go", search.choose_search),
         "Import transcripts": _Step.of_form("Claude Code, Codex, ChatGPT", _transcripts),
     }
@@ -128,7 +133,8 @@ async def _about_you(app: Shell, title: str = _YOU, news: str = "") -> str | Non
 
 async def _chat_app(app: Shell) -> str | None:
     rows = {name: (form.title, "") for name, form in FORMS.items()}
-    chosen = await app.ask(Menu(_CHAT_APP, "To talk to Pulse, and approve, from a phone.", rows, leave="back"))
+    intro = "To talk to Pulse, and approve, from a phone. For the web app instead, run `pulse devices pair` in a shell."
+    chosen = await app.ask(Menu(_CHAT_APP, intro, rows, leave="back"))
     return chosen and await app.ask(_of_channel(FORMS[chosen], app.pulse))
 
 
