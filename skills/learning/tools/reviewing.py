@@ -99,7 +99,8 @@ async def answer(ctx: Ctx, reply: str) -> Result:
         return Result({"marked": False}, "That was no answer, so the card is left as it was.", without_effect=True)
     told = {"answer": card.answer} | ({"quote": card.quote} if card.quote else {})
     if not (mark or own_grade):
-        receipt = f"The answer is: {card.answer}. If they knew it, they say 'good', and if not, 'again'."
+        who = "they knew it, they say" if ctx.by_model else "you knew it, answer"
+        receipt = f"The answer is: {card.answer}. If {who} 'good', and if not, 'again'."
         return Result(told | {"marked": False}, receipt, card.outside, without_effect=True)
     given: Grade = own_grade or ("good" if mark == "right" else "again")
     await _record(ctx, card, given, reply if mark == "wrong" else "")
