@@ -129,8 +129,10 @@ async def approvals(pulse: Pulse, request: Request) -> list[JsonObject]:
 
 
 def approval_json(pulse: Pulse, action: Action) -> JsonObject:
-    fields = [(visible(name), visible(value)) for name, value in fields_of(action, pulse.clock.now())]
-    return action_json(action) | {"fields": fields}
+    fields = fields_of(action, pulse.clock.now())
+    if action.fields:  # a tool's own fields, such as To and When, do not say what is to be done
+        fields.insert(0, ("What", action.title))
+    return action_json(action) | {"fields": [(visible(name), visible(value)) for name, value in fields]}
 
 
 @endpoint("POST", "/approvals/{id:int}/approve")

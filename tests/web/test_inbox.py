@@ -48,6 +48,13 @@ async def test_code_in_an_approval_keeps_its_shape_and_a_denial_names_it(lab, pu
     assert await page.context.cookies() == []
 
 
+async def test_an_approval_with_fields_of_its_own_says_what_it_would_do(lab, pulse, port, page):
+    lab.configure(packs={"home": {"sample": True}})
+    await lab.call("home_set", name="front door", to="unlock")
+    await pair(page, pulse, port, "/inbox")
+    assert await page.locator(".approval pre").first.inner_text() == "Front door (Hall): unlock"
+
+
 async def test_an_approved_command_has_a_stop_after_a_reload(lab, pulse, port, page):
     lab.model.script(Say.call("run_command", command="touch began; sleep 600"), "It waits.")
     await pair(page, pulse, port, "/chat/new")
