@@ -16,8 +16,8 @@ from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import count
 from pulse_tui.formats.yaml_file import Appended
-from pulse_tui.importers import following
 from pulse_tui.importers.importer import Importer
+from pulse_tui.kernel.patrols import FOLLOWING
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.memory.facts import Draft
 from pulse_tui.net.download import Progress
@@ -109,7 +109,7 @@ class FirstSteps:
             raise BadInput(f"Nothing was imported. {tally.problems[0]}", "Choose another folder, or skip this step.")
         if keep_up:
             await pulse.declare_patrols()
-            await pulse.patrols.switch(following.PATROL.name, True)
+            await pulse.patrols.switch(FOLLOWING.name, True)
         skipped = f"; skipped {tally.skipped:,}" if tally.skipped else ""
         return f"Imported {count(tally.added, 'turn')}{skipped}."
 

@@ -13,7 +13,7 @@ from pulse_tui.cli.output import note, print_either, say
 from pulse_tui.config.home import Home
 from pulse_tui.core.errors import PulseError
 from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.patrol import away, service
+from pulse_tui.patrol import away
 from pulse_tui.remote import resident_for
 
 app = group("Run patrols without a screen. With no verb, it runs until it is stopped.", default="run")
@@ -46,6 +46,8 @@ async def status(pulse: Pulse, as_json: Json = False) -> None:
 @app.command()
 def install(start: Annotated[bool, typer.Option(help="Also enable and start it.")] = True) -> None:
     """Write a systemd user unit or a launchd agent, once every secret is known to work without your shell."""
+    from pulse_tui.patrol import service
+
     home = Home.locate()
     unit = service.service_for(home)
     problem = service.install(home, unit, start=start)
@@ -60,5 +62,7 @@ def install(start: Annotated[bool, typer.Option(help="Also enable and start it."
 @app.command()
 def uninstall() -> None:
     """Stop the installed daemon and remove its file."""
+    from pulse_tui.patrol import service
+
     unit = service.service_for(Home.locate())
     say(f"Removed {unit.file}." if service.uninstall(unit) else "The daemon is not installed.")

@@ -30,16 +30,8 @@ from pulse_tui.store.driver import IN_LIST
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.store.state import State
 from pulse_tui.timing.periods import Period
-from pulse_tui.timing.schedule import Schedule
-from pulse_tui.timing.scheduled_work import Declared, Report, Tick
+from pulse_tui.timing.scheduled_work import Report, Tick
 
-PATROL = Declared(
-    "memory.diary",
-    "diary",
-    "Write narratives for recent days, and look for patterns.",
-    Schedule(cron="30 3 * * *"),
-    enabled=True,
-)
 RECENT_DAYS = 14
 FEWEST_TURNS = 6
 """The patrol writes about recent days on which this much was said. Other days are written on request."""
@@ -195,7 +187,7 @@ class Narrator:
             try:
                 return f"Wrote about {day}: {count(await self.write(day, tick.caller), 'suggestion')}."
             except NeedsConsent as error:
-                await Outbox(self._db).add(str(error), PATROL.name, once=error.message)
+                await Outbox(self._db).add(str(error), tick.name, once=error.message)
                 return ""
 
         async def patterns() -> str:

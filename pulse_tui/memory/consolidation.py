@@ -20,16 +20,8 @@ from pulse_tui.memory.summaries import NIGHTLY, Summaries
 from pulse_tui.search.keywords import IS_TURN
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row
-from pulse_tui.timing.schedule import Schedule
-from pulse_tui.timing.scheduled_work import Declared, Report, Tick
+from pulse_tui.timing.scheduled_work import Report, Tick
 
-PATROL = Declared(
-    "memory.consolidate",
-    "consolidate",
-    "Summarise new chats, suggest memories and merge duplicates.",
-    Schedule(cron="0 3 * * *"),
-    enabled=True,
-)
 CONFIDENT = 0.7
 MOST_A_NIGHT = 25
 MOST_TURNS = 60

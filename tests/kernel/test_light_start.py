@@ -43,13 +43,14 @@ def test_a_greeting_loads_no_tool_that_it_is_not_offered(terminal):
 
 
 def test_a_daemon_loads_nothing_for_a_model_until_a_prompt_and_keeps_the_sdk_apart(terminal):
+    unwanted = LIBRARIES | SELDOM_NEEDED | FOR_A_MODEL | {"pulse_tui.memory", "pulse_tui.diary", "pulse_tui.importers"}
     log = terminal.folder / "imports.log"
     terminal.run("remind", "Stretch", "--at", "in 1 second")
     with log.open("w") as errors:
         daemon = subprocess.Popen([PULSE, "daemon"], env=terminal.env | LOG_IMPORTS, stderr=errors)
     try:
         wait_for(lambda: terminal.json("notifications"))
-        assert imported(log.read_text()) & (LIBRARIES | SELDOM_NEEDED | FOR_A_MODEL) == set()
+        assert imported(log.read_text()) & unwanted == set()
         terminal.run("patrols", "add", "Say hello", "--at", "in 1 second")
         wait_for(lambda: terminal.json("notifications")[1:], seconds=120)
         assert terminal.json("notifications")[-1]["text"] == "Hello."
