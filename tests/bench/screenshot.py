@@ -23,9 +23,8 @@ TALK = {
     ),
     "Remember that I prefer aisle seats": (Say.call("memory_save", text="Prefers aisle seats"), "Noted."),
     "Clear out the old exports in my workspace": (
-        Say(
-            "Deleting cannot be undone, so this waits for you.", [("run_command", {"command": "rm -r exports/2026-*"})]
-        ),
+        Say.call("run_command", command="rm -r exports"),
+        "Deleting cannot be undone, so this waits for you.",
     ),
 }
 
@@ -45,13 +44,13 @@ async def chat(folder):
                 lab.model.script(*replies, route="demo")
                 await screen.say(message)
                 await screen.until(lambda number=number: len(lab.model.sent("judge")) == number)
-                await screen.lacks("working…")
+                await screen.lacks("esc interrupts")
             await save(screen, folder / "dashboard.png")
 
 
 async def today(folder):
     morning = datetime(2027, 3, 9, 8, 45, tzinfo=UTC)
-    async with demo(ManualClock(morning), "UTC") as pulse, dashboard(pulse, (116, 41), sample=True) as screen:
+    async with demo(ManualClock(morning), "UTC") as pulse, dashboard(pulse, (132, 35), sample=True) as screen:
         await screen.shows("overcast")
         await save(screen, folder / "today.png")
 
@@ -75,8 +74,6 @@ async def desk(folder):
         await save(screen, folder / "desk-week.png")
         await screen.open_pack("Mail")
         await screen.shows("Re: Sunday")
-        await screen.press("/", *"the", "enter")
-        await screen.lacks("Library")
         await screen.click("Re: Sunday")
         await save(screen, folder / "desk.png")
 
