@@ -27,8 +27,7 @@ from pulse_tui.conversations.transcript import Checked, Entry, PartKind, Transcr
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import count
-from pulse_tui.llm.models import OnDraft
-from pulse_tui.llm.request import Reply
+from pulse_tui.llm.request import OnText, Reply
 
 CHALLENGE = (
     "Your reply was withheld, because no receipt supports it: {reason} "
@@ -55,7 +54,7 @@ class Loop:
     """Works on one run until it is done or waits. All that it needs in order to go on is in the transcript."""
 
     def __init__(
-        self, services: Services, gate: Gate, run: Run, spent: RunLimits, sub_runs: SubRuns, on_draft: OnDraft
+        self, services: Services, gate: Gate, run: Run, spent: RunLimits, sub_runs: SubRuns, on_draft: OnText
     ) -> None:
         self._services = services
         self._gate = gate

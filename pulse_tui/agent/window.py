@@ -22,8 +22,7 @@ from pulse_tui.core.events import EventKind
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.failures import ContextFull, Declined, Rejected
-from pulse_tui.llm.models import OnDraft
-from pulse_tui.llm.request import Reply, Request
+from pulse_tui.llm.request import OnText, Reply, Request
 from pulse_tui.memory.facts import LONGEST
 from pulse_tui.memory.summaries import COMPACTED
 
@@ -86,7 +85,7 @@ class Window:
         self._room_for_results: int | None = None
         """In bytes, once they have turned out not to fit."""
 
-    async def ask(self, forcing: Forcing, on_draft: OnDraft) -> Reply:
+    async def ask(self, forcing: Forcing, on_draft: OnText) -> Reply:
         if self._settings.shrink_results:
             await self._shrink()
         await self._make_room()

@@ -77,7 +77,7 @@ def _sign_in_address(text: str) -> str:
 
 def mail_address(text: str) -> str:
     if not re.fullmatch(r"[^\s@<>,]+@[^\s@<>,/:]+", text.strip()):
-        raise BadInput(f"'{text}' is not a mail address.")
+        raise BadInput(f"'{text}' is not a mail address.", "Write one like ann@example.org.")
     return text.strip()
 
 

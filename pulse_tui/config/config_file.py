@@ -71,7 +71,9 @@ def value_at(config: Config, key: str) -> str:
         value = value.get(step) if isinstance(value, dict) else None
     if isinstance(value, list):
         return ", ".join(value) or "not set"
-    return "not set" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "not set" if value is None else str(value)
 
 
 def steps_of(key: str) -> tuple[str, ...]:
@@ -118,7 +120,9 @@ def validated(document: Document) -> Config:
             hint = "Add kind: openai, anthropic, openai-compatible, ollama or local."
             raise BadInput(f"{where}: the provider '{name}' has no kind.", hint)
         if provider.kind == "openai-compatible" and not provider.base_url and name not in PRESETS:
-            raise BadInput(f"{where}: the provider '{name}' has no base_url.")
+            raise BadInput(
+                f"{where}: the provider '{name}' has no base_url.", "Add one, like http://127.0.0.1:8080/v1."
+            )
     for index, rule in enumerate(document.data["rules"] if config.rules else ()):
         if empty := next((key for key, value in rule.items() if not value), None):  # dropping it would widen the rule
             where = document.where(("rules", index, empty))

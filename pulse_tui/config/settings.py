@@ -29,9 +29,10 @@ def _zone_name(text: str) -> str:
         return ZoneInfo(text).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
         known = {name.lower(): name for name in available_timezones()}
-        if match := known.get(text.strip().lower().replace(" ", "_")):
-            return match
-        city = [name for lower, name in known.items() if lower.endswith("/" + text.lower().replace(" ", "_"))]
+        typed = text.strip().lower().replace(" ", "_")
+        if typed in known:
+            return known[typed]
+        city = [name for lower, name in known.items() if lower.endswith(f"/{typed}")]
         hint = did_you_mean(min(city, key=len, default=text), known.values())
         usable = hint if hint.startswith("Did") else "Use a name like Europe/Berlin."
         raise BadInput(f"'{text}' is not a time zone.", usable) from None

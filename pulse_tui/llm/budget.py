@@ -92,8 +92,10 @@ class Budget:
         date = f"{day:%F}"
         today = await self._ledger.since(day)
         raised = await self._state.get("budget.raised", {})
-        usd, tokens = (raised.get(unit, 0) if raised.get("day") == date else 0 for unit in ("usd", "tokens"))
-        cap = limits.unpriced_daily_tokens + tokens
+        if raised.get("day") != date:
+            raised = {}
+        usd = raised.get("usd", 0)
+        cap = limits.unpriced_daily_tokens + raised.get("tokens", 0)
         held = await self._ledger.reserved()
         unpriced = "daily cap for models of unknown price"
         found = [

@@ -25,7 +25,7 @@ _NOT_FOR_CHAT = re.compile(r"embed|rerank|moderation|whisper|transcribe|\btts\b|
 
 def _as_pasted(key: str) -> str:
     if not (key := key.strip().strip("\"'")):
-        raise BadInput("The key is empty.")
+        raise BadInput("The key is empty.", "Paste it again.")
     return key
 
 

@@ -74,7 +74,10 @@ class Connections:
         )
 
     async def transcriber(self, name: str) -> OpenAiClient | AdapterProcess:
-        return await self._openai_client(name, BadInput(f"{name} takes no recordings.", "See voice.model."))
+        return await self._openai_client(
+            name,
+            BadInput(f"{name} takes no recordings.", "Set voice.model to one that does, like local/whisper-small."),
+        )
 
     async def _openai_client(self, name: str, otherwise: BadInput) -> OpenAiClient | AdapterProcess:
         if self.endpoint(name.partition("/")[0]).kind == "anthropic":

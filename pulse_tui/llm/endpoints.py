@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -12,6 +11,7 @@ from pulse_tui.config.provider_presets import PRESETS, Kind, Preset, vendor_of
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.config.settings import Config, Provider, Route
 from pulse_tui.core.errors import BadInput
+from pulse_tui.safety.addresses import is_private
 
 if TYPE_CHECKING:
     import httpx2
@@ -125,8 +125,5 @@ def is_local(provider: str, config: Config) -> bool:
         return False
     if (settings.kind or preset.kind) == "local":
         return True
-    host = urlsplit(settings.base_url or preset.base_url).hostname or "unknown.host"
-    try:
-        return not ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".local", ".localhost", ".internal", ".lan", ".home.arpa"))
+    host = urlsplit(settings.base_url or preset.base_url).hostname
+    return host is not None and is_private(host)

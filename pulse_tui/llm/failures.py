@@ -38,6 +38,8 @@ _NO_PICTURES = re.compile(
     re.IGNORECASE,
 )
 _NO_TOOLS = re.compile(r"not support tool|support tool use|enable-auto-tool-choice|--jinja", re.IGNORECASE)
+SET_VISION = "Set models.vision to a model that can see."
+_TRY_AGAIN = "Try again in a while, or choose another model with /setup."
 
 
 class ContextFull(ModelError):
@@ -52,7 +54,7 @@ class Declined(ModelError):
 
     def __init__(self, model: str, why: str = "", status: int = 200) -> None:
         reason = f": {one_line(why, 240).rstrip('.')}" if why else ""
-        super().__init__(f"{model} declined to answer{reason}.", status=status)
+        super().__init__(f"{model} declined to answer{reason}.", "Put it another way, in a new chat.", status=status)
 
 
 class KeyRefused(ModelError):
@@ -108,7 +110,7 @@ def failure(
         hint = "Choose a model that can, or start the server with tool calls turned on."
         return ModelError(f"{name} cannot call tools ({said}).", hint, status=status)
     if _NO_PICTURES.search(whole):
-        blind = ModelError(f"{name} cannot see pictures ({said}).", status=status)
+        blind = ModelError(f"{name} cannot see pictures ({said}).", SET_VISION, status=status)
         blind.blames_sight = True
         return blind
     if status in (404, 410):
@@ -123,12 +125,13 @@ def failure(
     elif status in (200, 400) and _FILTERED.search(whole):
         error = Declined(name, said, status)
     elif status == 200:
-        error = Rejected(f"{name} failed while answering: {said}.", transient=True, status=status)
+        error = Rejected(f"{name} failed while answering: {said}.", _TRY_AGAIN, transient=True, status=status)
     else:
         kind = Rejected if status in (400, 422, 500) else ModelError
         transient = status in (408, 409, 429) or status >= 500
         wait = retry_after(headers or {})
-        error = kind(f"{name} answered {status}: {said}.", transient=transient, status=status, wait=wait)
+        hint = _TRY_AGAIN if transient else "Check the provider's settings, or choose another model with /setup."
+        error = kind(f"{name} answered {status}: {said}.", hint, transient=transient, status=status, wait=wait)
     error.blames_reply_limit = status in (400, 422) and bool(_REPLY_LIMIT.search(whole))
     return error
 

@@ -76,8 +76,8 @@ async def _start(endpoint: Endpoint, path: Path, settings: Provider) -> tuple[as
         "key": key,
         "context": settings.context or LOCAL_WINDOW,
         "threads": settings.threads,
+        "cache_mib": CACHE_MIB,
     }
-    options["cache_mib"] = CACHE_MIB
     if settings.chat_template:
         options["template"] = decode(Path(settings.chat_template).expanduser().read_bytes())
     with tempfile.TemporaryFile() as log:

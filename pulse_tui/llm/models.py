@@ -19,7 +19,7 @@ from pulse_tui.core.text import estimate_tokens
 from pulse_tui.llm.budget import RAISE_HINT, Budget
 from pulse_tui.llm.connections import Connections
 from pulse_tui.llm.endpoints import is_local, models_for
-from pulse_tui.llm.failures import ContextFull, Declined, Rejected
+from pulse_tui.llm.failures import SET_VISION, ContextFull, Declined, Rejected
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.llm.metering import Meter
 from pulse_tui.llm.picture_words import PicturesInWords
@@ -27,8 +27,6 @@ from pulse_tui.llm.prices import published_window
 from pulse_tui.llm.request import ModelError, OnText, Reply, Request, Usage, unheard
 from pulse_tui.llm.warming import Warmer
 from pulse_tui.store.database import Database
-
-OnDraft = OnText
 
 RETRY_SECONDS = (0.5, 2.0)
 LONGEST_WAIT = 60.0
@@ -123,7 +121,7 @@ class Models:
                 await self._warmer.warm(name, request)
 
     async def ask(
-        self, route: Route, request: Request, caller: Caller, on_draft: OnDraft | None = None, model: str = ""
+        self, route: Route, request: Request, caller: Caller, on_draft: OnText | None = None, model: str = ""
     ) -> Reply:
         """The first whole reply from the route's models, or from `model` alone."""
         if self._lender:
@@ -199,12 +197,12 @@ class Models:
             return min(known)
         return None if endpoint.local else await asyncio.to_thread(published_window, name, self._config())
 
-    async def _with_retries(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
+    async def _with_retries(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnText) -> Reply:
         learned = self._learned[name]
         pauses = iter(RETRY_SECONDS)
         if unseen := await self._unseen(name, request):
             if route == "vision":
-                raise ModelError(f"{name} cannot see pictures.")
+                raise ModelError(f"{name} cannot see pictures.", SET_VISION)
             request = await self._without(unseen, name, request, caller)
         first = request = await self._fitted(name, request)
         is_capped = False
@@ -285,7 +283,7 @@ class Models:
             schema=None if is_hosted or learned.refuses_schema else request.schema,
         )
 
-    async def _once(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnDraft) -> Reply:
+    async def _once(self, route: str, name: str, request: Request, caller: Caller, on_draft: OnText) -> Reply:
         adapter = await self.connections.adapter(name)
         self._warmer.make_way(name)
         async with self._meter.request(route, name, caller, request.as_text(), request.max_tokens) as ticket:

@@ -76,7 +76,8 @@ def published_window(name: str, config: Config) -> int | None:
 
 
 def _at(price: Price, usage: Usage) -> float:
-    read, write = (price.input if rate is None else rate for rate in (price.cache_read, price.cache_write))
+    read = price.input if price.cache_read is None else price.cache_read
+    write = price.input if price.cache_write is None else price.cache_write
     fresh = max(0, usage.input - usage.cache_read - usage.cache_write)
     microdollars = fresh * price.input + usage.cache_read * read + usage.cache_write * write
     return (microdollars + usage.output * price.output) / 1e6

@@ -90,7 +90,9 @@ class CutOff(ModelError):
     """A stream can close cleanly halfway, and the SDKs then return a plausible partial reply."""
 
     def __init__(self, model: str) -> None:
-        super().__init__(f"The reply from {model} was cut off before its end.", transient=True, status=200)
+        super().__init__(
+            f"The reply from {model} was cut off before its end.", "Try again.", transient=True, status=200
+        )
 
 
 class Adapter(Protocol):

@@ -70,9 +70,8 @@ def _reply(name: str, text: str, response: Any) -> Reply:
     native = Native(name, items, outlasts_edits=True) if has_state else None
     usage = Usage()
     if counted := response.usage:
-        read, written = (
-            getattr(counted.input_tokens_details, f, 0) or 0 for f in ("cached_tokens", "cache_write_tokens")
-        )
+        read = getattr(counted.input_tokens_details, "cached_tokens", 0) or 0
+        written = getattr(counted.input_tokens_details, "cache_write_tokens", 0) or 0
         usage = Usage(counted.input_tokens, counted.output_tokens, read, written)
     return Reply(text, tuple(calls), usage, native, response.status == "incomplete")
 

@@ -37,7 +37,10 @@ async def extract(
         for found in objects_in(reply.text):
             with suppress(ValidationError):
                 return shape.model_validate(found)
-    raise ModelError(f"The {route} model's answer was not in the shape that was asked for.")
+    raise ModelError(
+        f"The {route} model's answer was not in the shape that was asked for.",
+        f"If it recurs, set models.{route} to a larger model.",
+    )
 
 
 def structured_request(

@@ -6,6 +6,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
+from pulse_tui.core.cancelling import cancel_all
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import Message, Role
 from pulse_tui.llm.connections import Connections
@@ -57,7 +58,4 @@ class Warmer:
         await self.warm(name, self._last_chat[name])
 
     async def close(self) -> None:
-        tasks = list(self._rereading.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(self._rereading.values())

@@ -441,9 +441,12 @@ def _result_of(receipt: Receipt) -> Any:
     if receipt.status == "failed":
         raise PulseError(receipt.summary)
     if receipt.status == "unknown":
-        raise Uncertain(f"Action {receipt.id} is unknown: it may or may not have happened.")
+        raise Uncertain(
+            f"Action {receipt.id} is unknown: it may or may not have happened.",
+            "Check whether it did before you try again.",
+        )
     if receipt.status != "done":
-        raise PulseError(f"Action {receipt.id} is {receipt.status}.")
+        raise PulseError(f"Action {receipt.id} is {receipt.status}.", f"See it with: pulse actions show {receipt.id}")
     return receipt.result
 
 

@@ -139,7 +139,10 @@ class Pack:
             if not function.__doc__:
                 raise BadInput(f"The tool '{short}' has no docstring.", "Say when to use it and when not to.")
             if unknown := {*(shows or ()), *(shown_as or ())} - set(inspect.signature(function).parameters):
-                raise BadInput(f"The tool '{short}' shows '{min(unknown)}', which is not one of its parameters.")
+                raise BadInput(
+                    f"The tool '{short}' shows '{min(unknown)}', which is not one of its parameters.",
+                    "Correct `shows` or `shown_as`.",
+                )
             self.tools[short] = Tool(
                 pack=self,
                 short_name=short,
@@ -345,7 +348,7 @@ def _checked(name: str, function: Function, taken: Container[str]) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
         raise BadInput(f"'{name}' cannot be a name.", "Use up to 40 lower-case letters, digits and underscores.")
     if name in taken:
-        raise BadInput(f"'{name}' is declared twice.")
+        raise BadInput(f"'{name}' is declared twice.", "Rename one of the two.")
     if not inspect.iscoroutinefunction(function):
         raise BadInput(f"'{name}' must be declared with async def.")
     return name

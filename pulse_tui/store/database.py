@@ -101,7 +101,8 @@ class Database:
             await write()
         except StoreError:
             if not self.in_transaction:
-                self._owed.add(task := asyncio.create_task(again()))
+                task = asyncio.create_task(again())
+                self._owed.add(task)
                 task.add_done_callback(self._owed.discard)
             raise
 
@@ -127,10 +128,10 @@ class Database:
             await self._writer.executemany(sql, rows)
 
     async def insert(self, table: str, /, **columns: object) -> int:
-        sql = (
-            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING rowid AS n"
-        )
-        return int((await self.write(sql, *columns.values()))[0]["n"])
+        places = ", ".join("?" * len(columns))
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places}) RETURNING rowid AS id"
+        (added,) = await self.write(sql, *columns.values())
+        return int(added["id"])
 
     async def update(self, table: str, row: int, /, **columns: object) -> None:
         await self.write(f"UPDATE {table} SET {' = ?, '.join(columns)} = ? WHERE rowid = ?", *columns.values(), row)

@@ -27,6 +27,17 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 """SQL for being in a list that is given as one argument, however long it is."""
 
 
+_FILE_FAULTS = (
+    apsw.BusyError,
+    apsw.CorruptError,
+    apsw.NotADBError,
+    apsw.FullError,
+    apsw.IOError,
+    apsw.ReadOnlyError,
+    apsw.CantOpenError,
+)
+
+
 class StoreError(PulseError):
     """The database cannot be used."""
 
@@ -80,7 +91,7 @@ class _Connection:
         except _FILE_FAULTS as error:
             raise explained(error, self._path) from error
         except OverflowError as error:
-            raise BadInput("That number is too large.") from error
+            raise BadInput("That number is too large.", "Give a smaller one.") from error
         return _Fetched(rows)
 
     def executemany(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -105,12 +116,6 @@ def load_vectors(db: apsw.Connection) -> None:
 
 async def connect(path: Path, patience: float) -> aiosqlite.Connection:
     return await aiosqlite.Connection(lambda: cast(sqlite3.Connection, _Connection(path, patience)), 64)
-
-
-_FILE_FAULTS = (
-    *(apsw.BusyError, apsw.CorruptError, apsw.NotADBError, apsw.FullError),
-    *(apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError),
-)
 
 
 def _has_no_room(folder: Path) -> bool:

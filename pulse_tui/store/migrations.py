@@ -74,7 +74,10 @@ async def _apply(db: Database, owner: str, step: Path) -> None:
     try:
         await db.write(decode(step.read_bytes()) or "")
     except apsw.Error as error:
-        raise StoreError(f"The migration {step} failed: {error}.", "The database was left as it was.") from error
+        raise StoreError(
+            f"The migration {step} failed: {error}.",
+            "The database was left as it was. Mend it, or go back to the earlier version.",
+        ) from error
     strays = [name for name in before ^ set(await db.column(tables)) if not name.startswith(f"{owner}_")]
     if owner != PULSE and strays:
         raise StoreError(f"{step} changes the table '{strays[0]}'.", f"This pack's tables must start with '{owner}_'.")

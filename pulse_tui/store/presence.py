@@ -19,6 +19,7 @@ class Presence:
         self._token = f"{os.getpid()}-{os.urandom(4).hex()}"
         self._own = self._lock(self._token)
         self._resident = self._lock("resident")
+        self._standby = self._lock(f"standby-{self._token}")
 
     def _lock(self, name: str) -> BaseFileLock:
         return FileLock(self._folder / f"{name}.lock", timeout=0, thread_local=False)
@@ -55,7 +56,6 @@ class Presence:
 
     def stand_by(self) -> None:
         """Announce that this process takes over when the resident exits."""
-        self._standby = self._lock(f"standby-{self._token}")
         self._standby.acquire()
 
     def successor_waits(self) -> bool:
@@ -66,7 +66,7 @@ class Presence:
         self._resident.release(force=True)
         self._own.release(force=True)
         self._discard(self._token)
-        if hasattr(self, "_standby"):
+        if self._standby.is_locked:
             self._standby.release(force=True)
             self._discard(f"standby-{self._token}")
 

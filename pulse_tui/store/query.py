@@ -44,9 +44,11 @@ def run_query(path: Path, sql: str, limit: int) -> Table:
         rows = list(islice(db.execute(sql.strip().rstrip(";")), limit or None))
         return Table(columns[0] if columns else [], rows)
     except apsw.AuthError as error:
-        raise BadInput("Only SELECT is allowed here.") from error
+        raise BadInput("Only SELECT is allowed here.", "Change things with Pulse's own commands.") from error
     except apsw.InterruptError as error:
-        raise BadInput(f"The query was stopped after {LONGEST_SECONDS} seconds.") from error
+        raise BadInput(
+            f"The query was stopped after {LONGEST_SECONDS} seconds.", "Narrow it with WHERE or LIMIT."
+        ) from error
     except apsw.Error as error:
         raise BadInput(f"The query failed: {error}.", f"The views are {', '.join(VIEWS)}.") from error
     finally:

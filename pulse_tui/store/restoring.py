@@ -18,7 +18,7 @@ from pulse_tui.store.carrying_over import carry_over
 from pulse_tui.store.driver import explained
 from pulse_tui.store.migrations import PULSE, SCHEMA
 
-_UNCHANGED = "Nothing was changed."
+_TRY_ANOTHER = "Nothing was changed. Choose another from: pulse backup --list"
 
 
 class DamagedBackup(PulseError):
@@ -52,7 +52,9 @@ def newest_usable(home: Home) -> tuple[Path, list[str]]:
             passed_over.append(f"{error.message} It was passed over.")
         else:
             return file, passed_over
-    raise NotFound("There is no backup to restore.", " ".join(passed_over))
+    raise NotFound(
+        "There is no backup to restore.", " ".join([*passed_over, "If you have one elsewhere, name its file."])
+    )
 
 
 async def restore(home: Home, source: Path, now: datetime, amend: Callable[[Path], Awaitable[None]]) -> Restored:
@@ -71,7 +73,10 @@ async def restore(home: Home, source: Path, now: datetime, amend: Callable[[Path
         except apsw.Error as error:
             raise explained(error, home.database) from error
         except OSError as error:
-            raise PulseError(f"{source} was not restored. {describe(error)}") from error
+            raise PulseError(
+                f"{source} was not restored. {describe(error)}",
+                "Check that it can be read, and that Pulse's folder can be written to.",
+            ) from error
 
 
 def stage(source: Path, staged: Path) -> None:
@@ -87,14 +92,14 @@ def stage(source: Path, staged: Path) -> None:
 
 def _checked_version(file: Path, shown_as: Path) -> int:
     if damage := backups.damage_of(file):
-        raise DamagedBackup(f"{shown_as} is damaged ({damage}).", _UNCHANGED)
+        raise DamagedBackup(f"{shown_as} is damaged ({damage}).", _TRY_ANOTHER)
     version = None
     with copies.opened(file) as db, suppress(apsw.SQLError):
         version = db.execute("SELECT version FROM schema_versions WHERE owner = ?", (PULSE,)).get
     if not version:
-        raise ForeignBackup(f"{shown_as} is not a backup of Pulse.", _UNCHANGED)
+        raise ForeignBackup(f"{shown_as} is not a backup of Pulse.", _TRY_ANOTHER)
     if version > len(list(SCHEMA.glob("*.sql"))):
-        raise ForeignBackup(f"{shown_as} is from a newer Pulse.", _UNCHANGED)
+        raise ForeignBackup(f"{shown_as} is from a newer Pulse.", "Nothing was changed. Upgrade Pulse to restore it.")
     return int(version)
 
 

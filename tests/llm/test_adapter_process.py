@@ -63,7 +63,7 @@ async def test_errors_keep_their_kind_and_their_details(adapter, model):
     assert (busy.value.transient, busy.value.status, busy.value.wait) == (True, 429, 7)
     with pytest.raises(Declined) as declined:
         await adapter.stream("chat", HELLO, unheard)
-    assert str(declined.value) == "test/chat declined to answer: its content filter withheld the reply."
+    assert declined.value.message == "test/chat declined to answer: its content filter withheld the reply."
 
 
 async def test_a_child_that_dies_is_a_passing_fault(adapter, model):

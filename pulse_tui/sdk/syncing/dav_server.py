@@ -71,8 +71,7 @@ class DavServer:
                 if error.status not in _NOT_HERE:
                     raise
         principal = await self._principal() | {"day": today}
-        async with self._ctx.item(self._cursor, principal):
-            pass
+        await self._ctx.move_cursor(self._cursor, principal)
         return await self._collections_of(principal)
 
     async def _principal(self) -> dict[str, Any]:

@@ -237,8 +237,8 @@ class Exchange:
         if error.status == 429:
             asked = error.response.headers.get("retry-after", "") if error.response else ""
             rest = min(timedelta(seconds=int(asked[:9])), LONGEST_REST) if asked.isdecimal() else USUAL_REST
-            async with self._ctx.item(self._rest_cursor, (self._ctx.now() + rest).timestamp()):
-                return self._resting(rest)
+            await self._ctx.move_cursor(self._rest_cursor, (self._ctx.now() + rest).timestamp())
+            return self._resting(rest)
         if error.status == _IS_FULL:
             return "The server is full (507). Free some space in the account; the next sync tries again."
         if error.transient:

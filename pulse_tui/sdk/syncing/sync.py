@@ -253,19 +253,12 @@ class Sync(Generic[Row]):
     @asynccontextmanager
     async def lock(self, ctx: Context) -> AsyncIterator[None]:
         """One process talks to the servers at a time. The system releases it however that process ends."""
-        from filelock import FileLock, Timeout
+        from filelock import AsyncFileLock
 
         ctx.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = FileLock(ctx.folder / "sync.lock", timeout=0, thread_local=False)
-        while not lock.is_locked:
-            try:
-                lock.acquire()
-            except Timeout:
-                await asyncio.sleep(0.05)
-        try:
+        # Not in a thread, which could still take the lock after the wait has been cancelled.
+        async with AsyncFileLock(ctx.folder / "sync.lock", run_in_executor=False):
             yield
-        finally:
-            lock.release()
 
     async def after_forgetting(self, ctx: Context) -> None:
         """For the pack's `reconcile`. Forgetting reaches no server, and the person must know that."""
