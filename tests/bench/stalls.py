@@ -4,6 +4,7 @@
 
 The dashboard runs in a terminal of its own, on a year's data, beside a task that asks to wake every 5 ms and notes
 each time that it is late. The first round warms it up; by the last, the screen holds all the messages that it will.
+It also notes the processor time that the loop's own thread used meanwhile, which a busy machine changes less.
 """
 
 import asyncio
@@ -29,15 +30,18 @@ def watched_dashboard(log):
     async def note_delays():
         with open(log, "w", buffering=1) as file:
             while True:
-                before = time.monotonic()
+                before, used = time.monotonic(), time.thread_time()
                 await asyncio.sleep(BEAT)
                 if (late := time.monotonic() - before - BEAT) > 0.02:
-                    print(time.time() - late, late, file=file)
+                    print(time.time() - late, late, time.thread_time() - used, file=file)
 
     class Watched(asyncio.DefaultEventLoopPolicy):
+        watcher = None
+
         def new_event_loop(self):
             loop = super().new_event_loop()
-            self.watcher = loop.create_task(note_delays())
+            if not self.watcher:  # the first loop is the dashboard's
+                self.watcher = loop.create_task(note_delays())
             return loop
 
     asyncio.set_event_loop_policy(Watched())
@@ -45,7 +49,7 @@ def watched_dashboard(log):
 
 
 def main():
-    from tests.bench.lived_in import live_a_year, words
+    from tests.bench.lived_in import live_for, words
     from tests.skills.intel.news import editor, rss, stories, write_topic
     from tests.skills.mail.samples import message, verdicts
     from tests.skills.mail.servers import Dovecot
@@ -78,7 +82,7 @@ def main():
         terminal.configure(memory={}, packs={"mail": {"accounts": {"home": box.account()}}})
         terminal.model.script(cheap, route="cheap")
         terminal.model.script({"summary": "A chat."}, route="extract")
-        asyncio.run(live_a_year(terminal))
+        asyncio.run(live_for(1, terminal))
         site.pages["/page"] = "<p>At first</p>"
         write_topic(terminal.home, "tech", *(f"{site.url}/feed/{feed}" for feed in range(20)))
         terminal.run("patrols", "add", "--watch", f"{site.url}/page", "--name", "page", code=3)
@@ -88,14 +92,15 @@ def main():
         db = apsw.Connection(str(terminal.home / "pulse.db"))
         db.set_busy_timeout(30_000)
         with window(terminal, sys.executable, "-m", __spec__.name, log, env={"PYTHONPATH": str(Path.cwd())}) as screen:
-            screen.wait_for("While you were away")
+            screen.wait_for("While away")
             _, *spans = [one_round(number) for number in range(ROUNDS + 1)]
         delays = [tuple(map(float, line.split())) for line in log.read_text().splitlines()]
-    worst = [max((late for at, late in delays if start <= at <= end), default=0) for start, end in spans]
-    busy = sum(end - start for start, end in spans)
-    print(f"the longest stall in {busy:.0f} s of work: {max(worst) * 1000:.0f} ms (limit 100)")
-    print(f"the longest of a round, at the median: {statistics.median(worst) * 1000:.0f} ms")
-    print(f"in each round: {', '.join(f'{each * 1000:.0f}' for each in worst)} ms")
+    print(f"{sum(end - start for start, end in spans):.0f} s of work")
+    for column, name in ((1, "by the clock (limit 50)"), (2, "in the processor time of the loop's thread")):
+        worst = [max((each[column] for each in delays if start <= each[0] <= end), default=0) for start, end in spans]
+        print(f"the longest stall, {name}: {max(worst) * 1000:.0f} ms")
+        print(f"  the longest of a round, at the median: {statistics.median(worst) * 1000:.0f} ms")
+        print(f"  in each round: {', '.join(f'{each * 1000:.0f}' for each in worst)} ms")
 
 
 if __name__ == "__main__":

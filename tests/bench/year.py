@@ -13,7 +13,7 @@ from pathlib import Path
 from pulse_tui.config.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.store.state import State
-from tests.bench.lived_in import live_a_year, words
+from tests.bench.lived_in import live_for, words
 from tests.support.terminal import PULSE, Terminal
 from tests.support.window import window
 
@@ -55,7 +55,7 @@ def main():
             (folder := Path(scratch, name)).mkdir()
             homes.append(stack.enter_context(Terminal(folder)))
             homes[-1].configure(memory={}, events={"keep": "1000d"}, backups={"keep": 0})
-        asyncio.run(live_a_year(homes[0]))
+        asyncio.run(live_for(1, homes[0]))
         print(f"the year's file: {(homes[0].home / 'pulse.db').stat().st_size / 1e6:.0f} MB")
         for name, measure in (("opening the dashboard", opening), ("pulse ask", asking)):
             _, *rounds = [[measure(each, env) for each in homes] for _ in range(ROUNDS + 1)]  # the first compiles
