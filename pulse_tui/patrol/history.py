@@ -14,6 +14,10 @@ from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
 from pulse_tui.timing.scheduled_work import Outcome
 
+# Its start and its end. They are sought from the newest event back, so the search ends a polling interval ago.
+_DELETE_EVENTS_OF_RUN = """DELETE FROM events WHERE id IN
+    (SELECT id FROM events WHERE kind GLOB 'patrol.*' AND data ->> 'tick' = ? ORDER BY id DESC LIMIT 2)"""
+
 
 @dataclass(frozen=True)
 class PatrolRun:
@@ -83,6 +87,18 @@ class History:
                     await self._db.emit(
                         EventKind(f"patrol.{outcome}"), patrol=(await self.get(row["id"])).patrol, tick=row["id"]
                     )
+
+    async def drop_idle_run_before(self, run: PatrolRun, *, is_declared: bool) -> None:
+        """A poll that found nothing is kept, with its events, only while it is the patrol's latest run. So is one that
+        a pack's patrol skips each time for the same reason. One that stands for missed due times is always kept."""
+        earlier = "WHERE name = ? AND patrol_runs.id < ? ORDER BY patrol_runs.id DESC LIMIT 1"
+        for before in await self._select(earlier, run.patrol, run.id):
+            found_nothing = before.status is Outcome.QUIET and not before.output
+            is_repeated = (before.status, before.output) == (run.status, run.output)
+            skipped_again = is_declared and is_repeated and run.status is Outcome.SKIPPED
+            if (found_nothing or skipped_again) and not (before.missed or before.run):
+                await self._db.write("DELETE FROM patrol_runs WHERE id = ?", before.id)
+                await self._db.write(_DELETE_EVENTS_OF_RUN, before.id)
 
     async def prune(self, before: datetime) -> None:
         """Drop old runs, and then the one-time patrols that have nothing left to show."""

@@ -188,3 +188,4 @@ class Scheduler:
         ended = {"ended_at": self._db.clock.now(), "output": report.output, "run": report.run, "awaits": report.awaits}
         await self._db.update("patrol_runs", row, status=status, **ended)
         await self._db.emit(EventKind(f"patrol.{status}"), patrol=patrol.name, tick=row, run=report.run)
+        await self._history.drop_idle_run_before(await self._history.get(row), is_declared=patrol.is_declared)
