@@ -1,44 +1,32 @@
-"""The dashboard: its screens, its keys, and the work that it does in the background."""
+"""The dashboard: how it opens, and its keys. It draws before the rest of Pulse is loaded, so it imports little."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from textual import on
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding
-from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Static
 
-from pulse_tui.app.pointing import PointedAt
-from pulse_tui.demo.own_model import OwnModel
-from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.patrol import away
-from pulse_tui.remote import resident_for
-from pulse_tui.sdk.records import Ref
 from pulse_tui.tui import themes
-from pulse_tui.tui.activity import ActivityView
-from pulse_tui.tui.chat.view import ChatView
-from pulse_tui.tui.commands import COMMANDS, KEYS, DashboardSession, described
-from pulse_tui.tui.desk import Desk
-from pulse_tui.tui.dialogs import Reader
-from pulse_tui.tui.hints import Hints
-from pulse_tui.tui.memory.view import MemoryView
-from pulse_tui.tui.pane import Pane
-from pulse_tui.tui.patrols import PatrolsView
-from pulse_tui.tui.setup.steps import set_up
-from pulse_tui.tui.shell import Shell
-from pulse_tui.tui.skills import SkillsView
-from pulse_tui.tui.tabs import Tab, Tabs
-from pulse_tui.tui.top_bar import TopBar
-from pulse_tui.tui.updates import Updates
+from pulse_tui.tui.first_frame import FirstFrame
+from pulse_tui.tui.keys import COMMAND_KEYS, SCREENS
+from pulse_tui.tui.shell import OpenHome, Shell
 
-SCREENS = {"chat": "f2", "memory": "f3", "patrols": "f4", "desk": "f5", "activity": "f6", "skills": "f7"}
-SAMPLE_BANNER = "Demo: sample data in a throwaway home. ctrl+q leaves."
+if TYPE_CHECKING:
+    from textual.actions import ActionParseResult
+    from textual.dom import DOMNode
+    from textual.screen import Screen
+
+    from pulse_tui.sdk.records import Ref
+    from pulse_tui.tui.chat.view import ChatView
+    from pulse_tui.tui.screens import Screens
+
+__all__ = ["Dashboard", "OpenHome"]
+
+_QUIT = "command('quit')"
 
 
 class Dashboard(Shell):
@@ -49,87 +37,103 @@ class Dashboard(Shell):
     BINDINGS = [
         Binding("escape", "to_chat"),
         *(Binding(key, f"go('{name}')", priority=True) for name, key in SCREENS.items()),
-        *(Binding(key, f"command('{name}')", priority=True) for name, key in KEYS.items()),
+        *(Binding(key, f"command('{name}')", priority=True) for name, key in COMMAND_KEYS.items()),
     ]
+    screens: Screens
 
-    def __init__(
-        self, pulse: Pulse, folders: Sequence[Path] = (), *, sample: bool = False, own_model: OwnModel | None = None
-    ) -> None:
-        super().__init__(pulse, sample=sample)
-        self.commands = COMMANDS
-        self.chat = ChatView(pulse, folders, sample=sample, own_model=own_model)
-        self._views = (self.chat, MemoryView(), PatrolsView(), Desk(), ActivityView(), SkillsView())
-        self._switcher = ContentSwitcher(*self._views, initial="chat")
-        self._tabs = Tabs(*map(str.capitalize, SCREENS), classes="")
-        self._top = TopBar(self._tabs)
-        self._footer = Hints(self.chat.hints)
-        self._reloading = asyncio.Lock()
-        self._session = DashboardSession(self, self.chat)
+    def __init__(self, open_home: Callable[[], Awaitable[OpenHome]], *, sample: bool = False) -> None:
+        super().__init__(sample=sample)
+        self.is_open = False
+        """False until the screens have taken the first frame's place."""
+        self.failure: Exception | None = None
+        """Why it could not be opened. It is told once the terminal has been given back."""
+        self._open_home = open_home
+        self._first_frame = FirstFrame()
+        self._early_actions: list[str | ActionParseResult] = []
+        themes.install(self)
 
     @property
-    def hints(self) -> Mapping[str, str]:
-        return self._footer.hints
+    def chat(self) -> ChatView:
+        return self.screens.chat
+
+    @property
+    def typed_early(self) -> str:
+        early = self._first_frame.input
+        return "\n".join([*early.entered, early.text]).strip()
 
     def compose(self) -> ComposeResult:
-        if self.sample:
-            yield Static(SAMPLE_BANNER, id="banner")
-        yield self._top
-        yield self._switcher
-        yield self._footer
+        yield self._first_frame
 
     def on_mount(self) -> None:
-        themes.install(self)
-        self.pulse.agent.watchers.add(self.chat.transcript.draft)
-        self.go("chat")
-        resident = resident_for(self.pulse, partial(self.tell, warn=True))
-        self.attempt(resident.run())
-        self.attempt(Updates(self, self.chat).follow(resident.settled))
-        if not (self.pulse.models.available or self.sample):
-            self.attempt(set_up(self))
+        self.screen.set_focus(self._first_frame.input)
+        self.call_after_refresh(lambda: self.attempt(self._open()))
+
+    async def _open(self) -> None:
+        try:
+            module = await asyncio.to_thread(import_module, "pulse_tui.tui.screens")
+            home = await self._open_home()
+            self.pulse = home.pulse
+            themes.use(self, home.pulse.config().theme)
+            self.screens = module.Screens(self, home)
+            self.commands = self.screens.commands
+            self.screens.display = False
+            await self.screen.mount(self.screens)
+        except Exception as error:
+            self.failure = error
+            self.exit()
+        else:
+            self.call_later(self._leave_first_frame)
+
+    async def _leave_first_frame(self) -> None:
+        """It runs in the app's own queue, where keys that come meanwhile wait, and so none overtakes an earlier one."""
+        early = self._first_frame.input
+        await early.catch_up()
+        self.is_open = True
+        self.screens.display = True
+        self.screens.start()
+        self.chat.composer.take_over(early)
+        self._first_frame.display = False
+        self._first_frame.remove()
+        for action in self._early_actions:
+            await self.run_action(action)
 
     async def on_unmount(self) -> None:
         """Runs and actions record their interruption, which needs the database still open."""
-        self.pulse.agent.watchers.discard(self.chat.transcript.draft)
-        await self.end_work()
-        await away.mark_seen(self.pulse.db)
+        if self.is_open:
+            await self.screens.stop()
+        else:
+            await self.end_work()
 
-    async def reload(self, subjects: Collection[str] | None = None) -> None:
-        async with self._reloading:
-            view = self._switcher.visible_content
-            assert isinstance(view, Pane)
-            for pane in (self._top, view, *view.query(Pane)):
-                if pane.is_in_use and (subjects is None or pane.watches & {"*", *subjects}):
-                    await pane.reload()
+    async def run_action(
+        self,
+        action: str | ActionParseResult,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """One of the dashboard's keys that is pressed early acts when it has opened. Quitting does not wait."""
+        if self.is_open or default_namespace is not self:
+            return await super().run_action(action, default_namespace, namespaces)
+        if action == _QUIT:
+            self.exit()
+        else:
+            self._early_actions.append(action)
+        return True
 
-    def go(self, name: str) -> None:
-        at = list(SCREENS).index(name)
-        self._switcher.current = name
-        self._tabs.select(at)
-        self._views[at].take_focus()
-        self.attempt(self.reload())
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While a dialog is open, only quitting gets past it. In a message, the key for undoing undoes typing."""
+        if parameters == ("undo",) and self._is_writing_a_message:
+            return False
+        return action not in ("go", "to_chat", "command") or len(self.screen_stack) == 1 or parameters == ("quit",)
 
-    def ask_about(self, title: str, ref: Ref | None) -> None:
-        self.chat.point_at(PointedAt(title, ref))
-        self.go("chat")
+    @property
+    def _is_writing_a_message(self) -> bool:
+        return self.is_open and self.chat.composer.has_focus and bool(self.chat.composer.text)
 
     def action_to_chat(self) -> None:
         self.go("chat")
 
     def action_go(self, name: str) -> None:
-        if name == self._switcher.current:
-            self._switcher.get_child_by_id(name, Pane).turn()
-        else:
-            self.go(name)
-
-    @on(Tab.Chosen)
-    def _tab_clicked(self, event: Tab.Chosen) -> None:
-        self.go(event.title.lower())
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While a dialog is open, only quitting gets past it. In a message, the key for undoing undoes typing."""
-        if parameters == ("undo",) and self.chat.composer.has_focus and self.chat.composer.text:
-            return False
-        return action not in ("go", "to_chat", "command") or len(self.screen_stack) == 1 or parameters == ("quit",)
+        self.screens.go_or_turn(name)
 
     def action_command(self, name: str) -> None:
         if len(self.screen_stack) > 1 and name == "quit":
@@ -137,27 +141,28 @@ class Dashboard(Shell):
         else:
             self.attempt(self.run_command(name))
 
-    async def run_command(self, name: str, words: str = "") -> None:
-        said = await COMMANDS.by_name[name].run(self._session, words)
-        if said and "\n" in said:
-            await self.push_screen(Reader(name.capitalize(), said))
-        elif said:
-            self.tell(said)
-
     def on_descendant_focus(self) -> None:
         self.show_hints()
 
-    def show_hints(self) -> None:
-        if not self.screen_stack:  # a change of focus can arrive while the dashboard closes
-            return
-        focused = self.screen_stack[0].focused
-        around = focused.ancestors_with_self[:-1] if focused else []  # the last is the app itself
-        if hints := next(filter(None, (getattr(each, "hints", None) for each in around)), None):
-            self._footer.show(hints)
-
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for each in COMMANDS.by_name.values():
-            run = partial(self.call_later, self.action_command, each.name)
-            yield SystemCommand(each.name.capitalize(), described(each), run)
-        for name, key in SCREENS.items():
-            yield SystemCommand(f"Go to {name.capitalize()}", f"Show that screen. ({key})", partial(self.go, name))
+        return self.screens.for_the_palette()
+
+    @property
+    def hints(self) -> Mapping[str, str]:
+        return self.screens.footer.hints
+
+    def show_hints(self) -> None:
+        if self.is_open:
+            self.screens.show_hints()
+
+    def go(self, name: str) -> None:
+        self.screens.go(name)
+
+    def ask_about(self, title: str, ref: Ref | None) -> None:
+        self.screens.ask_about(title, ref)
+
+    async def reload(self, subjects: Collection[str] | None = None) -> None:
+        await self.screens.reload(subjects)
+
+    async def run_command(self, name: str, words: str = "") -> None:
+        await self.screens.run_command(name, words)

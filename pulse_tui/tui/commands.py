@@ -19,6 +19,7 @@ from pulse_tui.tui.chat.entries import Receipt
 from pulse_tui.tui.chat.view import ChatView
 from pulse_tui.tui.dialogs import Confirm, Picker, Reader, among
 from pulse_tui.tui.help import help_fields
+from pulse_tui.tui.keys import COMMAND_KEYS
 from pulse_tui.tui.rows import Row
 from pulse_tui.tui.search import search_and_read
 from pulse_tui.tui.setup.model import Download, choose_model
@@ -27,21 +28,6 @@ from pulse_tui.tui.shell import Shell
 from pulse_tui.tui.text import DIM, literal
 from pulse_tui.tui.today.acting import open_notification
 
-KEYS = {
-    "new": "ctrl+n",
-    "open": "ctrl+o",
-    "search": "ctrl+f",
-    "undo": "ctrl+z",
-    "approvals": "ctrl+g",
-    "retry": "ctrl+r",
-    "background": "ctrl+b",
-    "copy": "ctrl+y",
-    "pause": "f8",
-    "raise": "f9",
-    "help": "f1",
-    "quit": "ctrl+q",
-    "keep": "ctrl+t",
-}
 MOST_NOTIFICATIONS = 500
 _ONLY_IN_THE_PANE = ("approve", "deny")
 """Nothing that is typed in the input decides an approval."""
@@ -66,7 +52,7 @@ class DashboardSession(Session):
 
 
 def described(command: SlashCommand[DashboardSession]) -> str:
-    return f"{command.help} ({KEYS[command.name]})" if command.name in KEYS else command.help
+    return f"{command.help} ({COMMAND_KEYS[command.name]})" if command.name in COMMAND_KEYS else command.help
 
 
 async def _new(session: DashboardSession, _: str) -> None:

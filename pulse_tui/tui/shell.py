@@ -3,28 +3,42 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Collection, Mapping
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.app import App
 
-from pulse_tui.app.slash_commands import SlashCommands
 from pulse_tui.app.times import Times
 from pulse_tui.core.errors import describe
 from pulse_tui.core.text import one_line, visible
-from pulse_tui.kernel.pulse import Pulse
-from pulse_tui.sdk.records import Ref
-from pulse_tui.tui.dialogs import Dialog
+
+if TYPE_CHECKING:
+    from pulse_tui.app.slash_commands import SlashCommands
+    from pulse_tui.demo.own_model import OwnModel
+    from pulse_tui.kernel.pulse import Pulse
+    from pulse_tui.sdk.records import Ref
+    from pulse_tui.tui.dialogs import Dialog
 
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class OpenHome:
+    pulse: Pulse
+    folders: Sequence[Path] = ()
+    """Those that tools may use, besides the usual ones."""
+    own_model: OwnModel | None = None
+    """In the demo, the model of the person's own home."""
+
+
 class Shell(App[None]):
+    pulse: Pulse
     commands: SlashCommands[Any]
 
-    def __init__(self, pulse: Pulse, *, sample: bool) -> None:
+    def __init__(self, *, sample: bool) -> None:
         super().__init__()
-        self.pulse = pulse
         self.sample = sample
         self._work: set[asyncio.Task[Any]] = set()
 

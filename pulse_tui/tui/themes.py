@@ -58,7 +58,10 @@ def install(app: Shell) -> None:
         app.register_theme(theme)
     app.ansi_theme_dark = _ansi(DARK)
     app.ansi_theme_light = _ansi(LIGHT)
-    wanted = app.pulse.config().theme
+    app.theme = DARK.name
+
+
+def use(app: Shell, wanted: str) -> None:
     app.theme = wanted if wanted in app.available_themes else DARK.name
     if app.theme != wanted:
         app.tell(f"There is no theme '{wanted}'. /theme lists them.", warn=True)

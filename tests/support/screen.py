@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual import events
 from textual.geometry import Offset
 
-from pulse_tui.tui.app import Dashboard
+from pulse_tui.tui.app import Dashboard, OpenHome
 
 TRIES, PAUSE = 1200, 0.05
 
@@ -83,6 +83,14 @@ class Screen:
 
 
 @asynccontextmanager
-async def dashboard(pulse, size=(120, 36), **options):
-    async with Dashboard(pulse, **options).run_test(size=size, notifications=True) as pilot:
-        yield Screen(pilot)
+async def dashboard(pulse, size=(120, 36), *, sample=False, **options):
+    async def open_home():
+        return OpenHome(pulse, **options)
+
+    async with Dashboard(open_home, sample=sample).run_test(size=size, notifications=True) as pilot:
+        screen = Screen(pilot)
+        await screen.until(lambda: pilot.app.is_open or pilot.app.failure)
+        if pilot.app.failure:
+            raise pilot.app.failure
+        await pilot.pause()
+        yield screen

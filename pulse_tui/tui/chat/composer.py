@@ -13,6 +13,7 @@ from textual.widgets import TextArea
 
 from pulse_tui.tui.chat.completion import Matches
 from pulse_tui.tui.chat.pasting import PastingArea
+from pulse_tui.tui.first_frame import PLACEHOLDER, EarlyInput
 from pulse_tui.tui.shell import Shell
 
 
@@ -24,7 +25,7 @@ class Composer(PastingArea):
 
     def __init__(self, folders: Sequence[Path]) -> None:
         """`folders` are those that the conversation may use, besides the usual ones."""
-        super().__init__(" Ask for something, or type / for commands")  # the cursor stands on the space
+        super().__init__(PLACEHOLDER)
         self.matches = Matches(folders, self._complete)
         """To be put just above it."""
         self.cursor_blink = False  # blinking would redraw an idle screen twice a second
@@ -89,6 +90,15 @@ class Composer(PastingArea):
     def put(self, text: str) -> None:
         self.load_text(text)
         self.move_cursor(self.document.end)
+
+    def take_over(self, early: EarlyInput) -> None:
+        """Go on as if all that was typed while Pulse opened had been typed here."""
+        for text in early.entered:
+            self.insert(text)
+            self._handled("enter")
+        self.insert(early.text)
+        if self.text == early.text:
+            self.selection = early.selection
 
     def give_back(self, text: str) -> None:
         """What could not be sent is not lost. A bare command is not worth keeping, and would be in the way."""

@@ -17,10 +17,6 @@ class PastingArea(TextArea):
     def __init__(self, placeholder: str) -> None:
         super().__init__(placeholder=placeholder, highlight_cursor_line=False)
 
-    def on_mount(self) -> None:
-        shell = cast(Shell, self.app)
-        shell.pulse.agent.report = shell.tell
-
     def action_paste(self) -> None:
         cast(Shell, self.app).attempt(self._paste_picture())
 

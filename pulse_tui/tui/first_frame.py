@@ -1,0 +1,52 @@
+"""What is on screen while the rest of Pulse loads. It takes typing, so it must import next to nothing."""
+
+from __future__ import annotations
+
+import asyncio
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Static, TextArea
+
+PLACEHOLDER = " Ask for something, or type / for commands"
+"""The cursor stands on the space."""
+
+
+class EarlyInput(TextArea):
+    """It stands where the real input will, and keeps what is typed for it."""
+
+    def __init__(self) -> None:
+        super().__init__(placeholder=PLACEHOLDER, highlight_cursor_line=False)
+        self.cursor_blink = False
+        self.entered: list[str] = []
+        """Each text after which Enter was pressed."""
+
+    async def _on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            self.entered.append(self.text)
+            self.load_text("")
+            self.border_title = "It will be sent in a moment"
+        elif event.key in ("shift+enter", "alt+enter", "ctrl+j"):
+            self.insert("\n")
+        else:
+            return
+        event.stop()
+        event.prevent_default()
+
+    async def catch_up(self) -> None:
+        """Wait until it has dealt with every key that it was given."""
+        reached = asyncio.Event()
+        if self.call_later(reached.set):
+            await reached.wait()
+
+
+class FirstFrame(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self.input = EarlyInput()
+
+    def compose(self) -> ComposeResult:
+        yield Static("Pulse", id="first-name")
+        yield Static("Opening…", classes="framed")
+        yield self.input
