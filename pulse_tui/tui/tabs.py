@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from rich.cells import cell_len
 from textual.containers import HorizontalScroll
 from textual.message import Message
 from textual.widgets import Static
 
-from pulse_tui.tui.text import WAITING, literal
+from pulse_tui.tui.text import WAITING, literal, show_text
 
 
 class Tab(Static):
@@ -27,7 +25,7 @@ class Tab(Static):
         self._at = at
 
     def show_waiting(self, number: int) -> None:
-        self.update(literal(f"{self.title} ({number})", WAITING) if number else literal(self.title))
+        show_text(self, literal(f"{self.title} ({number})", WAITING) if number else literal(self.title))
 
     def on_click(self) -> None:
         self.post_message(self.Chosen(self.title, self._at))
@@ -37,12 +35,6 @@ class Tabs(HorizontalScroll, can_focus=False):
     def __init__(self, *titles: str, classes: str = "subtabs") -> None:
         self.tabs = [Tab(title, at) for at, title in enumerate(titles)]
         super().__init__(*self.tabs, classes=classes)
-
-    async def replace(self, titles: Iterable[str]) -> None:
-        if (titles := list(titles)) != [tab.title for tab in self.tabs]:
-            self.tabs = [Tab(title, at) for at, title in enumerate(titles)]
-            await self.remove_children()
-            await self.mount_all(self.tabs)
 
     def tighten_to(self, room: int) -> int:
         """Close the tabs up if they do not fit. Returns the width that they then take."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from rich.table import Table
 from rich.text import Text
 from textual.content import Content
+from textual.widgets import Static
 
 from pulse_tui.core.text import visible
 
@@ -29,6 +30,12 @@ _DIFF_COLOURS = {"+": "green", "-": "red"}
 def literal(text: object, style: str = "") -> Content:
     """Never as markup, and never as an escape."""
     return Content.styled(visible(str(text)).expandtabs(4), style)
+
+
+def show_text(widget: Static, text: Content) -> None:
+    """Updating a widget has the whole screen laid out again, even if its text stays the same."""
+    if not (isinstance(widget.content, Content) and widget.content.is_same(text)):
+        widget.update(text)
 
 
 def colour_of(state: str, otherwise: str = DIM) -> str:

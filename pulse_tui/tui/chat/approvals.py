@@ -111,6 +111,7 @@ class ApprovalsPane(Pane):
         )
         self.pending: dict[int, Action] = {}
         self._fields = Static()
+        self._fields_shown: Fields = []
         self.detail = VerticalScroll(self._fields, can_focus=False)
         self._held: tuple[str, Timer] | None = None
 
@@ -169,7 +170,10 @@ class ApprovalsPane(Pane):
 
     @on(OptionList.OptionHighlighted)
     def _show_detail(self) -> None:
-        self._fields.update(field_table(self._described(self._selected)) if self._selected else "")
+        fields = self._described(self._selected) if self._selected else []
+        if fields != self._fields_shown:
+            self._fields_shown = fields
+            self._fields.update(field_table(fields) if fields else "")
 
     @on(OptionList.OptionSelected)
     def _read_whole(self) -> None:

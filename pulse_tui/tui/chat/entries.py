@@ -19,7 +19,7 @@ from pulse_tui.core.text import count, excerpt, one_line
 from pulse_tui.store.notifications import Notification
 from pulse_tui.tui.chat.notification import NotificationView
 from pulse_tui.tui.prose import ProseView
-from pulse_tui.tui.text import BAD, DIM, WAITING, Fields, colour_of, field_table, literal
+from pulse_tui.tui.text import BAD, DIM, WAITING, Fields, colour_of, field_table, literal, show_text
 
 _SIGNS = {Status.DONE: "✓", Status.FAILED: "✗", Status.UNKNOWN: "?", Status.DENIED: "–", Status.EXPIRED: "–"}
 _LONGEST_NOTE = 600
@@ -70,7 +70,7 @@ class Reply(Line):
         self._mark.display = last or colour != DIM
         if entry.remark:
             word = f"{entry.remark} · {word}" if entry.checked is Checked.OK else f"{word}: {entry.remark}"
-        self._mark.update(literal(word, colour))
+        show_text(self._mark, literal(word, colour))
 
 
 class Working(Static):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events, on
 from textual.containers import VerticalScroll
-from textual.geometry import Offset
+from textual.geometry import Offset, Region, Size
+from textual.layout import DockArrangeResult
 from textual.widget import Widget
 
 from pulse_tui.actions.records import Action
@@ -81,6 +82,26 @@ class TranscriptView(VerticalScroll, can_focus=False):
         """Textual scrolls an anchored view to before its start, which would push a short conversation down."""
         return super().scroll_offset.clamped
 
+    def arrange(self, size: Size, optimal: bool = False) -> DockArrangeResult:
+        """Textual would lay out every message each time that a reply grows by a line. It is given those in sight,
+        and those at the end, to which it may be about to scroll. The focus and a selection can be anywhere."""
+        whole = super().arrange(size, optimal)
+        if self.has_focus_within or self.screen.selections:
+            return whole
+        in_sight = Region(0, self.scroll_offset.y, *size)
+        at_end = Region(0, whole.total_region.bottom - size.height, *size)
+        near = [each for each in whole.placements if each.region.overlaps(in_sight) or each.region.overlaps(at_end)]
+        return replace(whole, placements=near)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        """One that was out of sight has no place to scroll to until it has been laid out."""
+        self.refresh(layout=True)
+        self.call_after_refresh(self._bring_into_sight, event.widget)
+
+    def _bring_into_sight(self, widget: Widget) -> None:
+        if widget.has_focus and not widget.region.overlaps(self.content_region):
+            self.scroll_to_center(widget, animate=False)
+
     async def open(self, conversation: int | None) -> None:
         self.conversation = conversation
         self._window = WINDOW
@@ -124,11 +145,11 @@ class TranscriptView(VerticalScroll, can_focus=False):
         if conversation != self.conversation:
             return
         if piece is not None and not self._streaming:
-            self._drafts = self._drafts + 1
+            self._drafts += 1
             self._draft = None
             self._unwritten = ""
         self._streaming = piece is not None
-        self._unwritten = self._unwritten + (piece or "")
+        self._unwritten += piece or ""
         if not self._flush_due:
             self._flush_due = True
             self.set_timer(BATCH_SECONDS, self._flush)

@@ -13,7 +13,7 @@ from pulse_tui.agent.progress import Progress
 from pulse_tui.agent.runs import RunStatus
 from pulse_tui.core.text import one_line
 from pulse_tui.tui.pane import Pane
-from pulse_tui.tui.text import ACCENT, DIM, GOOD, WAITING, literal
+from pulse_tui.tui.text import ACCENT, DIM, GOOD, WAITING, literal, show_text
 
 LINES_PER_STEP = 6
 """A step is shown for each so many lines of the screen."""
@@ -43,7 +43,7 @@ class WorkPane(Pane):
         lines += map(_background_line, elsewhere[:MOST_IN_BACKGROUND])
         if more := elsewhere[MOST_IN_BACKGROUND:]:
             lines.append(literal(f"and {len(more)} more in the background: /work", DIM))
-        self._lines.update(Content("\n").join(lines))
+        show_text(self._lines, Content("\n").join(lines))
         self.display = bool(lines)
 
     def _of_this_conversation(self, here: Progress) -> list[Content]:
