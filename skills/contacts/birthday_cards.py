@@ -26,7 +26,7 @@ class Celebration:
 
 async def coming(ctx: Ctx, days_ahead: int) -> list[Celebration]:
     """From today on, the soonest first."""
-    today = ctx.now().astimezone(ctx.zone).date()
+    today = ctx.today()
     days: dict[str, date] = {}
     for ahead in range(days_ahead + 1):
         day = today + timedelta(days=ahead)
@@ -49,7 +49,7 @@ async def birthdays_of_the_week(ctx: Ctx) -> list[CardLine]:
 
 def _line(ctx: Ctx, celebration: Celebration) -> CardLine:
     person = celebration.person
-    days_left = (celebration.day - ctx.now().astimezone(ctx.zone).date()).days
+    days_left = (celebration.day - ctx.today()).days
     when = f"{celebration.day:%a}" if days_left < 7 else f"{celebration.day.day} {celebration.day:%b}"
     notes = [f"your {person.relation}" if person.relation else "", f"turns {age}" if (age := celebration.age) else ""]
     return CardLine(

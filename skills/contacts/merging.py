@@ -35,7 +35,7 @@ class Merge:
         for person in await store.everybody(self.ctx):
             self._unclaimed[person.id] = person
             by_fingerprint |= dict.fromkeys(person.fingerprints, person.id)
-            keys: list[Hashable] = [("uid", person.uid), words_of(person.name), *_ways_to_reach(person)]
+            keys: list[Hashable] = [("uid", person.uid), words_of(person.name), *person.ways_to_reach]
             for key in keys:
                 self._by_key[key].append(person.id)
         distinct = {entry.fingerprint: entry for entry in entries}
@@ -65,7 +65,7 @@ class Merge:
     def _claim(self, person: Person) -> Person | None:
         """The same UID; or a like name and an address or number in common; or the same name and nothing against it."""
         fitting = self._unclaimed_with(("uid", person.uid)) if person.uid else []
-        for key in _ways_to_reach(person):
+        for key in person.ways_to_reach:
             fitting += [each for each in self._unclaimed_with(key) if may_be_one(each, person)]
         namesakes = self._unclaimed_with(words_of(person.name))
         if len(namesakes) == 1 and not differ(namesakes[0], person):
@@ -80,13 +80,9 @@ class Merge:
         merged = store.completed(old, new)
         if not (old.uid and old.uid == new.uid):
             return merged
-        earlier = vcard.read(await store.card_of(self.ctx, old), self.ctx.now().date()).entries
+        earlier = vcard.read(await store.card_of(self.ctx, old), self.ctx.today()).entries
         untouched = [name for name in CARD_FIELDS if earlier and vars(earlier[0].person)[name] == vars(old)[name]]
         return replace(merged, **{name: vars(new)[name] for name in untouched})
-
-
-def _ways_to_reach(person: Person) -> list[str]:
-    return [*map(str.lower, person.emails), *map(store.phone_key, person.phones)]
 
 
 def differ(one: Person, other: Person) -> bool:

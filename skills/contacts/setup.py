@@ -31,8 +31,7 @@ async def import_contacts(setup: Setup, file: str) -> str:
 
 @part.sample
 async def sample(samples: Samples) -> None:
-    ctx = samples.context()
-    today = ctx.now().astimezone(ctx.zone).date()
+    today = samples.context().today()
     await samples.call(import_file(samples.folder / "people.vcf"))
     # A multiple of four years, so that the day exists even if it is 29 February.
     await samples.call(edit("Anna Weber", relation="sister", birthday=f"{today.year - 36}-{today:%m-%d}"))

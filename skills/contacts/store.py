@@ -38,6 +38,11 @@ class Person:
         return self.outside or (self.source if self.notes else "")
 
     @property
+    def ways_to_reach(self) -> list[str]:
+        """Their addresses and numbers, each in a form that can be compared."""
+        return [*map(str.lower, self.emails), *map(phone_key, self.phones)]
+
+    @property
     def role(self) -> str:
         """What tells them from others of their name."""
         return f"your {self.relation}" if self.relation else self.organization
@@ -67,10 +72,13 @@ async def everybody(ctx: Ctx) -> list[Person]:
     return sorted(await PEOPLE.select(ctx), key=lambda person: folded(person.name))
 
 
+def columns_of(person: Person) -> dict[str, object]:
+    return {name: value for name, value in vars(person).items() if name != "id"}
+
+
 async def save(ctx: Ctx, person: Person, card: str = "") -> Person:
     """Without `card`, the vCard that is kept stays as it is."""
-    columns = vars(person) | ({"card": card} if card else {})
-    del columns["id"]
+    columns = columns_of(person) | ({"card": card} if card else {})
     if not person.id:
         return replace(person, id=await PEOPLE.insert(ctx, **columns))
     await PEOPLE.update(ctx, person.id, **columns)

@@ -25,7 +25,7 @@ class PersonMapping(ItemMapping[Person, Person]):
         card = Component.parse(text)
         if "group" in (card.text("KIND").lower(), card.text("X-ADDRESSBOOKSERVER-KIND").lower()):
             return None
-        book = vcard.read(text.replace("\r\n", "\n"), ctx.now().date())
+        book = vcard.read(text.replace("\r\n", "\n"), ctx.today())
         if not book.entries:
             raise BadInput(next(iter(book.problems), "it holds no card"))
         return replace(book.entries[0].person, outside=card.text(self.OUTSIDE) and "a synced card")
@@ -34,8 +34,7 @@ class PersonMapping(ItemMapping[Person, Person]):
         """Such as one from a file that the same address book was exported to."""
         unsynced = "NOT EXISTS (SELECT 1 FROM contacts_links WHERE row = contacts_people.id)"
         alike = await PEOPLE.select(ctx, f"(uid = ?1 AND ?1 != '' OR name = ?2) AND {unsynced}", item.uid, item.name)
-        fitting = (each for each in alike if _is_one(each, item))
-        return next((each.id for each in fitting), None)
+        return next((each.id for each in alike if _is_one(each, item)), None)
 
     async def columns(self, ctx: Ctx, arrival: Arrival[Person, Person]) -> Mapping[str, object]:
         """What the server has not changed stays, with all that only Pulse knows of."""
@@ -51,7 +50,7 @@ class PersonMapping(ItemMapping[Person, Person]):
         if person == old:
             return {}
         person = replace(person, outside=person.outside or new.outside or arrival.collection.outside)
-        return {name: value for name, value in vars(person).items() if name != "id"}
+        return store.columns_of(person)
 
     def patched(self, ctx: Ctx, row: Person, text: str, collection: Collection) -> str:
         card = Component.parse(text) if text else patching.new_card()
@@ -86,8 +85,8 @@ class PersonMapping(ItemMapping[Person, Person]):
 
 def _is_one(known: Person, new: Person) -> bool:
     """Of two with the same UID or the same name."""
-    ways = [{*map(str.lower, each.emails), *map(store.phone_key, each.phones)} for each in (known, new)]
-    return bool(known.uid and known.uid == new.uid) or bool(ways[0] & ways[1]) or not differ(known, new)
+    has_same_uid = bool(known.uid) and known.uid == new.uid
+    return has_same_uid or not set(known.ways_to_reach).isdisjoint(new.ways_to_reach) or not differ(known, new)
 
 
 SYNC = Sync(PEOPLE, "contacts", PersonMapping())

@@ -26,7 +26,7 @@ def _check_emails(ctx: Ctx, text: str) -> None:
 
 
 def _check_birthday(ctx: Ctx, text: str) -> str:
-    return birthdays.in_words(birthdays.parse(text, ctx.now().date()))
+    return birthdays.in_words(birthdays.parse(text, ctx.today()))
 
 
 _FIELDS = {

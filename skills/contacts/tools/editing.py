@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
@@ -21,6 +22,7 @@ LONGEST_NAME = 200
 Relation = Annotated[str, Field(description="What they are to the person, such as sister.")]
 Birthday = Annotated[str, Field(description="Such as 14 March, with the year if it is known.")]
 _CLAIMS = (Claim.MEMORY, Claim.OTHER, Claim.FILE)
+_NO_NAME = "The contact has no name.", "Give one, even if it is only a first name."
 _LISTS = ("nicknames", "emails", "phones", "addresses")
 
 part = Pack()
@@ -50,7 +52,7 @@ async def add(
     """Save somebody in the contacts, or a new detail about them. Give only the details that the person gave."""
     new = _written(ctx, name, email, phone, relation, birthday, nickname, address, organization, notes)
     if not new.name:
-        raise BadInput("The contact has no name.")
+        raise BadInput(*_NO_NAME)
     old = None if another else await _here_already(ctx, name, email, phone)
     if old is None:
         await COMMANDS.prepare(ctx)
@@ -123,7 +125,7 @@ async def edit(
         changes = {field: vars(new)[field] for field, text in given.items() if text is not None}
     person = replace(old, **changes)
     if not person.name:
-        raise BadInput("The contact has no name.")
+        raise BadInput(*_NO_NAME)
     return await _changed(ctx, old, _without(person, drop) if drop.strip() else person)
 
 
@@ -179,7 +181,7 @@ def _written(
 ) -> Person:
     """Several addresses, numbers or nicknames are separated by commas, and postal addresses by semicolons."""
     if len(name) > LONGEST_NAME:
-        raise BadInput(f"The name has {len(name):,} characters, and the limit is {LONGEST_NAME}.")
+        raise BadInput(f"The name has {len(name):,} characters, and the limit is {LONGEST_NAME}.", "Shorten it.")
     person = Person(
         name=name,
         nicknames=_several(nickname),
@@ -188,7 +190,7 @@ def _written(
         phones=_several(phone),
         addresses=tuple(address.split(";")),
         organization=organization,
-        birthday=birthdays.parse(birthday, ctx.now().date()),
+        birthday=birthdays.parse(birthday, ctx.today()),
         notes=notes,
     )
     return tidied(person) if name.strip() else replace(tidied(person), name="")
@@ -207,16 +209,20 @@ def _several(text: str) -> tuple[str, ...]:
 
 def _without(person: Person, unwanted: str) -> Person:
     unwanted = unwanted.strip().casefold()
-    kept = {field: tuple(each for each in vars(person)[field] if each.casefold() != unwanted) for field in _LISTS}
+
+    def kept(texts: tuple[str, ...], key: Callable[[str], str] = str.casefold) -> tuple[str, ...]:
+        return tuple(each for each in texts if key(each) != key(unwanted))
+
     changed = replace(
         person,
-        nicknames=kept["nicknames"],
-        emails=kept["emails"],
-        phones=tuple(each for each in person.phones if store.phone_key(each) != store.phone_key(unwanted)),
-        addresses=kept["addresses"],
+        nicknames=kept(person.nicknames),
+        emails=kept(person.emails),
+        phones=kept(person.phones, store.phone_key),
+        addresses=kept(person.addresses),
     )
     if changed == person:
-        raise BadInput(f"Contact {person.id} has no address, number or nickname '{one_line(unwanted, 80)}'.")
+        message = f"Contact {person.id} has no address, number or nickname '{one_line(unwanted, 80)}'."
+        raise BadInput(message, "Write it as contacts_show gives it.")
     return changed
 
 

@@ -39,7 +39,7 @@ part = Pack()
 )
 async def import_file(ctx: Ctx, file: Path, dates: Order = None) -> Result:
     """Import a vCard file, or a CSV file from Google Contacts or Outlook; a second import adds nobody."""
-    book = await asyncio.to_thread(_read, file, ctx.now().date(), dates)
+    book = await asyncio.to_thread(_read, file, ctx.today(), dates)
     if not book.entries:
         raise BadInput(f"Nobody was imported from {file.name}.", book.problems[0] if book.problems else "It is empty.")
     merge = Merge(ctx, file.name)
@@ -48,9 +48,8 @@ async def import_file(ctx: Ctx, file: Path, dates: Order = None) -> Result:
     problems = [*merge.redirections, *book.problems]
     if len(problems) > MOST_NAMED:
         problems = [*problems[:MOST_NAMED], f"There are {len(problems) - MOST_NAMED:,} more such notes."]
-    rest = [
-        f"{number:,} {what}" for number, what in ((merge.updated, "updated"), (merge.known, "already here")) if number
-    ]
+    others = {"updated": merge.updated, "already here": merge.known}
+    rest = [f"{number:,} {what}" for what, number in others.items() if number]
     receipt = ", ".join([f"Added {count(merge.added, 'contact')}", *rest])
     value = {"added": merge.added, "updated": merge.updated, "known": merge.known, "problems": problems}
     return Result(value, f"{receipt}.", outside=file.name if problems else "")
@@ -64,7 +63,7 @@ async def _whose_addresses(ctx: Ctx, file: Path, dates: DateOrder | None) -> Int
     intent = Intent(must_ask="the file decides where mail to these people goes")
     if ctx.intent_to_read(file).concern:  # it may not be read before the person agrees
         return intent
-    book = await asyncio.to_thread(_read, file, ctx.now().date(), dates)
+    book = await asyncio.to_thread(_read, file, ctx.today(), dates)
     lines = [f"{entry.person.name}: {', '.join(entry.person.emails) or 'no address'}" for entry in book.entries]
     if len(lines) > MOST_NAMED:
         lines = [*lines[:MOST_NAMED], f"and {len(lines) - MOST_NAMED:,} more"]
@@ -75,7 +74,7 @@ def _read(file: Path, today: date, order: DateOrder | None) -> Book:
     if not file.is_file():
         raise NotFound(f"There is no file {file}.", _FORMATS)
     if file.stat().st_size > LARGEST_FILE:
-        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.")
+        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.", "Export it in parts.")
     # An iPhone's cards, once mailed through Windows, end each line with two returns.
     data = file.read_bytes().replace(b"\r\r\n", b"\r\n")
     decoded = bytes_to_text(data, vcard.declared_encoding(data))
