@@ -7,7 +7,7 @@ from datetime import date, tzinfo
 from pulse_tui.sdk import CardLine, Pack, ViewAction
 
 from . import store
-from .entry import DAY, Entry, instant
+from .entry import DAY, Entry, instant, local
 from .settings import Ctx
 from .tools.briefing import AGENDA
 from .tools.editing import cancel, move
@@ -22,7 +22,7 @@ part = Pack()
 
 @part.card(AGENDA, order=10, empty='Nothing today. Say "lunch with Sam at 1" to add something.', actions=_ACTIONS)
 async def today(ctx: Ctx) -> list[CardLine]:
-    day = ctx.now().astimezone(ctx.zone).date()
+    day = ctx.today()
     events = await store.between(ctx, instant(day, ctx.zone), instant(day + DAY, ctx.zone))
     in_conflict = clashing(events, ctx.zone)
     return [
@@ -37,12 +37,12 @@ async def today(ctx: Ctx) -> list[CardLine]:
 
 @part.card("Week ahead", order=10, empty="Nothing is in the calendar.", actions=_ACTIONS, weekly=True)
 async def week_ahead(ctx: Ctx) -> list[CardLine]:
-    first = ctx.now().astimezone(ctx.zone).date() + DAY
+    first = ctx.today() + DAY
     events = await store.between(ctx, instant(first, ctx.zone), instant(first + 7 * DAY, ctx.zone))
     in_conflict = clashing(events, ctx.zone)
     lines = []
     for each in events:
-        day = max(first, instant(each.entry.start, ctx.zone).astimezone(ctx.zone).date())
+        day = max(first, local(each.entry.start, ctx.zone).date())
         when = f"{day:%a} {_hours(each.entry, day, ctx.zone)}"
         lines.append(_line(each, when, "conflict" if each.id in in_conflict else each.note))
     return lines
@@ -59,7 +59,7 @@ def _soon(ctx: Ctx, entry: Entry) -> str:
 
 
 def _hours(entry: Entry, today: date, zone: tzinfo) -> str:
-    first, last = (instant(each, zone).astimezone(zone) for each in (entry.start, entry.end))
+    first, last = (local(each, zone) for each in (entry.start, entry.end))
     begins = first.date() == today
     ends = last.date() == today
     if entry.all_day or not (begins or ends):

@@ -68,9 +68,8 @@ async def refuse_if_not_theirs(ctx: Ctx, change: Change) -> None:
     if before is None or not before.own_answer(before.main):
         return
     if before.entries != change.after.entries and await syncing.is_scheduled_by_server(ctx, before):
-        raise BadInput(
-            f"Only its organiser can change event {before.id}.", "Ask for another time with calendar_propose."
-        )
+        hint = "Ask for another time with calendar_propose."
+        raise BadInput(f"Only its organiser can change event {before.id}.", hint)
 
 
 async def carry_out(ctx: Ctx, change: Change, verb: str, *, just_written: bool = False) -> Result:

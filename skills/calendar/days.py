@@ -18,6 +18,7 @@ FirstDay = Annotated[str, Field(description="The first day; today if left out.")
 LastDay = Annotated[str, Field(description="The last day, which is included; a week in all if left out.")]
 LAST_YEAR = 2200
 """A series is counted from its start, so a look at a later year would take minutes."""
+_ENDS = "Give a length such as 45m, or the day and time at which it ends."
 _WEEKS_AHEAD = {
     "this week": 0,
     "next week": 1,
@@ -64,13 +65,13 @@ def parse_span(ctx: Ctx, start: str, end: str) -> tuple[datetime, datetime]:
     first = parse_day(ctx, start or "now")
     last = parse_day(ctx, end) if end else first + 6 * DAY
     if last < first:
-        raise BadInput(f"The last day, {last}, is before the first, {first}.")
+        raise BadInput(f"The last day, {last}, is before the first, {first}.", "Give them in order.")
     return instant(first, ctx.zone), instant(last + DAY, ctx.zone)
 
 
 def parse_days(ctx: Ctx, words: str) -> tuple[datetime, datetime]:
     """A week, one day, or 'Monday to Wednesday'. Without words, the seven days from tomorrow."""
-    today = ctx.now().astimezone(ctx.zone).date()
+    today = ctx.today()
     words = re.sub(r"^(sometime |some time )?(in |on |during |from )?(the )?", "", words.strip().lower())
     if words in _WEEKS_AHEAD:
         monday = today + (7 * _WEEKS_AHEAD[words] - today.weekday()) * DAY
@@ -98,8 +99,8 @@ def _length_until(ctx: Ctx, start: When, end: str) -> timedelta:
     all_day = not isinstance(start, datetime)
     last = parse_time(ctx, end, all_day=all_day, now=since)
     if not all_day and not isinstance(last, datetime):
-        raise BadInput(f"'{end}' has no time of day, and the start has one.")
+        raise BadInput(f"'{end}' has no time of day, and the start has one.", _ENDS)
     length = instant(last, UTC) - instant(start, UTC)
     if length < timedelta():
-        raise BadInput(f"It would end ({end}) before it starts.")
+        raise BadInput(f"It would end ({end}) before it starts.", _ENDS)
     return length + DAY if all_day else length

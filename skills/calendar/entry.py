@@ -84,8 +84,8 @@ class Entry:
 
     def times(self, now: datetime, zone: tzinfo) -> str:
         """'Tue 5 Jan 14:00–15:00', or 'Tue 5 Jan, all day'."""
-        start = instant(self.start, zone).astimezone(zone)
-        end = instant(self.end, zone).astimezone(zone)
+        start = local(self.start, zone)
+        end = local(self.end, zone)
         today = now.astimezone(zone).date()
         if self.all_day and self.length == DAY:
             return f"{spoken_day(self.start, today)}, all day"
@@ -101,6 +101,11 @@ class Entry:
 def instant(when: When, zone: tzinfo) -> datetime:
     """In UTC, where arithmetic is not misled by a clock change. A day begins at midnight in `zone`."""
     return (when if isinstance(when, datetime) else datetime.combine(when, time(), zone)).astimezone(UTC)
+
+
+def local(when: When, zone: tzinfo) -> datetime:
+    """On the clock of `zone`."""
+    return instant(when, zone).astimezone(zone)
 
 
 def day_of(when: When) -> date:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from pulse_tui.sdk import BadInput, Contacts, Mailbox, one_line
 
-from .entry import ANSWERS, Attendee, Entry, instant
+from .entry import ANSWERS, Attendee, Entry, local
 from .formats import imip
 from .formats.patching import says_the_same, with_cancellations_as_gaps
 from .series import Series
@@ -28,9 +28,8 @@ async def senders(ctx: Ctx) -> list[str]:
 async def own_addresses(ctx: Ctx) -> list[str]:
     """The usual one first."""
     of_accounts = [account.address for account in ctx.accounts.values()]
-    return list(
-        dict.fromkeys(each.lower() for each in (*await senders(ctx), *of_accounts, *ctx.settings.addresses) if each)
-    )
+    addresses = (*await senders(ctx), *of_accounts, *ctx.settings.addresses)
+    return list(dict.fromkeys(each.lower() for each in addresses if each))
 
 
 def me_in(entries: Iterable[Entry], own: Sequence[str]) -> str:
@@ -124,7 +123,7 @@ async def mail_answer(ctx: Ctx, me: str, entry: Entry, note: str = "", *, is_pro
 async def _send(ctx: Ctx, me: str, to: list[str], heading: str, entry: Entry, calendar: str, note: str) -> None:
     if not (mailbox := ctx.provider_of(Mailbox)):
         raise BadInput(NO_WAY, ADD_ONE)
-    zone = "" if entry.all_day else f" ({instant(entry.start, ctx.zone).astimezone(ctx.zone):%Z})"
+    zone = "" if entry.all_day else f" ({local(entry.start, ctx.zone):%Z})"
     when = entry.times(ctx.now(), ctx.zone) + zone + (", repeating" if entry.rule else "")
     lines = [f"{heading}: {entry.title}", f"When: {when}", entry.location and f"Where: {entry.location}"]
     body = "\n\n".join(filter(None, ["\n".join(filter(None, lines)), note]))

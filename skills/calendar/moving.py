@@ -35,9 +35,8 @@ def series_moved(series: Series, main: Entry, repeat: str, zone: tzinfo) -> tupl
         if repeat or day_of(main.start) != day_of(series.main.start):
             main = replace(main, rule=rules.from_words(repeat or main.rule, main.start, until, zone))
         else:
-            main = replace(
-                main, rule=rules.checked(main.rule + (f";UNTIL={until:%Y%m%d}" if until else ""), main.start)
-            )
+            ending = f";UNTIL={until:%Y%m%d}" if until else ""
+            main = replace(main, rule=rules.checked(main.rule + ending, main.start))
         if rules.first_from(main.start, main.rule) != main.start:
             raise BadInput(f"{day_of(main.start):%A %d %B} does not fit {main.rule}.", "Give a new repeat as well.")
     main = replace(main, skipped=tuple(map(retimed, main.skipped)), added=tuple(map(retimed, main.added)))

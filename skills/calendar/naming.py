@@ -11,7 +11,7 @@ from pydantic import Field
 from pulse_tui.sdk import BadInput, NotFound
 
 from . import store
-from .entry import DAY, instant
+from .entry import DAY, instant, local
 from .settings import Ctx
 from .store import Occurrence
 
@@ -26,7 +26,7 @@ async def find(ctx: Ctx, name: str) -> Occurrence:
     """Words name one occurrence, the soonest that fits, and never a whole series."""
     if id := _ID.fullmatch(name.strip()):
         return await store.find(ctx, id[1])
-    start = instant(ctx.now().astimezone(ctx.zone).date(), ctx.zone)
+    start = instant(ctx.today(), ctx.zone)
     coming = {each.id: each for each in await store.between(ctx, start, start + NAMED_WITHIN)}
     ids = ctx.named(name, {id: each.entry.summary for id, each in coming.items()})
     ids = ids or ctx.named(name, {id: _words(ctx, each) for id, each in coming.items()}, generic=_GENERIC_WORDS)
@@ -44,7 +44,7 @@ async def find(ctx: Ctx, name: str) -> Occurrence:
 
 
 def _words(ctx: Ctx, event: Occurrence) -> str:
-    start = instant(event.entry.start, ctx.zone).astimezone(ctx.zone)
-    days_away = (start.date() - ctx.now().astimezone(ctx.zone).date()) // DAY
+    start = local(event.entry.start, ctx.zone)
+    days_away = (start.date() - ctx.today()) // DAY
     hour = f"{start.hour % 12 or 12}{'am' if start.hour < 12 else 'pm'}"
     return f"{event.entry.summary} {event.entry.location} {start:%A %H:%M} {hour} {_NEAR_DAYS.get(days_away, '')}"

@@ -6,11 +6,7 @@ import asyncio
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-from pulse_tui.sdk import (
-    Pack,
-    PulseError,
-    count,
-)
+from pulse_tui.sdk import Pack, PulseError, count
 
 from . import reminders
 from .settings import Ctx
@@ -32,7 +28,8 @@ async def refresh(ctx: Ctx) -> str:
 
 
 async def _refreshed(ctx: Ctx, known: Subscription) -> str:
-    change = problem = ""
+    change = ""
+    problem = ""
     try:
         answer = await ctx.fetch(known.url, private=known.private, headers=known.validators)
         if not answer.is_unchanged and sha256(answer.content).hexdigest() != known.digest:
@@ -65,5 +62,5 @@ async def _tell(ctx: Ctx, name: str, *, weekly: bool) -> str:
     if any(line.outside for card in cards for line in card.lines):
         ctx.mark_outside(f"the {name}")
     told = briefing_of(ctx, cards, weekly=weekly)
-    await ctx.notify(told.text, once=f"{name} {ctx.now().astimezone(ctx.zone):%F}", about=told.items, can_wait=True)
+    await ctx.notify(told.text, once=f"{name} {ctx.today()}", about=told.items, can_wait=True)
     return told.text

@@ -11,7 +11,7 @@ from math import prod
 
 from pulse_tui.sdk import BadInput, Timing, parse_repeat
 
-from .entry import DAY, YEARS, When, day_of, instant, on_day
+from .entry import DAY, YEARS, When, day_of, instant, local, on_day
 
 _DAYS = {"HOURLY": 1, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 28}
 """The fewest days between occurrences, where the rule names no days."""
@@ -93,11 +93,11 @@ def _until(text: str, start: When) -> str:
 def from_words(repeat: str, start: When, until: date | None, zone: tzinfo) -> str:
     """`repeat` is words such as 'monthly' or 'every other Tuesday', or a rule."""
     if until and until < day_of(start):
-        raise BadInput(f"It would stop repeating on {until}, before it starts.")
+        raise BadInput(f"It would stop repeating on {until}, before it starts.", "Give a later last day.")
     zone = start.tzinfo if isinstance(start, datetime) and start.tzinfo else zone
     try:
         timing = parse_repeat(repeat, instant(start, zone), zone)
-        if timing.start.astimezone(zone).time() != instant(start, zone).astimezone(zone).time():
+        if timing.start.astimezone(zone).time() != local(start, zone).time():
             raise BadInput(f"'{repeat}' has another time of day than the start.")
         return checked(of_timing(timing, zone) + (f";UNTIL={until:%Y%m%d}" if until else ""), start)
     except (BadInput, ValueError, TypeError) as error:

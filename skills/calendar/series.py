@@ -80,8 +80,10 @@ class Series:
         start = next((each for each in self.entries if each.onward and self._same_slot(each, occurrence)), None)
         if start is None:
             return self
-        following = (e for e in self.upcoming(instant(start.start, UTC), UTC, 2) if not self._same_slot(e, start))
-        return self.with_entry(replace(heir, onward=True)) if (heir := next(following, None)) else self
+        for following in self.upcoming(instant(start.start, UTC), UTC, 2):
+            if not self._same_slot(following, start):
+                return self.with_entry(replace(following, onward=True))
+        return self
 
     def revised(self, news: Iterable[Entry]) -> Series:
         """With the organiser's newer versions, whatever order they come in."""
@@ -129,7 +131,7 @@ class Series:
         """The occurrence that the rule puts at `slot`, wherever it has been moved to."""
         near = self._expanded(instant(slot, UTC) - DAY, instant(slot, UTC) + 2 * DAY)
         exceptions = [each for each in self.entries if each.replaces is not None]
-        return next((e for e in (*exceptions, *near) if e.replaces and matching(e.replaces, slot) == slot), None)
+        return next((each for each in (*exceptions, *near) if _slot(each, slot) == slot), None)
 
     def _same_slot(self, one: Entry, other: Entry) -> bool:
         return _slot(one, self.main.start) == _slot(other, self.main.start)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from itertools import chain
 
 from pulse_tui.sdk import BadInput, LinkedReminders, NotFound, Records, Table
 
@@ -20,6 +21,7 @@ from .settings import Ctx
 
 MOST_OCCURRENCES = 10_000
 """Of one series in one look."""
+_WHERE_IDS_ARE = "List the calendar to see the ids."
 
 
 @dataclass(frozen=True)
@@ -82,13 +84,9 @@ class StoredEvent:
 
     @property
     def text(self) -> str:
-        texts = (
-            text
-            for entry in self.series.entries
-            for text in (entry.summary, entry.location, entry.notes, entry.organizer)
-        )
+        written = ((each.summary, each.location, each.notes, each.organizer) for each in self.series.entries)
         people = (f"{each.name} {each.address}".strip() for entry in self.series.entries for each in entry.attendees)
-        return "\n".join(filter(None, dict.fromkeys([*texts, *people])))
+        return "\n".join(filter(None, dict.fromkeys(chain(*written, people))))
 
     @property
     def is_outside(self) -> bool:
@@ -203,7 +201,7 @@ async def find(ctx: Ctx, id: str) -> Occurrence:
     parts = re.fullmatch(r"(\d{1,15})(?:@(\d{4}-\d\d-\d\d)(T\d\d:\d\d)?)?", id.strip())
     if parts and (found := await select(ctx, "id = ?", int(parts[1]))):
         series = found[0]
-        start = found[0].main.start
+        start = series.main.start
         if not parts[2]:
             return Occurrence(series, series.main)
         try:
@@ -211,7 +209,7 @@ async def find(ctx: Ctx, id: str) -> Occurrence:
             if parts[3] and isinstance(start, datetime):
                 slot = datetime.fromisoformat(parts[2] + parts[3]).replace(tzinfo=start.tzinfo)
         except ValueError as error:
-            raise BadInput(f"'{id}' holds a day that does not exist.") from error
+            raise BadInput(f"'{id}' holds a day that does not exist.", _WHERE_IDS_ARE) from error
         if slot.year in YEARS and (entry := series.at(slot)):
             return Occurrence(series, entry if series.repeats else series.main)
-    raise NotFound(f"There is no event '{id}'.", "List the calendar to see the ids.")
+    raise NotFound(f"There is no event '{id}'.", _WHERE_IDS_ARE)

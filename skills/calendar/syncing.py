@@ -20,7 +20,7 @@ from pulse_tui.sdk import (
 
 from . import meetings, reminders, store
 from .connectors.graph import GraphServer
-from .entry import Entry, instant
+from .entry import Entry, local
 from .formats.patching import entries_in, patched, says_the_same
 from .series import Series
 from .settings import Ctx
@@ -99,7 +99,7 @@ class EventMapping(ItemMapping[StoredEvent, ServerEvent]):
             "title": main.title,
             "when": "cancelled" if main.cancelled else main.times(ctx.now(), ctx.zone),
             "repeats": main.rule,
-            "not on": ", ".join(f"{instant(each, ctx.zone).astimezone(ctx.zone):%F}" for each in main.skipped),
+            "not on": ", ".join(f"{local(each, ctx.zone):%F}" for each in main.skipped),
             "exceptions": ", ".join(exception(each) for each in series.entries if each is not main),
             "place": main.location,
             "notes": main.notes,
@@ -166,10 +166,11 @@ def _with_cancelled_occurrences(new: Series, old: Series) -> Series:
 def _is_same(old: Series, new: Series) -> bool:
     if len(old.entries) != len(new.entries):
         return False
-    pairs = zip(old.entries, new.entries, strict=True)
-    return all(
-        says_the_same(one, other) and not (other.attendees and other.sequence > one.sequence) for one, other in pairs
-    )
+    for known, arrived in zip(old.entries, new.entries, strict=True):
+        is_counted_up = arrived.attendees and arrived.sequence > known.sequence
+        if is_counted_up or not says_the_same(known, arrived):
+            return False
+    return True
 
 
 SYNC = Sync(EVENTS, "calendar", EventMapping())

@@ -12,7 +12,6 @@ from pulse_tui.sdk import (
     Schedule,
     ViewAction,
     ViewField,
-    parse_duration,
     parse_timing,
     spoken,
     spoken_day,
@@ -20,12 +19,12 @@ from pulse_tui.sdk import (
 
 from . import meetings, store
 from .days import parse_start
-from .entry import DAY, Entry, instant
+from .entry import DAY, Entry, instant, local
 from .reminders import in_words
 from .settings import Ctx
 from .syncing import COMMANDS, SYNC, calendar_of
 from .tools.agenda import show, task
-from .tools.editing import add, cancel, edit, move
+from .tools.editing import add, cancel, edit, lead_in, move
 from .tools.meeting import accept, decline, invite, propose
 from .tools.planning import clashing
 from .tools.synced import sync
@@ -45,7 +44,7 @@ async def due_soon(ctx: Ctx, until: datetime) -> list[AtHand]:
 
 def _check_start(ctx: Ctx, text: str) -> str:
     start, timing = parse_start(ctx, text)
-    when = spoken(start, ctx.now(), ctx.zone) if isinstance(start, datetime) else spoken_day(start, ctx.now())
+    when = spoken(start, ctx.now(), ctx.zone) if isinstance(start, datetime) else spoken_day(start, ctx.today())
     return f"{when}, then {_repeat_in_words(timing.rule)}" if timing.rule else when
 
 
@@ -55,8 +54,7 @@ def _check_time(ctx: Ctx, text: str) -> None:
 
 
 def _check_lead(ctx: Ctx, text: str) -> None:
-    if text.lower() not in ("off", "none", "no"):
-        parse_duration(text)
+    lead_in(text)
 
 
 def _repeat_in_words(rule: str) -> str:
@@ -104,7 +102,7 @@ _ACTIONS = [
 def _start_time(ctx: Ctx, entry: Entry) -> str:
     if entry.all_day:
         return "all day" if entry.length == DAY else f"{entry.length.days} days"
-    return f"{instant(entry.start, ctx.zone).astimezone(ctx.zone):%H:%M}"
+    return f"{local(entry.start, ctx.zone):%H:%M}"
 
 
 async def _rows(ctx: Ctx, start: datetime, end: datetime) -> list[Row]:
@@ -120,7 +118,7 @@ async def _rows(ctx: Ctx, start: datetime, end: datetime) -> list[Row]:
     return [
         {
             "id": each.id,
-            "day": instant(each.entry.start, ctx.zone).astimezone(ctx.zone).date(),
+            "day": local(each.entry.start, ctx.zone).date(),
             "time": _start_time(ctx, each.entry),
             "event": each.entry.title,
             "note": note(each),
@@ -168,8 +166,7 @@ async def _page(ctx: Ctx, row: Row) -> Page:
     named_by="event",
 )
 async def coming(ctx: Ctx) -> list[Row]:
-    now = ctx.now()
-    return await _rows(ctx, now, instant(now.astimezone(ctx.zone).date() + 15 * DAY, ctx.zone))
+    return await _rows(ctx, ctx.now(), instant(ctx.today() + 15 * DAY, ctx.zone))
 
 
 @part.view(

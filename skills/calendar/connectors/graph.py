@@ -186,7 +186,9 @@ class GraphServer:
         url = self._url(event["id"])
         if properties := graph_events.properties(old, new, event):
             await self._request("PATCH", url, json=properties, headers={"if-match": event["@odata.etag"]})
-        for me in collection.addresses if new.organizer not in collection.addresses else ():
+        if new.organizer in collection.addresses:
+            return properties
+        for me in collection.addresses:
             if new.answer_of(me) != old.answer_of(me) and new.answer_of(me) in _ANSWERING:
                 await self._request("POST", f"{url}/{_ANSWERING[new.answer_of(me)]}", json={"sendResponse": True})
         return properties
@@ -254,8 +256,6 @@ class GraphServer:
             return await self._account.request(method, url, headers=headers, max_bytes=_LARGEST_PAGE, **options)
         except HttpError as error:
             with suppress(HttpError, KeyError, TypeError):
-                reason = error.response.json()["error"]["code"] if error.response else ""
-                error.message = (
-                    f"Outlook answered {error.status} ({one_line(reason, 60)})." if reason else error.message
-                )
+                if error.response and (reason := error.response.json()["error"]["code"]):
+                    error.message = f"Outlook answered {error.status} ({one_line(reason, 60)})."
             raise

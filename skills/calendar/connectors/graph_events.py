@@ -181,9 +181,8 @@ def _pattern(parts: dict[str, str], start: date) -> Json | None:
     days = [each for each in parts.get("BYDAY", "").split(",") if each]
     names = [_DAY_NAMES[each[-2:]] for each in days]
     if frequency in ("Daily", "Weekly"):
-        if parts.keys() & {"BYMONTH", "BYMONTHDAY", "BYSETPOS"} or (
-            frequency == "Daily" and days and "INTERVAL" in parts
-        ):
+        skips_days = frequency == "Daily" and days and "INTERVAL" in parts
+        if skips_days or parts.keys() & {"BYMONTH", "BYMONTHDAY", "BYSETPOS"}:
             return None
         if frequency == "Daily" and not days:
             return {"type": "daily"}
@@ -196,9 +195,9 @@ def _pattern(parts: dict[str, str], start: date) -> Json | None:
         positions = {parts.get("BYSETPOS") or each[:-2].lstrip("+") for each in days}
         index = next((name for name, number in _POSITIONS.items() if {number} == positions), None)
         is_one_a_month = index and (len(days) == 1 or "BYSETPOS" in parts) and "BYMONTHDAY" not in parts
-        return (
-            {"type": f"relative{frequency}", "daysOfWeek": names, "index": index, **month} if is_one_a_month else None
-        )
+        if not is_one_a_month:
+            return None
+        return {"type": f"relative{frequency}", "daysOfWeek": names, "index": index, **month}
     numbers = [int(each) for each in parts.get("BYMONTHDAY", str(start.day)).split(",")]
     day = 31 if numbers == [-1] else max(numbers)
     if day < 1 or (numbers[1:] and parts.get("BYSETPOS") != "-1"):

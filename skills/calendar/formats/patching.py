@@ -65,10 +65,10 @@ def patched(text: str, series: Series, zone: tzinfo, now: datetime) -> str:
     whole = next(((entry, event) for entry, event in found if entry.replaces is None), None)
     events = []
     for entry, old in zip(wanted, _counterparts(wanted, found), strict=True):
-        model = old or whole  # a new exception starts as a copy of its series
-        events.append(
-            _patched_event(*model, entry, now, is_own=series.is_own_meeting) if model else _fresh_event(entry)
-        )
+        if model := old or whole:  # a new exception starts as a copy of its series
+            events.append(_patched_event(*model, entry, now, is_own=series.is_own_meeting))
+        else:
+            events.append(_fresh_event(entry))
     others = [part for part in item.parts if part.name != "VEVENT"]
     defined = {part.text("TZID") for part in others}
     used = {line.parameters.get("TZID") for event in events for line in event.lines}

@@ -80,10 +80,8 @@ def _attendees(event: Any) -> tuple[Attendee, ...]:
         address = address_in(line, line.params)
         answer = str(line.params.get("PARTSTAT", "")).upper()
         name = one_line(str(line.params.get("CN", "")).replace('"', "'"), 80)
-        attendee = Attendee(
-            address, "" if name.lower() == address else name, answer if answer in ANSWERS else UNANSWERED
-        )
-        found.setdefault(address, attendee)
+        name = "" if name.lower() == address else name
+        found.setdefault(address, Attendee(address, name, answer if answer in ANSWERS else UNANSWERED))
     return tuple(each for each in found.values() if each.address)
 
 

@@ -61,7 +61,8 @@ def _read_calendar(reading: Reading, calendar: str, origin: str, zone: tzinfo) -
             several = len({*syntax.values(event, "RRULE"), *syntax.values(event, "EXRULE")} - {""}) > 1
             problem = "it has several rules, and only the first is followed" if several else ""
         except Exception as error:  # the parser fails in many ways on what strangers wrote
-            problem = one_line(str(error), 120) or "it cannot be read"
+            reason = error.message if isinstance(error, BadInput) else str(error)  # its hint is for one's own event
+            problem = one_line(reason, 120) or "it cannot be read"
             reading.skipped += 1
         if problem:
             title = one_line(syntax.value(event, "SUMMARY"), 60) or "no title"
@@ -72,7 +73,8 @@ def _read_calendar(reading: Reading, calendar: str, origin: str, zone: tzinfo) -
 def _told_apart(entries: list[Entry]) -> list[Entry]:
     """Some sites give all their events one UID. A revision would have counted the sequence up."""
     singles = [each for each in entries if each.replaces is None and not each.cancelled]
-    versions = Counter((uid, sequence) for uid, sequence, _ in {(e.uid, e.sequence, e.start) for e in singles})
+    starts = {(each.uid, each.sequence, each.start) for each in singles}
+    versions = Counter((uid, sequence) for uid, sequence, _ in starts)
     shared = {uid for (uid, _), number in versions.items() if number > 1}
     shared -= {each.uid for each in entries if each.replaces is not None}
     return [
@@ -108,9 +110,9 @@ def _vetted(entry: Entry, home: tzinfo | None) -> Entry:
 
 def check_reach(entry: Entry) -> None:
     if (entry.rule or entry.added or entry.replaces) and entry.length > LONGEST_OCCURRENCE:
-        raise BadInput("An event that repeats cannot last more than a year.")
+        raise BadInput("An event that repeats cannot last more than a year.", "Shorten it, or drop the repeat.")
     if entry.rule and rules.most_within(entry.rule, entry.length.days) > MOST_AT_ONCE:
-        raise BadInput("It lasts far longer than the time between its repeats.")
+        raise BadInput("It lasts far longer than the time between its repeats.", "Shorten it, or repeat it less.")
     shift = instant(entry.start, UTC) - instant(entry.replaces or entry.start, UTC)
     if entry.onward and abs(shift) > LONGEST_OCCURRENCE:
-        raise BadInput("The rest of a series cannot be moved by more than a year.")
+        raise BadInput("The rest of a series cannot be moved by more than a year.", "Add it as a new event.")

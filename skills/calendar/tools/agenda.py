@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
@@ -12,7 +11,7 @@ from pulse_tui.sdk import BadInput, Claim, Effect, Pack, Result, TaskList
 
 from .. import meetings, naming, store
 from ..days import FirstDay, LastDay, parse_span
-from ..entry import DAY, When, instant
+from ..entry import DAY, When, local
 from ..naming import EventName
 from ..reminders import in_words
 from ..settings import Ctx
@@ -39,10 +38,9 @@ class ListedInvitation(Listed):
 
 def _listed(ctx: Ctx, occurrence: store.Occurrence) -> Listed:
     entry = occurrence.entry
-    start, end = (
-        each.astimezone(ctx.zone) if isinstance(each, datetime) else each for each in (entry.start, entry.end)
-    )
-    listed = Listed(occurrence.id, start, end - DAY * entry.all_day, entry.all_day, entry.summary, entry.location)
+    start = entry.start if entry.all_day else local(entry.start, ctx.zone)
+    end = entry.end - DAY if entry.all_day else local(entry.end, ctx.zone)
+    listed = Listed(occurrence.id, start, end, entry.all_day, entry.summary, entry.location)
     return ListedInvitation(**vars(listed), your_answer=occurrence.note) if occurrence.note else listed
 
 
@@ -96,7 +94,7 @@ async def task(ctx: Ctx, id: EventName, text: str = "", due: str = "") -> Result
         raise BadInput("No pack for to-dos is on.", "See: pulse skills")
     source = "" if text else store.outside_among([event])
     ctx.mark_outside(source)
-    day = instant(event.entry.start, ctx.zone).astimezone(ctx.zone).date()
+    day = local(event.entry.start, ctx.zone).date()
     link = store.EVENTS.ref(event.series.id)
     added = await tasks.add(text or f"Prepare for {event.entry.title}", due=due or day.isoformat(), link=link)
     return Result({"task": added.id, "text": added.text}, f"Added task {added.id}: {added.text}", source)

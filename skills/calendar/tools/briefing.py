@@ -28,7 +28,7 @@ class Briefing:
 
 
 def briefing_of(ctx: Ctx, cards: list[Card], *, weekly: bool = False) -> Briefing:
-    today = ctx.now().astimezone(ctx.zone)
+    today = ctx.today()
     heading = f"{'Your week, on ' if weekly else ''}{today:%A} {today.day} {today:%B}"
     if not any(card.title in _WHOLE for card in cards):
         heading += ": nothing in the calendar"
@@ -67,7 +67,8 @@ async def brief_at(ctx: Ctx, time: Annotated[str, Field(description="Such as 8am
     cron = f"{moment.minute} {moment.hour} * * *"
     receipt = await ctx.submit(Call("pulse_set", {"setting": f"patrols.{BRIEFING}.cron", "value": cron}))
     if receipt.status != "pending":
-        raise PulseError(f"The briefing is on, but its time was not changed. {receipt.summary}")
+        hint = f"Set patrols.{BRIEFING}.cron to '{cron}' in the configuration."
+        raise PulseError(f"The briefing is on, but its time was not changed. {receipt.summary}", hint)
     return Result({}, f"The daily briefing is on. Moving it to {moment:%H:%M} waits for approval {receipt.id}.")
 
 

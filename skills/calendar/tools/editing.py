@@ -72,7 +72,7 @@ async def add(
         return replace(found, value=found.value | {"already_there": True})
     await COMMANDS.prepare(ctx)
     home = await chosen_calendar(ctx, calendar)
-    series = Series((entry,), source=source, remind=_lead(remind), marked=bool(ctx.outside))
+    series = Series((entry,), source=source, remind=lead_in(remind), marked=bool(ctx.outside))
     series = replace(series, calendar=home.id if home else 0)
     return await carry_out(ctx, Change(None, series, entry), "Added", just_written=True)
 
@@ -89,7 +89,7 @@ def new_entry(
     key: str = "",
 ) -> Entry:
     if not summary.strip():
-        raise BadInput("The event has no summary.")
+        raise BadInput("The event has no summary.", "Say what it is, such as Dentist.")
     first, timing = parse_start(ctx, start, all_day=all_day)
     repeat = _one_repeat(ctx, timing, first, repeat)
     if until and not repeat:
@@ -116,10 +116,10 @@ def _in_zones(entry: Entry, zones: str) -> Entry:
         return entry
     found = [named(name) for name in zones.split()]
     if None in found:
-        raise BadInput(f"'{one_line(zones, 80)}' is not a time zone.")
-    return replace(
-        entry, start=portable(entry.start.astimezone(found[0])), end=portable(entry.end.astimezone(found[-1]))
-    )
+        raise BadInput(f"'{one_line(zones, 80)}' is not a time zone.", "Write it like Europe/Lisbon.")
+    start = portable(entry.start.astimezone(found[0]))
+    end = portable(entry.end.astimezone(found[-1]))
+    return replace(entry, start=start, end=end)
 
 
 async def twin_of(ctx: Ctx, entry: Entry) -> Occurrence | None:
@@ -212,7 +212,7 @@ async def _editing(
     entry = event.entry
     texts = [(entry.summary, summary or None), (entry.location, location), (entry.notes, notes)]
     lost = [old for old, new in texts if old and new is not None and new != old]
-    if remind and event.series.remind and _lead(remind) != event.series.remind:
+    if remind and event.series.remind and lead_in(remind) != event.series.remind:
         lost.append(f"the reminder {reminders.in_words(event.series.remind)} before")
     if change.after.calendar != event.series.calendar:
         lost.append("its place in the calendar that it is in")
@@ -230,14 +230,15 @@ async def _edit(
         location=event.entry.location if location is None else one_line(location, LONGEST_LINE),
         notes=event.entry.notes if notes is None else notes.strip(),
     )
-    series = replace(event.series, remind=_lead(remind)) if remind else event.series
+    series = replace(event.series, remind=lead_in(remind)) if remind else event.series
     if ctx.outside and entry != event.entry:
         series = replace(series, marked=True)
     if calendar.strip():
         home = await chosen_calendar(ctx, calendar)
         series = replace(series, calendar=home.id if home else 0)
     if series.calendar != event.series.calendar and event.series.calendar and series.main.attendees:
-        raise BadInput("A meeting cannot go to another calendar: its attendees would be told that it is cancelled.")
+        message = "A meeting cannot go to another calendar: its attendees would be told that it is cancelled."
+        raise BadInput(message, "Cancel it, and invite them again from the other calendar.")
     change = Change.of_occurrence(ctx, event, entry, series)
     await refuse_if_not_theirs(ctx, change)
     return change
@@ -303,5 +304,5 @@ def about(ctx: Ctx, verb: str, event: Occurrence, rest: str = "") -> Intent:
     return Intent(title=title, destinations=(f"event {event.id}",), revision_keys=(f"time of {event.id}",))
 
 
-def _lead(remind: str) -> timedelta | None:
+def lead_in(remind: str) -> timedelta | None:
     return None if remind.strip().lower() in ("", "off", "none", "no") else parse_duration(remind)

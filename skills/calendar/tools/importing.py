@@ -46,7 +46,7 @@ def _text_in(file: Path) -> str:
     if not file.is_file():
         raise NotFound(f"There is no file {file}.", "Name an .ics file. For an address, use: pulse calendar subscribe")
     if file.stat().st_size > LARGEST_FILE:
-        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.")
+        raise BadInput(f"{file.name} is larger than the limit of {file_size(LARGEST_FILE)}.", "Export it in parts.")
     return text_of(file.read_bytes())
 
 

@@ -43,7 +43,8 @@ async def receive(ctx: Ctx, invitation: str, sender: str, remind: str = "") -> d
     sender = sender.lower()
     events = []
     if len(groups) > MOST_INVITED:
-        raise BadInput(f"It holds {len(groups)} events, and an invitation may hold {MOST_INVITED}.")
+        message = f"It holds {len(groups)} events, and an invitation may hold {MOST_INVITED}."
+        raise BadInput(message, "If you want them, save it and run: pulse calendar import FILE")
     own = await meetings.own_addresses(ctx)
     fresh = Series(source=sender or "an invitation", remind=parse_duration(remind) if remind else None)
     for uid, entries in groups.items():

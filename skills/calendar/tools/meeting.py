@@ -121,7 +121,9 @@ async def _invitation(
         return Change(None, own.with_entry(entry), entry), invited
     change = Change.of_occurrence(ctx, Occurrence(series, series.main), entry, own)
     if not meetings.concerned(series, change.after) and await is_scheduled_by_server(ctx, series):
-        raise BadInput(f"{', '.join(invited)} is invited to event {series.id} already.")
+        raise BadInput(
+            f"{', '.join(invited)} is invited to event {series.id} already.", "To remind them, use mail_send."
+        )
     return change, invited
 
 
@@ -179,7 +181,7 @@ async def _invitation_named(ctx: Ctx, id: str) -> tuple[Occurrence, bool]:
     if not event.entry.organizer or series.is_own_meeting or series.subscription:
         raise BadInput(f"Event {event.id} is no invitation.", "Use calendar_move or calendar_cancel.")
     if series.cancelled or event.entry.cancelled:
-        raise BadInput(f"Event {event.id} is cancelled.")
+        raise BadInput(f"Event {event.id} is cancelled.", "It needs no answer.")
     by_server = bool(series.own_answer(event.entry)) and await is_scheduled_by_server(ctx, series)
     senders = await meetings.senders(ctx)
     if not (by_server or senders):
@@ -201,7 +203,7 @@ async def _answer_planned(ctx: Ctx, id: str, answer: str) -> tuple[Change, bool]
         entry = event.entry.with_answer(me, answer)
         after = series.with_entry(entry)
     if by_server and after == series:
-        raise BadInput(f"That is the person's answer to event {event.id} already.")
+        raise BadInput(f"That is the person's answer to event {event.id} already.", "Nothing needs to be sent.")
     # A server that schedules would answer a second time, and files the person's invitations by itself anyway.
     home = None if series.calendar or answer == DECLINED else await chosen_calendar(ctx, "")
     if home and not home.schedules:
@@ -212,9 +214,8 @@ async def _answer_planned(ctx: Ctx, id: str, answer: str) -> tuple[Change, bool]
 async def _answering(ctx: Ctx, id: str, verb: str, answer: str) -> Intent:
     change, _ = await _answer_planned(ctx, id, answer)
     event = Occurrence(change.after, change.entry)
-    intent = replace(
-        about(ctx, verb, event), fields=(("Answer", ANSWERS[answer]),), revision_keys=(f"answer {event.id}",)
-    )
+    fields = (("Answer", ANSWERS[answer]),)
+    intent = replace(about(ctx, verb, event), fields=fields, revision_keys=(f"answer {event.id}",))
     return await shown(ctx, change, intent, also_to=(change.entry.organizer,))
 
 
@@ -313,9 +314,8 @@ async def find_time(
     body = "\n\n".join(["Hello,", question, "\n".join(f"- {each}" for each in offered), "Which suits you best?"])
     draft = await mailbox.draft(to, subject.strip() or "A time to meet", body)
     note = f"Kept draft {draft} to {', '.join(to)}, which offers {'; '.join(offered)}. It is not sent."
-    return Result(
-        {"note": note, "draft": draft, "slots": offered}, note, hint=f"To send it: pulse mail send-draft {draft}"
-    )
+    value = {"note": note, "draft": draft, "slots": offered}
+    return Result(value, note, hint=f"To send it: pulse mail send-draft {draft}")
 
 
 def _spread(slots: list[Slot]) -> list[Slot]:

@@ -11,7 +11,7 @@ from pulse_tui.sdk import AgendaEntry, BadInput, Effect, Pack, Result, parse_dur
 
 from .. import store
 from ..days import FirstDay, LastDay, parse_span
-from ..entry import DAY, DECLINED, instant
+from ..entry import DAY, DECLINED, instant, local
 from ..settings import Ctx, parse_hours
 from ..store import Occurrence
 
@@ -32,8 +32,12 @@ class Slot:
     minutes: int
 
 
+def _takes_time(event: Occurrence) -> bool:
+    return event.entry.busy and bool(event.entry.length) and event.own_answer != DECLINED
+
+
 def _busy(events: Sequence[Occurrence]) -> list[Occurrence]:
-    return [each for each in events if each.entry.busy and each.entry.length and each.own_answer != DECLINED]
+    return [each for each in events if _takes_time(each)]
 
 
 def _span(event: Occurrence, zone: tzinfo) -> tuple[datetime, datetime]:
@@ -49,7 +53,7 @@ async def agenda(ctx: Ctx, start: datetime, end: datetime) -> list[AgendaEntry]:
             start=instant(each.entry.start, ctx.zone),
             end=instant(each.entry.end, ctx.zone),
             all_day=each.entry.all_day,
-            busy=bool(_busy([each])),
+            busy=_takes_time(each),
             outside=each.series.is_outside,
         )
         for each in await store.between(ctx, start, end)
@@ -103,8 +107,13 @@ async def conflicts(ctx: Ctx, start: FirstDay = "", end: LastDay = "") -> Result
     if len(pairs) > MOST_CONFLICTS:
         raise BadInput(f"There are more than {MOST_CONFLICTS:,} conflicts.", "Ask for a shorter span.")
     rows = [
-        {"start": instant(second.entry.start, ctx.zone).astimezone(ctx.zone), "id": first.id}
-        | {"summary": first.entry.summary, "other_id": second.id, "other_summary": second.entry.summary}
+        {
+            "start": local(second.entry.start, ctx.zone),
+            "id": first.id,
+            "summary": first.entry.summary,
+            "other_id": second.id,
+            "other_summary": second.entry.summary,
+        }
         for first, second in pairs
     ]
     return Result(rows, outside=store.outside_among(event for pair in pairs for event in pair))
@@ -129,7 +138,8 @@ async def free_slots(
     taken = [_span(each, zone) for each in _busy(await store.between(ctx, first, last))]
     days = [first.astimezone(zone).date() + DAY * number for number in range(round((last - first) / DAY))]
     # Somebody who asks only about a weekend means it.
-    days = days if weekends else [day for day in days if day.weekday() < 5] or days
+    if not weekends:
+        days = [day for day in days if day.weekday() < 5] or days
     soonest = first - (first - ctx.now()) // _STEP * _STEP  # the next quarter of an hour
     slots = []
     for day in days:

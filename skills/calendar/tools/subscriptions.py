@@ -87,7 +87,7 @@ async def unsubscribe(ctx: Ctx, name: str) -> Result:
     """Stop following a calendar, and drop its events here. Not for one event."""
     known = {each.name.lower(): each for each in await all_subscriptions(ctx)}
     if not (found := known.get(name.lower())):
-        raise NotFound(f"There is no subscription '{name}'.", did_you_mean(name.lower(), known))
+        raise NotFound(f"There is no subscription '{name}'.", did_you_mean(name.lower(), known) or "You have none.")
     async with ctx.db.transaction():
         await ctx.db.write("DELETE FROM calendar_events WHERE subscription = ?", found.id)
         await ctx.db.write("DELETE FROM calendar_subscriptions WHERE id = ?", found.id)
@@ -113,7 +113,7 @@ async def mirror(ctx: Ctx, known: Subscription, answer: Response) -> tuple[Subsc
     text = text_of(answer.content)
     reading = await asyncio.to_thread(read, text, known.name or f"The answer of {host}", ctx.zone)
     if "END:VCALENDAR" not in text.upper():
-        raise PulseError(f"The calendar from {host} is cut off.")
+        raise PulseError(f"The calendar from {host} is cut off.", "Try again later.")
     if not known.name:
         name = one_line(reading.name, 60) or host
         taken = {each.name.lower() for each in await all_subscriptions(ctx)}
