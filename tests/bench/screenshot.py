@@ -40,10 +40,10 @@ async def chat(folder):
     async with open_lab(models={"chat": "test/demo", "judge": "test/judge"}) as lab:
         await lab.call("remind", text="Stand up and stretch", when="in 40 minutes", every="2h")
         async with dashboard(lab.pulse, (110, 26)) as screen:
-            for number, (message, replies) in enumerate(TALK.items(), 1):
+            for message, replies in TALK.items():
                 lab.model.script(*replies, route="demo")
                 await screen.say(message)
-                await screen.until(lambda number=number: len(lab.model.sent("judge")) == number)
+                await screen.shows(replies[-1].replace("**", ""))
                 await screen.lacks("esc interrupts")
             await save(screen, folder / "dashboard.png")
 
