@@ -72,6 +72,8 @@ def print_outcome(pulse: Pulse, action: Action, *, brief: bool = False) -> None:
         say(action.receipt)
     elif action.result != action.receipt:
         print_value(action.result, pulse.config().zone)
+        if action.hint and not isinstance(action.result, list):  # a list's whole receipt is told with it
+            note(action.hint)
     if action.status is not Status.DONE:
         note(action.receipt if action.status is Status.FAILED else receipt_line(action))
     print_next_step(action)

@@ -31,7 +31,10 @@ LARGEST_UNPACKED = 4_000_000_000
 LARGEST_CONVERTED = 100_000_000
 """For files that have to be read whole: Markdown, and anything saved as UTF-16."""
 _EXPORT = re.compile(r"(.*/)?conversations(-\d+)?\.json")
-_KNOWN = "Pulse reads Claude Code and Codex sessions, ChatGPT and Claude.ai exports, and its own format."
+_KNOWN = (
+    "Pulse reads Claude Code and Codex sessions, ChatGPT and Claude.ai exports, and its own format. "
+    "A statement, a calendar or mail goes to its pack, as in: pulse money import FILE"
+)
 
 
 class UnknownFormat(BadInput):

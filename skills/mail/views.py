@@ -35,6 +35,7 @@ def _check_addresses(ctx: Ctx, text: str) -> None:
     letters.addresses(", ".join(each for each in letters.listed(text) if "@" in each))
 
 
+_RECIPIENTS = ViewField(example="Anna, my sister, or an address", check=_check_addresses)
 _MESSAGE = ViewField("Message", "It is sent only once you approve it.", multiline=True)
 _REPLY = ViewAction(reply, "r", asks=("body", "everyone"), fields={"body": _MESSAGE, "everyone": ViewField("To all")})
 _WRITE = ViewAction(
@@ -43,7 +44,7 @@ _WRITE = ViewAction(
     "new mail",
     asks=("cc",),
     on_row=False,
-    fields={"to": ViewField(check=_check_addresses), "cc": ViewField(check=_check_addresses), "body": _MESSAGE},
+    fields={"to": _RECIPIENTS, "cc": _RECIPIENTS, "body": _MESSAGE},
 )
 _MAKE_TASK = ViewAction(
     task,
@@ -52,7 +53,9 @@ _MAKE_TASK = ViewAction(
     asks=("text", "due"),
     fields={"text": ViewField("Task", "The subject, unless you type another."), "due": ViewField("Due", "Friday")},
 )
-_FORWARD = ViewAction(forward, "w", asks=("note",), fields={"note": _MESSAGE})
+_FORWARD = ViewAction(
+    forward, "w", asks=("note",), fields={"to": ViewField(example=_RECIPIENTS.example), "note": _MESSAGE}
+)
 _SAVE = ViewAction(save_attachment, "s", "save files")
 _TIDY = [
     ViewAction(archive, "a"),

@@ -55,6 +55,12 @@ def test_a_mistake_is_answered_with_the_command_to_run(terminal, words, advice):
     assert terminal.run(*words.split(), code=2).stderr.endswith(advice)
 
 
+def test_a_tools_advice_is_told_beside_its_result(terminal):
+    terminal.run("learning", "add", "Capital of Peru?", "Lima")
+    asked = terminal.run("learning", "quiz")
+    assert ("Capital of Peru?" in asked.stdout, asked.stderr) == (True, "(Reply with: pulse learning answer TEXT)\n")
+
+
 @pytest.mark.parametrize("name", sorted(COMMANDS))
 def test_every_command_has_help(name):
     assert "Usage: pulse" in CliRunner().invoke(app, [name, "--help"], prog_name="pulse").stdout
