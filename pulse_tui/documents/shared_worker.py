@@ -53,7 +53,9 @@ class _Worker:
         try:
             return await self._child.run(call.func, *call.args, **call.keywords)
         except Stopped as error:
-            raise PulseError(f"It could not be read: {error.message}.") from error
+            raise PulseError(
+                f"It could not be read: {error.message}.", "Try again, or with something smaller."
+            ) from error
         finally:
             self._calls -= 1
             if not self._calls:

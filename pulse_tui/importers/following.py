@@ -14,7 +14,10 @@ from pulse_tui.timing.scheduled_work import Outcome, Report
 
 async def follow_sessions(db: Database, secrets: Secrets, zone: tzinfo) -> Report:
     if not (places := usual_places()):
-        raise Skip("There are no Claude Code or Codex sessions on this machine.")
+        raise Skip(
+            "There are no Claude Code or Codex sessions on this machine.",
+            "If they are elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME.",
+        )
     tally = await Importer(db, secrets.redactor(), zone).follow(places)
     outcome = Outcome.DEGRADED if tally.problems else Outcome.DONE if tally.added else Outcome.QUIET
     return Report(outcome, "\n".join([f"Added {count(tally.added, 'turn')}.", *tally.problems]))

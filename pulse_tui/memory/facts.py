@@ -314,7 +314,7 @@ class Facts:
         await self._change(fact, EventKind.MEMORY_KEPT, status=Standing.ACTIVE, closed_at=None, replaced_by=None)
 
     async def supersede(self, old: int, new: int | None) -> None:
-        await self._close(old, "closed", status=Standing.CLOSED, replaced_by=new)
+        await self._close(old, EventKind.MEMORY_CLOSED, status=Standing.CLOSED, replaced_by=new)
 
     async def changed_since(self, start: datetime) -> dict[str, list[Fact]]:
         """What stayed as it was, what is new, what was replaced by something else, and what was closed."""

@@ -144,3 +144,9 @@ async def test_working_notes_last_for_their_scope(lab, pulse, memory):
     assert sorted(answer.receipts[-1].result) == ["conversation", "run", "turn"]
     await ask(pulse, "next", answer.run.conversation)
     assert [note.text for note in await memory.summaries.notes(answer.run.conversation)] == ["conversation"]
+
+
+async def test_a_fact_that_is_superseded_is_logged_as_closed(pulse):
+    old = await pulse.memory.facts.save(Draft("I live in Lisbon", "said"))
+    await pulse.memory.facts.supersede(old.id, None)
+    assert await pulse.db.value("SELECT kind FROM events ORDER BY id DESC") == "memory.closed"
