@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 from pulse_tui.actions.context import LiveContext
 from pulse_tui.actions.records import Status
@@ -32,6 +35,13 @@ class PackSetup:
 
     def context(self) -> LiveContext:
         return self._pulse.gate.context(self._skill.pack, _PERSON)
+
+    def path_in(self, text: str) -> Path:
+        names = [text.strip(), text.strip().strip("'\"")]
+        with suppress(ValueError):  # a bare path may hold one quotation mark
+            names.append(" ".join(shlex.split(text)))
+        paths = [Path(os.path.abspath(os.path.expanduser(name))) for name in names]
+        return next(filter(os.path.exists, paths), paths[1])
 
     async def call(self, call: Call) -> Receipt:
         action = await self._pulse.gate.submit(call, _PERSON)

@@ -43,6 +43,9 @@ class Setup(Protocol):
     def context(self) -> Context:
         """With the settings as they are now."""
 
+    def path_in(self, text: str) -> Path:
+        """The file or folder that the person typed, or dropped on the terminal, which quotes or escapes its path."""
+
     async def call(self, call: Call) -> Receipt:
         """Through the gate. Raises BadInput unless it is done or waits for approval."""
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from pulse_tui.sdk import FormField, Pack, Samples, Setup
 
 from .tools.briefing import brief_at
@@ -23,7 +21,7 @@ part = Pack()
     meanwhile="Reading it…",
 )
 async def add_calendar(setup: Setup, source: str) -> str:
-    call = subscribe(source) if "://" in source else import_file(Path(source.strip("'\"")).expanduser().resolve())
+    call = subscribe(source) if "://" in source else import_file(setup.path_in(source))
     return (await setup.call(call)).summary
 
 

@@ -20,8 +20,7 @@ part = Pack()
     meanwhile="Reading the file…",
 )
 async def import_contacts(setup: Setup, file: str) -> str:
-    # A file that is dropped on a terminal arrives in quotes.
-    receipt = await setup.call(import_file(setup.context().locate(file.strip("'\" "))))
+    receipt = await setup.call(import_file(setup.path_in(file)))
     problems = receipt.result["problems"] if receipt.result else []
     if not problems:
         return receipt.summary

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from pulse_tui.sdk import Check, FormField, Pack, Samples, Setup, count
 
 from . import store
@@ -21,7 +19,7 @@ part = Pack()
     meanwhile="Reading the folder",
 )
 async def index_folder(setup: Setup, folder: str) -> str:
-    path = os.path.abspath(os.path.expanduser(folder.strip().strip("'\"").replace("\\ ", " ")))
+    path = setup.path_in(folder)
     return (await setup.call(add(path))).summary
 
 

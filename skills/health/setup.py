@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import random
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 from typing import get_args
 
 from pulse_tui.sdk import BadInput, FormField, Pack, Samples, Setup, did_you_mean
@@ -46,7 +45,7 @@ async def bring_in(setup: Setup, file: str, weight_unit: str, dates: str) -> str
     others = setup.context().settings.model_dump(mode="json", exclude_unset=True)
     with setup.trying((), others | {"weight_unit": unit}):
         if file:
-            path = Path(file.strip("'\"")).expanduser().absolute()
+            path = setup.path_in(file)
             return (await setup.call(import_file(path, dates or None))).summary
     return 'Say "I weigh 72 kg" or "blood pressure 120/80" in Chat to log a reading.'
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from pulse_tui.sdk import BadInput, FormField, Pack, PageText, Samples, Setup, count
@@ -35,7 +34,7 @@ async def choose_pace(setup: Setup, new_per_day: str, nudge_at: str, file: str) 
     said = f"Up to {count(int(new_per_day), 'new card')} a day, and a nudge at {nudge_at}."
     with setup.trying((), others | {"new_per_day": int(new_per_day), "nudge_at": nudge_at}):
         if file:
-            path = os.path.abspath(os.path.expanduser(file.strip("'\"")))
+            path = setup.path_in(file)
             said += f" {(await setup.call(import_file(path))).summary}"
         await setup.start("nudge")
     return said

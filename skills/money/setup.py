@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import os
 import shlex
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -35,8 +34,7 @@ part = Pack()
     meanwhile="Reading the statement…",
 )
 async def import_statement(setup: Setup, place: str, flags: str) -> str:
-    # A file that is dropped on a terminal arrives in quotes.
-    path = Path(os.path.abspath(os.path.expanduser(place.strip().strip("'\"").replace("\\ ", " "))))
+    path = setup.path_in(place)
     importing = import_as(path, flags) if flags else import_file(path)
     receipt = await setup.call(watch(path) if path.is_dir() else importing)
     return " ".join([receipt.summary, *(receipt.result["problems"][:1] if receipt.result else [])])

@@ -189,6 +189,13 @@ async def test_forgetting_what_is_in_a_note_keeps_the_person(lab, pulse):
     ]
 
 
+@pytest.mark.parametrize("written", ["{}/Jo's book (1).vcf", '"{}/Jo\'s book (1).vcf" ', r"{}/Jo\'s\ book\ \(1\).vcf"])
+async def test_the_setup_form_reads_a_path_as_any_terminal_drops_it(pulse, tmp_path, written):
+    (tmp_path / "Jo's book (1).vcf").write_text(ZOE)
+    forms = {form.title: fill for form, fill in await setup_forms(pulse)}
+    assert await forms["Import your contacts"](written.format(tmp_path)) == "Added 1 contact."
+
+
 async def test_the_setup_form_takes_a_dropped_file_and_names_what_it_skipped(pulse, tmp_path):
     (file := tmp_path / "my book.vcf").write_text(ZOE + card("nonsense"))
     forms = {form.title: fill for form, fill in await setup_forms(pulse)}
