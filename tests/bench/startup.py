@@ -6,6 +6,7 @@ python -m tests.bench.startup
 import asyncio
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,6 @@ from pulse_tui.sdk.testing import open_lab
 from tests.support.terminal import PULSE, Terminal
 
 ROUNDS = 7
-LIMITS = {"--help": 0.2, "ask hello": 1.15, "today": 0.4, "tasks add Shop": 0.4}
 
 
 def cpu_seconds(command, env):
@@ -44,13 +44,24 @@ def main():
             f"import openai; client = openai.OpenAI(base_url={terminal.model.url!r}, api_key='none');"
             "list(client.chat.completions.create(model='bare', messages=[], stream=True))"
         )
-        commands = [[sys.executable, "-c", bare], *([PULSE, *words.split()] for words in LIMITS)]
         env = terminal.env | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
-        _, *rounds = [[cpu_seconds(each, env) for each in commands] for _ in range(ROUNDS + 1)]  # the first compiles
-        print(f"floor: {statistics.median(each[0] for each in rounds):.2f} s of CPU")
-        for column, (words, limit) in enumerate(LIMITS.items(), 1):
-            ratio = statistics.median(each[column] / each[0] for each in rounds)
-            print(f"pulse {words}: {ratio:.2f} x (limit {limit})")
+        with_tasks = Path(folder, "with-tasks")
+        with_tasks.mkdir()
+        shutil.copy(terminal.home / "config.yaml", with_tasks)
+        used = env | {"PULSE_HOME": str(with_tasks)}
+        commands = {
+            "floor": ([sys.executable, "-c", bare], env),
+            "pulse --help (limit 0.2)": ([PULSE, "--help"], env),
+            "pulse ask (limit 1.15)": ([PULSE, "ask", "hello"], env),
+            "pulse tasks add (limit 0.4)": ([PULSE, "tasks", "add", "Shop"], used),
+            "pulse today (limit 0.4)": ([PULSE, "today"], used),
+            "pulse ask, which loads the tasks pack once it has rows": ([PULSE, "ask", "hello"], used),
+        }
+        # The first round compiles, and creates the homes.
+        _, *rounds = [{name: cpu_seconds(*each) for name, each in commands.items()} for _ in range(ROUNDS + 1)]
+        print(f"floor: {statistics.median(each['floor'] for each in rounds):.2f} s of CPU")
+        for name in list(commands)[1:]:
+            print(f"{name}: {statistics.median(each[name] / each['floor'] for each in rounds):.2f} x")
         print(f"first request, to a local model: {size_of(terminal.model.sent()[0]):,} bytes (limit 5,000)")
     print(f"first request, to a hosted model: {size_of(asyncio.run(first_hosted_request())):,} bytes (limit 5,000)")
 
