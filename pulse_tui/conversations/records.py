@@ -139,7 +139,7 @@ class Conversations:
 
     async def prune_unattended(self, before: datetime) -> None:
         """Scheduled prompts leave a conversation behind at every run."""
-        await self._db.write("DELETE FROM conversations WHERE origin LIKE 'patrol:%' AND updated_at < ?", before)
+        await self._db.write("DELETE FROM conversations WHERE origin GLOB 'patrol:*' AND updated_at < ?", before)
 
     async def set_standing(self, conversation: int, standing: dict[str, str]) -> None:
         await self._db.update("conversations", conversation, standing=standing)

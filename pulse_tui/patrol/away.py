@@ -16,6 +16,8 @@ from pulse_tui.timing.durations import rough
 from pulse_tui.timing.scheduled_work import Outcome
 
 SOON = timedelta(hours=24)
+FIRST_LOOK = timedelta(days=7)
+"""How far back it goes for somebody who has never looked."""
 _WENT_WRONG = (Outcome.FAILED, Outcome.HANDED_OVER, Outcome.INTERRUPTED)
 
 
@@ -48,7 +50,7 @@ class Away:
 
 async def while_away(db: Database) -> Away:
     seen = await State(db).get("last_seen")
-    since = datetime.fromtimestamp(seen or 0, UTC)
+    since = datetime.fromtimestamp(seen, UTC) if seen else db.clock.now() - FIRST_LOOK
     outcomes = await History(db).outcomes_since(since)
     failed = sum(outcomes[each] for each in _WENT_WRONG)
     return Away(

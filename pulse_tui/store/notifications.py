@@ -136,7 +136,7 @@ class Outbox:
     async def release_due(self) -> None:
         """Tell what was snoozed or kept back. A week's digests would be a flood, so each source tells only its last."""
         now = self._db.clock.now()
-        due = "SELECT id, source, can_wait FROM notifications WHERE held_until <= ? ORDER BY id"
+        due = "SELECT id, source, can_wait FROM notifications WHERE held_until <= ? ORDER BY +id"  # + keeps the index
         if not await self._db.one(due, now):
             return
         async with self._db.transaction():

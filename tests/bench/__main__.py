@@ -12,7 +12,9 @@ import sys
 
 NAMES = (
     "startup",
+    "first_frame",
     "idle",
+    "idle_growth",
     "dormant",
     "year",
     "today",

@@ -1,10 +1,13 @@
-"""Opening the dashboard, and `pulse ask`, after a year of heavy use and in an empty home. It needs tmux.
+"""Opening the dashboard, and `pulse ask`, after ten years of heavy use and in an empty home.
 
-python -m tests.bench.year
+    python -m tests.bench.year [YEARS]
+
+It needs tmux, and 3 GB of disk. The dashboard counts as open when Today shows a notification.
 """
 
 import asyncio
 import statistics
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -21,7 +24,7 @@ ROUNDS = 7
 
 
 async def leave_a_notification(terminal):
-    """It is the last thing that an opening dashboard shows. Nobody has looked at this home all year."""
+    """It is the last thing that an opening dashboard shows. Nobody has ever looked at this home."""
     async with Pulse.open(Home(terminal.home)) as pulse:
         await pulse.outbox.add("All in sight", "bench")
         await State(pulse.db).set("last_seen", None)
@@ -48,22 +51,22 @@ async def loading_the_embedder(terminal):
         return time.perf_counter() - started
 
 
-def main():
+def main(years):
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         env, homes = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{scratch}/bytecode"}, []
-        for name in ("year", "empty"):
+        for name in ("lived-in", "empty"):
             (folder := Path(scratch, name)).mkdir()
             homes.append(stack.enter_context(Terminal(folder)))
             homes[-1].configure(memory={}, events={"keep": "1000d"}, backups={"keep": 0})
-        asyncio.run(live_for(1, homes[0]))
-        print(f"the year's file: {(homes[0].home / 'pulse.db').stat().st_size / 1e6:.0f} MB")
-        for name, measure in (("opening the dashboard", opening), ("pulse ask", asking)):
+        asyncio.run(live_for(years, homes[0]))
+        print(f"the file after {years} years: {(homes[0].home / 'pulse.db').stat().st_size / 1e6:.0f} MB")
+        for name, measure in (("opening the dashboard (limit 1.1)", opening), ("pulse ask", asking)):
             _, *rounds = [[measure(each, env) for each in homes] for _ in range(ROUNDS + 1)]  # the first compiles
-            year, empty = map(statistics.median, zip(*rounds, strict=True))
-            print(f"{name}: {year / empty:.2f} x the empty home's time (limit 1.5); {year:.2f} s and {empty:.2f} s")
+            lived, empty = map(statistics.median, zip(*rounds, strict=True))
+            print(f"{name}: {lived / empty:.2f} x the empty home's time; {lived:.2f} s and {empty:.2f} s")
         loads = [asyncio.run(loading_the_embedder(homes[0])) for _ in range(3)]
         print(f"loading the embedder, which neither waits for: {statistics.median(loads):.2f} s")
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else 10)
