@@ -23,7 +23,7 @@ part = Pack()
 
 @part.setup(
     "Follow up loose ends",
-    about="promises, and questions with no answer",
+    about="promises, and unanswered questions",
     intro="Your model reads what you write in chat and in sent mail, once. Pulse offers tasks, and adds none unasked.",
     fields=[FormField("Days to wait for an answer", "3")],
 )
