@@ -6,7 +6,7 @@ from pulse_tui.agent.scheduled import SILENCE
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk.testing import Say
-from tests.support.chat import UNSUPPORTED, last_told, submit
+from tests.support.chat import UNSUPPORTED, add_pack, last_told, submit
 
 
 @pytest.fixture
@@ -92,6 +92,15 @@ async def test_setting_one_up_after_outside_content_asks(pulse):
         "system_start": {"name": "system.probe"},
     }
     assert [(await submit(pulse, tool, marked, **given)).status for tool, given in calls.items()] == ["pending"] * 3
+
+
+async def test_the_probe_tells_a_fault_with_its_remedy(lab, pulse):
+    add_pack(lab, "boiler", "raise ValueError('It is cold.')")
+    lab.configure(packs={"boiler": {}})
+    await lab.run_patrol("system.probe")
+    (fault,) = [check for check in await pulse.health(dormant_too=False) if "It is cold." in check.detail]
+    (told,) = await lab.notifications()
+    assert told.splitlines()[-1] == fault.remedy != ""
 
 
 async def watch(lab, **arguments):
