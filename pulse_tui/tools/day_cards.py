@@ -33,7 +33,7 @@ pack = Pack()
 @pack.card("Weather", order=5, empty='Say where you live, as in "I live in Ghent".')
 async def weather_today(ctx: LiveContext) -> list[CardLine]:
     now, days = await _forecast(ctx)
-    today = ctx.now().astimezone(ctx.zone).date()
+    today = ctx.today()
     town, _, sky = now.partition(": ")
     lines = [f"{town.partition(',')[0]}: {sky}" if now else "", days.get(today, "") and f"Today: {days[today]}"]
     return [CardLine(line) for line in lines if line]

@@ -199,7 +199,7 @@ async def hold(
 ) -> Result:
     """Give the person a rest from briefings, digests and nudges, as when they are having a rough week. Reminders and
     deadlines still come."""
-    today = ctx.now().astimezone(ctx.zone).date()
+    today = ctx.today()
     day = today
     if until.strip():
         delay = try_duration(until)

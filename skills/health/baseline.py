@@ -11,7 +11,7 @@ from pulse_tui.sdk import Table
 
 from . import store
 from .measures import BLOOD_PRESSURE, RESTING_HEART_RATE, SLEEP, STEPS, WEIGHT, Kind, Measure
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import Day
 from .wording import scale_of
 
@@ -86,8 +86,8 @@ def _least_shift(measure: Measure, usual: float) -> float:
 async def comparison_of(ctx: Ctx, measure: Measure) -> Comparison | None:
     """None if there are too few figures, or none that are recent."""
     rule = _RULES.get(measure)
-    last = await store.last_day_of(ctx, measure, today(ctx))
-    if not (rule and last and today(ctx) - last <= _FRESH):
+    last = await store.last_day_of(ctx, measure, ctx.today())
+    if not (rule and last and ctx.today() - last <= _FRESH):
         return None
     if measure.kind is Kind.TOTAL:
         last -= timedelta(days=1)  # the day of an export is not over
@@ -117,7 +117,7 @@ async def _review_one(ctx: Ctx, comparison: Comparison) -> None:
     standing = False
     for note in await ctx.db.all("SELECT * FROM health_notes WHERE measure = ?", measure.name):
         least = _least_shift(measure, note["usual"])
-        age = today(ctx) - date.fromisoformat(note["told"])
+        age = ctx.today() - date.fromisoformat(note["told"])
         shift = comparison.level - note["usual"]
         is_over = max(abs(shift), abs(comparison.usual - note["usual"])) < least / 4
         if is_over or age > 2 * _BASELINE:
@@ -127,7 +127,7 @@ async def _review_one(ctx: Ctx, comparison: Comparison) -> None:
         elif (shift > 0) == note["is_higher"] and age <= _BASELINE:
             standing = True
     if comparison.is_departure and not standing:
-        figures = {"is_higher": comparison.is_higher, "usual": comparison.usual, "told": today(ctx).isoformat()}
+        figures = {"is_higher": comparison.is_higher, "usual": comparison.usual, "told": ctx.today().isoformat()}
         await ctx.db.insert(NOTES.name, measure=measure.name, **figures)
         await ctx.notify(await note_on(ctx, comparison), can_wait=True)
 
@@ -151,7 +151,7 @@ async def note_on(ctx: Ctx, comparison: Comparison) -> str:
 
 async def told_lately(ctx: Ctx, days: int) -> list[Comparison]:
     """The departures that were told in the last days, and still hold."""
-    since = (today(ctx) - timedelta(days)).isoformat()
+    since = (ctx.today() - timedelta(days)).isoformat()
     told = await ctx.db.column("SELECT measure FROM health_notes WHERE told > ?", since)
     comparisons = [await comparison_of(ctx, measure) for measure in _RULES if measure.name in told]
     return [each for each in comparisons if each and each.is_departure]

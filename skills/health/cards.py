@@ -9,7 +9,7 @@ from pulse_tui.sdk import CardLine, Pack, count
 from . import baseline, store
 from .labs.store import RESULTS
 from .measures import BLOOD_PRESSURE, MOOD, RESTING_HEART_RATE, SLEEP, STEPS, WEIGHT
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import WORKOUTS
 from .tools.reading import average_of
 from .wording import length_of_time, scale_of
@@ -23,7 +23,7 @@ part = Pack()
 @part.card("Health", order=70)
 async def since_yesterday(ctx: Ctx) -> list[CardLine]:
     """The note on a departure is a notification, and is not said again here."""
-    day = today(ctx)
+    day = ctx.today()
     lines = []
     for measure in _ON_CARDS:
         days = await store.days_of(ctx, measure, day if measure is SLEEP else day - timedelta(1), day)
@@ -42,7 +42,7 @@ async def since_yesterday(ctx: Ctx) -> list[CardLine]:
 
 @part.card("Health", order=70, weekly=True)
 async def this_week(ctx: Ctx) -> list[CardLine]:
-    last = today(ctx)
+    last = ctx.today()
     first = last - _WEEK + timedelta(1)
     lines = []
     for measure in _ON_CARDS:

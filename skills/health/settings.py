@@ -1,6 +1,5 @@
 """The pack's section of the configuration."""
 
-from datetime import date
 from typing import Literal, TypeAlias
 
 from pulse_tui.sdk import Context, Settings
@@ -17,7 +16,3 @@ class HealthSettings(Settings):
 
 
 Ctx: TypeAlias = Context[HealthSettings]
-
-
-def today(ctx: Ctx) -> date:
-    return ctx.now().astimezone(ctx.zone).date()

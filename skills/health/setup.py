@@ -13,7 +13,7 @@ from .labs import finding
 from .labs.store import REPORTS, RESULTS
 from .measures import RESTING_HEART_RATE, STEPS, WEIGHT, plain_unit
 from .merging import merge
-from .settings import Ctx, WeightUnit, today
+from .settings import Ctx, WeightUnit
 from .store import Workout
 from .tools.importing import import_file
 from .tools.logbook import log
@@ -56,7 +56,7 @@ async def sample(samples: Samples) -> None:
     ctx = samples.context()
     await merge(ctx, _sample_weeks(ctx), outside="")
     for days_ago, lines in _SAMPLE_REPORTS.items():
-        await _add_sample_report(ctx, today(ctx) - timedelta(days_ago), list(lines))
+        await _add_sample_report(ctx, ctx.today() - timedelta(days_ago), list(lines))
     await samples.call(log("Blood pressure 121/79 three days ago"))
     await samples.call(log("Blood pressure 118/76 yesterday"))
     await samples.call(log("Feeling good after a morning on the allotment"))
@@ -66,7 +66,7 @@ def _sample_weeks(ctx: Ctx) -> Gathered:
     chance = random.Random(1)
     gathered = Gathered()
     for days_ago in range(_SAMPLE_DAYS):
-        morning = datetime.combine(today(ctx) - timedelta(days_ago), time(7), ctx.zone)
+        morning = datetime.combine(ctx.today() - timedelta(days_ago), time(7), ctx.zone)
         gathered.add_night("Watch", morning - timedelta(hours=chance.gauss(7.3, 0.5)), morning)
         gathered.add(RESTING_HEART_RATE, "Watch", morning, morning, round(chance.gauss(58, 1.2)))
         if days_ago:

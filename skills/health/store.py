@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from pulse_tui.sdk import Records, Table
 
 from .measures import WEIGHT, Kind, Measure
-from .settings import Ctx, today
+from .settings import Ctx
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ async def last_day_of(ctx: Ctx, measure: Measure, until: date = date.max) -> dat
 
 async def latest_day_of(ctx: Ctx, measure: Measure) -> date | None:
     """One mistyped year must not move every chart into the future. A device further east may be a day ahead."""
-    return await last_day_of(ctx, measure, today(ctx) + timedelta(days=1)) or await last_day_of(ctx, measure)
+    return await last_day_of(ctx, measure, ctx.today() + timedelta(days=1)) or await last_day_of(ctx, measure)
 
 
 @dataclass(frozen=True)

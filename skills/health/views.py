@@ -11,7 +11,7 @@ from . import baseline, store
 from .labs import store as labs
 from .labs.store import REPORTS, RESULTS, History
 from .measures import BLOOD_PRESSURE, MEASURES, MOOD, RESTING_HEART_RATE, SLEEP, STEPS, WEIGHT, Kind, Measure
-from .settings import Ctx, today
+from .settings import Ctx
 from .store import WORKOUTS, Day
 from .tools import reading, reports
 from .tools.importing import import_file
@@ -45,7 +45,7 @@ async def _measure_page(ctx: Ctx, row: dict[str, Any]) -> Page:
     days = (await _latest_days(ctx, measure, 365))[::-1]
     comparison = await baseline.comparison_of(ctx, measure)
     note = await baseline.note_on(ctx, comparison) if comparison and comparison.is_departure else ""
-    lines = [f"{spoken_day(each.day, today(ctx)):<11} {scale.of_day(each)}" for each in days[:14]]
+    lines = [f"{spoken_day(each.day, ctx.today()):<11} {scale.of_day(each)}" for each in days[:14]]
     fields = {"Four weeks": row.get("4 weeks"), "Year": reading.average_of(scale, days) if days else ""}
     return Page(measure.label, fields, note, {"Latest days": "\n".join(lines)})
 
@@ -103,7 +103,7 @@ def _declare_view(measure: Measure, charted: int) -> None:
             lines.append(" · ".join(filter(None, (clock, figure, each.source or "logged", each.note))))
         comparison = await baseline.comparison_of(ctx, measure)
         fields = {title: row[measure.name], "Usual for you": comparison and scale.text(comparison.usual)}
-        return Page(spoken_day(row["day"], today(ctx)), fields, sections={"Sources": "\n".join(lines)})
+        return Page(spoken_day(row["day"], ctx.today()), fields, sections={"Sources": "\n".join(lines)})
 
     title = _SHORT_TITLES.get(measure, measure.label)
     removing = ViewAction(remove, "x", takes={"day": "id"}, given={"measure": measure.name})

@@ -53,7 +53,7 @@ async def energy(
     name: str = "",
 ) -> Result:
     """Say how much electricity the home has used, and how much power it draws now."""
-    first, end = _days(period, ctx.now().astimezone(ctx.zone).date())
+    first, end = _days(period, ctx.today())
     start = datetime.combine(first, time(), ctx.zone)
     until = min(datetime.combine(end, time(), ctx.zone), ctx.now())
     sensors = [each for each in await refresh(ctx) if each.domain == "sensor"]

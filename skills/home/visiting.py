@@ -47,8 +47,7 @@ async def for_screen(ctx: Ctx) -> tuple[list[Device], str]:
     tried = await ctx.cursor(_TRIED)
     may_try = is_set_up(ctx) and not _is_recent(ctx, tried and datetime.fromisoformat(tried))
     if may_try and not _is_recent(ctx, await store.last_seen(ctx)) and not await _is_handed_over(ctx):
-        async with ctx.item(_TRIED, ctx.now().isoformat()):
-            pass
+        await ctx.move_cursor(_TRIED, ctx.now().isoformat())
         with suppress(PulseError, TimeoutError):
             async with asyncio.timeout(_SCREEN_WAITS_SECONDS):
                 await refresh(ctx)

@@ -28,7 +28,7 @@ async def skip_unless_ready(ctx: Ctx) -> None:
 
 
 def today(ctx: Ctx) -> str:
-    return ctx.now().astimezone(ctx.zone).date().isoformat()
+    return ctx.today().isoformat()
 
 
 def in_hours(ctx: Ctx) -> bool:

@@ -9,7 +9,7 @@ from pulse_tui.sdk import CardLine, News, Pack, Skip, count, one_line
 from . import scheduling
 from .settings import NO_NEWS, Ctx
 from .sources import LONGEST_READING, web_address
-from .store import CARDS, FEEDS, READINGS, Reading, columns_of, remember
+from .store import CARDS, FEEDS, READINGS, Reading, columns_of
 from .tools.readings import draw
 
 part = Pack()
@@ -66,14 +66,14 @@ async def _bring_in(ctx: Ctx, news: News, feed: dict[str, Any]) -> int:
 
 async def _draw_a_few(ctx: Ctx) -> None:
     """Each reading is tried once, in the order in which they came, so that a failure costs nothing more."""
-    today = ctx.now().astimezone(ctx.zone).date().isoformat()
+    today = ctx.today().isoformat()
     day, tried, last = await ctx.cursor("drawn", [today, 0, 0])
     tried = tried if day == today else 0
     sql = """SELECT id FROM learning_readings WHERE id > ? AND drawn_at IS NULL AND read_at IS NULL
              AND feed IN (SELECT topic FROM learning_feeds) ORDER BY id LIMIT ?"""
     for id in await ctx.db.column(sql, last, max(ctx.settings.drawn_per_day - tried, 0)):
         tried += 1
-        await remember(ctx, "drawn", [today, tried, id])
+        await ctx.move_cursor("drawn", [today, tried, id])
         receipt = await ctx.submit(draw(id))
         if receipt.status == "failed":
             ctx.degrade(f"Reading {id}: {receipt.summary}")

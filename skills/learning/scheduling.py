@@ -32,7 +32,7 @@ class Queue:
 
 
 def midnight(ctx: Ctx, days_ahead: int = 0) -> datetime:
-    return datetime.combine(ctx.now().astimezone(ctx.zone).date() + timedelta(days=days_ahead), time(), ctx.zone)
+    return datetime.combine(ctx.today() + timedelta(days=days_ahead), time(), ctx.zone)
 
 
 async def queue(ctx: Ctx, decks: Sequence[str] | None = None) -> Queue:
@@ -65,7 +65,7 @@ async def what_comes_next(ctx: Ctx) -> str:
 def when_due(ctx: Ctx, card: Card) -> str:
     if card.due is None:
         return "new"
-    days = (card.due.astimezone(ctx.zone).date() - ctx.now().astimezone(ctx.zone).date()).days
+    days = (card.due.astimezone(ctx.zone).date() - ctx.today()).days
     if card.due <= ctx.now() or (card.state == _KNOWN and not days):
         return "now"
     if card.state == _KNOWN:

@@ -208,9 +208,4 @@ async def start_nudging(ctx: Ctx) -> None:
     """Once, so that a nudge that the person has switched off stays off. Outside content starts no unattended work."""
     if not ctx.outside and not await ctx.cursor("nudging"):
         await ctx.patrols.switch("learning.nudge", True)
-        await remember(ctx, "nudging", True)
-
-
-async def remember(ctx: Ctx, name: str, value: object) -> None:
-    async with ctx.item(name, value):
-        pass
+        await ctx.move_cursor("nudging", True)

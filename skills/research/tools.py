@@ -85,7 +85,7 @@ def _draft(ctx: Ctx, report: Report) -> dict[str, object]:
     outline = WrittenReport(
         path=_free_path(ctx, report.title), findings=told, pages=len(report.readings), unverified=report.marked
     )
-    return {"text": as_markdown(report, ctx.now().astimezone(ctx.zone).date()), "outline": vars(outline)}
+    return {"text": as_markdown(report, ctx.today()), "outline": vars(outline)}
 
 
 def _free_path(ctx: Ctx, title: str) -> str:

@@ -204,7 +204,7 @@ async def values_read(ctx: Context) -> list[dict[str, object]]:
 
 @part.card("Routines", order=70)
 async def today(ctx: Context) -> list[CardLine]:
-    day = ctx.now().astimezone(ctx.zone).date()
+    day = ctx.today()
     lines = []
     for each in await standings(ctx):
         label = f"{each.name} ({each.account})" if each.account else each.name

@@ -8,7 +8,7 @@ from datetime import date
 
 from pulse_tui.sdk import Records, folded, spoken_day
 
-from ..settings import Ctx, today
+from ..settings import Ctx
 from .ranges import has_decimal_comma, number_in, place_in_range
 
 _SAME_TEST = {
@@ -140,7 +140,7 @@ class History:
         if not earlier:
             return ""
         before = (alike or earlier)[-1]
-        on = f"on {spoken_day(before.day, today(ctx))}"
+        on = f"on {spoken_day(before.day, ctx.today())}"
         if not alike:
             return f"was {before.amount} {on}, in another unit"
         old, new = (

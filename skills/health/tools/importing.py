@@ -16,7 +16,7 @@ from ..formats.tables import Options
 from ..gathering import Gathered
 from ..measures import plain_words
 from ..merging import Merged, merge
-from ..settings import Ctx, WeightUnit, today
+from ..settings import Ctx, WeightUnit
 from ..store import IMPORTS
 
 CLAIMS = (Claim.OTHER, Claim.MEMORY, Claim.FILE)
@@ -68,7 +68,7 @@ def _receipt(ctx: Ctx, name: str, gathered: Gathered, merged: Merged) -> str:
     skipped = " Some could not be read." if gathered.problems else ""
     if not merged.days:
         return f"{held}{skipped} Nothing was added."
-    first, last = (spoken_day(day, today(ctx)) for day in (min(merged.days), max(merged.days)))
+    first, last = (spoken_day(day, ctx.today()) for day in (min(merged.days), max(merged.days)))
     days = f"for {first}" if first == last else f"from {first} to {last}"
     kinds = [*([count(merged.workouts, "workout")] if merged.workouts else []), *merged.measures]
     return f"{held}{skipped} Added {days}: {', '.join(kinds)}."

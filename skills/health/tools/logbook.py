@@ -12,7 +12,7 @@ from .. import baseline, store
 from ..days import day_named, moment_on, refuse_vague_day, take_clock, take_day
 from ..measures import MOOD, SLEEP, WEIGHT, likely_unit, measure_in
 from ..sentences import is_about_sleep, plain_sentence, stated_in
-from ..settings import Ctx, today
+from ..settings import Ctx
 from ..store import READINGS, Reading
 from ..wording import Scale, scale_of
 from .importing import CLAIMS
@@ -74,7 +74,7 @@ def understood(ctx: Ctx, text: str, given_day: str = "", *, last_weight: float |
 
 
 def described(ctx: Ctx, readings: list[Reading]) -> str:
-    day = spoken_day(readings[0].day, today(ctx))
+    day = spoken_day(readings[0].day, ctx.today())
     is_night = all(each.measure is SLEEP for each in readings)
     figures = ", ".join(f"{each.measure.name} {_in_words(each)}".replace("steps ", "") for each in readings)
     return f"{figures} for {'the night to ' if is_night else ''}{day}"
@@ -100,7 +100,7 @@ async def remove(
 ) -> Result:
     """Remove a wrong weight, blood pressure, mood or other reading."""
     wanted = measure_in(measure)
-    chosen = day_named(day, today(ctx)) if day else await store.last_day_of(ctx, wanted)
+    chosen = day_named(day, ctx.today()) if day else await store.last_day_of(ctx, wanted)
     if not (chosen and (readings := await store.readings_on(ctx, wanted, chosen, chosen))):
         message = f"There is no reading of {wanted.name}{f' for {day}' if day else ''}."
         raise NotFound(message, "Call health_show to see the days that have one.")
@@ -111,7 +111,7 @@ async def remove(
         for each in removed:
             await READINGS.delete(ctx, each.id)
     figures = ", ".join(scale.text(each.value, each.lower) for each in removed)
-    receipt = f"Removed {wanted.name} {one_line(figures)} of {spoken_day(chosen, today(ctx))}."
+    receipt = f"Removed {wanted.name} {one_line(figures)} of {spoken_day(chosen, ctx.today())}."
     if left := len(readings) - len(removed):
         receipt += f" That day has {count(left, 'other reading')}."
     hint = "Importing its file again brings it back." if any(each.source for each in removed) else ""

@@ -14,7 +14,7 @@ from pulse_tui.sdk import Effect, Pack, Result, count, spoken_day
 from .. import baseline, store
 from ..days import Period, period_named
 from ..measures import DISTANCE, MEASURES, SLEEP, Kind, measure_in
-from ..settings import Ctx, today
+from ..settings import Ctx
 from ..store import WORKOUTS, Day
 from ..wording import Scale, length_of_time, scale_of, workout_figures
 
@@ -56,10 +56,12 @@ async def show(
     wanted = measure_in(measure)
     if not (last := await store.latest_day_of(ctx, wanted)):
         return Result([], f"There is no reading of {wanted.name} yet.")
-    asked = period_named(period, today(ctx), is_sleep=wanted is SLEEP) if period else Period(last - timedelta(13), last)
+    asked = (
+        period_named(period, ctx.today(), is_sleep=wanted is SLEEP) if period else Period(last - timedelta(13), last)
+    )
     scale = await scale_of(ctx, wanted)
     if not (days := await store.days_of(ctx, wanted, asked.first, asked.last)):
-        latest = f"{scale.of_day((await store.days_of(ctx, wanted, last, last))[0])} on {spoken_day(last, today(ctx))}"
+        latest = f"{scale.of_day((await store.days_of(ctx, wanted, last, last))[0])} on {spoken_day(last, ctx.today())}"
         return Result([], f"There is no reading of {wanted.name} {_when(ctx, asked)}. The latest is {latest}.")
     shown = days[-MOST_DAYS_FOR_MODEL:] if ctx.by_model else days
     readings = await store.readings_on(ctx, wanted, shown[0].day, shown[-1].day)
@@ -80,13 +82,13 @@ async def show(
 
 
 def _when(ctx: Ctx, period: Period) -> str:
-    first, last = (spoken_day(day, today(ctx)) for day in (period.first, period.last))
+    first, last = (spoken_day(day, ctx.today()) for day in (period.first, period.last))
     return f"on {first}" if first == last else f"from {first} to {last}"
 
 
 async def _summary(ctx: Ctx, scale: Scale, period: Period, days: list[Day]) -> str:
     measure = scale.measure
-    latest = f"{scale.of_day(days[-1])} on {spoken_day(days[-1].day, today(ctx))}"
+    latest = f"{scale.of_day(days[-1])} on {spoken_day(days[-1].day, ctx.today())}"
     if len(days) == 1:
         return f"{measure.label}: {latest}."
     low, high = (scale.of_day(extreme(days, key=lambda day: day.value)) for extreme in (min, max))
@@ -108,11 +110,11 @@ async def _summary(ctx: Ctx, scale: Scale, period: Period, days: list[Day]) -> s
 @part.tool(effect=Effect.READ)
 async def workouts(ctx: Ctx, period: PeriodWords = "30 days") -> Result:
     """List the person's runs, rides, swims and other recorded workouts, with their totals."""
-    asked = period_named(period or "30 days", today(ctx))
+    asked = period_named(period or "30 days", ctx.today())
     found = await WORKOUTS.select(ctx, "day BETWEEN ? AND ? ORDER BY start", str(asked.first), str(asked.last))
     if not found:
         last = await WORKOUTS.select(ctx, "true ORDER BY start DESC LIMIT 1")
-        latest = f" The latest was on {spoken_day(last[0].day, today(ctx))}." if last else ""
+        latest = f" The latest was on {spoken_day(last[0].day, ctx.today())}." if last else ""
         return Result([], f"There is no workout {_when(ctx, asked)}.{latest}")
     totals = []
     for sport in dict.fromkeys(each.sport for each in found):

@@ -30,7 +30,7 @@ from ..labs import finding, store
 from ..labs.asking import results_by_model
 from ..labs.finding import Found
 from ..labs.store import REPORTS, RESULTS, History, LabResult
-from ..settings import Ctx, today
+from ..settings import Ctx
 from .importing import CLAIMS
 
 MOST_RESULTS = 300
@@ -78,11 +78,11 @@ async def read_report(
         raise BadInput(f"{file.name} has more than {MOST_RESULTS} results.", "Give one report at a time.")
     known = await REPORTS.select(ctx, "digest = ?", digest)
     if day or not known:
-        taken = day_named(day, today(ctx)) if day else finding.day_of(file.name, lines, today(ctx))
+        taken = day_named(day, ctx.today()) if day else finding.day_of(file.name, lines, ctx.today())
     else:
         taken = known[0].day
     if known and known[0].day != taken and await store.results_of(ctx, known[0].id):
-        message = f"{file.name} was read before, for {spoken_day(known[0].day, today(ctx))}."
+        message = f"{file.name} was read before, for {spoken_day(known[0].day, ctx.today())}."
         raise BadInput(message, f"Remove that first: `pulse health remove-report {known[0].id}`.")
     new = await _new_among(ctx, found, taken, known[0].id if known else None)
     async with ctx.db.transaction():
@@ -136,7 +136,7 @@ async def confirm_report(ctx: Ctx, report: int) -> Result:
         for each in drafts:
             await RESULTS.update(ctx, each.id, is_confirmed=True)
     beyond = sum(each.place in ("above", "below") for each in drafts)
-    receipt = f"Kept {count(len(drafts), 'result')} of {spoken_day(drafts[0].day, today(ctx))}."
+    receipt = f"Kept {count(len(drafts), 'result')} of {spoken_day(drafts[0].day, ctx.today())}."
     if beyond:
         receipt += f" {beyond} {'is' if beyond == 1 else 'are'} outside the report's own range."
     return Result(await _rows(ctx, await store.results_of(ctx, report)), receipt, outside=_SOURCE)
@@ -155,7 +155,7 @@ async def _to_check(ctx: Ctx, report: int) -> Intent:
         fields.append((each.test, "; ".join(filter(None, words))))
     fields += [("Not read", line) for line in stored.unread]
     return Intent(
-        title=f"Keep {count(len(drafts), 'lab result')} of {spoken_day(stored.day, today(ctx))}",
+        title=f"Keep {count(len(drafts), 'lab result')} of {spoken_day(stored.day, ctx.today())}",
         fields=tuple(fields),
         must_ask="only you can confirm that they match the report",
         fingerprint=_digest_of(drafts),
@@ -209,7 +209,7 @@ async def remove_report(ctx: Ctx, report: int) -> Result:
     async with ctx.db.transaction():
         for each in removed:
             await RESULTS.delete(ctx, each.id)
-    receipt = f"Removed {count(len(removed), 'result')} of {spoken_day(stored.day, today(ctx))}."
+    receipt = f"Removed {count(len(removed), 'result')} of {spoken_day(stored.day, ctx.today())}."
     return Result({"removed": len(removed)}, receipt)
 
 

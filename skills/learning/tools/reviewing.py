@@ -16,7 +16,7 @@ from pulse_tui.sdk import BadInput, Claim, Effect, NumberOrWords, Pack, PulseErr
 from .. import scheduling, store
 from ..scheduling import GRADES, Grade, Queue, when_due
 from ..settings import Ctx
-from ..store import CARDS, Card, columns_of, essence, remember
+from ..store import CARDS, Card, columns_of, essence
 
 TURNED = "turned"
 """The cursor that holds the card whose answer is showing."""
@@ -36,7 +36,7 @@ class Mark(BaseModel):
 async def show_answer(ctx: Ctx, id: int) -> Result:
     """Turn a flashcard over in the Desk's Review. Not for chat: use learning_quiz."""
     card = await CARDS.get(ctx, id)
-    await remember(ctx, TURNED, card.id)
+    await ctx.move_cursor(TURNED, card.id)
     return Result({"answer": card.answer}, "How well did you know it?", card.outside)
 
 
@@ -47,7 +47,7 @@ async def grade(ctx: Ctx, id: NumberOrWords, grade: Grade, once_turned: bool = F
     """Record how well the person says that they knew a flashcard. For their reply in a quiz, use learning_answer."""
     card = await store.card_named(ctx, id)
     if once_turned and await ctx.cursor(TURNED) != card.id:  # so that a key pressed twice grades nothing unseen
-        await remember(ctx, TURNED, card.id)
+        await ctx.move_cursor(TURNED, card.id)
         return Result({"id": card.id}, "This is the answer. How well did you know it?", without_effect=True)
     after = await _record(ctx, card, grade)
     return Result({"id": card.id, "due": after.due}, f"{grade.capitalize()}. It comes back {when_due(ctx, after)}.")
@@ -127,13 +127,13 @@ async def _ask_next(ctx: Ctx, deck: str, so_far: dict[str, Any], said: str, outs
     """The answer is kept from the model until the person has replied."""
     waiting = await _queue_for(ctx, deck)
     if not waiting.ids:
-        await remember(ctx, _ASKED, None)
+        await ctx.move_cursor(_ASKED, None)
         rest = f"No {'more ' if said else ''}cards are due. {await scheduling.what_comes_next(ctx)}"
         return Result(so_far | {"left": 0}, f"{said} {rest}".strip(), outside)
     card = await CARDS.get(ctx, waiting.ids[0])
     typed = await _typed_since(ctx, ctx.now() - _A_SLOW_TURN, 0)
     asked = {"card": card.id, "deck": deck, "last_review": _seconds(card.last_review), "time": ctx.now().isoformat()}
-    await remember(ctx, _ASKED, asked | {"message": typed[-1].id if typed else 0})
+    await ctx.move_cursor(_ASKED, asked | {"message": typed[-1].id if typed else 0})
     receipt = f"{said} {'Next question' if said else f'{waiting}. Question'}: {card.question}".strip()
     hint = "" if ctx.by_model else "(Reply with: pulse learning answer TEXT)"
     return Result(
