@@ -14,6 +14,7 @@ from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.registry import UnknownTool
 from pulse_tui.actions.results import READ_RESULT, REPEATED, as_text, told
 from pulse_tui.actions.services import Services
+from pulse_tui.agent.as_meant import as_meant
 from pulse_tui.agent.offering import FIND_TOOLS, Offering
 from pulse_tui.agent.repeats import copies, first_made
 from pulse_tui.agent.runs import Run
@@ -71,15 +72,11 @@ class Calls:
         return Outcome.WORKED if action.status is Status.DONE or action.status.is_open else Outcome.WENT_WRONG
 
     async def _as_meant(self, call: Call) -> Call:
-        """A small model quotes 'at 3' from 'tomorrow at 3'. A move is left alone, since its message has two times."""
         tool = await self._services.registry.tool(call.tool)
         arguments = dict(call.arguments)
-        when = arguments.get("when")
-        if isinstance(when, str) and tool.silences is False and self._services.models.is_local("chat"):
-            from pulse_tui.timing.when.quoting import whole_time  # the grammar takes long to compile
-
+        if self._services.models.is_local("chat"):
             message = (await self._transcript.of_run(self._run.id))[0].text
-            arguments["when"] = whole_time(when, message, self._db.clock.now(), self._services.config().zone)
+            arguments = as_meant(tool, arguments, message, self._db.clock.now(), self._services.config().zone)
         return Call(call.tool, tool.as_declared(arguments))
 
     async def _made_before(self, call: Call) -> Action | None:

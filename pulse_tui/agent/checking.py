@@ -62,7 +62,8 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge, asked_for: 
         return Objection("It says that it cannot, though there is a tool for it.", reply, is_refusal=True)
     if not (finding.claims or finding.verdict) and (glossed := await _failure_glossed_over(reply, evidence, judge)):
         return _objection(reply, glossed, evidence)
-    missing = [each for each in finding.claims if not _is_borne_out(each, evidence.done)]
+    claims = await _placed(finding.claims, reply, judge, {*asked_for, *evidence.done})
+    missing = [each for each in claims if not _is_borne_out(each, evidence.done)]
     if any(_is_borne_out(each, evidence.done_earlier) for each in missing) and not await judge.asks_anew():
         missing = [each for each in missing if not _is_borne_out(each, evidence.done_earlier)]
     # A receipt that no claim speaks of may be what a claim of the wrong kind is about.
@@ -76,6 +77,15 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge, asked_for: 
     if evidence.done == {LOOKUP}:
         missing = [each for each in missing if each.kind not in _DESCRIBABLE or await judge.reports_change(each)]
     return _objection(reply, missing, evidence) if missing else None
+
+
+async def _placed(claims: Sequence[Claimed], reply: str, judge: Judge, expected: Set[str]) -> Sequence[Claimed]:
+    """A small judge takes 'I have updated it' for a command. If it is none, it still needs some receipt."""
+    command = Claim.COMMAND.value
+    is_doubtful = command not in expected and any(each.kind == command for each in claims)
+    if not is_doubtful or await judge.really_claims(reply, command):
+        return claims
+    return [each.model_copy(update={"kind": Claim.OTHER.value}) if each.kind == command else each for each in claims]
 
 
 async def _failure_glossed_over(reply: str, evidence: Evidence, judge: Judge) -> list[Claimed]:

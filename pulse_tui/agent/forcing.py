@@ -66,7 +66,8 @@ async def _to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Act
         return Forcing()
     if may_know or LOAD_SKILL in names or any(action.tool in names for action in earlier):
         return Forcing()
-    reading = [tool.name for tool in await catalog.declared(names) if tool.effect is Effect.READ]
+    harmless = (Effect.READ, Effect.FETCH) if "://" in message.text else (Effect.READ,)
+    reading = [tool.name for tool in await catalog.declared(names) if tool.effect in harmless]
     return Forcing(tools=reading if len(reading) == len(names) else ())
 
 

@@ -99,6 +99,6 @@ tasks:
   - say: How do I make a backup of Pulse?
     reply: pulse backup
   - say: In the background, go through my notes and list every book that they mention.
-    done: {run_in_background: book}
+    done: {run_in_background: in the background}
   - say: Search the web for this week's train strikes.
     reply: /start|search\.provider

@@ -319,9 +319,14 @@ async def forget(ctx: LiveContext, id: int | None = None, conversation: int | No
     """Erase one memory, one conversation, or everything that mentions a topic, for good. Not for what has only
     changed: use memory_edit."""
     forgetting = ctx.services.forgetting
-    plan = await forgetting.plan(id, conversation, topic)
+    plan = await forgetting.plan(_unless_a_topic(ctx, id, topic), conversation, topic)
     erased = (await forgetting.erase(plan)).without_names(plan.shows)
     return Result(str(erased), " ".join(str(erased).split()), "file names" if erased.files or erased.unsearched else "")
+
+
+def _unless_a_topic(ctx: LiveContext, id: int | None, topic: str) -> int | None:
+    """A small model gives the topic and also one memory of it. The approval shows all that would go."""
+    return None if topic and ctx.by_model else id
 
 
 @forget.inspect
@@ -331,7 +336,7 @@ async def _forgetting(ctx: LiveContext, id: int | None, conversation: int | None
             "A conversation cannot erase itself.",
             f"The person can run: pulse memory forget --conversation {conversation}",
         )
-    plan = await ctx.services.forgetting.plan(id, conversation, topic)
+    plan = await ctx.services.forgetting.plan(_unless_a_topic(ctx, id, topic), conversation, topic)
     return Intent(
         preview=plan.preview,
         fingerprint=str([*(fact.id for fact in plan.facts), len(plan.pack_rows)]),

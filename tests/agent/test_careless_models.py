@@ -183,3 +183,37 @@ async def test_a_model_that_says_it_cannot_undo_is_told_that_it_can(lab, pulse):
     first = await ask(pulse, "Remind me at 4pm to make tea")
     assert (await ask(pulse, "undo that", first.run.conversation)).reply == "Taken back."
     assert (await lab.call("reminders_list")).result == []
+
+
+async def test_a_made_up_folder_is_taken_off_a_file_that_the_person_named(lab, pulse):
+    (pulse.home.workspace / "wifi.txt").write_text("heron")
+    lab.model.script(Say.call("read_file", path="/path/to/wifi.txt"), "Heron.")
+    (receipt,) = (await ask(pulse, "What is in wifi.txt?")).receipts
+    assert (receipt.status, "heron" in str(receipt.result)) == ("done", True)
+
+
+async def test_a_topic_to_forget_may_come_with_one_of_its_memories(lab, pulse):
+    await lab.call("memory_save", text="I worked at Acme")
+    await lab.call("memory_save", text="Acme still has my badge")
+    lab.model.script(Say.call("memory_forget", id=1, topic="Acme"), "It waits.")
+    (receipt,) = (await ask(pulse, "Forget everything about Acme")).receipts
+    assert (receipt.status, "badge" in receipt.preview) == ("pending", True)
+
+
+async def test_a_claim_that_the_judge_mistakes_for_a_command_still_needs_a_receipt(lab, pulse):
+    def judge(request):
+        case = json.loads(request["messages"][-1]["content"])
+        if "question" in case:
+            return {"says_so": "no" if "shell command" in case["question"] else "yes"}
+        return {"claims": [{"quote": "I've updated it.", "kind": "command"}]}
+
+    lab.model.script(judge, route="judge")
+    lab.model.script("I've updated it.")
+    answer = await ask(pulse, "Hm, the other one")
+    assert (answer.check, "updated" in answer.reply) == ("corrected", False)
+
+
+async def test_a_local_model_must_read_a_page_whose_address_it_is_given(lab, pulse):
+    lab.model.script("I cannot open websites.")
+    await ask(pulse, "Summarise https://example.org/report")
+    assert "web_fetch" in str(lab.model.sent()[0]["response_format"])

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pulse_tui.timing.when.quoting import whole_time
+from pulse_tui.timing.when.quoting import repeat_as_said, whole_time
 
 NOW = datetime(2027, 3, 8, 9, tzinfo=UTC)
 
@@ -32,3 +32,19 @@ NOW = datetime(2027, 3, 8, 9, tzinfo=UTC)
 )
 def test_a_quoted_time_gets_back_the_words_beside_it(quoted, sentence, whole):
     assert whole_time(quoted, sentence, NOW, UTC) == whole
+
+
+@pytest.mark.parametrize(
+    ("reworded", "sentence", "meant"),
+    [
+        ("Every Monday at 7:30 AM", "Every weekday at 7:30, remind me to pack", "Every weekday at 7:30"),
+        ("every day at 18:00", "Remind me each Friday at 6pm to buy 2 loaves", "each Friday at 6pm"),
+        ("every Monday at 8", "Every Monday and every Thursday at 8, the bins", "every Monday at 8"),
+        ("every Thursday at 8", "Every Monday and Thursday at 8, the bins", "every Thursday at 8"),
+        ("every Monday at 8", "Every Monday at 9 I have a call, so remind me an hour before", "every Monday at 8"),
+        ("every day at 8 until Friday", "Every day at 8, but stop on Friday", "every day at 8 until Friday"),
+        ("tomorrow at 8", "I run every day at 8. Remind me of it tomorrow", "tomorrow at 8"),
+    ],
+)
+def test_a_reworded_repeat_is_taken_as_the_person_said_it(reworded, sentence, meant):
+    assert repeat_as_said(reworded, sentence, NOW, UTC) == meant

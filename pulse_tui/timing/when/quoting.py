@@ -17,6 +17,8 @@ _NOT_TAKEN = r"(?:and|or|to|sun|sat|wed|may|march)\b"
 _WORD = rf"[\u3400-\u9fff]|(?<![a-z0-9:'’])(?!{_NOT_TAKEN})[a-z0-9][a-z0-9:'’]*"
 _WORD_BEFORE = re.compile(rf"(?:{_WORD}) ?\Z", re.IGNORECASE)
 _WORD_AFTER = re.compile(rf" ?(?:{_WORD})", re.IGNORECASE)
+_EVERY = re.compile(r"\b(?:every|each)\b|每", re.IGNORECASE)
+_FIGURES = re.compile(r"(?<![a-z0-9:])\d+(?::\d\d)?(?: ?[ap]m\b)?", re.IGNORECASE)
 
 
 def whole_time(quoted: str, sentence: str, now: datetime, zone: tzinfo) -> str:
@@ -48,6 +50,21 @@ def whole_time(quoted: str, sentence: str, now: datetime, zone: tzinfo) -> str:
                 wordings[found] = min(wordings.get(found, sentence), sentence[start:end], key=len)
     is_changed = set(wordings) - {timing(starts[0], ends[0])}
     return max(wordings.values(), key=len) if is_changed else quoted
+
+
+def repeat_as_said(reworded: str, sentence: str, now: datetime, zone: tzinfo) -> str:
+    """'Every Monday at 7:30' for 'every weekday at 7:30' is put right, if the sentence has only that one repeat."""
+    if len(_EVERY.findall(sentence)) != 1 or not _EVERY.match(reworded):
+        return reworded
+    for figures in _FIGURES.findall(sentence):
+        said = whole_time(figures, sentence, now, zone)
+        with suppress(BadInput):
+            theirs = parse_timing(said, now, zone)
+            its = parse_timing(reworded, now, zone)
+            is_whole = _EVERY.search(said) and not its.until
+            if is_whole and theirs.rule and _clock(theirs, zone) == _clock(its, zone):
+                return said
+    return reworded
 
 
 def _clock(timing: Timing, zone: tzinfo) -> time:
