@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pulse_tui.actions.records import ActionLog, Status
+from pulse_tui.core.errors import NotFound
 from pulse_tui.core.events import EventKind
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment, optional_moment
@@ -51,7 +52,9 @@ class History:
         return [_run(row) for row in await self._db.all(sql, *arguments)]
 
     async def get(self, run: int) -> PatrolRun:
-        return (await self._select("WHERE patrol_runs.id = ?", run))[0]
+        for found in await self._select("WHERE patrol_runs.id = ?", run):
+            return found
+        raise NotFound("That run is no longer kept.", "Choose a later one.")
 
     async def latest(self, limit: int, name: str | None = None) -> list[PatrolRun]:
         """Newest first."""

@@ -50,7 +50,8 @@ def after(patrol: Patrol, report: Report, now: datetime, *, may_retry: bool) -> 
     if failures >= BREAKER and (patrol.next_due or patrol.schedule.repeats):
         rest = min(FIRST_REST * 2 ** min(failures - BREAKER, 10), LONGEST_REST)
         notice = f"{name} has failed {failures} times in a row, and rests for {rough(rest)}: {report.output}"
-        return Next(0, failures, now + rest if may_retry else None, now + rest, notice=notice * (failures == BREAKER))
+        again_at = now + rest if may_retry else None
+        return Next(0, failures, again_at, now + rest, notice=notice if failures == BREAKER else "")
     if may_retry and patrol.attempt < len(RETRIES):
         return Next(patrol.attempt + 1, failures, now + RETRIES[patrol.attempt])
     return Next(failures=failures, notice=f"{name} failed: {report.output}")

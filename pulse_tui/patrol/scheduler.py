@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
@@ -33,6 +33,16 @@ _DUE = f"""(again_at <= ?1 OR enabled AND next_due <= ?1 AND handover = '' AND c
            AND NOT {_BUSY}"""
 
 
+@dataclass(frozen=True)
+class _Begun:
+    """A run whose row has been opened."""
+
+    patrol: Patrol
+    row: int
+    due: datetime | None
+    missed: int
+
+
 class Scheduler:
     def __init__(
         self, db: Database, config: ConfigFile, secrets: Secrets, presence: Presence, handlers: Mapping[str, Handler]
@@ -56,10 +66,11 @@ class Scheduler:
         for patrol in due:
             if self._handlers[patrol.kind].essential:
                 async with self._db.transaction():
-                    if claim := await self._claim(patrol):
-                        await self._run(*claim)
-            elif not paused and (claim := await self._claim(patrol)):
-                self._tasks.add(task := asyncio.create_task(self._run(*claim)))
+                    if begun := await self._claim(patrol):
+                        await self._run(begun)
+            elif not paused and (begun := await self._claim(patrol)):
+                task = asyncio.create_task(self._run(begun))
+                self._tasks.add(task)
                 task.add_done_callback(self._forget)
 
     def _forget(self, task: asyncio.Task[None]) -> None:
@@ -73,11 +84,11 @@ class Scheduler:
         async with self._db.transaction():
             patrol = await self._patrols.get(name)
             if await self._patrols.select(f"WHERE id = ? AND {_BUSY}", patrol.id):
-                raise PulseError(f"{patrol.name} is running already.")
-            row = await self._begin(patrol, None, 0)
-        assert row is not None
-        await self._run(patrol, row, None, 0)
-        return await self._history.get(row)
+                raise PulseError(f"{patrol.name} is running already.", "Wait until it has ended.")
+            begun = await self._begin(patrol, due=None, missed=0)
+        assert begun
+        await self._run(begun)
+        return await self._history.get(begun.row)
 
     async def idle(self) -> None:
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -93,7 +104,7 @@ class Scheduler:
             if not self._presence.alive(row["owner"]):
                 await self._end(row["patrol"], row["id"], Report(Outcome.INTERRUPTED, "Pulse stopped while it ran."))
 
-    async def _claim(self, patrol: Patrol) -> tuple[Patrol, int, datetime | None, int] | None:
+    async def _claim(self, patrol: Patrol) -> _Begun | None:
         """Move the due time on and open the run in one transaction, so that no due time is run twice."""
         now = self._db.clock.now()
         zone = self._config().zone
@@ -101,49 +112,50 @@ class Scheduler:
             if not (current := await self._patrols.select(f"WHERE {_DUE} AND id = ?2", now, patrol.id)):
                 return None
             patrol = current[0]
-            schedule = current[0].schedule
+            schedule = patrol.schedule
             requested = bool(patrol.again_at and patrol.again_at <= now)
             due = patrol.next_due if patrol.enabled and patrol.next_due and patrol.next_due <= now else None
             missed = 0
             later = due and schedule.next_after(due, zone)
             while later and later <= now and missed < MOST_COUNTED:
-                missed = missed + 1
+                missed += 1
                 later = schedule.next_after(later, zone)
             next_due = schedule.next_after(now, zone) if due else patrol.next_due
             await self._db.update(
                 "patrols", patrol.id, next_due=next_due, again_at=None if requested else patrol.again_at
             )
-            if (row := await self._begin(patrol, due, missed)) is None:
+            if (begun := await self._begin(patrol, due, missed)) is None:
                 return None
             # A retry keeps to the active hours too; a run on request, and a reminder, do not have to.
             free = self._handlers[patrol.kind].essential or (requested and not patrol.failures)
             if not free and not schedule.is_active(now, zone):
                 await self._db.update("patrols", patrol.id, attempt=0)
-                await self._close(patrol, row, Report(Outcome.MISSED, "Its active hours were over."))
+                await self._close(patrol, begun.row, Report(Outcome.MISSED, "Its active hours were over."))
                 return None
-            return patrol, row, due, missed
+            return begun
 
-    async def _begin(self, patrol: Patrol, due: datetime | None, missed: int) -> int | None:
+    async def _begin(self, patrol: Patrol, due: datetime | None, missed: int) -> _Begun | None:
+        """None if that due time has had its run."""
         sql = """INSERT OR IGNORE INTO patrol_runs (patrol, due, missed, status, owner, started_at)
                  VALUES (?, ?, ?, 'running', ?, ?) RETURNING id"""
         for row in await self._db.write(sql, patrol.id, due, missed, self._presence.me, self._db.clock.now()):
             await self._db.emit(EventKind.PATROL_STARTED, patrol=patrol.name, tick=row["id"], missed=missed)
-            return int(row["id"])
+            return _Begun(patrol, row["id"], due, missed)
         return None
 
-    async def _run(self, patrol: Patrol, row: int, due: datetime | None, missed: int) -> None:
+    async def _run(self, begun: _Begun) -> None:
+        patrol = begun.patrol
         caller = Caller(Origin.of_patrol(patrol.name), outside=patrol.outside)
+        tick = Tick(patrol.name, patrol.text, patrol.payload, patrol.memo, caller, begun.due, begun.missed)
         handler = self._handlers[patrol.kind]
         may_retry = True
         try:
             async with asyncio.timeout(patrol.time_limit.total_seconds()) as deadline:
-                report = await handler.work(
-                    Tick(patrol.name, patrol.text, patrol.payload, patrol.memo, caller, due, missed)
-                )
+                report = await handler.work(tick)
             may_retry = False
         except asyncio.CancelledError:
             report = Report(Outcome.INTERRUPTED, "Pulse was paused or closed while it ran.")
-            await self._db.insist(partial(self._end, patrol.id, row, report))
+            await self._db.insist(partial(self._end, patrol.id, begun.row, report))
             raise
         except (Skip, OverBudget) as error:
             report = Report(Outcome.SKIPPED, str(error))
@@ -154,7 +166,7 @@ class Scheduler:
             is_outage = isinstance(error, ModelError) and error.transient
             report = Report(Outcome.FAILED, late or describe(error), is_outage=is_outage)
             may_retry = handler.replayable or not late
-        await self._db.insist(partial(self._end, patrol.id, row, report, may_retry))
+        await self._db.insist(partial(self._end, patrol.id, begun.row, report, may_retry))
 
     async def _end(self, patrol_id: int, row: int, report: Report, may_retry: bool | None = None) -> None:
         report = replace(report, output=self._secrets.redact(excerpt(report.output, 8000)))

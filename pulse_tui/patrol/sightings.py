@@ -59,7 +59,9 @@ def of_answer(answer: Response, memo: JsonObject) -> JsonObject:
         ids = list(dict.fromkeys([*known, *entries]))[-MOST_LINES:]
         return {"entries": ids, "lines": lines, "digest": _of_lines(ids)["digest"]}
     if "entries" in memo:  # taking it as the new state would make every old entry news again
-        raise PulseError(f"{answer.url.partition('?')[0]} no longer answers with a feed.")
+        raise PulseError(
+            f"{answer.url.partition('?')[0]} no longer answers with a feed.", "If it has moved, watch the new address."
+        )
     if "html" in answer.media_type or "<html" in start:
         return _of_lines(html_to_text(answer.text).splitlines())
     return _of_lines(answer.text.splitlines() or [hashlib.sha256(answer.content).hexdigest()])

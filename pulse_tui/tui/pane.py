@@ -17,6 +17,8 @@ class Pane(Vertical):
     """The subjects of the events after which it reloads. 'clock' comes twice a minute."""
     hints: Mapping[str, str] = {}
     """What each key does while the focus is in it. The footer has the first few, and the help all."""
+    is_asking = False
+    """Letters that were typed for a dialog before it opened must not act on the pane."""
 
     @property
     def dashboard(self) -> Shell:
@@ -47,3 +49,15 @@ class Pane(Vertical):
 
     def attempt(self, work: Awaitable[object]) -> None:
         self.dashboard.attempt(work)
+
+    def attempt_asking(self, work: Awaitable[object]) -> None:
+        """For work that opens a dialog. `is_asking` holds until it is over."""
+
+        async def ask() -> None:
+            try:
+                await work
+            finally:
+                self.is_asking = False
+
+        self.is_asking = True
+        self.attempt(ask())

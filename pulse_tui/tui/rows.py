@@ -19,14 +19,17 @@ Row = Sequence[Content | str]
 _SCROLLBAR = 1
 
 
-class _Options(OptionList):
+class Options(OptionList):
+    """A click selects an option. Textual's own list would open it too."""
+
     def __init__(self, clicks_to_open: int) -> None:
         super().__init__(compact=True, markup=False)
         self._clicks_to_open = clicks_to_open
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()
-        if (clicked := event.style.meta.get("option")) is not None:
+        clicked = event.style.meta.get("option")
+        if clicked is not None and not self.options[clicked].disabled:
             self.highlighted = clicked
             if event.chain == self._clicks_to_open:
                 self.action_select()
@@ -40,7 +43,7 @@ class Rows(Vertical, Generic[Key]):
         self.columns = columns
         self.empty = empty
         self.border_title = literal(title)
-        self.options = _Options(1 if menu else 2)
+        self.options = Options(clicks_to_open=1 if menu else 2)
         self._heading = Static(classes="heading")
         self._rows: dict[Key, list[Content]] = {}
         self._keys: list[Key] = []

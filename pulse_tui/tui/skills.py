@@ -58,7 +58,7 @@ class SkillsView(DetailPane[Key]):
 
     async def delete(self, key: Key) -> None:
         found = self._changeable(self._listed[key])
-        # For a skill from elsewhere there is nothing to agree to: the shelf says why it stays.
+        # For a skill from elsewhere there is nothing to agree to: removing says why it stays.
         if found.origin != "home" or await self._agrees("Delete it?", found, "delete"):
             self.pulse.packs.remove(found.name)
         await self.reload()
@@ -84,10 +84,10 @@ class SkillsView(DetailPane[Key]):
         for found in self.pulse.packs.found(everything=True):
             if (found.folder, found.name) == (skill.folder, skill.name):
                 return found
-        raise BadInput(f"The skill '{skill.name}' is gone.")
+        raise BadInput(f"The skill '{skill.name}' is gone.", "Choose another, or add it again with n.")
 
     def _changeable(self, skill: Listed) -> Found:
-        """The shelf goes by name, so acting on the second skill of a name would reach the first."""
+        """Skills are changed by name, so acting on the second skill of a name would reach the first."""
         if skill.folder is None:
             raise without_folder(skill.name, skill.origin)
         found = self.pulse.packs.named(skill.name)

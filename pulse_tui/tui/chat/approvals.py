@@ -37,7 +37,8 @@ class BatchItem(Reader):
 
     def __init__(self, title: str, fields: Fields) -> None:
         super().__init__(title, fields, {"y": "approve", "n": "deny", "space": "skip", "esc": "stop"})
-        self.skipped = self.armed = False
+        self.skipped = False
+        self.armed = False
 
     def on_mount(self) -> None:
         self._arm_soon()
@@ -249,7 +250,9 @@ class ApprovalsPane(Pane):
             try:
                 arguments = {name: text if name in plain else json.loads(text) for name, text in texts.items()}
             except ValueError as error:
-                raise BadInput(f"That is not valid JSON: {error}.") from error
+                raise BadInput(
+                    f"That is not valid JSON: {error}.", "Mend it, or press Esc to keep the old values."
+                ) from error
             await self.pulse.approvals.edit(action.id, arguments, BY)
 
         texts = {

@@ -188,7 +188,7 @@ class ChatView(Pane):
         turns = await self.pulse.transcript.history(50, here) if here else []
         if found := next((entry for entry in reversed(turns) if entry.role is role), None):
             return found
-        raise NotFound("There is no such message in this conversation yet.")
+        raise NotFound("There is no such message in this conversation yet.", "Send one, or open another with ctrl+o.")
 
     async def retry(self) -> None:
         """Take up a run that did not finish; after one that did, ask again."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable
 from datetime import timedelta
 from string import ascii_lowercase
 
@@ -55,7 +54,6 @@ class Desk(Pane):
         super().__init__(id="desk")
         self._views: list[DeskView] = []
         self._dormant: list[Found] = []
-        self._is_asking = False
         self._oldest_wanted = 0
         """A load that started before this one is of another view, or older than what is shown."""
         self._page_soon = Postponed(self, PAUSE_SECONDS, self._show_page)
@@ -262,35 +260,23 @@ class Desk(Pane):
             self.dashboard.tell(f"{pack['name']} has no view. Its patrols are now under Patrols (F4).")
 
     def action_ask_about(self) -> None:
-        if (current := self._current) and (row := self._rows.row) and not self._is_asking:
+        if (current := self._current) and (row := self._rows.row) and not self.is_asking:
             self.dashboard.ask_about(current.title_of(row), current.ref_of(row))
 
     def action_press(self, key: str) -> None:
-        if (current := self._current) is None or self._is_asking:
+        if (current := self._current) is None or self.is_asking:
             return
         row = self._rows.row
         action = current.keys.get(key)
         if key == FILTER_KEY and current.view.filters:
-            self._ask(self._rows.choose_filter())
+            self.attempt_asking(self._rows.choose_filter())
         elif key == "." and current.view.week:
             self._rows.week.go_to(self.times.now.astimezone(self.times.zone).date())
         elif key in ("<", ">") and current.view.week:
             self._rows.week.action_page(1 if key == ">" else -1)
         elif action and (row or not action.on_row):
-            start = self._ask if form_for(action, row or {}) else self.attempt
+            start = self.attempt_asking if form_for(action, row or {}) else self.attempt
             start(self._act(current, action, row or {}))
-
-    def _ask(self, asking: Awaitable[None]) -> None:
-        """Letters that were typed for the dialog before it opened must not act on the row."""
-
-        async def ask() -> None:
-            try:
-                await asking
-            finally:
-                self._is_asking = False
-
-        self._is_asking = True
-        self.attempt(ask())
 
     async def _act(self, current: DeskView, action: ViewAction, row: JsonObject) -> None:
         day = self._rows.week.day

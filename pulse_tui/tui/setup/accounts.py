@@ -112,7 +112,8 @@ def _password_form(app: Shell, draft: Draft) -> Form[str]:
     has_address = bool(draft.shown("address"))
     fields = {"password": FormField("Password", example="an app password", secret=True)}
     if not provider or provider.dav_path:
-        user = FormField("User name", draft.shown("user"), "if it is not the address" * has_address, has_address)
+        example = "if it is not the address" if has_address else ""
+        user = FormField("User name", draft.shown("user"), example, optional=has_address)
         fields = fields | {"user": user} if has_address else {"user": user} | fields
         if has_address and not provider:
             fields["imap"] = FormField("IMAP server", draft.shown("imap"), "mail.example.org:993", True)
@@ -130,7 +131,7 @@ def _password_form(app: Shell, draft: Draft) -> Form[str]:
         setup = AccountSetup(app.pulse)
         return str(await setup.use_password(draft.changed(**typed), password, partial(_consent, app)))
 
-    found = "Pulse found these servers. " * draft.was_discovered
+    found = "Pulse found these servers. " if draft.was_discovered else ""
     advice = provider.password_advice if provider else f"{found}Give the password."
     return Form(draft.title, f"{advice} {_KEPT_SAFE}", list(fields.values()), submit, _LOGGING_IN)
 
@@ -141,7 +142,7 @@ def _sign_in_form(app: Shell, draft: Draft) -> Form[str]:
     fields = {"client_id": FormField("Client id", own.get("client_id", ""))}
     if usual and usual.has_client_secret:
         is_kept = "client_secret" in own
-        fields["client_secret"] = FormField("Client secret", "", "as before" * is_kept, is_kept, secret=True)
+        fields["client_secret"] = FormField("Client secret", "", "as before" if is_kept else "", is_kept, secret=True)
     if own.get("device_url") or (usual and usual.device_url):
         way = _IN_BROWSER if has_browser() else _BY_CODE
         fields["way"] = FormField("Sign in", way, choices=(_IN_BROWSER, _BY_CODE))

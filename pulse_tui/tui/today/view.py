@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable
 
 from textual import events
 from textual.app import ComposeResult
 from textual.message import Message
-from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from pulse_tui.actions.cards import CardSlot, FilledCard
@@ -19,6 +17,7 @@ from pulse_tui.sdk.cards import CardLine
 from pulse_tui.sdk.views import ViewAction
 from pulse_tui.tools.day_cards import APPROVAL
 from pulse_tui.tui.pane import Pane
+from pulse_tui.tui.rows import Options
 from pulse_tui.tui.text import literal
 from pulse_tui.tui.today.acting import act_on_line, open_line
 from pulse_tui.tui.today.lines import Entry, entries_of
@@ -29,16 +28,6 @@ BETWEEN_RELOADS = 0.15
 WEEK_KEY = "w"
 SUNDAY = 6
 _MOVES = {"up": "cursor_up", "down": "cursor_down", "home": "first", "end": "last"}
-
-
-class _Lines(OptionList):
-    def on_click(self, event: events.Click) -> None:
-        event.prevent_default()
-        clicked = event.style.meta.get("option")
-        if clicked is not None and not self.options[clicked].disabled:
-            self.highlighted = clicked
-            if event.chain == 2:
-                self.action_select()
 
 
 class TodayView(Pane):
@@ -56,7 +45,7 @@ class TodayView(Pane):
 
     def __init__(self) -> None:
         super().__init__(id="today", classes="framed")
-        self._lines = _Lines(compact=True, markup=False)
+        self._lines = Options(clicks_to_open=2)
         self._weekly = False
         self._cards: dict[CardSlot, FilledCard] = {}
         self._unused: list[FilledCard] = []
@@ -65,7 +54,6 @@ class TodayView(Pane):
         self._filling: set[CardSlot] = set()
         self._stale: set[CardSlot] = set()
         self._is_draw_due = False
-        self._is_asking = False
 
     @property
     def is_in_use(self) -> bool:
@@ -175,12 +163,12 @@ class TodayView(Pane):
         action = self._actions().get(event.character or "")
         if event.key in _MOVES:
             getattr(self._lines, f"action_{_MOVES[event.key]}")()
-        elif self._is_asking:
+        elif self.is_asking:
             pass  # it was typed for the form that is about to open
         elif event.key == "enter":
             self._open()
         elif action and entry and entry.line:
-            self._ask(act_on_line(self.dashboard, action, entry.line))
+            self.attempt_asking(act_on_line(self.dashboard, action, entry.line))
         elif event.character == "?" and entry and entry.line:
             self.post_message(self.Asked(_pointed_at(entry.line)))
         elif event.character == WEEK_KEY:
@@ -199,7 +187,7 @@ class TodayView(Pane):
         if entry.line and entry.line.ref and entry.line.ref.kind == APPROVAL:
             self.post_message(self.ApprovalOpened(entry.line.ref.id))
         elif entry.line:
-            self._ask(open_line(self.dashboard, entry.card.title, entry.line, self._actions()))
+            self.attempt_asking(open_line(self.dashboard, entry.card.title, entry.line, self._actions()))
         elif entry.card.lines:
             self._unfolded.add(entry.card.title)
             self._draw()
@@ -207,16 +195,6 @@ class TodayView(Pane):
             self.attempt(self.dashboard.run_command("start", entry.card.empty.partition("/start")[2].strip(" .")))
         else:
             self.dashboard.tell(entry.card.problem or entry.card.empty, warn=bool(entry.card.problem))
-
-    def _ask(self, asking: Awaitable[None]) -> None:
-        async def ask() -> None:
-            try:
-                await asking
-            finally:
-                self._is_asking = False
-
-        self._is_asking = True
-        self.attempt(ask())
 
 
 def _pointed_at(line: CardLine) -> PointedAt:
