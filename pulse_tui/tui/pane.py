@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Mapping
+from functools import cached_property
 from typing import ClassVar, cast
 
 from textual.containers import Vertical
@@ -31,6 +32,11 @@ class Pane(Vertical):
     @property
     def times(self) -> Times:
         return self.dashboard.times
+
+    @cached_property
+    def inner_panes(self) -> list[Pane]:
+        """They never change, and finding them means a walk through every message of the conversation."""
+        return list(self.query(Pane))
 
     @property
     def is_in_use(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -42,12 +43,21 @@ def _shows(segment: Segment) -> bool:
     return bool(segment.text.strip() or (segment.style and segment.style.bgcolor))
 
 
+class _Frame(NamedTuple):
+    """What all lines of one drawing share. Textual works each of these out anew whenever it is asked."""
+
+    width: int
+    style: Style
+    selection: Selection | None
+
+
 class ProseView(Widget):
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self._blocks = list(blocks_of(text))
         self._lines: list[list[Segment]] = []
         self._drawn_for: object = None
+        self._frame = _Frame(0, Style(), None)
 
     def append(self, text: str) -> None:
         # A line that has only begun may yet turn out to belong to the block before it.
@@ -70,16 +80,18 @@ class ProseView(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Textual would keep every line that was ever in view, even after the widget has gone."""
+        if self.size:  # one that was just removed may be drawn once more
+            self._frame = _Frame(self.size.width, self.rich_style, self.text_selection)
+            self._lines_for(self._frame.width)
         lines = super().render_lines(crop)
         self._styles_cache.clear()
         return lines
 
     def render_line(self, y: int) -> Strip:
-        width = self.size.width
-        lines = self._lines_for(self.size.width)
-        padded = Segment.adjust_line_length(lines[y] if y < len(lines) else [], width)
-        line = Strip(Segment.apply_style(padded, self.rich_style), width)
-        if span := self.text_selection and self.text_selection.get_span(y):
+        width, style, selection = self._frame
+        padded = Segment.adjust_line_length(self._lines[y] if y < len(self._lines) else [], width)
+        line = Strip(Segment.apply_style(padded, style), width)
+        if span := selection and selection.get_span(y):
             line = _highlighted(line, *span, self.screen.get_component_rich_style("screen--selection"))
         return line.apply_offsets(0, y)
 

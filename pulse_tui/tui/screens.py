@@ -78,7 +78,7 @@ class Screens(Vertical):
         async with self._reloading:
             view = self._switcher.visible_content
             assert isinstance(view, Pane)
-            for pane in (self._top, view, *view.query(Pane)):
+            for pane in (self._top, view, *view.inner_panes):
                 if pane.is_in_use and (subjects is None or pane.watches & {"*", *subjects}):
                     await pane.reload()
 

@@ -29,7 +29,7 @@ The end."""
 
 def drawn(screen):
     reply = screen.app.query_one(ProseView)
-    return [reply.render_line(y).text for y in range(reply.size.height)]
+    return [line.text for line in reply.render_lines(reply.size.region)]
 
 
 async def test_a_reply_hides_nothing_and_looks_the_same_streamed_as_stored(lab, pulse):
