@@ -7,6 +7,7 @@ import importlib.util
 import os
 import re
 import sys
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -168,8 +169,11 @@ def _imported(found: Found) -> Pack:
         raise BadInput("Its folder's name must be up to 23 lower-case letters, digits and underscores.")
     if found.module:
         module = importlib.import_module(found.module)
+    elif found.origin == "bundled":
+        with _IMPORTING:
+            module = _bundled_from_folder(found.name, found.folder)
     else:
-        module = (_bundled_from_folder if found.origin == "bundled" else _from_folder)(found.name, found.folder)
+        module = _from_folder(found.name, found.folder)
     if not isinstance(pack := getattr(module, "pack", None), Pack):
         raise BadInput(f"{found.folder / '__init__.py'} must define `pack = Pack()`.")
     for tool in pack.tools.values() if found.origin != "bundled" else ():
@@ -194,6 +198,8 @@ def _from_folder(pack: str, folder: Path) -> ModuleType:
 
 _bundled_from_folder = cache(_from_folder)
 """Their code does not change under a running Pulse, and `pulse eval` opens a home for every task."""
+_IMPORTING = threading.Lock()
+"""Two threads that ask for a pack at once must be given the same one."""
 
 
 def storage_in(home: Home) -> StorageOf:

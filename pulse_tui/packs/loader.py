@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -63,7 +64,7 @@ class PackLoader(SkillFolders):
                 from pulse_tui.packs.validation import check_declarations
 
                 stamp = found.code_stamp()
-                pack = self._import(found)
+                pack = await self._import_aside(found)
                 await migrate(self._db, self._home.backups, found.key, found.folder / "migrations")
                 await check_declarations(self._db, found, pack)
                 self._loaded[name] = pack
@@ -74,6 +75,10 @@ class PackLoader(SkillFolders):
         except (Exception, SystemExit) as error:
             raise BadInput(f"The skill '{name}' is broken: {describe(error)}") from error
         return skill
+
+    async def _import_aside(self, found: Found) -> Pack:
+        """Importing a bundled pack would stop the screen for a tenth of a second. Another's may expect the loop."""
+        return await asyncio.to_thread(self._import, found) if found.origin == "bundled" else self._import(found)
 
     def loaded_stamp(self, name: str) -> str:
         """The stamp of a pack's code as this process imported it."""
