@@ -1,4 +1,4 @@
-"""What Pulse says in the model's place: that a claim is false, or that something waits."""
+"""What Pulse says in the model's place: that a claim or a link is false, or that something waits."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pulse_tui.actions.records import Action, Status
-from pulse_tui.actions.results import receipt_for_model
+from pulse_tui.actions.results import as_text, receipt_for_model
 from pulse_tui.agent.judge import LOOKUP, Claimed
+from pulse_tui.safety.addresses import links_in
 
 NO_RECEIPT = "I have no receipt for that, so take it as not done."
 ENGLISH = {
@@ -22,6 +23,8 @@ ENGLISH = {
     "waits": "Waiting for your approval: {}",
     "unknown": "It is not known whether this happened: {}",
     "done": "Done: {}",
+    "made-up link": "No source gave {}, so do not trust that address.",
+    "real links": "The result gave: {}",
     "limit": "This came near {}, so I wrapped up. If something is left, say “go on”.",
 }
 CHINESE = {
@@ -36,11 +39,14 @@ CHINESE = {
     "waits": "等待你批准：{}",
     "unknown": "无法确定是否已完成：{}",
     "done": "已完成：{}",
+    "made-up link": "没有任何来源给出 {}，请勿相信这个地址。",
+    "real links": "查询结果给出的是：{}",
     "limit": "这项任务接近上限（{}），先到这里。如果还没做完，请说“继续”。",
 }
 SHORTEST_KEPT = 24
 """Bytes. What is shorter, such as 'Done!', is an echo of the claim beside it."""
 _SENTENCE = re.compile(r".+?(?:[.!?](?:\s+|\Z)|[。！？]\s*|\n+|\Z)", re.DOTALL)
+_SITE = re.compile(r"https?://(?:www\.)?([a-z0-9-]+(?:\.[a-z0-9-]+)+)")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
 
@@ -51,6 +57,20 @@ def phrases_for(text: str) -> Mapping[str, str]:
 
 def waiting(actions: Sequence[Action], phrases: Mapping[str, str]) -> list[str]:
     return [phrases["waits"].format(action.title) for action in actions if action.status is Status.PENDING]
+
+
+def made_up_links(reply: str, told: str, receipts: Sequence[Action], phrases: Mapping[str, str]) -> list[str]:
+    """For a reply that passes off a site of its own as a tool's finding. `told` is all that the model was given."""
+    results = [as_text(action.result) for action in receipts]
+    if not any(map(links_in, results)):
+        return []
+    seen = "\n".join([told, *results]).casefold()
+    sites = dict.fromkeys(_SITE.findall(reply.casefold()))
+    lines = [phrases["made-up link"].format(site) for site in sites if site not in seen]
+    own = [link for action in receipts if not action.source for link in links_in(as_text(action.result))]
+    if lines and own:
+        lines.append(phrases["real links"].format(" ".join(own[:3])))
+    return lines
 
 
 def not_done(claims: Sequence[Claimed], receipts: Sequence[Action], phrases: Mapping[str, str]) -> list[str]:

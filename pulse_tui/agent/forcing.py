@@ -87,9 +87,11 @@ async def to_make_true(catalog: Catalog, message: Entry, made: Sequence[Action],
 
 
 async def to_try_another(catalog: Catalog, message: Entry, made: Sequence[Action], failure: str) -> Forcing:
-    """Of the tools that a failure points to, those that the person's message calls for and that are untried."""
-    untried = set(tools_of(catalog.choose(message.text))) - {action.tool for action in made}
-    return Forcing(tools=[word for word in re.findall(r"\w+", failure) if word in untried])
+    """Of the untried tools that a failure points to, those that only read or that the person's message calls for."""
+    untried = (catalog.names & set(re.findall(r"\w+", failure))) - {action.tool for action in made}
+    called_for = tools_of(catalog.choose(message.text))
+    tools = await catalog.declared(sorted(untried))
+    return Forcing(tools=[tool.name for tool in tools if tool.effect is Effect.READ or tool.name in called_for])
 
 
 async def to_call_it_itself(catalog: Catalog, message: Entry, reply: str) -> Forcing:

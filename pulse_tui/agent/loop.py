@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pulse_tui.actions.gate import Gate
+from pulse_tui.actions.records import Action
 from pulse_tui.actions.results import bookkeeping
 from pulse_tui.actions.services import Services
 from pulse_tui.agent import corrections
@@ -158,7 +160,7 @@ class Loop:
         message = (await self._entries())[0]
         if not await is_all_there_is_to_say(await self._services.catalog(), message.text, made):
             return False
-        await self._store(Message(Role.ASSISTANT, made[-1].receipt), Checked.OK, what_was_checked(made))
+        await self._add(made[-1].receipt, made)
         return True
 
     async def _stopped(self, why: str, hint: str) -> PulseError:
@@ -170,12 +172,14 @@ class Loop:
 
     async def _conclude(self) -> bool:
         """Check what was said, and end the run as done or waiting. False if the model must take another step."""
+        said = "\n".join(entry.text for entry in unjudged(await self._entries()))
         if objection := await self._check():
             if not self._challenged and not await self._is_blocked():  # contract B: one more step, in which to act
                 await self._challenge(objection)
                 return False
             await self._store(Message(Role.ASSISTANT, objection.honest_reply), Checked.CORRECTED, objection.reason)
         await self._say_what_waits()
+        await self._warn_of_made_up_links(said)
         await self._say_that_it_wrapped_up()
         return await self._runs.park(self._run.id)
 
@@ -189,6 +193,21 @@ class Loop:
         made = await self._gate.log.of_run(self._run.id)
         self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
 
+    async def _warn_of_made_up_links(self, said: str) -> None:
+        """A small model swaps the link that a tool gave for a likely one, which may be a swindler's."""
+        if "://" not in said or not self._services.models.is_local("chat"):
+            return
+        history = await self._transcript.tail(self._run.conversation, 200)
+        told = "\n".join(entry.message.sent for entry in history if entry.role is not Role.ASSISTANT)
+        receipts = await self._gate.log.of_run(self._run.id)
+        phrases = corrections.phrases_for((await self._entries())[0].text)
+        if lines := corrections.made_up_links(said, told, receipts, phrases):
+            await self._add(" ".join(lines), receipts)
+
+    async def _add(self, line: str, receipts: Sequence[Action]) -> None:
+        """Pulse's own words, which need no judge."""
+        await self._store(Message(Role.ASSISTANT, line), Checked.OK, what_was_checked(receipts))
+
     async def _say_what_waits(self) -> None:
         """Unless the model has. It may have stopped at the call, or have told a small judge that it is under way."""
         entries = await self._entries()
@@ -198,13 +217,12 @@ class Loop:
             return
         receipts = await self._gate.log.of_run(self._run.id)
         if lines := corrections.waiting(receipts, corrections.phrases_for(entries[0].text)):
-            await self._store(Message(Role.ASSISTANT, "\n\n".join(lines)), Checked.OK, what_was_checked(receipts))
+            await self._add("\n\n".join(lines), receipts)
 
     async def _say_that_it_wrapped_up(self) -> None:
         if self._near_limit and self._run.origin.patrol is None and not await self._is_blocked():
             line = corrections.phrases_for((await self._entries())[0].text)["limit"].format(self._near_limit)
-            receipts = await self._gate.log.of_run(self._run.id)
-            await self._store(Message(Role.ASSISTANT, line), Checked.OK, what_was_checked(receipts))
+            await self._add(line, await self._gate.log.of_run(self._run.id))
 
     async def _ask(self) -> Reply | None:
         """None if the reply held a call as text, and could not be taken as one."""

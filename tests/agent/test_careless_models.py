@@ -217,3 +217,23 @@ async def test_a_local_model_must_read_a_page_whose_address_it_is_given(lab, pul
     lab.model.script("I cannot open websites.")
     await ask(pulse, "Summarise https://example.org/report")
     assert "web_fetch" in str(lab.model.sent()[0]["response_format"])
+
+
+@pytest.mark.parametrize(
+    ("link", "is_warned_of"),
+    [
+        ("https://www.visas.example/apply", True),
+        ("[https://iatatravelcentre.com](https://iatatravelcentre.com).", False),
+    ],
+)
+async def test_a_link_that_no_result_gave_is_warned_of(lab, pulse, link, is_warned_of):
+    lab.model.script(Say.call("travel_entry_rules"), f"The official site is {link}")
+    reply = (await ask(pulse, "Do I need a visa for Laos?")).reply
+    warning = "No source gave visas.example, so do not trust that address. The result gave: https://www.iatatravel"
+    assert (warning in reply, "No source" in reply) == (is_warned_of, is_warned_of)
+
+
+async def test_a_local_model_must_list_things_when_a_failure_says_so(lab, pulse):
+    lab.model.script(Say.call("travel_show", trip=7), "Call travel_list to see them.", "There are none.")
+    await ask(pulse, "Which hotel did I book in Oslo?")
+    assert "travel_list" in str(lab.model.sent()[2]["response_format"])
