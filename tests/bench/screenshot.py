@@ -45,6 +45,7 @@ async def chat(folder):
                 await screen.say(message)
                 await screen.shows(replies[-1].replace("**", ""))
                 await screen.lacks("esc interrupts")
+            await screen.shows("nothing was done")
             await save(screen, folder / "dashboard.png")
 
 
@@ -74,6 +75,8 @@ async def desk(folder):
         await save(screen, folder / "desk-week.png")
         await screen.open_pack("Mail")
         await screen.shows("Re: Sunday")
+        await screen.press("/", *"the", "enter")  # leaves out a Chinese subject, which the picture's font lacks
+        await screen.lacks("Library")
         await screen.click("Re: Sunday")
         await save(screen, folder / "desk.png")
 
