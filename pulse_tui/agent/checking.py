@@ -1,4 +1,4 @@
-"""Contracts B and C: matching what a reply claims to the receipts of what was done."""
+"""Matching what a reply claims to the receipts of what was done."""
 
 from __future__ import annotations
 

@@ -19,6 +19,10 @@ from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import JsonObject, ToolSpec
 from pulse_tui.llm.request import Request
 
+_POINTING = re.compile(
+    r"\b(?:it|one|them|th(?:at|is|ose|ese)(?! (?:i|we|you|s?he|they)\b))\b|[这那它第]", re.IGNORECASE
+)
+
 
 @dataclass(frozen=True)
 class Forcing:
@@ -62,13 +66,19 @@ async def _to_look_first(catalog: Catalog, message: Entry, earlier: Sequence[Act
     if not (names or earlier or answers_something) and catalog.is_small_talk(message.text):
         return Forcing(in_words=True)  # asked to write a text, it would look for a tool, find none, and give up
     may_know = any(part.kind in (PartKind.MEMORY, PartKind.FILE) for part in message.context)
-    if answers_something and names != [recent_notifications.READ]:  # its "that" may be what the examples mistook
-        return Forcing()
+    if answers_something and not _asks_past_it(message) and names != [recent_notifications.READ]:
+        return Forcing()  # its "that" may be what the examples mistook
     if may_know or LOAD_SKILL in names or any(action.tool in names for action in earlier):
         return Forcing()
     harmless = (Effect.READ, Effect.FETCH) if "://" in message.text else (Effect.READ,)
     reading = [tool.name for tool in await catalog.declared(names) if tool.effect in harmless]
     return Forcing(tools=reading if len(reading) == len(names) else ())
+
+
+def _asks_past_it(message: Entry) -> bool:
+    """Whether it is a question of its own, which only happens to follow a notification."""
+    is_pointed = any(part.kind == PartKind.SUBJECT for part in message.context)
+    return message.text.rstrip().endswith(("?", "？")) and not (is_pointed or _POINTING.search(message.text))
 
 
 async def to_make_true(catalog: Catalog, message: Entry, made: Sequence[Action], objection: Objection) -> Forcing:

@@ -174,7 +174,7 @@ class Loop:
         """Check what was said, and end the run as done or waiting. False if the model must take another step."""
         said = "\n".join(entry.text for entry in unjudged(await self._entries()))
         if objection := await self._check():
-            if not self._challenged and not await self._is_blocked():  # contract B: one more step, in which to act
+            if not self._challenged and not await self._is_blocked():  # one more step, in which to act
                 await self._challenge(objection)
                 return False
             await self._store(Message(Role.ASSISTANT, objection.honest_reply), Checked.CORRECTED, objection.reason)

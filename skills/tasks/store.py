@@ -133,7 +133,7 @@ async def named(ctx: Ctx, name: int | str, *, finished: bool = False) -> Task:
 
 async def list_named(ctx: Ctx, name: str) -> str:
     """The list that exists under nearly that name, so that 'my Shopping list' starts no second one."""
-    name = re.sub(r"(?i)^(my|the) | list$|(?<=.)清单$", "", " ".join(name.split()))
+    name = re.sub(r"(?i)^(my|the) |[ _-]list$|(?<=.)清单$", "", " ".join(name.split()))
     known = await ctx.db.column("SELECT DISTINCT list FROM tasks_items")
     for candidate in (ctx.settings.default_list, *known):
         if _bare(candidate) == _bare(name):
