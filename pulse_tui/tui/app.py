@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult, SystemCommand
@@ -26,12 +27,13 @@ if TYPE_CHECKING:
 
 __all__ = ["Dashboard", "OpenHome"]
 
+_STYLESHEETS = ("pulse.tcss", "today.tcss")
+"""They are read once the first frame is drawn, which has its own few rules."""
 _QUIT = "command('quit')"
 
 
 class Dashboard(Shell):
     TITLE = "Pulse"
-    CSS_PATH = ["pulse.tcss", "today.tcss"]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (24, "-middling"), (30, "-tall")]
     BINDINGS = [
@@ -66,6 +68,8 @@ class Dashboard(Shell):
 
     def on_mount(self) -> None:
         self.screen.set_focus(self._first_frame.input)
+
+    def on_ready(self) -> None:
         self.call_after_refresh(lambda: self.attempt(self._open()))
 
     async def _open(self) -> None:
@@ -73,6 +77,8 @@ class Dashboard(Shell):
             module = await asyncio.to_thread(import_module, "pulse_tui.tui.screens")
             home = await self._open_home()
             self.pulse = home.pulse
+            self.stylesheet.read_all([Path(__file__).with_name(name) for name in _STYLESHEETS])
+            self.refresh_css(animate=False)
             themes.use(self, home.pulse.config().theme)
             self.screens = module.Screens(self, home)
             self.commands = self.screens.commands

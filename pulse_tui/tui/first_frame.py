@@ -42,11 +42,23 @@ class EarlyInput(TextArea):
 
 
 class FirstFrame(Vertical):
+    DEFAULT_CSS = """
+    FirstFrame { padding-bottom: 1; }
+    FirstFrame #first-name { padding: 0 1; color: $text-primary; text-style: bold; }
+    FirstFrame #first-pane { height: 1fr; padding: 0 1; border: round $foreground 25%; color: $text-muted; }
+    FirstFrame EarlyInput, FirstFrame EarlyInput:focus {
+        height: auto;
+        max-height: 40%;
+        border: round $primary;
+        background: $background;
+    }
+    """
+
     def __init__(self) -> None:
         super().__init__()
         self.input = EarlyInput()
 
     def compose(self) -> ComposeResult:
         yield Static("Pulse", id="first-name")
-        yield Static("Opening…", classes="framed")
+        yield Static("Opening…", id="first-pane")
         yield self.input
