@@ -160,7 +160,7 @@ class _Database:
             known = {column for table in self._tables.values() for column in table.columns}
             near = did_you_mean(missing[1].lower(), known) if missing else ""
             hint = f"{near} {self._schema()}" if near.startswith("Did") else self._schema()
-            raise BadInput(f"The query failed: {error}.", hint) from error
+            raise BadInput(f"The query failed: {error}.", f"{hint} Query it again with these names.") from error
         rows = [dict(zip(columns, map(_shown, row), strict=True)) for row in found[:MOST_ROWS]]
         used = [name for name in self._tables if name in self._read]
         sources = " and ".join(f"the {count(len(self._tables[name].rows), 'row')} of {name}" for name in used)

@@ -1,5 +1,7 @@
 """Holding a local model to a tool call."""
 
+import pytest
+
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import ask, script_judge
 
@@ -83,3 +85,14 @@ async def test_a_made_up_look_is_answered_with_the_real_one(lab, pulse):
     answer = await ask(pulse, f"{QUESTION} And remind me about the bins.")
     assert [held_to(request) for request in lab.model.sent()[:2]] == [[], ["reminders_list"]]
     assert answer.reply == "None."
+
+
+@pytest.mark.parametrize(
+    ("message", "held"), [(QUESTION, ["reminders_list"]), ("What reminders do I have about that?", [])]
+)
+async def test_after_a_notification_only_a_question_of_its_own_starts_with_a_look(lab, pulse, message, held):
+    await lab.call("remind", text="Bins", when="in 5 minutes")
+    await pulse.scheduler.run_now("reminder-1")
+    await ask(pulse, message)
+    assert "were shown notification" in str(lab.model.sent()[0])
+    assert held_to(lab.model.sent()[0]) == held

@@ -53,7 +53,8 @@ async def shift(
     start: Day,
     add: Annotated[str, Field(description="Such as 45 days, -3 weeks or 10 working days.")] = "",
 ) -> Result:
-    """Find the date and weekday that lie some time before or after a date. It schedules nothing."""
+    """Find the date and weekday that lie some time before or after a date. It schedules nothing. Not for how
+    long it is until a date: use calculate_days_between."""
     moment = await asyncio.to_thread(dates.moment_of, start, ctx.now().astimezone(ctx.zone))
     sentence = dates.shifted(moment, add)
     return Result(sentence, sentence)

@@ -127,3 +127,9 @@ async def test_the_briefing_has_what_is_due_and_overdue(lab):
     await done(lab, "tasks_add", text="Tax", due="2027-03-01")
     await done(lab, "tasks_add", text="Later", due="friday")
     assert (await done(lab, "calendar_brief")).endswith("To do\n  1. Tax (overdue)")
+
+
+@pytest.mark.parametrize("name", ["packing", "my Packing list", "packing_list", "Packing-list"])
+async def test_a_list_is_found_however_its_name_is_written(lab, name):
+    await lab.call("tasks_add", text="Snorkel", list="Packing")
+    assert [each["text"] for each in (await lab.call("tasks_list", list=name)).result] == ["Snorkel"]
