@@ -3,6 +3,7 @@
 Run it with uv on the path: python3 tests/release/wheels.py
 """
 
+import os
 import subprocess
 import sys
 import tomllib
@@ -17,6 +18,8 @@ SYSTEMS = (
     "x86_64-pc-windows-msvc",
 )
 BUILT_WITHOUT_A_COMPILER = {"3.14": ["mwparserfromhell"]}
+OLDEST_MACOS = {("3.14", "aarch64-apple-darwin"): "14.0"}
+"""Where onnxruntime has no wheel for macOS 13."""
 
 
 def supported_pythons():
@@ -27,7 +30,8 @@ def supported_pythons():
 def why_it_does_not_resolve(python, system):
     command = ["uv", "pip", "compile", "--quiet", PROJECT, "--python-version", python, "--python-platform", system]
     command += ["--only-binary=:all:", *(f"--no-binary={name}" for name in BUILT_WITHOUT_A_COMPILER.get(python, ()))]
-    tried = subprocess.run(command, capture_output=True, text=True)
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS.get((python, system), "13.0")}
+    tried = subprocess.run(command, env=environment, capture_output=True, text=True)
     return (tried.stderr or "uv failed") if tried.returncode else ""
 
 
