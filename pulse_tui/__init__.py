@@ -1,3 +1,3 @@
 """Pulse: a personal AI assistant for the terminal that can be left running."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,7 +1,8 @@
 """Bring what is generated up to date.
 
     python -m tests.release            writes the generated docs, and adds new public names to surface.txt
-    python -m tests.release --fixture  also stores a home written by this version, to be kept for good
+    python -m tests.release --fixture  also stores a home written by this version, to be kept for good.
+                                       Until the version is released, delete its archive to store it again.
 
 A line is never taken out of surface.txt: programs may rely on it.
 """
@@ -10,6 +11,7 @@ import asyncio
 import os
 import sys
 import tarfile
+import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from pulse_tui import __version__
 from pulse_tui.sdk.testing import open_lab
 from pulse_tui.store import backups
 from tests.release.filling import fill
+from tests.release.later_packs import use_later_packs
 from tests.release.limits import limits_page
 from tests.release.reference import reference
 from tests.release.sdk_reference import sdk_reference
@@ -26,15 +29,21 @@ from tests.support.site import Site
 HERE = Path(__file__).parent
 
 
+def without_owner(member):
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+
+
 async def write_fixture(site):
     async with open_lab(memory={"embedder": "local"}) as lab:
         await fill(lab, site)
+        with tempfile.TemporaryDirectory() as scratch:
+            await use_later_packs(lab, site, Path(scratch))
         await lab.pulse.memory.search.vectors.catch_up()
         copy = backups.make(lab.pulse.home, lab.clock.now())
         with tarfile.open(HERE / f"home-{__version__}.tar.xz", "x:xz") as archive:
-            archive.add(copy, "pulse.db")
+            archive.add(copy, "pulse.db", filter=without_owner)
             for name in ("config.yaml", "packs", "workspace"):
-                archive.add(lab.home / name, name)
+                archive.add(lab.home / name, name, filter=without_owner)
 
 
 async def main(site):

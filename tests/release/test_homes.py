@@ -1,6 +1,7 @@
 """Each archive here is a home as a release wrote it. It is never made again, and must open whole for ever."""
 
 import json
+import re
 import tarfile
 from contextlib import closing
 from pathlib import Path
@@ -8,23 +9,28 @@ from pathlib import Path
 import apsw
 import pytest
 
+from pulse_tui import __version__
 from pulse_tui.config.home import Home
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.testing import Lab, ManualClock
 from pulse_tui.store.backups import damage_of
 from pulse_tui.store.driver import load_vectors
+from pulse_tui.store.pack_tables import has_rows
 from tests.release.filling import done
+from tests.release.later_packs import not_found_again, use_later_packs
 from tests.support.chat import last_told
 
-pytestmark = pytest.mark.parametrize(
-    "archive", sorted(Path(__file__).parent.glob("home-*.tar.xz")), ids=lambda it: it.name
-)
-SHAPES = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE '%vectors%'"
+HERE = Path(__file__).parent
+FIRST = "0.1.0"
+VERSIONS = sorted(file.name.removeprefix("home-").removesuffix(".tar.xz") for file in HERE.glob("home-*.tar.xz"))
+SHAPES = """SELECT name, sql FROM sqlite_schema
+            WHERE name NOT LIKE '%vectors%' AND NOT (type = 'trigger' AND name GLOB 'records_*')"""
+"""Without what is made at the first search, and not by a migration."""
 
 
-@pytest.fixture
-def home(archive, tmp_path):
-    with tarfile.open(archive) as packed:
+@pytest.fixture(params=VERSIONS)
+def home(request, tmp_path):
+    with tarfile.open(HERE / f"home-{request.param}.tar.xz") as packed:
         packed.extractall(tmp_path / "old", filter="data")
     return Home(tmp_path / "old")
 
@@ -41,6 +47,7 @@ def rows_in(file, columns=None):
         return columns, {table: set(db.execute(f"SELECT {names} FROM {table}")) for table, names in columns.items()}
 
 
+@pytest.mark.parametrize("home", [FIRST], indirect=True)
 async def test_events_that_the_person_typed_mark_nothing_after_the_upgrade(home):
     async with Pulse.open(home) as opened:
         await opened.packs.load_all()
@@ -96,3 +103,43 @@ async def test_its_mail_and_events_are_searched_and_forgotten(home, lab):
             assert await old.search(word) == []
             assert not any(word.lower().encode() in file.read_bytes().lower() for file in home.root.glob("pulse.db*"))
         assert {each["summary"] for each in await done(old, "calendar_list")} == {"Standup"}
+
+
+async def packs_without_rows(pulse):
+    packs = [skill.pack for skill in (await pulse.packs.load_all())[0] if skill.pack.tables]
+    return [pack.name for pack in packs if not any([await has_rows(pulse.db, table.name) for table in pack.tables])]
+
+
+@pytest.mark.parametrize("home", [__version__], indirect=True)
+async def test_this_versions_home_has_every_pack_in_use(home):
+    async with Pulse.open(home, ManualClock()) as pulse:
+        assert await pulse.packs.dormant() == []
+        assert await packs_without_rows(pulse) == []
+
+
+@pytest.mark.parametrize("home", [each for each in VERSIONS if each != FIRST], indirect=True)
+async def test_what_the_later_packs_stored_is_found_again(home, lab):
+    async with Pulse.open(home, clock := ManualClock()) as pulse:
+        old = Lab(pulse, clock, lab.model)
+        old.configure(memory={"embedder": "none"})
+        assert await not_found_again(old) == {}
+
+
+@pytest.mark.parametrize("home", [FIRST], indirect=True)
+async def test_every_pack_can_be_used_after_an_upgrade_from_the_first_release(home, lab, site, tmp_path):
+    async with Pulse.open(home, clock := ManualClock()) as pulse:
+        old = Lab(pulse, clock, lab.model)
+        old.configure(memory={"embedder": "none"}, **lab.model.config)
+        await use_later_packs(old, site, tmp_path)
+        assert await not_found_again(old) == {}
+        assert await packs_without_rows(pulse) == []
+    assert damage_of(home.database) == ""
+
+
+def test_it_names_no_folder_of_the_machine_that_made_it(home):
+    stored = b"".join(file.read_bytes() for file in home.root.rglob("*") if file.is_file())
+    throwaway_home = rb"/tmp/tmp\w{8}"
+    assert (
+        re.findall(rb"(?<![\w.])/(?:home|Users|root|tmp|usr|var|opt)/[\w./-]+", re.sub(throwaway_home, b"HOME", stored))
+        == []
+    )
