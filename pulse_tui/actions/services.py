@@ -35,11 +35,23 @@ class Services(ABC):
     db: Database
     presence: Presence
     http: Http
-    models: Models
-    memory: Memory
-    diary: Diary
-    forgetting: Forgetting
     registry: Registry
+
+    @property
+    @abstractmethod
+    def models(self) -> Models: ...
+
+    @property
+    @abstractmethod
+    def memory(self) -> Memory: ...
+
+    @property
+    @abstractmethod
+    def diary(self) -> Diary: ...
+
+    @property
+    @abstractmethod
+    def forgetting(self) -> Forgetting: ...
 
     @property
     @abstractmethod

@@ -1,7 +1,9 @@
 """What the daily commands and an idle daemon leave unimported. tests/bench measures what that saves."""
 
 import re
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import psutil
 
@@ -28,6 +30,11 @@ def imported_by(terminal, *arguments):
     return imported(terminal.run(*arguments, env=LOG_IMPORTS).stderr)
 
 
+def told(terminal):
+    with closing(sqlite3.connect(terminal.home / "pulse.db")) as db:
+        return [text for (text,) in db.execute("SELECT text FROM notifications")]
+
+
 def test_adding_a_task_loads_nothing_for_models_or_patrols(terminal):
     unwanted = LIBRARIES | SELDOM_NEEDED | FOR_A_MODEL | FOR_A_RESIDENT | {"pulse_tui.llm", "pulse_tui.memory"}
     assert imported_by(terminal, "tasks", "add", "Call the bank") & unwanted == set()
@@ -49,11 +56,10 @@ def test_a_daemon_loads_nothing_for_a_model_until_a_prompt_and_keeps_the_sdk_apa
     with log.open("w") as errors:
         daemon = subprocess.Popen([PULSE, "daemon"], env=terminal.env | LOG_IMPORTS, stderr=errors)
     try:
-        wait_for(lambda: terminal.json("notifications"))
+        wait_for(lambda: told(terminal))
         assert imported(log.read_text()) & unwanted == set()
         terminal.run("patrols", "add", "Say hello", "--at", "in 1 second")
-        wait_for(lambda: terminal.json("notifications")[1:], seconds=120)
-        assert terminal.json("notifications")[-1]["text"] == "Hello."
+        wait_for(lambda: "Hello." in told(terminal), seconds=120)
         (child,) = psutil.Process(daemon.pid).children()
         assert "pulse_tui.llm.adapter_process" in child.cmdline()
     finally:
