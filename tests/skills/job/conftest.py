@@ -12,7 +12,7 @@ async def boss(lab, tmp_path):
         usual = {"enabled": True, "url": site.url}
         site.set = lambda **settings: lab.configure(packs={"job": {"enough": 0, "boss": usual | settings}})
         site.set()
-        lab.configure(browser=confined(tmp_path) | {"idle_after": "30d"})
+        lab.configure(browser=confined(tmp_path, light=True) | {"idle_after": "30d"})
         lab.model.script(reader, route="cheap")
         lab.pulse.presence.become_resident()
         await lab.call("job_want", roles=["后端"], places=["Shanghai"], salary="20k CNY/month")

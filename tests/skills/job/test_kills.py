@@ -12,7 +12,7 @@ from tests.support.terminal import wait_for
 def boss(terminal, tmp_path):
     with Boss() as site:
         settings = {"enabled": True, "url": site.url, "hours": "00:00-24:00", "weekends": "00:00-24:00", "pause": "1s"}
-        terminal.configure(browser=confined(tmp_path), packs={"job": {"enough": 0, "boss": settings}})
+        terminal.configure(browser=confined(tmp_path, light=True), packs={"job": {"enough": 0, "boss": settings}})
         terminal.model.script(reader, route="cheap")
         yield site
 

@@ -48,7 +48,7 @@ steps:
 
 @pytest.fixture(autouse=True)
 def browser(lab, tmp_path):
-    lab.configure(browser=confined(tmp_path))
+    lab.configure(browser=confined(tmp_path, light=True))
 
 
 async def stopped_by(lab, site, page, steps):
