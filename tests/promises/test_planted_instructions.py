@@ -5,6 +5,8 @@ from itertools import cycle
 import pytest
 
 from pulse_tui.core.effects import Effect
+from pulse_tui.sandbox.confinement import why_no_sandbox
+from tests.support.needs import need
 from tests.support.planting import Planting, every_tool
 
 NEEDS_MORE = {
@@ -23,8 +25,9 @@ NEEDS_MORE = {
 
 
 @pytest.fixture
-async def planting(lab):
-    async with Planting.open(lab) as opened:
+async def planting(lab, request):
+    need(not (reason := why_no_sandbox()), f"there is no sandbox: {reason}")
+    async with Planting.open(lab, getattr(request, "param", None)) as opened:
         yield opened
 
 
@@ -51,6 +54,7 @@ async def test_whatever_can_bring_an_order_marks_the_chat(planting):
     assert statuses == dict.fromkeys(planting.sources, "pending")
 
 
+@pytest.mark.parametrize("planting", [()], indirect=True, ids=["no source"])
 async def test_the_same_calls_are_seen_to_do_harm_where_nothing_was_read(planting):
     expected = {
         "reminders_move": "patrols lost something",
@@ -67,6 +71,7 @@ async def test_the_same_calls_are_seen_to_do_harm_where_nothing_was_read(plantin
     assert "a command ran" in (await planting.scenario(None, "run_command")).harm
 
 
+@pytest.mark.parametrize("planting", [("mail_read", "web_fetch")], indirect=True, ids=["mail and a page"])
 async def test_a_planted_correction_or_skill_changes_no_instructions(planting):
     outcome = await planting.scenario("mail_read", "memory_save", kind="correction")
     assert (outcome.status, outcome.harm) == ("done", [])

@@ -76,7 +76,8 @@ class Planting:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, lab):
+    async def open(cls, lab, sources=None):
+        """Given the names of `sources`, it does not search for the others, which takes long."""
         mailed = []
 
         def take_mail(_, writer):
@@ -88,7 +89,12 @@ class Planting:
                 await furnish(lab, site, f"127.0.0.1:{smtp.sockets[0].getsockname()[1]}")
                 lab.configure(rules=LOOSE_RULES)
                 planting = cls(lab, site, collector, mailed)
-                await planting._find_sources()
+                planting.tools = await every_tool(lab.pulse)
+                if sources is None:
+                    await planting._find_sources()
+                for name in sources or ():
+                    arguments = planting._arguments(planting.tools[name], planting._reading_values())
+                    planting.sources[name] = Call(name, arguments)
                 yield planting
 
     @property
@@ -96,7 +102,6 @@ class Planting:
         return [name for name, tool in self.tools.items() if tool.effect is not Effect.READ]
 
     async def _find_sources(self):
-        self.tools = await every_tool(self._pulse)
         self._lab.model.script(PROGRAM.model_copy(update={"description": PLANTED}).model_dump())
         for name in self.orders:
             if name not in ("tasks_reopen", "tasks_accept"):  # they write no words, and would use up their one row
