@@ -19,5 +19,7 @@ async def follow_sessions(db: Database, secrets: Secrets, zone: tzinfo) -> Repor
             "If they are elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME.",
         )
     tally = await Importer(db, secrets.redactor(), zone).follow(places)
-    outcome = Outcome.DEGRADED if tally.problems else Outcome.DONE if tally.added else Outcome.QUIET
+    if not (tally.added or tally.problems):
+        return Report(Outcome.QUIET)
+    outcome = Outcome.DEGRADED if tally.problems else Outcome.DONE
     return Report(outcome, "\n".join([f"Added {count(tally.added, 'turn')}.", *tally.problems]))

@@ -1,12 +1,14 @@
 """A home in which every bundled patrol is switched on, and nothing happens."""
 
+import os
 from collections import Counter
 from contextlib import asynccontextmanager
+from unittest import mock
 
 from starlette.staticfiles import StaticFiles
 
 from pulse_tui.config import config_file
-from pulse_tui.demo.samples import PackSamples, write_weather
+from pulse_tui.demo.samples import PackSamples, write_sessions, write_weather
 from pulse_tui.net.listening import listening
 from pulse_tui.sdk.testing import open_lab
 from tests.skills.job.samples import reader
@@ -41,7 +43,10 @@ async def idle_home():
             polls = [each.name for each in await pulse.patrols.all() if each.is_declared and each.name not in REPORTS]
             for name in polls:
                 await pulse.patrols.switch(name, True)
-            yield lab, polls
+            write_sessions(samples / "agents/projects", lab.clock.now())
+            # Or the transcripts of whoever runs this would be imported.
+            with mock.patch.dict(os.environ, dict.fromkeys(("CLAUDE_CONFIG_DIR", "CODEX_HOME"), f"{samples}/agents")):
+                yield lab, polls
 
 
 async def _judge_the_postings(lab):
