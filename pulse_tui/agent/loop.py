@@ -256,7 +256,8 @@ class Loop:
         offered = await Offering(self._services, self._run.conversation).names()
         tools = {*offered, *self._services.registry.core, *(await self._services.catalog()).names}
         made = await self._gate.log.of_run(self._run.id)
-        text = without_markers(reply.text, (entry.message.sent for entry in entries), map(bookkeeping, made))
+        asides = [NOT_A_CALL, *map(bookkeeping, made)]
+        text = without_markers(reply.text, (entry.message.sent for entry in entries), asides)
         if not reply.calls and (calls := written_calls(text, tools)):
             return replace(reply, text="", calls=tuple(calls), native=None)
         if not reply.calls and entries[-1].failed and passes_on_advice(text, entries[-1].text, tools):

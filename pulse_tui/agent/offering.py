@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pulse_tui.actions.changes import UNDO
+from pulse_tui.actions.gate import USE_TOOL
 from pulse_tui.actions.needs import LOAD_SKILL
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.checklist import CHECKLIST
@@ -18,6 +19,7 @@ WITHDRAW = "withdraw"
 DELEGATE = "delegate"
 BACKGROUND = "run_in_background"
 FOR_LONG_WORK = (CHECKLIST, DELEGATE, BACKGROUND)
+_ONLY_WHEN_CALLED_FOR = (UNDO, WITHDRAW, USE_TOOL, *FOR_LONG_WORK, "memory_search", "search_files", "weather")
 MOST_ADDED = 20
 """Tools beyond those that every conversation has."""
 _TOOL_NAME = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b")
@@ -26,7 +28,7 @@ _TOOL_NAME = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b")
 def fixed_tools(services: Services, has_skills: bool) -> list[ToolSpec]:
     """A local model reads slowly, and a small one uses whatever it sees: it starts with nearly nothing."""
     core = services.registry.core
-    names = [name for name in core if name not in (UNDO, *FOR_LONG_WORK)]
+    names = [name for name in core if name not in _ONLY_WHEN_CALLED_FOR]
     if services.models.is_local("chat"):
         names = [FIND_TOOLS, LOAD_SKILL] if has_skills else [FIND_TOOLS]
     return [core[name].simple_spec for name in names if services.can_offer(name)]

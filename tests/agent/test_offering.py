@@ -41,12 +41,14 @@ async def test_a_local_model_gets_no_tool_for_a_greeting(lab, pulse):
     assert "tools" not in lab.model.sent()[0]
 
 
-async def test_a_hosted_model_always_has_the_core_tools_within_8000_bytes(lab, pulse, monkeypatch):
+async def test_a_hosted_model_always_has_the_core_tools_within_5000_bytes(lab, pulse, monkeypatch):
     monkeypatch.setattr(pulse.models, "is_local", lambda route: False)
+    await ask(pulse, "hello")
+    assert {"search", "memory_save", "run_command", "find_tools"} <= set(offered(lab))
+    assert len(json.dumps(lab.model.sent()[0], separators=(",", ":"))) <= 5000
     lab.configure(search={"provider": "brave", "api_key": "x"})
     await ask(pulse, "hello")
-    assert {"web_search", "memory_save", "run_command", "use_tool"} <= set(offered(lab))
-    assert len(json.dumps(lab.model.sent()[0], separators=(",", ":"))) <= 8000
+    assert "web_search" in offered(lab)
 
 
 async def test_search_is_not_offered_without_a_provider(lab, pulse):

@@ -31,7 +31,7 @@ def size_of(request):
 
 
 async def first_hosted_request():
-    """A model that is not on the person's own machines is offered every core tool from the start."""
+    """A model that is not on the person's own machines is offered the common core tools from the start."""
     async with open_lab() as lab:
         lab.pulse.models.is_local = lambda route: False
         await lab.pulse.agent.finish((await lab.pulse.agent.say("hello", None)).id)

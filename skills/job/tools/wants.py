@@ -57,9 +57,13 @@ async def want(
 
 
 @part.tool(effect=Effect.STORE, silences=True, title="Note the job preference: {text}", undo=profile.WISHES)
-async def prefer(ctx: Ctx, text: str, drop: bool = False) -> Result:
-    """Keep a like or dislike that the person has voiced, such as a company or kind of company to avoid; `drop`
-    removes one. Not for hard limits: use job_want."""
+async def prefer(
+    ctx: Ctx,
+    text: str,
+    drop: Annotated[bool, Field(description="Only to take back a preference that was kept.")] = False,
+) -> Result:
+    """Keep a like or dislike that the person has voiced, such as a company or kind of company to avoid. Not for hard
+    limits: use job_want."""
     text = _wish(text)
     async with ctx.db.transaction():
         known = (await profile.load(ctx)).preferences
