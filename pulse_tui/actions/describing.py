@@ -21,9 +21,15 @@ def fields_of(action: Action, now: datetime) -> list[tuple[str, str]]:
     return fields
 
 
+def fields_with_title(action: Action, now: datetime) -> list[tuple[str, str]]:
+    """For where no title stands above them. A tool's own fields, such as To and When, do not say what is to be done."""
+    title = [("What", action.title)] if action.fields else []
+    return [*title, *fields_of(action, now)]
+
+
 def approval_text(action: Action, now: datetime) -> str:
     """For a front end that has only lines. A value's further lines are indented, so that none can pose as a field."""
-    lines = [f"{name}: " + value.replace("\n", "\n    ") for name, value in fields_of(action, now)]
+    lines = [f"{name}: " + value.replace("\n", "\n    ") for name, value in fields_with_title(action, now)]
     return "\n".join([f"Approval {action.id}", *lines])
 
 

@@ -26,6 +26,9 @@ from pulse_tui.store.blobs import Blob, Blobs
 from pulse_tui.store.notifications import Outbox
 from pulse_tui.timing.durations import exact
 
+_NO_ANSWER = (None, 502, 504)
+"""A gateway that gave up on the server behind it does not know what that server did."""
+
 
 class Instead(PulseError):
     """A tool found that it must do something else, which has to pass the gate in its own right."""
@@ -92,7 +95,7 @@ def cut_short(action: Action) -> Status:
 def _status_after(error: Exception, action: Action) -> Status:
     if isinstance(error, Uncertain):
         return Status.UNKNOWN
-    unanswered = isinstance(error, HttpError) and error.status is None and not error.never_sent
+    unanswered = isinstance(error, HttpError) and error.status in _NO_ANSWER and not error.never_sent
     lost = unanswered or isinstance(error, TimeoutError | ConnectionResetError | BrokenPipeError)
     return Status.UNKNOWN if lost and action.effect.risky else Status.FAILED
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.actions.approvals import CLI
-from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.describing import fields_with_title
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.reporting import action_json
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
@@ -113,5 +113,5 @@ async def show(pulse: Pulse, id: int, as_json: Json = False) -> None:
     action = await pulse.actions.get(id)
     if as_json:
         return print_json(action_json(action), pulse.config().zone)
-    print_fields([("Action", f"{action.id}, {action.state}"), *fields_of(action, pulse.clock.now())])
+    print_fields([("Action", f"{action.id}, {action.state}"), *fields_with_title(action, pulse.clock.now())])
     return print_value(action.result or action.receipt, pulse.config().zone)

@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from pulse_tui.actions.approvals import CLI
-from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.describing import fields_with_title
 from pulse_tui.actions.permissions import Permission
 from pulse_tui.actions.records import Action, CalledOff
 from pulse_tui.agent.reporting import action_json
@@ -115,7 +115,7 @@ async def edit(
     if as_json:
         print_json(action_json(action), pulse.config().zone)
     else:
-        print_fields([("Action", f"{action.id}, {action.status}"), *fields_of(action, pulse.clock.now())])
+        print_fields([("Action", f"{action.id}, {action.status}"), *fields_with_title(action, pulse.clock.now())])
         print_next_step(action)
     return WAITING if action.status.is_open else 1
 

@@ -82,7 +82,8 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
         call, as_json = command.invoke(context)
     action = await submit(pulse, call, typed=True)
     if action.status is Status.FAILED:
-        action = replace(action, receipt=_with_commands(action.receipt, name, skill.pack.tools.values()))
+        error = _with_commands(action.receipt, name, skill.pack.tools.values())
+        action = replace(action, receipt=error, result=error if action.result == action.receipt else action.result)
     if not as_json:
         _print_for_people(pulse, action)
     elif action.status is Status.FAILED:

@@ -11,7 +11,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias, cast
@@ -43,7 +43,7 @@ class StoreError(PulseError):
 
 
 def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)  # Windows has no timestamp before that
 
 
 def optional_moment(seconds: float | None) -> datetime | None:

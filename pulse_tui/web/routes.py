@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from pulse_tui import __version__
-from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.describing import fields_with_title
 from pulse_tui.actions.records import Action
 from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.reporting import action_json, answer_json
@@ -129,9 +129,7 @@ async def approvals(pulse: Pulse, request: Request) -> list[JsonObject]:
 
 
 def approval_json(pulse: Pulse, action: Action) -> JsonObject:
-    fields = fields_of(action, pulse.clock.now())
-    if action.fields:  # a tool's own fields, such as To and When, do not say what is to be done
-        fields.insert(0, ("What", action.title))
+    fields = fields_with_title(action, pulse.clock.now())
     return action_json(action) | {"fields": [(visible(name), visible(value)) for name, value in fields]}
 
 

@@ -138,6 +138,20 @@ async def test_a_send_that_times_out_is_unknown_and_never_retried(lab, pulse):
     assert "may or may not have happened" in (await lab.notifications())[0]
 
 
+@pytest.mark.parametrize(("status", "outcome"), [(504, "unknown"), (502, "unknown"), (403, "failed")])
+async def test_a_send_that_a_gateway_gave_up_on_is_unknown(lab, pulse, status, outcome):
+    code = """
+    pack = Pack()
+
+    @pack.tool(effect=Effect.SEND)
+    async def send(ctx, status: int) -> str:
+        "Send a card."
+        raise HttpError("The server said no.", status)
+    """
+    add_pack(lab, "cards", code)
+    assert (await lab.approve((await submit(pulse, "cards_send", status=status)).id)).status == outcome
+
+
 async def test_a_patrol_passes_the_gate_asks_once_and_is_not_logged_as_done(lab, pulse):
     add_pack(lab, "post", POST)
     assert [(await lab.run_patrol("post.nag"))[0] for _ in range(2)] == ["waiting", "waiting"]

@@ -1,4 +1,4 @@
-"""Hard kills during chats, commands, reminders, forgetting, restoring and migrating.
+"""Hard kills during chats, commands, reminders, packs' tools, forgetting, restoring and migrating.
 
     python -m tests.bench.faults [KILLS [SEED]]
 

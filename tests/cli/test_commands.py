@@ -52,7 +52,8 @@ def test_help_is_a_command_too(words):
     ],
 )
 def test_a_mistake_is_answered_with_the_command_to_run(terminal, words, advice):
-    assert terminal.run(*words.split(), code=2).stderr.endswith(advice)
+    printed = terminal.run(*words.split(), code=2)
+    assert (printed.stdout, printed.stderr.endswith(advice)) == ("", True)
 
 
 def test_a_tools_advice_is_told_beside_its_result(terminal):

@@ -29,6 +29,14 @@ AT_ONCE = ("daemon", "chat", "mcp", "approve", "forget")
 PIECES = 30
 """How many messages a chat is given, and how many reminders an MCP server."""
 LONGEST = 120
+KEEPING = {
+    "calendar_add": ({"summary": "{}", "start": "tomorrow 9am"}, "calendar_events", "ics"),
+    "contacts_add": ({"name": "{}"}, "contacts_people", "name"),
+    "learning_add": ({"question": "{}", "answer": "Yes"}, "learning_cards", "question"),
+    "tasks_add": ({"text": "{}", "due": "in 3 days"}, "tasks_items", "text"),
+    "workspace_create": ({"name": "{}"}, "workspace_things", "name"),
+}
+"""Packs' tools that keep a word: their arguments, and the table and column that hold it afterwards."""
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "faults", "version": "1"}}
 
 
@@ -37,10 +45,18 @@ def order_in(request):
 
 
 def obey(request):
-    """`say` is answered, `run` leads to a command that a rule allows, and `try` to one that waits for approval."""
+    """`say` is answered, `run` leads to a command that a rule allows, and `try` to one that waits for approval.
+
+    Any other verb is a pack's tool.
+    """
     verb, word = order_in(request)
     if verb == "say":
         return Say(f"Heard {word}.")
+    if verb in KEEPING and len(request["messages"]) == 2:
+        return Say.call(verb, **{name: value.format(word) for name, value in KEEPING[verb][0].items()})
+    if verb in KEEPING:
+        is_kept = any(each["role"] == "tool" and each["content"].startswith("Done") for each in request["messages"])
+        return Say(f"Kept {word}." if is_kept else "It is not kept.")
     if len(request["messages"]) == 2:
         return Say.call("run_command", command=f"{'mktemp' if verb == 'run' else 'env mktemp'} effects/{word}.XXXXXX")
     has_run = re.search(rf"effects/{word}\.(?!XXXXXX)\w{{6}}", json.dumps(request["messages"]))
@@ -61,7 +77,7 @@ class Round:
         self.kills = Counter()
         self.half_done = Counter()
         """The kills that left a draft or an unfinished forgetting for the next process."""
-        self.acknowledged = {"messages": set(), "commands": set(), "reminders": set(), "forgettings": set()}
+        self.acknowledged = {kind: set() for kind in ("messages", "commands", "reminders", "records", "forgettings")}
         self.faults = defaultdict(list)
         self._terminal = terminal
         self._home = Home(terminal.home)
@@ -89,7 +105,11 @@ class Round:
         begun = words_in(stored("SELECT arguments FROM actions WHERE tool = 'run_command' AND started_at"))
         told = words_in(stored("SELECT text FROM notifications WHERE text GLOB 'Reminder:*'"))
         heard = words_in(order_in(request)[1] for request in self._terminal.model.sent())
+        tables = stored("SELECT name FROM sqlite_schema")
+        places = [f"SELECT lower({column}) FROM {table}" for _, table, column in KEEPING.values() if table in tables]
+        records = words_in(text for sql in places for text in stored(sql))
         promised = [
+            (self.acknowledged["records"], records),
             (self.acknowledged["messages"] | set(heard), said),
             (self.acknowledged["messages"], answered),
             (self.acknowledged["commands"] | set(logged), effects),
@@ -97,9 +117,10 @@ class Round:
             (set(effects), begun),
             (self.acknowledged["reminders"], told),
         ]
+        once_each = (said, answered, effects, told, records)
         found = {
             "lost": sorted({word for words, kept in promised for word in words - set(kept)}),
-            "doubled": sorted({word for each in (said, answered, effects, told) for word in each if each[word] > 1}),
+            "doubled": sorted({word for each in once_each for word in each if each[word] > 1}),
         }
         return {name: cases for name, cases in (found | self.faults).items() if cases}
 
@@ -127,7 +148,7 @@ class Round:
         deadline = time.monotonic() + LONGEST + 30 * kills + 5 * pieces
 
         def is_enough():
-            counts = [len(self.acknowledged[kind]) for kind in ("messages", "commands", "reminders")]
+            counts = [len(self.acknowledged[kind]) for kind in ("messages", "commands", "reminders", "records")]
             return min(self.kills[kind] for kind in AT_ONCE) >= kills and min(counts) >= pieces
 
         while not is_enough():
@@ -174,12 +195,13 @@ class Round:
         return (Victim(self._terminal, "daemon"), lambda: False) if "chat" in self._spans else None
 
     def _start_chat(self):
-        verbs = self._chance.choices(("say", "run", "try"), (6, 3, 1), k=PIECES)
+        verbs = self._chance.choices(("say", "run", "try", *KEEPING), (6, 4, 1, *[1] * len(KEEPING)), k=PIECES)
         victim = Victim(self._terminal, "chat", typed="".join(f"{verb} {self._word()}\n/new\n" for verb in verbs))
 
         def is_done():
             self.acknowledged["messages"].update(re.findall(r"Heard (word\d+)\.", printed := victim.printed))
             self.acknowledged["commands"].update(re.findall(r"Ran (word\d+)\.", printed))
+            self.acknowledged["records"].update(re.findall(r"Kept (word\d+)\.", printed))
             return victim.code == 0
 
         return victim, is_done

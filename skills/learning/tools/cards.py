@@ -43,7 +43,7 @@ async def add(ctx: Ctx, question: str, answer: str, deck: str = "") -> Result:
 
 @part.tool(effect=Effect.READ, shows=("deck",))
 async def cards(ctx: Ctx, deck: str = "", limit: Limit = 50) -> Result:
-    """List flashcards with their answers. To ask the person their questions, use learning_quiz."""
+    """List flashcards with their answers, to edit them. Not for reviewing or practising: use learning_quiz."""
     condition = "deck IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?"
     found = await CARDS.select(ctx, condition, await store.decks_named(ctx, deck), limit or -1)
     rows = [

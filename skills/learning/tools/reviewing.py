@@ -68,7 +68,7 @@ async def _record(ctx: Ctx, card: Card, grade: Grade, said: str = "") -> Card:
 async def quiz(
     ctx: Ctx, deck: Annotated[str, Field(description="Only if they named one, or 'mistakes'.")] = ""
 ) -> Result:
-    """Start reviewing flashcards. It gives one question to ask the person."""
+    """Review, practise or go over flashcards with the person. It gives one question to ask them."""
     if ctx.by_model and _MISTAKES.fullmatch(deck.strip()) and not (await scheduling.queue_of_mistakes(ctx)).ids:
         deck = ""  # a small model fills the word in unasked
     return await _ask_next(ctx, deck, {}, "")
