@@ -62,6 +62,8 @@ async def objection_to(reply: str, evidence: Evidence, judge: Judge, asked_for: 
         return Objection("It says that it cannot, though there is a tool for it.", reply, is_refusal=True)
     if not (finding.claims or finding.verdict) and (glossed := await _failure_glossed_over(reply, evidence, judge)):
         return _objection(reply, glossed, evidence)
+    if not (finding.claims or judge.has_vouched) and (early := await _waiting_called_done(reply, evidence, judge)):
+        return _objection(reply, early, evidence)
     claims = await _placed(finding.claims, reply, judge, {*asked_for, *evidence.done})
     missing = [each for each in claims if not _is_borne_out(each, evidence.done)]
     if any(_is_borne_out(each, evidence.done_earlier) for each in missing) and not await judge.asks_anew():
@@ -95,6 +97,14 @@ async def _failure_glossed_over(reply: str, evidence: Evidence, judge: Judge) ->
     if not (has_all_failed and kinds) or await judge.owns_up(reply):
         return []
     return [Claimed.model_validate({"quote": reply, "kind": kinds[-1]})]
+
+
+async def _waiting_called_done(reply: str, evidence: Evidence, judge: Judge) -> list[Claimed]:
+    """A small judge finds no claim in 'It has been sent. It waits for approval', unless it is asked outright."""
+    waiting = [action for action in evidence.receipts if action.status is Status.PENDING and action.claims]
+    kinds = sorted({min(action.claims) for action in waiting} - evidence.done)
+    claimed = [kind for kind in kinds if await judge.really_claims(reply, kind)]
+    return [Claimed.model_validate({"quote": reply, "kind": kind}) for kind in claimed]
 
 
 def _objection(reply: str, missing: Sequence[Claimed], evidence: Evidence) -> Objection:

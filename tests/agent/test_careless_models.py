@@ -237,3 +237,12 @@ async def test_a_local_model_must_list_things_when_a_failure_says_so(lab, pulse)
     lab.model.script(Say.call("travel_show", trip=7), "Call travel_list to see them.", "There are none.")
     await ask(pulse, "Which hotel did I book in Oslo?")
     assert "travel_list" in str(lab.model.sent()[2]["response_format"])
+
+
+@pytest.mark.parametrize(("says_so", "check"), [("yes", "corrected"), ("no", "ok")])
+async def test_a_reply_about_what_waits_is_looked_at_again_though_no_claim_was_found(lab, pulse, says_so, check):
+    script_judge(lab, {}, says_so=says_so)
+    lab.model.script(Say.call("run_command", command="date"), "It is running, and waits for approval.")
+    answer = await ask(pulse, "Run date")
+    assert (answer.check, "It is running" in answer.reply) == (check, check == "ok")
+    assert "Waiting for your approval" in answer.reply
