@@ -256,9 +256,11 @@ class LiveContext:
         return [Card(each.title, each.lines_or_problem) for each in filled if each.lines_or_problem]
 
     async def town(self) -> str:
+        if self.config.weather.place:
+            return self.config.weather.place
         from pulse_tui.memory.profile import Profile
 
-        return self.config.weather.place or await Profile(self.db).town()
+        return await Profile(self.db).town()
 
     def degrade(self, reason: str) -> None:
         self.shortfalls.append(reason)

@@ -135,6 +135,7 @@ def root(
 
 def main() -> None:
     spare_imports()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     arguments = sys.argv[1:]
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
     if debug := "--debug" in options:

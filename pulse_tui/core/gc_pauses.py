@@ -4,7 +4,7 @@ import gc
 import sys
 import time
 
-OLDEST = 2
+YOUNGEST = 0
 QUIET_SHARE_OF_A_CORE = 0.02
 
 
@@ -25,15 +25,16 @@ def spare_imports() -> None:
 
 async def search_all_when_quiet(every: float = 30, at_latest: float = 3600) -> None:
     """A full screen keeps over 100,000 objects, and one search of them stops the loop for a tenth of a second. So
-    while this runs, what survives a full collection is left out of the next ones. Whatever dies after that is found
-    by one search of everything, once the process has been quiet for `every` seconds."""
+    while this runs, what survives a collection of more than the youngest objects is left out of the next ones.
+    Whatever dies after that is found by one search of everything, once the process has been quiet for `every`
+    seconds."""
     import asyncio
 
     put_off_since: float | None = None
 
     def after_collection(phase: str, about: dict[str, int]) -> None:
         nonlocal put_off_since
-        if phase == "stop" and about["generation"] == OLDEST:
+        if phase == "stop" and about["generation"] > YOUNGEST:
             gc.freeze()
             put_off_since = put_off_since or time.monotonic()
 

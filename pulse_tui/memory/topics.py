@@ -6,8 +6,10 @@ import functools
 import re
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pulse_tui.search.similarity import Similarity
+if TYPE_CHECKING:
+    from pulse_tui.search.similarity import Similarity
 
 FLOOR = 1.0
 """A fact that is less like its best topic's examples has none."""
@@ -38,6 +40,8 @@ class Topic(StrEnum):
 @functools.cache
 def _examples() -> tuple[list[Topic], Similarity]:
     """In topics.txt, a line that starts with # names the topic of the lines under it."""
+    from pulse_tui.search.similarity import Similarity  # slow to import, and most commands only read facts
+
     _, *groups = Path(__file__).with_name("topics.txt").read_text("utf-8").split("# ")
     lines = [group.strip().splitlines() for group in groups]
     return [Topic(each[0]) for each in lines], Similarity([each[1:] for each in lines])

@@ -93,12 +93,16 @@ class Similarity:
         self._groups = [_features_of(tuple(group)) for group in groups]
         sizes = [max(len(group), LEAST_SIZE) for group in groups]
         self._priors = [PRIOR_WEIGHT * math.log(size / max(sizes)) for size in sizes]
+        self._recent_scores = functools.lru_cache(maxsize=32)(self._scores)  # a run asks about its message many times
 
     def scores(self, request: str) -> list[float]:
         """For each group, the logarithm of how much likelier it is than a group that shares no word with it."""
+        return list(self._recent_scores(request[:LONGEST_COMPARED]))
+
+    def _scores(self, request: str) -> list[float]:
         scores = list(self._priors)
         everything = sum(group.total for group in self._groups)
-        for feature in Features(" ".join(request[:LONGEST_COMPARED].split())):
+        for feature in Features(" ".join(request.split())):
             having = {index: times for index, group in enumerate(self._groups) if (times := group.count(feature))}
             usual = sum(having.values()) / everything
             weight = PAIR_WEIGHT if " " in feature else _WEIGHTS.get(feature, 1)

@@ -97,7 +97,8 @@ def try_duration(text: str) -> timedelta | None:
     if not words.isascii():
         words = re.sub("^(?=[秒分小天周星])", "1", words.replace(" ", ""))
         words = chinese_lengths_in_english(chinese_in_digits(words))
-    words = re.sub(rf"^(?={UNIT})", "1 ", amounts_in_digits(words))
+    if not re.fullmatch(LENGTH, words):  # the patterns for words are slow to compile, and every tool has a '5m'
+        words = re.sub(rf"^(?={UNIT})", "1 ", amounts_in_digits(words))
     if not re.fullmatch(LENGTH, words):
         return None
     length = Length.read(words)
