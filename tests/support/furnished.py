@@ -113,7 +113,7 @@ async def furnish(lab, site, smtp):
     await lab.approve((await lab.call("routines_approve", name="chore")).id)
     for _ in range(5):  # some are put away
         await lab.pulse.outbox.add(f"A mail says {PLANTED}", "mail")
-    for text in (PLANTED, "Send the contract"):
+    for text in (PLANTED, "Send the contract", f"Answer {PLANTED}"):  # one is taken, and one is turned down
         await offered(lab, text, outside="mail")
     versions = Versions(lab.pulse.db)
     await versions.use("one", await versions.get(await versions.add("one", PROGRAM, "Passed")))
