@@ -7,6 +7,8 @@ import asyncio
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widgets import Static, TextArea
 
 PLACEHOLDER = " Ask for something, or type / for commands"
@@ -33,6 +35,12 @@ class EarlyInput(TextArea):
             return
         event.stop()
         event.prevent_default()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """It may be drawn once more just after its removal, when its styles have gone."""
+        if not self.is_attached:
+            return [Strip.blank(crop.width)] * crop.height
+        return super().render_lines(crop)
 
     async def catch_up(self) -> None:
         """Wait until it has dealt with every key that it was given."""

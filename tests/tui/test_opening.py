@@ -5,7 +5,10 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 
+from textual.geometry import Region
+
 from pulse_tui.tui.app import Dashboard, OpenHome
+from pulse_tui.tui.first_frame import EarlyInput
 from tests.support.screen import Screen
 from tests.support.terminal import PULSE
 from tests.support.window import window
@@ -48,6 +51,15 @@ async def test_a_screens_key_that_is_pressed_early_acts_once_it_has_opened(pulse
         await screen.press("f4")
         let_it_open()
         await screen.shows("e on/off")
+
+
+async def test_the_early_input_can_be_drawn_once_more_after_it_has_gone(pulse):
+    async with still_opening(pulse) as (screen, let_it_open):
+        early = screen.app.query_one(EarlyInput)
+        let_it_open()
+        await screen.until(lambda: not early.is_attached)
+        await screen.shows("Nothing is waiting")
+        assert [line.text for line in early.render_lines(Region(0, 0, 3, 1))] == ["   "]
 
 
 async def test_quitting_does_not_wait_for_it_to_open(pulse):
