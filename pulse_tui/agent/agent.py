@@ -44,6 +44,7 @@ GO_ON = "Go on with the unfinished request ({request}). Do not repeat what is do
 STOP_SECONDS = 0.5
 """How often a run looks whether another process has asked it to stop."""
 _OPEN = (RunStatus.QUEUED, RunStatus.RUNNING, RunStatus.WAITING)
+_SEE_THE_RUNS = "See how the runs stand with: pulse runs list"
 
 
 @dataclass(frozen=True)
@@ -197,10 +198,7 @@ class Agent:
         await self.runs.notice_crashes()
         run = await self._whole(number)
         if run.status not in (*_OPEN, RunStatus.INTERRUPTED):
-            raise BadInput(
-                f"Run {run.id} is {run.status}, so there is nothing to stop.",
-                "See how the runs stand with: pulse runs list",
-            )
+            raise BadInput(f"Run {run.id} is {run.status}, so there is nothing to stop.", _SEE_THE_RUNS)
         async with self._db.transaction():
             is_idle = await self.runs.take_over_idle(run.id)
             await self.runs.ask_to_stop(run.id)
@@ -241,8 +239,7 @@ class Agent:
         run = (await self._whole(run)).id
         if not await self.runs.queue_again(run):
             raise BadInput(
-                f"Run {run} is {(await self.runs.get(run)).status}, so there is nothing to continue.",
-                "See how the runs stand with: pulse runs list",
+                f"Run {run} is {(await self.runs.get(run)).status}, so there is nothing to continue.", _SEE_THE_RUNS
             )
         return await self.finish(run)
 
@@ -250,10 +247,7 @@ class Agent:
         await self.runs.notice_crashes()
         async with self._db.transaction():
             if (found := await self.runs.get(run)).status is not RunStatus.INTERRUPTED:
-                raise BadInput(
-                    f"Run {run} is {found.status}, so there is nothing to dismiss.",
-                    "See how the runs stand with: pulse runs list",
-                )
+                raise BadInput(f"Run {run} is {found.status}, so there is nothing to dismiss.", _SEE_THE_RUNS)
             await self._end(found, RunStatus.DISMISSED)
 
     async def _whole(self, number: int) -> Run:

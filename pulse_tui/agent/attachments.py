@@ -26,6 +26,7 @@ SHARE_OF_WINDOW = 0.45
 READ_FILE = "read_file"
 QUERY_TABLE = "calculate_table"
 _MENTION = re.compile(r"""(?<![^\s(])@(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))""")
+_CHOOSE_ANOTHER = "Choose another file, or leave out the @."
 
 
 Attach = Callable[[str, bytes], Awaitable[Part]]
@@ -121,12 +122,10 @@ async def mentioned_files(text: str, guard: PathGuard, attach: Attach) -> list[P
 
 async def _read(name: str, path: Path, guard: PathGuard, attach: Attach) -> Part:
     if refusal := guard.refusal(path):
-        raise BadInput(f"{name} cannot be attached: {refusal}.", "Choose another file, or leave out the @.")
+        raise BadInput(f"{name} cannot be attached: {refusal}.", _CHOOSE_ANOTHER)
     if path.is_file():
         return await attach(name, await asyncio.to_thread(document_bytes, path))
     try:
         return await attach(name, "\n".join(sorted(os.listdir(path))).encode(errors="replace"))
     except OSError as error:
-        raise BadInput(
-            f"{name} cannot be attached: {describe(error)}.", "Choose another file, or leave out the @."
-        ) from error
+        raise BadInput(f"{name} cannot be attached: {describe(error)}.", _CHOOSE_ANOTHER) from error

@@ -172,8 +172,9 @@ class Loop:
 
     async def _conclude(self) -> bool:
         """Check what was said, and end the run as done or waiting. False if the model must take another step."""
-        said = "\n".join(entry.text for entry in unjudged(await self._entries()))
-        if objection := await self._check():
+        entries = await self._entries()
+        said = "\n".join(entry.text for entry in unjudged(entries))
+        if objection := await self._check(entries):
             if not self._challenged and not await self._is_blocked():  # one more step, in which to act
                 await self._challenge(objection)
                 return False
@@ -275,9 +276,8 @@ class Loop:
             return replace(reply, text=text)
         return replace(reply, text="") if reply.calls else None
 
-    async def _check(self) -> Objection | None:
+    async def _check(self, entries: Sequence[Entry]) -> Objection | None:
         """Mark everything said since the last check."""
-        entries = await self._entries()
         if not (said := unjudged(entries)):
             return None
         evidence = await self._evidence()

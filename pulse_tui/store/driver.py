@@ -25,8 +25,7 @@ from pulse_tui.core.text import well_formed
 Row: TypeAlias = dict[str, Any]
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """SQL for being in a list that is given as one argument, however long it is."""
-
-
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FILE_FAULTS = (
     apsw.BusyError,
     apsw.CorruptError,
@@ -43,7 +42,7 @@ class StoreError(PulseError):
 
 
 def moment(seconds: float) -> datetime:
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)  # Windows has no timestamp before that
+    return _EPOCH + timedelta(seconds=seconds)  # Windows has no timestamp before 1970
 
 
 def optional_moment(seconds: float | None) -> datetime | None:
