@@ -68,7 +68,8 @@ def print_next_step(action: Action) -> None:
 
 def print_outcome(pulse: Pulse, action: Action, *, brief: bool = False) -> None:
     """`brief` prefers the tool's own line to its whole result."""
-    if action.status is Status.DONE and action.receipt and (brief or not action.result):
+    receipt_says_all = not action.result or action.result == action.receipt
+    if action.status is Status.DONE and action.receipt and (brief or receipt_says_all):
         say(action.receipt)
     elif action.result != action.receipt:
         print_value(action.result, pulse.config().zone)

@@ -123,3 +123,8 @@ def test_the_command_line_says_what_was_left_out_of_a_sum(terminal, tmp_path):
     done = terminal.run("calculate", "table", str(tmp_path / "costs.csv"), "--sql", "SELECT sum(cost) FROM t")
     assert done.stdout.split()[-1] == "3.3"
     assert "Left out, being totals of other rows: 'Total 3,30 €'" in done.stderr
+
+
+def test_the_command_line_prints_an_answer_that_is_its_own_receipt(terminal):
+    done = terminal.run("calculate", "days-between", "2027-03-01", "2027-03-11")
+    assert "is 10 days" in done.stdout
