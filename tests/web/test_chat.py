@@ -130,6 +130,21 @@ async def test_a_reply_in_progress_shows_after_a_reload_and_can_be_stopped(lab, 
     assert await page.locator(".reply").all_inner_texts() == ["Once upon a time"]
 
 
+async def test_a_stored_reply_is_not_shown_again_by_a_draft_whose_end_comes_late(lab, pulse, port, page):
+    hold = threading.Event()
+    lab.model.script("Good **morning** to you.")
+    lab.model.script(Say('{"verdict": "ok"}', hold=hold), route="judge")
+    await pair(page, pulse, port, "/chat/new")
+    await say(page, "hello")
+    await until(lambda: lab.model.sent("judge"))
+    for watcher in pulse.agent.watchers:
+        watcher(1, "Good **morning**")
+    await page.reload()
+    await shows(page, "Working: writing")
+    assert await page.locator(".reply").all_inner_texts() == ["Good morning to you."]
+    hold.set()
+
+
 async def test_a_run_that_a_restart_interrupted_shows_on_reconnecting_and_goes_on(lab, pulse, page):
     lab.model.script(Say("Half", hold=(hold := threading.Event())), "And the rest.")
     async with serving(pulse) as port:

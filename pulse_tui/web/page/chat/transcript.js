@@ -155,12 +155,21 @@ export class Transcript {
       const run = lastOfRun.get(message.run) === message.id && runs.find((each) => each.id === message.run);
       if (!run || (run.status === "waiting" && (hasCommand || approvals.length))) continue;
       if (run.status === "running" && this.draftBlocks.children.length) {
-        items.push(["draft", 0, () => h("div.reply.draft", { "aria-busy": "true" }, this.draftBlocks)]);
+        const draft = () => h("div.reply.draft", { "aria-busy": "true" }, this.draftBlocks);
+        if (!this.#isDraftOf(messages.findLast((each) => each.blocks && each.run === run.id))) {
+          items.push(["draft", 0, draft]);
+        }
         run.progress = "writing";
       }
       items.push([`run ${run.id}`, run, runState]);
     }
     return items;
+  }
+
+  /** The stored reply can arrive before the socket has told that its draft has ended. */
+  #isDraftOf(reply) {
+    const blocks = reply?.blocks.map((block) => drawNode(block));
+    return Boolean(reply) && h("div", blocks).textContent.startsWith(this.draftBlocks.textContent);
   }
 
   async #showEarlier() {
