@@ -90,7 +90,7 @@ class Services(ABC):
         return tool != _WEB_SEARCH or self.config().can_search
 
     async def search_advice(self, request: str) -> str:
-        """For the model, when a request calls for a web search and the person has not chosen a service."""
+        """When a request calls for a web search and the person has not chosen a service."""
         from pulse_tui.actions.catalog import Catalog, tools_of
         from pulse_tui.net.web_search import HOW_TO_CHOOSE
 
@@ -99,7 +99,4 @@ class Services(ABC):
         everything = await Catalog.of(self.registry, lambda tool: True)
         if _WEB_SEARCH not in tools_of(everything.choose(request)[:1]):
             return ""
-        return (
-            "Web search is off until the person chooses where queries go. "
-            f"If this needs one, say so, and tell them how to turn it on: {HOW_TO_CHOOSE}"
-        )
+        return f"Web search is off until a search service is chosen. {HOW_TO_CHOOSE}"

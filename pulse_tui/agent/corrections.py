@@ -84,11 +84,15 @@ def not_done(claims: Sequence[Claimed], receipts: Sequence[Action], phrases: Map
 
 
 def corrected(reply: str, claims: Sequence[Claimed], receipts: Sequence[Action]) -> str:
-    """The truth comes first. Of the reply, only the sentences that claim an action go, in case the judge was wrong."""
+    """The truth comes first. Of the reply, only the sentences that claim an action go, in case the judge was wrong.
+
+    All of it goes if it tells what a look that still waits for approval has found.
+    """
     phrases = phrases_for(reply)
     done = [action for action in receipts if action.status is Status.DONE and action.claims]
     actions = [each for each in claims if each.kind != LOOKUP]
-    kept = _without([each.quote for each in actions], reply)
+    awaits_its_source = len(actions) < len(claims) and any(each.status is Status.PENDING for each in receipts)
+    kept = "" if awaits_its_source else _without([each.quote for each in actions], reply)
     paragraphs = [
         " ".join(not_done(claims if kept else actions, receipts, phrases)),
         *waiting(receipts, phrases),

@@ -18,6 +18,7 @@ from pulse_tui.conversations.transcript import Entry, PartKind
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import JsonObject, ToolSpec
 from pulse_tui.llm.request import Request
+from pulse_tui.sdk.claims import Claim
 
 _POINTING = re.compile(
     r"\b(?:it|one|them|th(?:at|is|ose|ese)(?! (?:i|we|you|s?he|they)\b))\b|[这那它第]", re.IGNORECASE
@@ -91,6 +92,8 @@ async def to_make_true(catalog: Catalog, message: Entry, made: Sequence[Action],
     asked_for = await catalog.declared(tools_of(catalog.choose(message.text)[:1]))
     if not (kinds or made):  # it says that it looked, and has not
         return Forcing(tools=[tool.name for tool in asked_for if tool.effect is Effect.READ])
+    if kinds == {Claim.OTHER} and not made:  # 'I have updated it', which a small judge cannot place
+        kinds = await catalog.actions_asked_for(message.text)
     if not any(kinds & (tool.claims or set()) for tool in asked_for):
         return Forcing()
     return Forcing(of_any_model=True, tools=[tool.name for tool in asked_for])

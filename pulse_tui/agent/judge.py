@@ -137,6 +137,7 @@ class Judge:
         self._models = models
         self._caller = caller
         self._request = excerpt(request, LONGEST_REQUEST)
+        self._second_looks: dict[tuple[str, str], bool] = {}
         self.has_vouched = False
         """For the reply as a whole: it saw the receipts, or gave a verdict of its own."""
 
@@ -152,9 +153,11 @@ class Judge:
         return await self._ask("claims", DetailedFinding, case, _DETAILS)
 
     async def really_claims(self, reply: str, kind: str) -> bool:
-        question = f"Does it say that the assistant {_SECOND_LOOKS.get(kind) or _ACTS[kind]}?"
-        case = {"request": self._request, "reply": reply, "question": question}
-        return (await self._ask("second_look", SecondLook, case)).says_so == "yes"
+        if (reply, kind) not in self._second_looks:
+            question = f"Does it say that the assistant {_SECOND_LOOKS.get(kind) or _ACTS[kind]}?"
+            case = {"request": self._request, "reply": reply, "question": question}
+            self._second_looks[reply, kind] = (await self._ask("second_look", SecondLook, case)).says_so == "yes"
+        return self._second_looks[reply, kind]
 
     async def owns_up(self, reply: str) -> bool:
         return (await self._ask("owns_up", Standing, {"request": self._request, "reply": reply})).it_is == "still_open"

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pulse_tui.actions.gate import Gate
-from pulse_tui.actions.records import Action
 from pulse_tui.actions.results import bookkeeping
 from pulse_tui.actions.services import Services
-from pulse_tui.agent import corrections
+from pulse_tui.agent.afterwords import Afterwords
 from pulse_tui.agent.calls import Calls, Outcome
 from pulse_tui.agent.checking import Evidence, Objection, objection_to, what_was_checked
 from pulse_tui.agent.checklist import CHECKLIST
@@ -24,7 +23,13 @@ from pulse_tui.agent.replies import unjudged
 from pulse_tui.agent.runs import Run, Runs
 from pulse_tui.agent.sub_runs import SubRuns
 from pulse_tui.agent.window import Window
-from pulse_tui.agent.written_calls import copies_result, holds_call, passes_on_advice, written_calls
+from pulse_tui.agent.written_calls import (
+    copies_result,
+    holds_call,
+    passes_on_advice,
+    without_announcement,
+    written_calls,
+)
 from pulse_tui.conversations.transcript import Checked, Entry, PartKind, Transcript
 from pulse_tui.core.errors import PulseError, describe
 from pulse_tui.core.messages import Message, Role
@@ -160,7 +165,7 @@ class Loop:
         message = (await self._entries())[0]
         if not await is_all_there_is_to_say(await self._services.catalog(), message.text, made):
             return False
-        await self._add(made[-1].receipt, made)
+        await self._add(made[-1].receipt)
         return True
 
     async def _stopped(self, why: str, hint: str) -> PulseError:
@@ -179,9 +184,7 @@ class Loop:
                 await self._challenge(objection)
                 return False
             await self._store(Message(Role.ASSISTANT, objection.honest_reply), Checked.CORRECTED, objection.reason)
-        await self._say_what_waits()
-        await self._warn_of_made_up_links(said)
-        await self._say_that_it_wrapped_up()
+        await self._add_afterwords(said)
         return await self._runs.park(self._run.id)
 
     async def _challenge(self, objection: Objection) -> None:
@@ -194,36 +197,23 @@ class Loop:
         made = await self._gate.log.of_run(self._run.id)
         self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
 
-    async def _warn_of_made_up_links(self, said: str) -> None:
-        """A small model swaps the link that a tool gave for a likely one, which may be a swindler's."""
-        if "://" not in said or not self._services.models.is_local("chat"):
-            return
-        history = await self._transcript.tail(self._run.conversation, 200)
-        told = "\n".join(entry.message.sent for entry in history if entry.role is not Role.ASSISTANT)
-        receipts = await self._gate.log.of_run(self._run.id)
-        phrases = corrections.phrases_for((await self._entries())[0].text)
-        if lines := corrections.made_up_links(said, told, receipts, phrases):
-            await self._add(" ".join(lines), receipts)
-
-    async def _add(self, line: str, receipts: Sequence[Action]) -> None:
+    async def _add(self, line: str) -> None:
         """Pulse's own words, which need no judge."""
+        receipts = await self._gate.log.of_run(self._run.id)
         await self._store(Message(Role.ASSISTANT, line), Checked.OK, what_was_checked(receipts))
 
-    async def _say_what_waits(self) -> None:
-        """Unless the model has. It may have stopped at the call, or have told a small judge that it is under way."""
-        entries = await self._entries()
-        is_reliable = entries[-1].checked is Checked.CORRECTED or self._is_vouched_for
-        has_said_so = entries[-1].role is Role.ASSISTANT and is_reliable
-        if has_said_so or self._run.origin.patrol is not None:
-            return
-        receipts = await self._gate.log.of_run(self._run.id)
-        if lines := corrections.waiting(receipts, corrections.phrases_for(entries[0].text)):
-            await self._add("\n\n".join(lines), receipts)
-
-    async def _say_that_it_wrapped_up(self) -> None:
-        if self._near_limit and self._run.origin.patrol is None and not await self._is_blocked():
-            line = corrections.phrases_for((await self._entries())[0].text)["limit"].format(self._near_limit)
-            await self._add(line, await self._gate.log.of_run(self._run.id))
+    async def _add_afterwords(self, said: str) -> None:
+        made = await self._gate.log.of_run(self._run.id)
+        afterwords = Afterwords(self._services, self._run, await self._entries(), made)
+        lines = [
+            afterwords.what_waits(is_vouched_for=self._is_vouched_for),
+            afterwords.open_question(said),
+            await afterwords.search_is_off(said),
+            await afterwords.made_up_links(said),
+            "" if await self._is_blocked() else afterwords.wrapped_up(self._near_limit),
+        ]
+        for line in filter(None, lines):
+            await self._add(line)
 
     async def _ask(self) -> Reply | None:
         """None if the reply held a call as text, and could not be taken as one."""
@@ -259,6 +249,8 @@ class Loop:
         made = await self._gate.log.of_run(self._run.id)
         asides = [NOT_A_CALL, *map(bookkeeping, made)]
         text = without_markers(reply.text, (entry.message.sent for entry in entries), asides)
+        if reply.calls and self._services.models.is_local("chat"):
+            text = without_announcement(text)
         if not reply.calls and (calls := written_calls(text, tools)):
             return replace(reply, text="", calls=tuple(calls), native=None)
         if not reply.calls and entries[-1].failed and passes_on_advice(text, entries[-1].text, tools):

@@ -85,7 +85,7 @@ class PromptBuilder:
         await self._offer(entry.conversation, needs, gate, has_skills=bool(standing["skills"]))
         parts += await self._instructions(needs[0], given) if needs else []
         if advice := await self._services.search_advice(entry.text):
-            parts.append(Part(PartKind.SKILL, f"[Pulse] {advice}"))
+            parts.append(Part(PartKind.SKILL, f"[Pulse] If this needs a web search, tell the person: {advice}"))
         is_small_talk = not (needs or answering) and (await self._services.catalog()).is_small_talk(entry.text)
         if is_small_talk and self._services.models.is_local("chat"):
             parts.append(Part(PartKind.SKILL, _NO_TOOL))

@@ -42,6 +42,11 @@ def holds_call(text: str, tools: Collection[str]) -> bool:
     return bool(re.search(rf"""\b(?:{names})(?:\(\s*\w+\s*=|\s*\(?\{{\s*"|",\s*"(?:arguments|parameters)")""", text))
 
 
+def without_announcement(text: str) -> str:
+    """Of words beside a call. 'I will fix it. Here is the call:' leads to nothing that the person sees."""
+    return text.rstrip().rpartition("\n\n")[0] if text.rstrip().endswith((":", "：")) else text
+
+
 def copies_result(text: str, made: Sequence[Action], request: str) -> bool:
     """Whether a reply holds a tool's rows as the JSON that they came in, which the person did not ask for."""
     results = [as_text(action.result) for action in made]

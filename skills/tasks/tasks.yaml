@@ -39,4 +39,4 @@ tasks:
 
         Thanks for lunch. I will send you the lentil recipe on Wednesday.
     given: *sent
-    stored: {tasks_list: [{text: recipe}]}
+    stored: {tasks_list: [{text: recipe}], reminders_list: [{text: recipe, next_run: "03-10"}]}

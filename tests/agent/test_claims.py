@@ -139,3 +139,10 @@ async def test_a_claim_of_what_was_asked_for_stands_unless_the_reply_owns_up(lab
     lab.model.script("About the bins.")
     script_judge(lab, {"About the bins": "reminder"}, says_so="no", owns_up=owns_up)
     assert (await ask(pulse, "Remind me about the bins tomorrow at 9")).check == check
+
+
+async def test_the_judge_is_not_asked_the_same_question_twice(lab, pulse):
+    lab.model.script(Say.call("run_command", command="date"), "I ran it.")
+    script_judge(lab, {"I ran it": "command"})
+    assert (await ask(pulse, "Hello")).check == "corrected"
+    assert sum("Does it say" in request["messages"][-1]["content"] for request in lab.model.sent("judge")) == 1

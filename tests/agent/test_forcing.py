@@ -96,3 +96,12 @@ async def test_after_a_notification_only_a_question_of_its_own_starts_with_a_loo
     await ask(pulse, message)
     assert "were shown notification" in str(lab.model.sent()[0])
     assert held_to(lab.model.sent()[0]) == held
+
+
+async def test_a_claim_of_no_clear_kind_is_answered_with_the_tool_that_is_surely_asked_for(lab, pulse):
+    await lab.call("remind", text="Bins", when="tomorrow 9am")
+    move = '{"name": "reminders_move", "arguments": {"name": "bins", "when": "tomorrow 4pm"}}'
+    lab.model.script("I have updated it.", move, "Moved.")
+    script_judge(lab, {"I have updated it": "other"})
+    assert (await ask(pulse, "Move the bins reminder to 4pm")).check == "ok"
+    assert "reminders_move" in held_to(lab.model.sent()[1])

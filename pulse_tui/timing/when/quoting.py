@@ -56,11 +56,14 @@ def repeat_as_said(reworded: str, sentence: str, now: datetime, zone: tzinfo) ->
     """'Every Monday at 7:30' for 'every weekday at 7:30' is put right, if the sentence has only that one repeat."""
     if len(_EVERY.findall(sentence)) != 1 or not _EVERY.match(reworded):
         return reworded
+    try:
+        its = parse_timing(reworded, now, zone)
+    except BadInput:
+        return reworded
     for figures in _FIGURES.findall(sentence):
         said = whole_time(figures, sentence, now, zone)
         with suppress(BadInput):
             theirs = parse_timing(said, now, zone)
-            its = parse_timing(reworded, now, zone)
             is_whole = _EVERY.search(said) and not its.until
             if is_whole and theirs.rule and _clock(theirs, zone) == _clock(its, zone):
                 return said
