@@ -1,4 +1,6 @@
 import re
+import shlex
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -75,13 +77,18 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def commands_in(page):
-    """Each `pulse` command that a page shows, as the words that may name it and its flags."""
+def lines_in(page):
+    """Each `pulse` command that a page shows."""
     text = page.read_text()
     in_blocks = re.findall(
         r"(?m)^ *(?:\$ )?(pulse [^#|\n]*)", "".join(re.findall(r"(?s)```(?:sh|console).*?```", text))
     )
-    for command in (*in_blocks, *re.findall(r"`(pulse [^`]*)`", text)):
+    return [*in_blocks, *re.findall(r"`(pulse [^`]*)`", text)]
+
+
+def commands_in(page):
+    """Each of a page's commands, as the words that may name it and its flags."""
+    for command in lines_in(page):
         own = re.sub(r'"[^"]*"| -- .*', "", command)
         yield re.match(r"pulse(?: [a-z][a-z-]*){0,2}", command)[0], set(re.findall(r"--[a-z-]+", own))
 
@@ -106,4 +113,17 @@ async def test_the_manual_shows_only_commands_and_flags_that_exist(pulse):
         name = without_last if ends_in_argument else words
         if name not in flags_of or flags - flags_of[name]:
             wrong.append((page, words, flags))
+    assert wrong == []
+
+
+async def test_the_manual_gives_no_command_more_arguments_than_it_takes(pulse):
+    usages = re.findall(r"(?m)^\| `(pulse(?: [a-z][a-z-]*)+)(.*?)` \|", await reference(pulse))
+    arguments_of = {name: re.findall(r"[A-Z_]+", rest) for name, rest in usages if "..." not in rest}
+    wrong = []
+    for page in set(ROOT.glob("docs/**/*.md")) - {ROOT / "docs/reference/cli.md"}:
+        for line in lines_in(page):
+            words = list(takewhile(lambda word: not word.startswith("--"), shlex.split(line)))
+            arguments = arguments_of.get(" ".join(words[:3]))
+            if arguments is not None and len(words[3:]) > len(arguments):
+                wrong.append(line)
     assert wrong == []
