@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pulse_tui.sdk.context import Key
 from pulse_tui.search.keywords import terms_of
 
-_HAN_PAIR = re.compile(r"[\u3400-\u9fff]{2}")
+_HAN_PAIR = r"[\u3400-\u9fff]{2}"
 
 
 def named(words: str, texts: Mapping[Key, str], generic: str = "") -> list[Key]:
@@ -24,4 +24,4 @@ def named(words: str, texts: Mapping[Key, str], generic: str = "") -> list[Key]:
 def _words_of(text: str) -> set[str]:
     """Chinese is compared by single characters, since a pair may span two words."""
     terms = terms_of(text.replace("_", " "), strict=True)
-    return {term.removesuffix("s") for term in terms if not _HAN_PAIR.fullmatch(term)}
+    return {term.removesuffix("s") for term in terms if not re.fullmatch(_HAN_PAIR, term)}

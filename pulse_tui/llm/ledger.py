@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.events import EventKind
 from pulse_tui.core.origin import Origin
-from pulse_tui.llm.request import Usage
 from pulse_tui.store.database import Database
 from pulse_tui.store.driver import Row, moment
+
+if TYPE_CHECKING:
+    from pulse_tui.llm.request import Usage
 
 Grouping = Literal["day", "route", "model", "patrol"]
 LONGEST_REQUEST = timedelta(hours=1)

@@ -7,6 +7,7 @@ import re
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from pulse_tui import sdk
 from pulse_tui.core.errors import BadInput, did_you_mean
 from pulse_tui.packs.discovery import Found
 from pulse_tui.sdk.contracts import CONTRACTS
@@ -44,7 +45,8 @@ async def check_declarations(db: Database, found: Found, pack: Pack) -> None:
     _check_names("SKILL.md", "provides", found.provides, CONTRACTS)
     _check_names("SKILL.md", "needs", found.needs, CONTRACTS)
     for name in found.provides:
-        if lacking := [tool for tool in CONTRACTS[name].TOOLS if tool not in pack.tools]:
+        contract = getattr(sdk, CONTRACTS[name])
+        if lacking := [tool for tool in contract.TOOLS if tool not in pack.tools]:
             raise BadInput(f"SKILL.md: `provides` names '{name}', which has the tool '{lacking[0]}'.", "Add that tool.")
 
 

@@ -54,32 +54,12 @@ if TYPE_CHECKING:
     from pulse_tui.formats.content_lines import Component, ContentLine
     from pulse_tui.formats.html import html_to_text, read_page
     from pulse_tui.formats.page_text import PageText
-    from pulse_tui.sdk.contracts import (
-        AddedTask,
-        AgendaEntry,
-        Bookings,
-        Calendar,
-        CalendarEvent,
-        Contact,
-        Contacts,
-        Correspondent,
-        FiledBookings,
-        Invitation,
-        InvitedEvent,
-        ListedTask,
-        LooseEnds,
-        Mailbox,
-        MailContents,
-        MailExcerpt,
-        MailMessage,
-        News,
-        NewsItem,
-        Research,
-        Spending,
-        Spent,
-        TaskList,
-        WrittenReport,
-    )
+    from pulse_tui.sdk.contracts.calendar import AgendaEntry, Calendar, CalendarEvent, Invitation, InvitedEvent
+    from pulse_tui.sdk.contracts.contacts import Contact, Contacts
+    from pulse_tui.sdk.contracts.mailbox import Correspondent, Mailbox, MailContents, MailExcerpt, MailMessage
+    from pulse_tui.sdk.contracts.purchases import Bookings, FiledBookings, Spending, Spent
+    from pulse_tui.sdk.contracts.reading import News, NewsItem, Research, WrittenReport
+    from pulse_tui.sdk.contracts.tasks import AddedTask, ListedTask, LooseEnds, TaskList
     from pulse_tui.sdk.reminders import LinkedReminders
     from pulse_tui.sdk.syncing.commands import SyncCommands
     from pulse_tui.sdk.syncing.mapping import Arrival, ItemMapping, changed_fields
@@ -101,32 +81,12 @@ _ON_DEMAND = {
     "formats.content_lines": ("Component", "ContentLine"),
     "formats.html": ("html_to_text", "read_page"),
     "formats.page_text": ("PageText",),
-    "sdk.contracts": (
-        "AddedTask",
-        "AgendaEntry",
-        "Bookings",
-        "Calendar",
-        "CalendarEvent",
-        "Contact",
-        "Contacts",
-        "Correspondent",
-        "FiledBookings",
-        "Invitation",
-        "InvitedEvent",
-        "ListedTask",
-        "LooseEnds",
-        "Mailbox",
-        "MailContents",
-        "MailExcerpt",
-        "MailMessage",
-        "News",
-        "NewsItem",
-        "Research",
-        "Spending",
-        "Spent",
-        "TaskList",
-        "WrittenReport",
-    ),
+    "sdk.contracts.calendar": ("AgendaEntry", "Calendar", "CalendarEvent", "Invitation", "InvitedEvent"),
+    "sdk.contracts.contacts": ("Contact", "Contacts"),
+    "sdk.contracts.mailbox": ("Correspondent", "MailContents", "MailExcerpt", "MailMessage", "Mailbox"),
+    "sdk.contracts.purchases": ("Bookings", "FiledBookings", "Spending", "Spent"),
+    "sdk.contracts.reading": ("News", "NewsItem", "Research", "WrittenReport"),
+    "sdk.contracts.tasks": ("AddedTask", "ListedTask", "LooseEnds", "TaskList"),
     "sdk.reminders": ("LinkedReminders",),
     "sdk.syncing.commands": ("SyncCommands",),
     "sdk.syncing.mapping": ("Arrival", "ItemMapping", "changed_fields"),

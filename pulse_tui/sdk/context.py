@@ -26,7 +26,7 @@ from pulse_tui.sdk.tool import Call, Undoable
 if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection
 
-    from pulse_tui.sdk.contracts import Contract
+    from pulse_tui.sdk.contracts.contract import Contract
 
 OwnSettings = TypeVar("OwnSettings", covariant=True, default=Any)
 Key = TypeVar("Key")

@@ -37,6 +37,7 @@ def told(terminal):
 
 def test_adding_a_task_loads_nothing_for_models_or_patrols(terminal):
     unwanted = LIBRARIES | SELDOM_NEEDED | FOR_A_MODEL | FOR_A_RESIDENT | {"pulse_tui.llm", "pulse_tui.memory"}
+    unwanted |= {"pulse_tui.sdk.contracts.calendar", "pulse_tui.net.webdav"}
     assert imported_by(terminal, "tasks", "add", "Call the bank") & unwanted == set()
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pulse_tui.formats.content_lines import Component
-from pulse_tui.sdk.syncing.dav_server import DavServer
 from pulse_tui.sdk.syncing.merging import differences
 from pulse_tui.sdk.syncing.server import Collection, Server
 
@@ -114,6 +113,8 @@ class ItemMapping(ABC, Generic[Row, Item]):
 
     def server(self, ctx: Context, account: Account) -> Server | None:
         """None for an account that has nothing of this kind."""
+        from pulse_tui.sdk.syncing.dav_server import DavServer
+
         url = account.carddav if self.component == "VCARD" else account.caldav
         return DavServer(ctx, account.request, url, account.user, self.component) if url else None
 

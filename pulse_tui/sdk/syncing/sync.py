@@ -14,7 +14,6 @@ from pulse_tui.core.errors import BadInput, NotFound, PulseError, did_you_mean
 from pulse_tui.core.text import count
 from pulse_tui.sdk.records import Records, Table
 from pulse_tui.sdk.syncing.arrivals import Tally
-from pulse_tui.sdk.syncing.dav_server import new_href
 from pulse_tui.sdk.syncing.exchange import HAS_LISTED, Exchange
 from pulse_tui.sdk.syncing.links import Collections, Link, Links, LinkState, digest, uid_digest_of
 from pulse_tui.sdk.syncing.mapping import ItemMapping
@@ -121,6 +120,8 @@ class Sync(Generic[Row]):
         return planned
 
     def _new_href(self, collection: Collection) -> str:
+        from pulse_tui.sdk.syncing.dav_server import new_href
+
         return new_href(collection, os.urandom(16).hex(), self.mapping.component)
 
     async def recipients(self, ctx: Context, id: int, row: Row | None) -> tuple[str, ...]:
