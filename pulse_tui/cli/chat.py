@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pulse_tui.actions.approvals import CLI
-from pulse_tui.actions.describing import fields_of
+from pulse_tui.actions.describing import fields_with_title
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.agent.agent import Answer
 from pulse_tui.app.clipboard import dropped_as_mentions
@@ -132,5 +132,5 @@ class _LineChat(Session):
         return True
 
     async def offer(self, action: Action) -> None:
-        print_fields(fields_of(action, self.pulse.clock.now()), to_person=True)
+        print_fields(fields_with_title(action, self.pulse.clock.now()), to_person=True)
         note(f"/approve {action.id} or /deny {action.id}")

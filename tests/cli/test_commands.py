@@ -128,6 +128,15 @@ def test_chat_works_in_plain_lines(terminal):
     assert "Command" in talk.stderr
 
 
+def test_chat_shows_an_approval_as_the_approvals_command_does(terminal):
+    account = {"address": "me@home.example", "smtp": "127.0.0.1", "password": "unused"}
+    terminal.configure(packs={"mail": {"accounts": {"home": account}}})
+    terminal.model.script(Say.call("mail_send", to="bob@acme.example", subject="Hi", body="Hello."), "It waits.")
+    in_chat = terminal.run("chat", stdin="write to bob@acme.example\n").stderr.splitlines()
+    (what,) = (line for line in terminal.run("approvals", "show", "1").stdout.splitlines() if line.startswith("What"))
+    assert what.split() in [line.split() for line in in_chat]
+
+
 def test_a_second_daemon_takes_over_and_events_stream(terminal):
     first = terminal.start("daemon")
     assert "running" in first.stderr.readline()
