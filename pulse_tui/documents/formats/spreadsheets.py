@@ -30,7 +30,7 @@ def read_workbook(data: bytes, kind: str, notes: tuple[str, ...] = ()) -> Docume
         raise locked() from error
     pages = []
     for number, name in enumerate(workbook.sheet_names, 1):
-        rows = workbook.get_sheet_by_name(name).to_python()
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
         table = DocumentTable.of(([_cell(value) for value in row] for row in rows), name)
         pages.append(DocumentPage(number, table.text, (table,) if table.rows else (), name))
     return Document(kind, tuple(pages), "sheet", notes)
