@@ -21,6 +21,10 @@ class PulseError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.hint}".strip()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For its way out of a child process. Pickle would call the constructor, whose arguments differ by kind."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class BadInput(PulseError):
     """A command, an argument or the configuration is wrong."""

@@ -146,19 +146,12 @@ class _Child:
         if news == "result":
             call.outcome.set_result(value)
         elif news == "error":
-            call.outcome.set_exception(_rebuilt(*value))
+            call.outcome.set_exception(value)
         else:
             try:
                 call.on_text(value)
             except Exception as error:  # it is the caller's own, and must not end the other calls
                 call.outcome.set_exception(error)
-
-
-def _rebuilt(kind: type[PulseError], attributes: dict[str, Any]) -> PulseError:
-    """Pickle would call the constructor with the finished message, which several kinds would wrap again."""
-    error = kind.__new__(kind)
-    vars(error).update(attributes)
-    return error
 
 
 async def _next_from_child(stream: asyncio.StreamReader) -> Any:
@@ -206,8 +199,7 @@ async def _answer(
     try:
         tell("result", await getattr(adapter(), method)(*arguments))
     except Exception as error:
-        known = error if isinstance(error, PulseError) else PulseError(describe(error))
-        tell("error", (type(known), vars(known)))
+        tell("error", error if isinstance(error, PulseError) else PulseError(describe(error)))
 
 
 if __name__ == "__main__":

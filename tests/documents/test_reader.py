@@ -10,6 +10,7 @@ import zipfile
 import pypdfium2
 import pytest
 
+from pulse_tui.core.errors import NoModel
 from pulse_tui.documents.child_process import ChildProcess, Stopped
 from pulse_tui.sdk import DocumentReader, NeedsTesseract, UnreadableDocument, has_tesseract, read_document
 from tests.support.documents import drawn, joined, pdf, picture_of, saved, scan, word
@@ -103,6 +104,13 @@ async def test_work_that_takes_too_much_memory_is_stopped():
     async with ChildProcess(seconds=30) as child:
         with pytest.raises(Stopped, match="more than 1 GB of memory"):
             await child.run(bytearray, 2_000_000_000)
+
+
+async def test_an_error_with_a_constructor_of_its_own_comes_back_whole():
+    async with ChildProcess(seconds=30) as child:
+        with pytest.raises(NoModel) as raised:
+            await child.run(NoModel)
+    assert str(raised.value) == str(NoModel())
 
 
 async def test_a_crash_does_not_spoil_the_next_call():

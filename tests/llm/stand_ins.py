@@ -32,6 +32,33 @@ def calls(tool, /, **arguments):
     return deltas({"tool_calls": [call(tool, arguments, index=0, id="c1")]}, finish="tool_calls")
 
 
+def response(*output):
+    """In OpenAI's Responses API."""
+    texts = [
+        {"type": "response.output_text.delta", "item_id": item["id"], "delta": item["content"][0]["text"]}
+        for item in output
+        if item["type"] == "message"
+    ]
+    return events(*texts, {"type": "response.completed", "response": {"status": "completed", "output": output}})
+
+
+def blocks(*content, stop="end_turn", **details):
+    """In Anthropic's Messages API."""
+    stream = [{"type": "message_start", "message": {"content": [], "usage": {"input_tokens": 5, "output_tokens": 0}}}]
+    for index, block in enumerate(content):
+        streamed = [field for field in ("text", "thinking", "signature") if field in block]
+        start = block | dict.fromkeys(streamed, "")
+        stream.append({"type": "content_block_start", "index": index, "content_block": start})
+        for field in streamed:
+            delta = {"type": f"{field}_delta", field: block[field]}
+            stream.append({"type": "content_block_delta", "index": index, "delta": delta})
+        if block.get("input"):
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            stream.append({"type": "content_block_delta", "index": index, "delta": delta})
+    end = {"stop_reason": stop, "stop_details": details or None}
+    return events(*stream, {"type": "message_delta", "delta": end, "usage": {"output_tokens": 3}})
+
+
 def refusal(status, message, **fields):
     return status, {}, {"error": {"message": message, **fields}}
 

@@ -6,15 +6,42 @@ import threading
 import psutil
 import pytest
 
-from pulse_tui.core.messages import Message, Role
+from pulse_tui.core.messages import Message, Role, ToolSpec
 from pulse_tui.llm import adapter_process
 from pulse_tui.llm.adapter_process import AdapterProcess
 from pulse_tui.llm.endpoints import Endpoint
-from pulse_tui.llm.failures import Declined
+from pulse_tui.llm.failures import Declined, KeyRefused
 from pulse_tui.llm.request import ModelError, Request, unheard
 from pulse_tui.sdk.testing import Say, ScriptedModel
+from tests.llm.stand_ins import blocks, call, deltas, refusal, response, serve
 
 HELLO = Request("Be brief.", [Message(Role.USER, "Hello")])
+LOOK = ToolSpec("look", "Look around.", {"type": "object", "properties": {"at": {"type": "string"}}})
+SKY = {"at": "sky"}
+CHAT_COMPLETION = deltas({"content": "Wait."}, {"tool_calls": [call("look", SKY, index=0, id="c1")]})
+ANSWERS = {
+    "anthropic": (
+        "/v1/messages",
+        blocks({"type": "text", "text": "Wait."}, {"type": "tool_use", "id": "c1", "name": "look", "input": SKY}),
+    ),
+    "openai": (
+        "/responses",
+        response(
+            {"type": "message", "id": "m1", "content": [{"type": "output_text", "text": "Wait."}]},
+            {"type": "function_call", "call_id": "c1", "name": "look", "arguments": '{"at": "sky"}'},
+        ),
+    ),
+    "ollama": (
+        "/api/chat",
+        {
+            "message": {"content": "Wait.", "tool_calls": [{"function": {"name": "look", "arguments": SKY}}]},
+            "done": True,
+        },
+    ),
+    "openai-compatible": ("/chat/completions", CHAT_COMPLETION),
+    "local": ("/chat/completions", CHAT_COMPLETION),
+}
+"""For each kind of provider: where it is asked, and one and the same reply in its own format."""
 
 
 @pytest.fixture
@@ -44,6 +71,24 @@ async def held_reply(adapter, model, hold):
     reply = asyncio.create_task(adapter.stream("chat", HELLO, lambda piece: heard.set()))
     await heard.wait()
     return reply
+
+
+@pytest.mark.parametrize("kind", ANSWERS)
+async def test_every_adapter_works_in_the_child(site, kind):
+    path, answer = ANSWERS[kind]
+    answers = [answer, refusal(401, "Wrong key")]
+    serve(site, lambda _: answers.pop(0), path)
+    site.pages.update({"/api/version": {"version": "0.12.0"}, "/api/show": {"capabilities": ["tools"]}})
+    pieces = []
+    adapter = AdapterProcess(Endpoint("test", kind, site.url, "a-key", 60, local=True))
+    try:
+        reply = await adapter.stream("chat", Request(HELLO.system, HELLO.messages, tools=[LOOK]), pieces.append)
+        with pytest.raises(KeyRefused, match="Wrong key"):
+            await adapter.stream("chat", HELLO, unheard)
+    finally:
+        await adapter.close()
+    assert (reply.text, pieces) == ("Wait.", ["Wait."])
+    assert [(each.name, each.arguments) for each in reply.calls] == [("look", SKY)]
 
 
 async def test_replies_stream_side_by_side(adapter, model):

@@ -10,7 +10,7 @@ from pulse_tui.core.origin import CHAT
 from pulse_tui.llm.failures import ContextFull, KeyRefused
 from pulse_tui.llm.request import ModelError, Request
 from pulse_tui.sdk.testing import Say
-from tests.llm.stand_ins import call, calls, deltas, events, hello, refusal, says, serve, use
+from tests.llm.stand_ins import blocks, call, calls, deltas, events, hello, refusal, response, says, serve, use
 from tests.support.chat import ask
 
 LIST = call("list_directory", {"path": "."}, index=0, id="c1")
@@ -198,15 +198,6 @@ async def test_a_hosted_models_window_comes_from_the_price_library(lab, pulse, m
 # OpenAI
 
 
-def response(*output):
-    texts = [
-        {"type": "response.output_text.delta", "item_id": item["id"], "delta": item["content"][0]["text"]}
-        for item in output
-        if item["type"] == "message"
-    ]
-    return events(*texts, {"type": "response.completed", "response": {"status": "completed", "output": output}})
-
-
 def message(number, phase, text):
     content = [{"type": "output_text", "text": text, "annotations": []}]
     return {"type": "message", "id": f"msg_{number}", "role": "assistant", "phase": phase, "content": content}
@@ -240,19 +231,6 @@ async def test_an_account_without_credit_is_asked_once(lab, pulse, site):
 
 
 # Anthropic
-
-
-def blocks(*content, stop="end_turn", **details):
-    stream = [{"type": "message_start", "message": {"content": [], "usage": {"input_tokens": 5, "output_tokens": 0}}}]
-    for index, block in enumerate(content):
-        streamed = [field for field in ("text", "thinking", "signature") if field in block]
-        start = block | dict.fromkeys(streamed, "")
-        stream.append({"type": "content_block_start", "index": index, "content_block": start})
-        for field in streamed:
-            delta = {"type": f"{field}_delta", field: block[field]}
-            stream.append({"type": "content_block_delta", "index": index, "delta": delta})
-    end = {"stop_reason": stop, "stop_details": details or None}
-    return events(*stream, {"type": "message_delta", "delta": end, "usage": {"output_tokens": 3}})
 
 
 def text(words):
