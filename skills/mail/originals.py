@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from pulse_tui.sdk import NotFound, PulseError
+from pulse_tui.sdk import NotFound, PulseError, in_worker
 
 from . import places
 from .connectors.folders import FolderSession
@@ -41,7 +40,7 @@ async def require_server(ctx: Ctx, message: Message) -> places.Place:
 
 
 async def fetch(ctx: Ctx, message: Message, read: Callable[[bytes], Value]) -> Value:
-    """What `read` makes of its bytes. It stays unread."""
+    """What `read` makes of its bytes, in the worker process. It stays unread."""
     place = await require_server(ctx, message)
 
     async def download(session: FolderSession) -> bytes:
@@ -49,7 +48,7 @@ async def fetch(ctx: Ctx, message: Message, read: Callable[[bytes], Value]) -> V
         return (await session.contents([found.uid])).get(found.uid, b"")
 
     try:
-        return await asyncio.to_thread(read, await in_session(ctx, place.account, download))
+        return await in_worker(read, await in_session(ctx, place.account, download))
     except Unreadable as error:
         hint = "Open it in your mail program."
         raise PulseError(f"Message {message.id} could not be read from the server: {error}.", hint) from error

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from pulse_tui.sdk import PulseError, count, one_line
+from pulse_tui.sdk import PulseError, count, in_worker, one_line
 
 from . import places, store
 from .accounts import Account
@@ -81,7 +81,7 @@ class AccountSearch:
         if not (uids := uids[-MOST_LOOKED_AT:]):
             return
         heads = await session.contents(uids, "HEADER")
-        fingerprints = await asyncio.to_thread(lambda: {uid: _fingerprint(head) for uid, head in heads.items()})
+        fingerprints = await in_worker(_fingerprints, heads)
         for envelope in reversed(await session.envelopes(uids)):
             if id := await self._stored(fingerprints.get(envelope.uid, "")):
                 self.ids.append(id)
@@ -104,7 +104,7 @@ class AccountSearch:
             raise Unreadable("it is larger than max_megabytes.")
         if (data := (await session.contents([envelope.uid])).get(envelope.uid)) is None:
             return
-        message = await asyncio.to_thread(parse, data)
+        message = await in_worker(parse, data)
         if self.is_forgotten("\n".join((message.sender_name, message.sender, message.subject, message.body))):
             return
         fetched_validity, last = await ctx.cursor(cursor_of(self.account, folder), (None, 0))
@@ -120,6 +120,10 @@ class AccountSearch:
             await places.note(ctx, message.fingerprint, self.account, folder, validity, envelope.uid, envelope.flags)
         self.fetched += bool(id)
         self.ids.append(await self._stored(message.fingerprint))
+
+
+def _fingerprints(heads: dict[int, bytes]) -> dict[int, str]:
+    return {uid: _fingerprint(head) for uid, head in heads.items()}
 
 
 def _fingerprint(head: bytes) -> str:

@@ -15,9 +15,6 @@ from typing import BinaryIO
 
 from pulse_tui.sdk import describe, file_size
 
-from .mime import Unreadable
-from .parsing import Received, parse
-
 # Many programs leave a body's 'From ' lines unescaped, so the line must also have a time.
 _SEPARATOR = re.compile(rb"From [^\r\n]{0,200}\b\d\d?:\d\d\b[^\r\n]{0,40}\d\d[^\r\n]{0,40}\s*$|From (\S+@\S+|-)\s*$")
 _HEADER = re.compile(rb">?From |[!-9;-~]+:")
@@ -28,12 +25,18 @@ _LONGEST_LINE = 1 << 16
 
 
 @dataclass(frozen=True)
+class Unparsed:
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
 class Skipped:
     name: str
     reason: str
 
 
-def messages_in(path: Path, limit: int) -> Iterator[Received | Skipped]:
+def messages_in(path: Path, limit: int) -> Iterator[Unparsed | Skipped]:
     for file in _files(path) if path.is_dir() else [path]:
         name = str(file.relative_to(path)) if file != path else file.name
         try:
@@ -61,17 +64,15 @@ def _holds_mail(file: Path) -> bool:
     return False
 
 
-def _in_file(name: str, stream: BinaryIO, limit: int) -> Iterator[Received | Skipped]:
+def _in_file(name: str, stream: BinaryIO, limit: int) -> Iterator[Unparsed | Skipped]:
     for number, (data, size, last) in enumerate(_split(_lines(stream), limit), 1):
         label = name if last and number == 1 else f"{name}, message {number}"
-        try:
-            if data.startswith(_OUTLOOK_MARKS):
-                raise Unreadable("it is in Outlook's own format, so save it as .eml")
-            if size > limit:
-                raise Unreadable(f"it is {file_size(size)}, and the limit is {file_size(limit)}")
-            yield parse(data)
-        except Unreadable as error:
-            yield Skipped(label, str(error))
+        if data.startswith(_OUTLOOK_MARKS):
+            yield Skipped(label, "it is in Outlook's own format, so save it as .eml")
+        elif size > limit:
+            yield Skipped(label, f"it is {file_size(size)}, and the limit is {file_size(limit)}")
+        else:
+            yield Unparsed(label, data)
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:

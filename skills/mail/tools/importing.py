@@ -10,12 +10,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pulse_tui.sdk import BadInput, Effect, Intent, NotFound, Pack, Result, count
+from pulse_tui.sdk import BadInput, Effect, Intent, NotFound, Pack, Result, count, in_worker
 
 from .. import attachments, store
 from ..filing import file_new
-from ..formats.archives import Skipped, messages_in
-from ..formats.parsing import Received
+from ..formats.archives import Skipped, Unparsed, messages_in
+from ..formats.mime import Unreadable
+from ..formats.parsing import Received, parse
 from ..settings import MOST_NAMED, Ctx
 
 _BATCH = 100
@@ -39,7 +40,8 @@ async def import_file(
     known = 0
     skipped: list[Skipped] = []
     async with attachments.attachment_reader(ctx) as reader:
-        while batch := await asyncio.to_thread(_next_batch, found):
+        while unparsed := await asyncio.to_thread(_next_batch, found):
+            batch = await in_worker(_parse_batch, unparsed)
             skipped += [each for each in batch if isinstance(each, Skipped)]
             messages = [each for each in batch if isinstance(each, Received)]
             texts = [[] if sent else await reader.read(each) for each in messages]
@@ -60,12 +62,22 @@ async def import_file(
     return Result(value, f"{receipt}.", outside="mail" if skipped else "")
 
 
-def _next_batch(found: Iterator[Received | Skipped]) -> list[Received | Skipped]:
-    batch: list[Received | Skipped] = []
+def _parse_batch(batch: list[Unparsed | Skipped]) -> list[Received | Skipped]:
+    parsed: list[Received | Skipped] = []
+    for each in batch:
+        try:
+            parsed.append(parse(each.data) if isinstance(each, Unparsed) else each)
+        except Unreadable as error:
+            parsed.append(Skipped(each.name, str(error)))
+    return parsed
+
+
+def _next_batch(found: Iterator[Unparsed | Skipped]) -> list[Unparsed | Skipped]:
+    batch: list[Unparsed | Skipped] = []
     size = 0
     for each in islice(found, _BATCH):
         batch.append(each)
-        size += sum(len(data) for _, data in each.files) if isinstance(each, Received) else 0
+        size += len(each.data) if isinstance(each, Unparsed) else 0
         if size > _BATCH_BYTES:
             break
     return batch

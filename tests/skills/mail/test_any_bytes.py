@@ -38,4 +38,4 @@ def test_an_mbox_gives_back_the_messages_that_went_in(bodies):
         for body in bodies:
             box.add(message(body=body).replace(b"\r\n", b"\n"))
         box.close()
-        assert [each.body for each in messages_in(file, 100_000)] == [body.strip() for body in bodies]
+        assert [parse(each.data).body for each in messages_in(file, 100_000)] == [body.strip() for body in bodies]

@@ -1,5 +1,6 @@
 import base64
 import mailbox
+from email.feedparser import FeedParser
 
 import pytest
 
@@ -141,6 +142,12 @@ async def test_the_same_mail_as_mbox_maildir_and_eml_is_there_once(lab, tmp_path
 )
 async def test_a_message_beyond_the_limits_says_which(lab, data, cause):
     assert cause in (await imported(lab, data)).summary
+
+
+async def test_an_import_is_parsed_in_another_process(lab, monkeypatch):
+    data = message()
+    monkeypatch.delattr(FeedParser, "feed")
+    assert (await imported(lab, data)).summary == "Added 1 message."
 
 
 async def test_an_mbox_in_a_folder_needs_no_suffix(lab, tmp_path):
