@@ -90,7 +90,7 @@ class Run:
         fresh = []
         if any(each.entries for each in fetched):
             fresh = await in_worker(dedup.unseen, name, fetched, await items.keys(name), ctx.now(), topic.max_age)
-        marked = await in_worker(dedup.dedup, fresh, await items.history(name)) if fresh else []
+        marked = await in_worker(dedup.against_history, fresh, await items.history(name)) if fresh else []
         async with ctx.db.transaction():
             await items.add(marked)
             await bookmarks.save(ctx, name, {each.source.address: each.bookmark for each in fetched})
@@ -155,7 +155,7 @@ class Run:
         if not guests:
             return []
         history = await self._items.history(self._name)
-        marked = await in_worker(dedup.dedup, [pick.item for _, pick in guests], history)
+        marked = await in_worker(dedup.against_history, [pick.item for _, pick in guests], history)
         return [guest for guest, item in zip(guests, marked, strict=True) if item.state is not State.DUPLICATE]
 
     async def _summarised(self, picks: list[Pick]) -> list[Pick]:

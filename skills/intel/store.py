@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
@@ -94,6 +95,17 @@ TABLES = (
 )
 
 
+@dataclass(frozen=True)
+class PackedItems:
+    """Items as one JSON text, for the worker to unpack. Making thousands of them, and pickling those, would stall the
+    screen."""
+
+    text: str
+
+    def unpacked(self) -> list[Item]:
+        return list(map(ITEMS.typed, json.loads(self.text)))
+
+
 class Items:
     def __init__(self, ctx: Context) -> None:
         self._db = ctx.db
@@ -105,10 +117,12 @@ class Items:
     async def keys(self, topic: str) -> set[str]:
         return set(await self._db.column("SELECT key FROM intel_items WHERE topic = ?", topic))
 
-    async def history(self, topic: str) -> list[Item]:
+    async def history(self, topic: str) -> PackedItems:
         """With what its digests borrowed from other topics."""
         borrowed = "SELECT item FROM intel_picks JOIN intel_digests ON digest = intel_digests.id WHERE topic = ?1"
-        return await self._select(f"WHERE topic = ?1 OR id IN ({borrowed})", topic)
+        pairs = ", ".join(f"'{each.name}', {each.name}" for each in fields(Item))
+        sql = f"SELECT json_group_array(json_object({pairs})) FROM intel_items WHERE topic = ?1 OR id IN ({borrowed})"
+        return PackedItems(await self._db.value(sql, topic))
 
     async def in_state(self, topic: str, state: State) -> list[Item]:
         return await self._select("WHERE topic = ? AND state = ? ORDER BY id", topic, state)

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from ..formats import Entry
-from ..store import Item, State
+from ..store import Item, PackedItems, State
 from ..words import in_order, words
 from .fetch import Fetched
 
@@ -73,6 +73,10 @@ def _key(topic: str, address: str, entry: Entry) -> str:
     # Some feeds give all their entries one guid or one link, so neither is enough alone.
     identity = (topic, address, entry.guid, canonical(entry.url), entry.title)
     return hashlib.sha256("\n".join(identity).encode(errors="replace")).hexdigest()[:24]
+
+
+def against_history(items: Iterable[Item], history: PackedItems) -> list[Item]:
+    return dedup(items, history.unpacked())
 
 
 def dedup(items: Iterable[Item], history: Iterable[Item]) -> list[Item]:

@@ -1,9 +1,11 @@
 import asyncio
 import threading
+from types import SimpleNamespace
 
 from textual.events import Key
 
 from pulse_tui.sdk.testing import Say, open_lab
+from skills.intel.store import Items, State
 from tests.skills.intel.news import asked, editor, headlines, is_scoring, rss, scored_titles, stories, write_topic
 from tests.support.screen import dashboard
 from tests.support.terminal import wait_for
@@ -86,6 +88,16 @@ async def test_a_story_is_told_once_across_sources_and_days(lab, site):
     site.pages["/feed"] = rss({"title": "Launch (updated)", "link": "https://acme.example/launch"})
     assert (await lab.call("intel_run")).result == "tech: nothing new."
     assert scored_titles(lab.model) == ["Launch"]
+
+
+async def test_a_history_is_unpacked_as_it_was_stored(lab, pulse, site):
+    serve(lab, site, 'A "quoted" back\\slash', "央行降息 🙂")
+    await lab.run_patrol(TECH)
+    items = Items(SimpleNamespace(db=pulse.db, now=lab.clock.now))
+    stored = await items.in_state("tech", State.PUBLISHED)
+    assert len(stored) == 2
+    assert set((await items.history("tech")).unpacked()) == set(stored)
+    assert (await items.history("another")).unpacked() == []
 
 
 async def test_an_archive_gives_a_first_taste_and_is_not_news_again(lab, site):
