@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from . import places
@@ -27,9 +28,7 @@ async def notice_changes(
     cursor = f"{cursor_of(account, folder)} changes"
     if state.stamp and await ctx.cursor(cursor) == state.stamp:
         return
-    here = folder, name, account.address
-    newest = f"{_IN_FOLDER} ORDER BY message DESC LIMIT ?"
-    followed = await places.select(ctx, newest, *here, MOST_FOLLOWED)
+    followed = await _newest(ctx, folder, name, account.address)
     known = [each for each in followed if each.uid and each.validity == state.validity]
     unknown = [each for each in followed if not each.uid or each.validity != state.validity]
     for first in range(0, len(known), _BATCH):
@@ -43,6 +42,19 @@ async def notice_changes(
         await _update(ctx, place, await places.find_in(ctx, session, place, [folder, *account.folders]))
     if len(unknown) <= MOST_SOUGHT:
         await ctx.move_cursor(cursor, state.stamp)
+
+
+async def _newest(ctx: Ctx, folder: str, name: str, address: str) -> list[Place]:
+    """They are read a batch at a time, since making thousands at once would stall the screen."""
+    found: list[Place] = []
+    earlier = f"{_IN_FOLDER} AND message < ? ORDER BY message DESC LIMIT ?"
+    while len(found) < MOST_FOLLOWED:
+        before = found[-1].message if found else math.inf
+        batch = await places.select(ctx, earlier, folder, name, address, before, _BATCH)
+        found += batch
+        if len(batch) < _BATCH:
+            break
+    return found[:MOST_FOLLOWED]
 
 
 async def _update(ctx: Ctx, before: Place, found: Place | None) -> None:

@@ -5,6 +5,7 @@ from imapclient import IMAPClient
 
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.origin import CHAT
+from skills.mail import noticing
 from skills.mail.connectors.folders import FolderSession
 from tests.release.filling import done
 from tests.skills.mail.samples import imported, listed, message, verdicts
@@ -159,6 +160,13 @@ async def test_what_was_done_elsewhere_is_noticed(lab, inbox, monkeypatch, missi
     elsewhere(inbox, "move", [3], "Old")
     await done(lab, "mail_sync")
     assert (await done(lab, "mail_waiting"), await listed(lab, "marks")) == ([], ["", "unread, flagged"])
+
+
+async def test_changes_are_noticed_in_every_batch_of_a_folder(lab, inbox, monkeypatch):
+    monkeypatch.setattr(noticing, "_BATCH", 2)
+    elsewhere(inbox, "add_flags", [1, 2, 3], [rb"\Seen", rb"\Flagged"])
+    await done(lab, "mail_sync")
+    assert await listed(lab, "marks") == ["flagged"] * 3
 
 
 async def test_an_unchanged_folder_is_not_asked_for_its_flags(lab, inbox, monkeypatch):
