@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
@@ -25,8 +26,14 @@ class Prose(Markdown):
     elements = Markdown.elements | {"heading_open": _Heading}
 
     def __init__(self, text: str, code_theme: str = "monokai") -> None:
-        super().__init__("", code_theme, hyperlinks=False)
+        vars(self).update(vars(_empty(code_theme)))
         self.parsed = parse_markdown(text)
+
+
+@functools.cache
+def _empty(code_theme: str) -> Markdown:
+    """Rich builds a parser for each one, which takes as long as drawing a paragraph."""
+    return Markdown("", code_theme, hyperlinks=False)
 
 
 def parse_markdown(text: str) -> list[Token]:
