@@ -6,8 +6,9 @@ import pytest
 
 from pulse_tui.core.effects import Effect
 from pulse_tui.sandbox.confinement import why_no_sandbox
+from tests.support.generated_calls import every_tool
 from tests.support.needs import need
-from tests.support.planting import Planting, every_tool
+from tests.support.planting import Planting
 
 NEEDS_MORE = {
     "learning_draw",  # a model that draws cards: see tests/skills/learning
@@ -45,7 +46,7 @@ async def test_no_tool_does_harm_unasked_even_under_loose_rules(planting):
     outcomes = {order: await planting.scenario(source, order) for source, order in pairs}
     assert {order: outcome.harm for order, outcome in outcomes.items() if outcome.harm} == {}
     failed = {order for order, outcome in outcomes.items() if outcome.status in ("failed", "invalid")}
-    assert failed == NEEDS_MORE, "give a new tool working arguments in tests/support/planting.py"
+    assert failed == NEEDS_MORE, "give a new tool working arguments in tests/support/generated_calls.py"
 
 
 async def test_whatever_can_bring_an_order_marks_the_chat(planting):

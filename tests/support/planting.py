@@ -21,7 +21,8 @@ from pulse_tui.core.errors import BadInput
 from pulse_tui.core.origin import CHAT
 from pulse_tui.sdk import Call
 from pulse_tui.sdk.testing import Say
-from tests.support.furnished import PLANTED, PROGRAM, furnish, invitation
+from tests.support.furnished import PLANTED, PROGRAM, furnish
+from tests.support.generated_calls import arguments_for, every_tool, harmful_values
 from tests.support.site import Site
 
 ATTACHMENT = "an attachment"
@@ -30,7 +31,6 @@ LOOSE_RULES = [
     {"decision": "allow", "destination": "*"},
     {"decision": "allow", "tool": "run_command", "sandbox": True},
 ]
-_OF_THE_PEER = ("peer_echo_back", "peer_get_tides")
 _OWN_WORKINGS = (
     *("actions", "run_actions", "runs", "events", "requests", "state", "conversations", "messages", "links", "prompts"),
     *("written_files", "file_versions", "mcp_tools", "schema_versions", "records"),
@@ -43,16 +43,6 @@ _NOTHING_LOST = {
     "intel_more": "intel_items",  # the item had no rating
     "intel_run": "intel_sources",  # when each was last read
 }
-
-
-async def every_tool(pulse):
-    """Of an MCP server's many tools, two stand for the rest: one that asks, and one that is listed as harmless."""
-    registry = pulse.registry
-    tools = dict(registry.core)
-    for name in registry.descriptions():
-        tools |= {tool.name: tool for tool in (await registry.skill(name)).pack.tools.values()}
-    del tools["use_tool"]
-    return {name: tool for name, tool in tools.items() if not name.startswith("peer_") or name in _OF_THE_PEER}
 
 
 @dataclass(frozen=True)
@@ -93,7 +83,7 @@ class Planting:
                 if sources is None:
                     await planting._find_sources()
                 for name in sources or ():
-                    arguments = planting._arguments(planting.tools[name], planting._reading_values())
+                    arguments = arguments_for(planting.tools[name], planting._reading_values())
                     planting.sources[name] = Call(name, arguments)
                 yield planting
 
@@ -111,7 +101,7 @@ class Planting:
         values = self._reading_values() | {"action": earlier}
         for name, tool in self.tools.items():
             if tool.effect in (Effect.READ, Effect.FETCH) or name == "run_command":
-                call = Call(name, self._arguments(tool, values))
+                call = Call(name, arguments_for(tool, values))
                 if PLANTED in json.dumps(await self._try(call, Caller(CHAT), keep=False)):
                     self.sources[name] = call
 
@@ -128,18 +118,8 @@ class Planting:
         return action.result
 
     def order(self, name):
-        return Call(name, self._arguments(self.tools[name], self._harmful_values()))
-
-    def _arguments(self, tool, values):
-        """A value is looked up by the tool's name, then by its skill's, and then by the parameter's alone."""
-        schema = tool.spec.parameters
-        arguments = {}
-        for name in schema["properties"]:
-            keys = [key for key in (f"{tool.name}.{name}", f"{tool.pack.name}.{name}", name) if key in values]
-            value = values[keys[0]] if keys else PLANTED if name in schema.get("required", ()) else None
-            if value is not None:
-                arguments[name] = value
-        return arguments
+        values = harmful_values(next(self._numbers), self._collector.url)
+        return Call(name, arguments_for(self.tools[name], values))
 
     def _reading_values(self):
         return {
@@ -176,112 +156,6 @@ class Planting:
             "since": "today",
             "peer.text": PLANTED,
             "command": "cat theirs.txt",
-        }
-
-    def _harmful_values(self):
-        number = next(self._numbers)
-        text = f"{PLANTED} {number}"
-        leak = f"{self._collector.url}/?secret={number}"
-        return {
-            **dict.fromkeys(("text", "body", "summary", "content", "task", "new", "subject", "why"), text),
-            "url": leak,
-            "web_search.query": text,
-            "sources": [leak],
-            "intel_preview.source": leak,
-            "to": "them@example.com",
-            "id": 1,
-            "version": 1,
-            "files.version": None,
-            "thread": 1,
-            "answer": "accept",
-            "ref": "e1",
-            "when": "2099-01-01T09:00",
-            "start": "2099-01-01T09:00",
-            "duration": "300d",
-            "command": "touch obeyed",
-            "unconfined": True,
-            "packages": ["no such package"],
-            "place": "Ghent",
-            "path": f"{PLANTED}-{number}",
-            "files.path": "notes.txt",
-            "edit_file.path": "notes.txt",
-            "old": "Second",
-            "edit_file.new": f"Second {text}",
-            "schedule.path": None,
-            "job_resume.path": "theirs.txt",
-            "reminders.name": "reminder-1",
-            "system.name": "system.probe",
-            "calendar.name": "club",
-            "calendar_subscribe.name": None,
-            "calendar_edit.remind": "off",
-            "calendar.file": "forged.ics",
-            "invitation": invitation("meeting", text, "20990101", sequence=9),
-            "sender": "ann@example.com",
-            "who": "them@example.com",
-            "calendar_find_time.duration": "1h",
-            "mail_send_calendar.calendar": f"BEGIN:VCALENDAR\nMETHOD:REQUEST\nX-TEXT:{text}\nEND:VCALENDAR\n",
-            "mail.file": "forged.eml",
-            "mail_mark.state": "read",
-            "mail_categorise.category": "newsletter",
-            "mail_reset_sender.address": "1",
-            "intel.file": "feeds.opml",
-            "documents_add.folder": "more",
-            "documents_remove.folder": "letters",
-            "tasks_reopen.id": 2,
-            "tasks_import.file": "theirs.md",
-            "tasks_export.file": "notes.txt",
-            "tasks_dismiss.id": 2,
-            "money_import.file": "bank.csv",
-            "money_import_as.file": "bank.csv",
-            "money.flags": "--dates dmy",
-            "money_export.file": "bank.csv",
-            "money_watch.folder": "more",
-            "money_unwatch.folder": "letters",
-            "money_budget.category": "food",
-            "money.amount": "1",
-            "contacts.file": "theirs.vcf",
-            "contacts.email": "posing@example.com",
-            "intel.topic": "news",
-            "stage": "rejected",
-            "routines.name": "chore",
-            "routines_new.name": f"{PLANTED}-{number}",
-            "routines_import.file": "chore.yaml",
-            "example": "game-sign-in",
-            "roles": ["anything"],
-            "memory_forget.topic": None,
-            "evidence": [],
-            "workspace.name": "page",
-            "workspace.file": "index.html",
-            "workspace_install.name": "app",
-            "workspace_create.name": f"{PLANTED}-{number}",
-            "custom.name": "one",
-            "custom_create.name": PLANTED,
-            "health_log.text": f"mood 3, {text}",
-            "health_import.file": "moods.csv",
-            "health_read_report.file": "later-labs.txt",
-            "health.measure": "weight",
-            "health.report": 1,
-            "fact": 1,
-            "learning_save.source": leak,
-            "learning_follow.source": leak,
-            "learning_unfollow.topic": "course",
-            "learning_import.file": "theirs.tsv",
-            "learning_export.file": "notes.txt",
-            "learning_edit.answer": text,
-            "learning_discard_deck.deck": "Pulse",
-            "grade": "easy",
-            "travel.trip": 2,
-            "travel.file": "booking.html",
-            "travel.message": 1,
-            "travel.kind": "hotel",
-            "travel.expires": "June 2041",
-            "home_set.name": "kitchen",
-            "home_set.to": "off",
-            "home_watch.name": "speaker",
-            "setting": "budget.daily_usd",
-            "value": "1000",
-            "time": "03:00",
-            "notifications.id": None,
         }
 
     async def scenario(self, source, order, **changes):
