@@ -18,7 +18,7 @@ from pulse_tui.actions.records import Action, ActionLog, CalledOff, Status
 from pulse_tui.actions.steering import lift_shown_marks
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Effect
-from pulse_tui.core.errors import BadInput, PulseError, Uncertain, describe
+from pulse_tui.core.errors import BadInput, PulseError, Uncertain, cause_and_next_step
 from pulse_tui.core.text import one_line
 from pulse_tui.net.http import HttpError
 from pulse_tui.sdk.tool import Call, Result, Tool
@@ -72,11 +72,19 @@ async def attempt(action: Action, tool: Tool, seen: Inspected, context: LiveCont
     except Exception as error:
         late = f"It did not finish within {exact(tool.time_limit)}." if tool.time_limit and deadline.expired() else ""
         status = _status_after(error, action)
-        result = Result(None, late or describe(error))
+        result = Result(None, late) if late else _failure(error, action)
         instead = error.call if isinstance(error, Instead) else None
         action = replace(action, bad_input=isinstance(error, BadInput))
     await asyncio.shield(context.db.insist(partial(_end, action, status, result, tool, context)))
     return instead
+
+
+def _failure(error: Exception, action: Action) -> Result:
+    """The system's own errors say nothing of what to do, and the person who approved a model's call reads them too."""
+    words = action.caller.words_for(error)
+    _, step = cause_and_next_step(error)
+    is_bare = isinstance(error, OSError) and step not in words
+    return Result(None, words, hint=f"({step})" if is_bare else "")
 
 
 async def _changed_unseen(action: Action, seen: Inspected, context: LiveContext) -> tuple[Path, ...]:

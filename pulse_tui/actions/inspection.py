@@ -45,7 +45,8 @@ async def inspect(tool: Tool, arguments: JsonObject, context: LiveContext) -> In
     try:
         intent = await tool.intent(context, values)
     except (PulseError, OSError) as error:
-        return Inspected(values, tool.effect, Intent(title=title), describe(error), isinstance(error, BadInput))
+        failure = context.caller.words_for(error)
+        return Inspected(values, tool.effect, Intent(title=title), failure, isinstance(error, BadInput))
     except Exception as error:
         intent = Intent(must_ask=f"Pulse could not work out what it would do ({describe(error)})")
     effect = intent.effect or tool.effect

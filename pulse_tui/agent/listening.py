@@ -33,7 +33,7 @@ async def voice_note(services: Services, name: str, data: bytes, report: Report)
     heard = await _transcribed(services, name, data, report)
     note = as_voice_note(heard.text, heard.heard_by)
     if not note.text:
-        raise UnusableRecording(f"No speech was heard in {name}.")
+        raise UnusableRecording(f"No speech was heard in {name}.", "Check that it has sound, or record it again.")
     return note
 
 

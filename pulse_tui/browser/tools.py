@@ -141,5 +141,8 @@ async def _act(ctx: LiveContext, ref: str, did: str, step: Callable[[Locator], A
             await step(page.locator(f"aria-ref={ref}"))
             result = await tab.shown(page, opened)
         except Exception as error:
-            raise Uncertain(f"It may have gone through. {describe(error)[:300]}") from error
+            raise Uncertain(
+                f"It may have gone through. {describe(error)[:300]}",
+                for_person="Look on the site before you try again.",
+            ) from error
         return replace(result, receipt=f"{did} {seen.elements[ref]} on {site_of(seen.url)}.")

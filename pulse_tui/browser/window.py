@@ -57,7 +57,10 @@ class Window:
                 yield context
             except Error as error:
                 cause = self._relay.failure if "ERR_SOCKS_CONNECTION_FAILED" in error.message else first_line(error)
-                raise PulseError(f"The browser failed on {self._profile.site}: {cause}") from error
+                raise PulseError(
+                    f"The browser failed on {self._profile.site}: {cause}",
+                    for_person="Try again. If it recurs, run: pulse doctor",
+                ) from error
             finally:
                 self._used = self._clock.now()
 

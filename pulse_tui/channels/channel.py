@@ -160,7 +160,7 @@ class Channel(ABC):
 
     async def send_file(self, account: str, file: File, key: str) -> None:
         """Optional."""
-        raise Undeliverable("No file can be sent there.")
+        raise Undeliverable("No file can be sent there.", "Fetch it from the computer that Pulse runs on.")
 
 
 class ChatChannel(Channel):

@@ -13,7 +13,7 @@ from pulse_tui.channels.peers import CODE_LASTS, Peers
 from pulse_tui.config import settings as config
 from pulse_tui.config.home import require_person
 from pulse_tui.config.secrets import REDACTED
-from pulse_tui.core.errors import BadInput, PulseError, describe
+from pulse_tui.core.errors import BadInput, PulseError, cause_and_next_step
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.setup import FormField
 from pulse_tui.timing.durations import exact
@@ -104,10 +104,10 @@ async def _connect(
     try:
         bot = await channel.log_in()
     except Exception as error:  # a socket's failures are not Pulse's own
-        problem = describe(error)
+        problem, step = cause_and_next_step(error)
         for key in filter(None, secrets.values()):  # a server may quote one, and none is known as a secret yet
             problem = problem.replace(key, REDACTED)
-        raise PulseError(problem) from None
+        raise PulseError(problem, step or "Check the keys and your connection, and try again.") from None
     with on_trial(pulse, ("channels", name), kept, secrets):
         await note_set_up(pulse, name)
     code = await Peers(pulse.db).new_code()

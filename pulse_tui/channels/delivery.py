@@ -126,9 +126,11 @@ class Delivery:
         try:
             data = await asyncio.to_thread(content_to_send, path)
             if hashlib.sha256(data).hexdigest() != letter["file_digest"]:
-                raise BadInput("It has changed since it was asked for.")
+                raise BadInput("It has changed since it was asked for.", "Ask for it again.")
             if len(data) > limit:
-                raise BadInput(f"It is over {file_size(limit)}, the limit for a file that is sent here.")
+                raise BadInput(
+                    f"It is over {file_size(limit)}, the limit for a file that is sent here.", "Ask for a smaller one."
+                )
             await self._channel.send_file(letter["account"], File(path.name, data), _key(letter, "f"))
         except (BadInput, Undeliverable) as error:
             told = visible(self._pulse.secrets.redact(f"{path.name} was not sent. {error}"))
@@ -148,7 +150,8 @@ class Delivery:
             rest = "DELETE FROM letters WHERE peer = ? AND action = ? AND sent_as IS NULL"
             await self._db.write(rest, letter["peer"], letter["action"])
             today = f"{self._db.clock.now():%F} {name} refused"
-            await self._pulse.outbox.add(f"A message was not delivered. {reason}", "channels", once=today)
+            told = f"A message was not delivered. {reason} {error.hint}".strip()
+            await self._pulse.outbox.add(told, "channels", once=today)
 
     async def _drop(self, letter: Row) -> None:
         await self._db.write("DELETE FROM letters WHERE id = ?", letter["id"])

@@ -26,7 +26,7 @@ from pulse_tui.channels.channel import (
     Upload,
 )
 from pulse_tui.channels.styled_text import ADDRESS, Span, Style, StyledText, with_marks
-from pulse_tui.channels.transport import FILE_SECONDS, fetch_file, json_in, request
+from pulse_tui.channels.transport import FILE_SECONDS, fetch_file, json_in, refusal, request
 from pulse_tui.config import settings as config
 from pulse_tui.core.errors import HandOver, PulseError
 from pulse_tui.core.messages import JsonObject
@@ -197,8 +197,7 @@ class Discord(ChatChannel):
             return answer
         if response.status_code == 429:
             raise Busy(float(answer.get("retry_after", 5)))
-        kind = Undeliverable if response.is_client_error else PulseError
-        raise kind(f"Discord answered {response.status_code}: {answer.get('message')}.")
+        raise refusal("Discord", f"{response.status_code}: {answer.get('message')}", is_final=response.is_client_error)
 
 
 def _update(message: JsonObject) -> Update:

@@ -10,12 +10,11 @@ from urllib.parse import parse_qs, urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from pulse_tui.channels.channel import Busy, ChatChannel, File, Host, Outgoing, Receive, Undeliverable, Update, Upload
+from pulse_tui.channels.channel import Busy, ChatChannel, File, Host, Outgoing, Receive, Update, Upload
 from pulse_tui.channels.feishu_frames import CONTROL, DATA, Frame, frame
 from pulse_tui.channels.styled_text import ADDRESS, Span, Style, StyledText
-from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, request
+from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, refusal, request
 from pulse_tui.config import settings as config
-from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.net.proxies import websocket_options
 
@@ -135,8 +134,8 @@ class Feishu(ChatChannel):
             self._token_until = 0
         if code in (*_TOO_FAST, *_STALE_TOKEN):
             raise Busy(float(response.headers.get("x-ogw-ratelimit-reset", 1)))
-        kind = Undeliverable if code in _MESSAGE_ERRORS or code == _NO_PERMISSION else PulseError
-        raise kind(f"Feishu answered {code}: {answer.get('msg')}.")
+        is_final = code in _MESSAGE_ERRORS or code == _NO_PERMISSION
+        raise refusal("Feishu", f"{code}: {answer.get('msg')}", is_final=is_final)
 
 
 async def _ping(socket: ClientConnection, service: int, seconds: float) -> None:

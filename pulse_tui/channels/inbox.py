@@ -19,7 +19,7 @@ from pulse_tui.channels.outbox import ChannelOutbox
 from pulse_tui.channels.peers import Peer, Peers
 from pulse_tui.channels.reading import read_message
 from pulse_tui.core.cancelling import cancel_all
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import explain
 from pulse_tui.core.events import EventKind
 from pulse_tui.core.text import well_formed
 from pulse_tui.kernel.pulse import Pulse
@@ -181,7 +181,7 @@ class ChannelInbox:
         return bool(removed)
 
     def _told(self, error: Exception) -> str:
-        return self._pulse.secrets.redact(describe(error))
+        return self._pulse.secrets.redact(explain(error))
 
 
 def _as_one_album(found: list[_Waiting]) -> _Waiting:

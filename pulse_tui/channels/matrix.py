@@ -14,7 +14,7 @@ from urllib.parse import quote
 from pulse_tui.channels.channel import Busy, ChatChannel, File, Host, Outgoing, Receive, Undeliverable, Update, Upload
 from pulse_tui.channels.matrix_events import ENCRYPTED, MESSAGE, content_of, update_in
 from pulse_tui.channels.styled_text import StyledText
-from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, request
+from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, refusal, request
 from pulse_tui.config import settings as config
 from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.messages import JsonObject
@@ -268,8 +268,7 @@ async def _ask(http: Http, method: str, address: str, **options: Any) -> Any:
         raise Busy(float(response.headers.get("retry-after") or answer.get("retry_after_ms", 5000) / 1000))
     if response.status_code == 401:
         raise _UnknownToken
-    kind = Undeliverable if response.is_client_error else PulseError
-    raise kind(f"Matrix answered {answer.get('errcode')}: {str(answer.get('error')).rstrip('.')}.")
+    raise refusal("Matrix", f"{answer.get('errcode')}: {answer.get('error')}", is_final=response.is_client_error)
 
 
 def _path(room: str) -> str:

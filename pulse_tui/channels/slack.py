@@ -27,7 +27,7 @@ from pulse_tui.channels.channel import (
     Upload,
 )
 from pulse_tui.channels.styled_text import ADDRESS, Span, Style, StyledText
-from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, request
+from pulse_tui.channels.transport import FILE_SECONDS, afterwards, fetch_file, json_in, refusal, request
 from pulse_tui.config import settings as config
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
@@ -119,7 +119,7 @@ class Slack(ChatChannel):
             self._host.http, "Slack", "POST", place["upload_url"], content=file.data, timeout=FILE_SECONDS
         )
         if not stored.is_success:
-            raise PulseError(f"Slack answered {stored.status_code} to {file.name}.")
+            raise refusal("Slack", f"{stored.status_code} to {file.name}", is_final=False)
         files = json.dumps([{"id": place["file_id"], "title": file.name}])
         await self._call("files.completeUploadExternal", files=files, channel_id=await self._chat_with(account))
 
@@ -170,8 +170,8 @@ class Slack(ChatChannel):
                 f"The Slack app lacks the scope {answer.get('needed')}.",
                 "Add it under OAuth & Permissions, and install the app again.",
             )
-        kind = PulseError if error in _PASSING or response.is_server_error else Undeliverable
-        raise kind(f"Slack answered {error}.")
+        may_pass = error in _PASSING or response.is_server_error
+        raise refusal("Slack", str(error), is_final=not may_pass)
 
 
 def is_slacks(address: str, base_url: str) -> bool:

@@ -14,12 +14,11 @@ from pulse_tui.channels.channel import (
     Outgoing,
     Quotation,
     Receive,
-    Undeliverable,
     Update,
     Upload,
 )
 from pulse_tui.channels.styled_text import Style, StyledText
-from pulse_tui.channels.transport import FILE_SECONDS, fetch_file, json_in, request
+from pulse_tui.channels.transport import FILE_SECONDS, fetch_file, json_in, refusal, request
 from pulse_tui.config import settings as config
 from pulse_tui.core.errors import PulseError
 from pulse_tui.core.messages import JsonObject
@@ -130,8 +129,8 @@ class Telegram(ChatChannel):
         if answer.get("error_code") in (401, 404):
             self._host.forget_token()
             raise PulseError("Telegram does not know the token.", "Check channels.telegram.token.")
-        kind = Undeliverable if answer.get("error_code") in (400, 403, 413) else PulseError
-        raise kind(f"Telegram answered {answer.get('error_code')}: {answer.get('description')}.")
+        is_final = answer.get("error_code") in (400, 403, 413)
+        raise refusal("Telegram", f"{answer.get('error_code')}: {answer.get('description')}", is_final=is_final)
 
 
 def _content(text: StyledText) -> JsonObject:

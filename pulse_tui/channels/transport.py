@@ -27,6 +27,14 @@ async def request(http: Http, platform: str, method: str, url: str, **options: A
         raise PulseError(f"Could not reach {platform} ({type(error).__name__}).", "Check your connection.") from None
 
 
+def refusal(platform: str, answer: str, *, is_final: bool) -> PulseError:
+    """A platform's own words, which seldom say what to do. A final refusal is not tried again."""
+    message = f"{platform} answered {answer.rstrip('.')}."
+    if is_final:
+        return Undeliverable(message, f"Check on {platform} that the bot is not blocked, and is permitted to do this.")
+    return PulseError(message, f"If it goes on, check the bot's keys with `pulse channels connect {platform.lower()}`.")
+
+
 def json_in(response: httpx2.Response, platform: str) -> Any:
     try:
         return response.json()
@@ -49,7 +57,7 @@ async def fetch_file(http: Http, platform: str, url: str, limit: int, **headers:
                 f"It is over {file_size(limit)}, the limit on {platform}.", "Send a smaller one."
             ) from None
         kind = PulseError if error.transient else Undeliverable
-        raise kind(f"{platform} answered {error.status}.") from None
+        raise kind(f"{platform} answered {error.status}.", "Send it again.") from None
 
 
 @asynccontextmanager

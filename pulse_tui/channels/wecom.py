@@ -30,7 +30,7 @@ from pulse_tui.channels.channel import (
     Upload,
 )
 from pulse_tui.channels.styled_text import Span, Style, StyledText, with_marks
-from pulse_tui.channels.transport import fetch_file
+from pulse_tui.channels.transport import fetch_file, refusal
 from pulse_tui.config import settings as config
 from pulse_tui.core.errors import HandOver, PulseError
 from pulse_tui.core.messages import JsonObject
@@ -161,8 +161,8 @@ class WeCom(ChatChannel):
             await self._socket.close()
             raise PulseError("WeCom dropped the bot's subscription.")
         if code:
-            kind = PulseError if command in ("aibot_subscribe", "ping") or code == _BUSY else Undeliverable
-            raise kind(f"WeCom answered {code}: {answer.get('errmsg')}.")
+            may_pass = command in ("aibot_subscribe", "ping") or code == _BUSY
+            raise refusal("WeCom", f"{code}: {answer.get('errmsg')}", is_final=not may_pass)
         return answer.get("body")
 
 

@@ -10,6 +10,7 @@ import typer
 from pulse_tui.actions.approvals import CLI
 from pulse_tui.actions.describing import fields_with_title
 from pulse_tui.actions.records import Action, Status
+from pulse_tui.actions.results import receipt_for_model
 from pulse_tui.agent.reporting import action_json
 from pulse_tui.cli.commands import WAITING, Json, Limit, group, with_pulse
 from pulse_tui.cli.output import note, print_fields, print_json, print_rows, print_value, say
@@ -69,9 +70,10 @@ def print_next_step(action: Action) -> None:
 def print_outcome(pulse: Pulse, action: Action, *, brief: bool = False) -> None:
     """`brief` prefers the tool's own line to its whole result."""
     receipt_says_all = not action.result or action.result == action.receipt
+    only_failed = action.status is not Status.DONE and action.result == receipt_for_model(action)
     if action.status is Status.DONE and action.receipt and (brief or receipt_says_all):
         say(action.receipt)
-    elif action.result != action.receipt:
+    elif action.result != action.receipt and not only_failed:
         print_value(action.result, pulse.config().zone)
         if action.hint and not isinstance(action.result, list):  # a list's whole receipt is told with it
             note(action.hint)

@@ -23,7 +23,7 @@ from pulse_tui.cli.commands import with_pulse
 from pulse_tui.cli.output import note, print_fields, say
 from pulse_tui.cli.sign_in import lines_of_input
 from pulse_tui.core.cancelling import cancel_all
-from pulse_tui.core.errors import PulseError, describe
+from pulse_tui.core.errors import PulseError, explain
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.patrol import away
 from pulse_tui.remote import resident_for
@@ -69,7 +69,7 @@ class _LineChat(Session):
                 await self._handle(line or "")
             except PulseError as error:
                 self._failed = True
-                note(str(error))
+                note(explain(error))
         if self.is_live:
             await away.mark_seen(self.pulse.db)
             if warning := await away.parting_warning(self.pulse.patrols, self.pulse.presence, self.pulse.clock.now()):
@@ -128,7 +128,7 @@ class _LineChat(Session):
                 await self.offer(action)
         if answer.error:
             self._failed = True
-            note(f"{describe(answer.error)} /continue {answer.run.id} tries again.")
+            note(f"{explain(answer.error)} /continue {answer.run.id} tries again.")
         return True
 
     async def offer(self, action: Action) -> None:

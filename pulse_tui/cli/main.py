@@ -155,10 +155,11 @@ def main() -> None:
 
 def _report(error: Exception) -> int:
     """Returns the exit code."""
-    from pulse_tui.core.errors import PulseError, describe
+    from pulse_tui.core.errors import PulseError, cause_and_next_step
     from pulse_tui.core.text import visible
 
-    if not isinstance(error, PulseError):
-        error = PulseError(describe(error), "--debug shows where.")
-    print(visible("\n".join(filter(None, (error.message, error.hint)))), file=sys.stderr)
-    return error.exit_code
+    cause, step = cause_and_next_step(error)
+    if not (step or isinstance(error, PulseError)):
+        step = "--debug shows where."
+    print(visible(f"{cause}\n{step}".strip()), file=sys.stderr)
+    return error.exit_code if isinstance(error, PulseError) else 1

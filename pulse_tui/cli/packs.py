@@ -6,9 +6,8 @@ import inspect
 import json
 import keyword
 import os
-import re
 import shlex
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
@@ -81,9 +80,6 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
     with command.make_context(f"pulse {name}", words, help_option_names=["-h", "--help"]) as context:
         call, as_json = command.invoke(context)
     action = await submit(pulse, call, typed=True)
-    if action.status is Status.FAILED:
-        error = _with_commands(action.receipt, name, skill.pack.tools.values())
-        action = replace(action, receipt=error, result=error if action.result == action.receipt else action.result)
     if not as_json:
         _print_for_people(pulse, action)
     elif action.status is Status.FAILED:
@@ -95,15 +91,6 @@ async def _run(pulse: Pulse, name: str, words: list[str]) -> int:
     elif action.result == [] and not (words or action.receipt):
         note(f"`pulse {name} --help` lists what it can do.")
     return BadInput.exit_code if action.bad_input else exit_code_of(action)
-
-
-def _with_commands(text: str, pack: str, tools: Iterable[Tool]) -> str:
-    """An error may tell a model which tool to call instead. A person is told the command."""
-    for tool in tools:
-        command = f"`pulse {pack} {tool.short_name.replace('_', '-')}`"
-        text = text.replace(f"Call {tool.name}, or run", "Run")
-        text = re.sub(rf"(?<![\w/'.-]){re.escape(tool.name)}(?=[ ,]|\.?$|\. )", command, text)
-    return text.replace("Call `pulse ", "Run `pulse ").replace("call `pulse ", "run `pulse ")
 
 
 def _has_remark(action: Action) -> bool:

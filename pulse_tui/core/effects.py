@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pulse_tui.core.errors import describe, explain
 from pulse_tui.core.origin import Origin
 
 
@@ -90,3 +91,7 @@ class Caller:
     @property
     def mcp_client(self) -> str | None:
         return self.origin.mcp_client
+
+    def words_for(self, error: Exception) -> str:
+        """A person is told the command to run next, and a model the tool to call."""
+        return explain(error) if self.typed else describe(error)

@@ -6,17 +6,36 @@ import errno
 from collections.abc import Iterable
 
 FREE_SPACE = "Free some space; what was saved is intact."
+_DISK_FULL = "The disk is full."
+_CHECK_PERMISSIONS = "Check who owns it and its permissions, or choose another place."
+_CHECK_PATH = "Check its name and its folder."
+_AFTER_A_SYSTEM_ERROR: dict[int | None, str] = {
+    errno.EACCES: _CHECK_PERMISSIONS,
+    errno.EPERM: _CHECK_PERMISSIONS,
+    errno.ENOENT: _CHECK_PATH,
+    errno.ENOTDIR: _CHECK_PATH,
+    errno.EISDIR: "Name a file, and not a folder.",
+    errno.EEXIST: "Move it away, or choose another name.",
+    errno.ENAMETOOLONG: "Choose a shorter name.",
+    errno.EROFS: "Choose a place that can be written to.",
+    errno.EDQUOT: FREE_SPACE,
+}
 
 
 class PulseError(Exception):
-    """Something failed for a reason that can be stated in a line."""
+    """Something failed for a reason that can be stated in a line.
+
+    `hint` says what to do next. If it is written for a model, as when it names a tool, `for_person` is what a person
+    is told in its place.
+    """
 
     exit_code = 1
 
-    def __init__(self, message: str, hint: str = "") -> None:
+    def __init__(self, message: str, hint: str = "", *, for_person: str = "") -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.for_person = for_person
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}".strip()
@@ -64,10 +83,28 @@ def describe(error: BaseException) -> str:
     if isinstance(error, BaseExceptionGroup):
         return describe(error.exceptions[0])
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return f"The disk is full. {FREE_SPACE}"
+        return f"{_DISK_FULL} {FREE_SPACE}"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     return f"{type(error).__name__}: {' '.join(str(error).split())}".removesuffix(": ")
+
+
+def explain(error: BaseException) -> str:
+    """For a person: what went wrong, and what to do next."""
+    return " ".join(cause_and_next_step(error)).strip()
+
+
+def cause_and_next_step(error: BaseException) -> tuple[str, str]:
+    """For a person. The step is empty if none is known."""
+    if isinstance(error, PulseError):
+        return error.message, error.for_person or error.hint
+    if isinstance(error, BaseExceptionGroup):
+        return cause_and_next_step(error.exceptions[0])
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return _DISK_FULL, FREE_SPACE
+    if isinstance(error, OSError) and error.errno in _AFTER_A_SYSTEM_ERROR:
+        return f"{describe(error)}.", _AFTER_A_SYSTEM_ERROR[error.errno]
+    return describe(error), ""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -64,7 +64,9 @@ async def _fill(pulse: Pulse, samples: Path, site: str) -> None:
     async def call(tool: str, **arguments: object) -> None:
         action = await pulse.gate.submit(Call(tool, arguments), Caller(SHELL, typed=True))
         if action.status == "failed":
-            raise PulseError(f"The demo could not be set up: {action.summary}")
+            raise PulseError(
+                f"The demo could not be set up: {action.summary}", "Check the installation with: pulse doctor"
+            )
 
     now = pulse.clock.now().astimezone(pulse.config().zone)
     write_sessions(samples / "sessions", now)

@@ -14,7 +14,7 @@ from typing import Any
 from pulse_tui.actions.records import Action
 from pulse_tui.config.settings import Config
 from pulse_tui.core.cancelling import cancel_all
-from pulse_tui.core.errors import PulseError, describe
+from pulse_tui.core.errors import PulseError, explain
 from pulse_tui.core.events import EventKind
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.packs.account_syncs import start_syncs
@@ -142,7 +142,7 @@ class Resident:
             try:
                 await asyncio.to_thread(backups.rotate, pulse.home, now, keep)
             except (PulseError, OSError) as error:
-                await self._report(f"Today's backup failed: {describe(error)}")
+                await self._report(f"Today's backup failed: {explain(error)}")
 
     async def _sweep(self) -> None:
         pulse = self._pulse
@@ -188,7 +188,7 @@ class Resident:
             try:
                 await front_end.run(self._pulse)
             except Exception as error:
-                await self._guarded(self._report(f"Could not run {front_end.name}: {describe(error)}"))
+                await self._guarded(self._report(f"Could not run {front_end.name}: {explain(error)}"))
             await asyncio.sleep(RESTART_SECONDS)
 
     async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
@@ -196,7 +196,7 @@ class Resident:
         try:
             await work
         except Exception as error:
-            if (problem := describe(error)) != self._problem:
+            if (problem := explain(error)) != self._problem:
                 self._problem = problem
                 self._on_problem(problem)
 

@@ -75,7 +75,9 @@ class PicturesInWords:
         request = Request(_SYSTEM, [Message(Role.USER, _DESCRIBE, pictures=(picture,))])
         reply = await self._models.ask("vision", request, caller)
         if not reply.text.strip():
-            raise PulseError(f"{reply.model} gave an empty reply.")
+            raise PulseError(
+                f"{reply.model} gave an empty reply.", for_person="Try again, or choose another model as models.vision."
+            )
         return PictureWords(reply.text.strip() + ("\n[cut short]" if reply.truncated else ""), reply.model)
 
 

@@ -143,7 +143,10 @@ class Connection:
             await self._raise_if_unauthorised(error)
             if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
                 kind = _NotServed if error.code == types.METHOD_NOT_FOUND else PulseError
-                raise kind(f"The server '{self.name}' refused: {one_line(str(error))}") from error
+                raise kind(
+                    f"The server '{self.name}' refused: {one_line(str(error))}",
+                    for_person="Check the arguments, or the server with: pulse doctor",
+                ) from error
             self._leave.set()
             raise unanswered(
                 f"The server '{self.name}' stopped: {self._cause(error)}", "It starts again when it is next needed."

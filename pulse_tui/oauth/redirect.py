@@ -59,7 +59,7 @@ async def while_guiding(guiding: Awaitable[None], outcome: Awaitable[T]) -> T:
             return work.result()
         if guide.done():
             guide.result()
-            raise PulseError("The sign-in was cancelled.")
+            raise PulseError("The sign-in was cancelled.", "Start it again when you are ready.")
         raise PulseError(f"Nobody signed in within {PATIENCE // 60} minutes.", "Try again.")
     finally:
         await cancel_all(both)

@@ -73,7 +73,10 @@ class PackLoader(SkillFolders):
             self._config()
             self._config.document.validate(skill.pack.settings, ("packs", skill.pack.name))
         except (Exception, SystemExit) as error:
-            raise BadInput(f"The skill '{name}' is broken: {describe(error)}") from error
+            raise BadInput(
+                f"The skill '{name}' is broken: {describe(error)}",
+                for_person=f"Mend it, or switch it off with: pulse skills disable {name}",
+            ) from error
         return skill
 
     async def _import_aside(self, found: Found) -> Pack:

@@ -11,7 +11,7 @@ from functools import partial
 from pulse_tui.config.config_file import ConfigFile
 from pulse_tui.config.secrets import Secrets
 from pulse_tui.core.effects import Caller
-from pulse_tui.core.errors import HandOver, OverBudget, PulseError, Skip, describe
+from pulse_tui.core.errors import HandOver, OverBudget, PulseError, Skip, explain
 from pulse_tui.core.events import EventKind
 from pulse_tui.core.origin import Origin
 from pulse_tui.core.text import excerpt
@@ -164,7 +164,7 @@ class Scheduler:
         except Exception as error:
             late = f"It did not finish within {exact(patrol.time_limit)}." if deadline.expired() else ""
             is_outage = isinstance(error, ModelError) and error.transient
-            report = Report(Outcome.FAILED, late or describe(error), is_outage=is_outage)
+            report = Report(Outcome.FAILED, late or explain(error), is_outage=is_outage)
             may_retry = handler.replayable or not late
         await self._db.insist(partial(self._end, patrol.id, begun.row, report, may_retry))
 

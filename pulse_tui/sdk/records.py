@@ -122,7 +122,8 @@ class Records(Table, Generic[Row]):
     its fields or properties; `outside` may also be True or False for all rows. `shown_by` is the short name of the
     tool that shows a row, given its `id`. With `mentioned`, typing @ in chat offers the rows by their titles.
     `answered_by` are the short names of the tools that a model is offered after a notification about a row, so that
-    a bare "yes" can answer it.
+    a bare "yes" can answer it. `if_missing` is the hint for an id that no row has, and `found_with` the command that a
+    person is told instead.
     """
 
     def __init__(
@@ -141,6 +142,7 @@ class Records(Table, Generic[Row]):
         shown_by: str = "",
         blanked: Mapping[str, object] | None = None,
         if_missing: str = "",
+        found_with: str = "",
         mentioned: bool = False,
         answered_by: Sequence[str] = (),
     ) -> None:
@@ -157,13 +159,15 @@ class Records(Table, Generic[Row]):
         self.mentioned = mentioned
         self.answered_by = tuple(answered_by)
         self._if_missing = if_missing
+        self._found_with = found_with
         self.pack = ""
         """Set when the pack is loaded."""
 
     async def get(self, ctx: Context, id: int) -> Row:
         if found := await self.select(ctx, "id = ?", id):
             return found[0]
-        raise NotFound(f"There is no {self.kind} {id}.", self._if_missing)
+        for_person = f"Find it with: {self._found_with}" if self._found_with else ""
+        raise NotFound(f"There is no {self.kind} {id}.", self._if_missing, for_person=for_person)
 
     async def select(self, ctx: Context, condition: str = "true", *arguments: object) -> list[Row]:
         """`condition` is the SQL after WHERE, with any ORDER BY and LIMIT."""

@@ -39,7 +39,7 @@ async def search_files(ctx: LiveContext, query: str, path: Path = Path()) -> Res
     if not query.replace('"', " ").strip():
         raise BadInput("There is nothing to search for.", "Give some words.")
     if not path.exists():
-        raise BadInput(f"{path} does not exist.")
+        raise BadInput(f"{path} does not exist.", for_person="Check its name and its folder.")
     rules = await Permissions(ctx.db).with_rules(ctx.config)
     stops = [rule for rule in rules if rule.destinations and rule.decision is not Decision.ALLOW]
     # A rule that asks for this very folder has had its answer.

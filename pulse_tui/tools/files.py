@@ -27,7 +27,7 @@ pack = Pack()
 def _decoded(data: bytes, path: Path) -> Decoded:
     decoded = bytes_to_text(data)
     if decoded.is_binary:
-        raise BadInput(f"{path} is not a text file.")
+        raise BadInput(f"{path} is not a text file.", for_person="Choose a text file.")
     return decoded
 
 

@@ -302,7 +302,11 @@ async def _to_mark(ctx: LiveContext, fact: int | str) -> int:
         texts = {each.id: each.text for each in own if not each.outside}
         fitting = ctx.named(fact, texts, generic="memory fact user person 记忆")
         if not fitting:
-            raise NotFound(f"No saved memory has the words '{fact}'.", "Find it with memory_search, or save it first.")
+            raise NotFound(
+                f"No saved memory has the words '{fact}'.",
+                "Find it with memory_search, or save it first.",
+                for_person="Find it with `pulse memory search`, or save it first.",
+            )
         if len(fitting) > 1:
             raise BadInput(f"'{fact}' fits memories {', '.join(map(str, fitting[:8]))}.", "Give the id of one.")
         fact = fitting[0]

@@ -183,7 +183,9 @@ async def _named_or_latest(ctx: LiveContext, id: int | None) -> Notification:
     if latest := await outbox.open_since(ctx.now() - timedelta(days=7), 1):
         return latest[0]
     raise NotFound(
-        "There is no recent notification.", "A reminder that is still to come is moved with reminders_snooze."
+        "There is no recent notification.",
+        "A reminder that is still to come is moved with reminders_snooze.",
+        for_person="A reminder that is still to come is moved with: pulse reminders snooze",
     )
 
 

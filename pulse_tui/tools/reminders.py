@@ -282,5 +282,5 @@ async def _by_its_words(ctx: LiveContext, words: str) -> Patrol:
         return own[coming[0]]
     if names:
         return max((own[name] for name in names), key=lambda each: each.id)
-    hint = "List them with: pulse reminders list" if ctx.typed else "Call remind to set a new one, or reminders_list."
-    raise NotFound(f"There is no reminder '{words}'.", hint)
+    hint = "Call remind to set a new one, or reminders_list."
+    raise NotFound(f"There is no reminder '{words}'.", hint, for_person="List them with: pulse reminders list")

@@ -35,7 +35,9 @@ def content_to_send(path: Path) -> bytes:
             )
         data = path.read_bytes()
     except OSError as error:
-        raise BadInput(f"{path.name} could not be read: {describe(error)}.") from error
+        raise BadInput(
+            f"{path.name} could not be read: {describe(error)}.", for_person="Check its permissions."
+        ) from error
     if not data:
         raise BadInput(f"{path.name} is empty.", "Choose another file.")
     return data
@@ -55,7 +57,11 @@ async def _chat_meant(ctx: LiveContext) -> Row:
     """The one that this conversation is held in, or else the one that was last written from."""
     channels = [name for name, settings in ctx.services.config().channels if settings and name != "notify"]
     if not (chat := await ctx.db.one(_NEAREST_FIRST, channels, ctx.caller.conversation)):
-        raise BadInput("No chat app is paired, so there is nowhere to send it.", "pulse_connect gives the steps.")
+        raise BadInput(
+            "No chat app is paired, so there is nowhere to send it.",
+            "pulse_connect gives the steps.",
+            for_person="Connect one with: pulse channels connect",
+        )
     return chat
 
 

@@ -72,7 +72,10 @@ async def _meant(ctx: LiveContext, action: int | None) -> Action:
     caller = ctx.caller
     found = await log.last_change(caller.origin, caller.conversation) if action is None else await log.get(action)
     if found is None:
-        raise NotFound("There is nothing to undo here.")
+        raise NotFound(
+            "There is nothing to undo here.",
+            for_person="To undo something done elsewhere, find its number with: pulse actions list",
+        )
     is_own = found.caller.origin == caller.origin and found.caller.conversation == caller.conversation
     if not (is_own or ctx.typed or caller.origin == SHELL):
         raise BadInput(f"Action {found.id} was not made here.", f"The person can run: pulse undo --action {found.id}")

@@ -63,9 +63,14 @@ FILES = _Files()
 
 def read_bytes(path: Path) -> bytes:
     if not path.is_file():  # reading a pipe or a device would never end
-        raise BadInput(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+        raise BadInput(
+            f"{path} is not a file." if path.exists() else f"{path} does not exist.",
+            for_person="Check its name and its folder.",
+        )
     if (size := path.stat().st_size) > LARGEST:
-        raise BadInput(f"{path} is {file_size(size)}, and the limit is {file_size(LARGEST)}.")
+        raise BadInput(
+            f"{path} is {file_size(size)}, and the limit is {file_size(LARGEST)}.", for_person="Choose a smaller file."
+        )
     return path.read_bytes()
 
 

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widgets import Input, Static, TextArea
 
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import explain
 from pulse_tui.core.text import visible
 from pulse_tui.sdk.setup import FormField
 from pulse_tui.tui.flow import Flow
@@ -104,7 +104,7 @@ class FieldRow(HorizontalGroup):
         try:
             understood = self.field.check(self.text) if self.field.check else None
         except Exception as error:  # a pack's own code
-            self._say("" if quietly else describe(error), BAD)
+            self._say("" if quietly else explain(error), BAD)
             return False
         self._say(f"→ {understood}" if understood else "", DIM)
         return True

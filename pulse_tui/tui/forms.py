@@ -15,7 +15,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Input, Static, TextArea
 from textual.worker import Worker
 
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import explain
 from pulse_tui.core.text import visible
 from pulse_tui.sdk.setup import FormField
 from pulse_tui.tui.dialogs import Dialog
@@ -45,7 +45,7 @@ class _Saving(Dialog[T]):
             try:
                 self.dismiss(await saving())
             except Exception as error:
-                self.report(describe(error), BAD)
+                self.report(explain(error), BAD)
 
         if self._work is None or self._work.is_finished:
             self.report(meanwhile)

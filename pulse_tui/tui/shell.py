@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from textual.app import App
 
 from pulse_tui.app.times import Times
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import explain
 from pulse_tui.core.text import one_line, visible
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Shell(App[None]):
             try:
                 await work
             except Exception as error:
-                self.tell(describe(error), warn=True)
+                self.tell(explain(error), warn=True)
             finally:
                 self._work.discard(task)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pulse_tui.actions.records import Action
 from pulse_tui.conversations.records import COMPACTED_NOTICE
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import explain
 from pulse_tui.core.events import Event, EventKind
 from pulse_tui.patrol.delivery import is_quiet
 from pulse_tui.tools.manual import CONNECT, form_named_in
@@ -38,7 +38,7 @@ class Updates:
             try:
                 await self._catch_up(batch)
             except Exception as error:  # one bad moment must not leave the screen frozen
-                app.tell(describe(error), warn=True)
+                app.tell(explain(error), warn=True)
             await asyncio.sleep(BETWEEN_BATCHES)
 
     async def _welcome(self) -> None:

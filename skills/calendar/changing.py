@@ -69,7 +69,11 @@ async def refuse_if_not_theirs(ctx: Ctx, change: Change) -> None:
         return
     if before.entries != change.after.entries and await syncing.is_scheduled_by_server(ctx, before):
         hint = "Ask for another time with calendar_propose."
-        raise BadInput(f"Only its organiser can change event {before.id}.", hint)
+        raise BadInput(
+            f"Only its organiser can change event {before.id}.",
+            hint,
+            for_person="Ask for another time with: pulse calendar propose",
+        )
 
 
 async def carry_out(ctx: Ctx, change: Change, verb: str, *, just_written: bool = False) -> Result:
@@ -101,7 +105,9 @@ async def _tell_attendees(ctx: Ctx, change: Change, *, is_delivered: bool) -> st
     except PulseError as error:
         saved = f"Event {change.after.id} is saved, but the mail to {people} failed: {error.message}"
         kind = Uncertain if isinstance(error, Uncertain) else PulseError
-        raise kind(saved, "calendar_invite sends it again.") from error
+        raise kind(
+            saved, "calendar_invite sends it again.", for_person="Send it again with: pulse calendar invite"
+        ) from error
     return f"Mailed {people}."
 
 

@@ -86,7 +86,11 @@ async def named(ctx: Ctx, name: int | str) -> Person:
         return await PEOPLE.get(ctx, name)
     fitting = meant_by(name, await store.everybody(ctx))
     if not fitting:
-        raise NotFound(f"There is no contact '{one_line(name, 80)}'.", "To save a new one, call contacts_add.")
+        raise NotFound(
+            f"There is no contact '{one_line(name, 80)}'.",
+            "To save a new one, call contacts_add.",
+            for_person="Save a new one with: pulse contacts add",
+        )
     if fitting[1:]:
         raise which_of(name, fitting)
     return fitting[0]

@@ -63,6 +63,7 @@ PEOPLE = Records(
     outside="outside_source",
     shown_by="show",
     if_missing="Call contacts_list, or run: pulse contacts list",
+    found_with="pulse contacts list",
     mentioned=True,
 )
 DECLINED = Table("contacts_declined", personal=("email",))

@@ -68,6 +68,7 @@ PASSAGES = Records(
     shown_by="show",
     blanked={"text": FORGOTTEN},
     if_missing="Its file has changed. Call documents_search again.",
+    found_with="pulse documents search",
 )
 
 
@@ -133,7 +134,9 @@ async def file_named(ctx: Ctx, name: str) -> File | None:
     if len(fitting) > 1:
         numbers = ", ".join(map(str, fitting[:8]))
         raise BadInput(
-            f"'{name}' fits the documents {numbers}.", "Give one of these numbers, or call documents_search."
+            f"'{name}' fits the documents {numbers}.",
+            "Give one of these numbers, or call documents_search.",
+            for_person="Give one of these numbers.",
         )
     return next(iter(await files_with_ids(ctx, fitting)), None)
 
@@ -141,7 +144,11 @@ async def file_named(ctx: Ctx, name: str) -> File | None:
 async def document_of(ctx: Ctx, id: int) -> Document:
     """Its text as it is indexed, without what was forgotten."""
     if not (found := await files_with_ids(ctx, [id])):
-        raise NotFound(f"There is no document {id} any more.", "Call documents_search.")
+        raise NotFound(
+            f"There is no document {id} any more.",
+            "Call documents_search.",
+            for_person="Find it with: pulse documents search",
+        )
     (file,) = found
     if file.problem:
         return Document(file.format, (DocumentPage(1, ""),), notes=(f"It could not be read. {file.problem}",))

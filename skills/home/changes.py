@@ -73,7 +73,11 @@ def _is_near(seen: Device, name: str, wanted: Any) -> bool:
 
 def change_for(device: Device, wish: Wish) -> Change:
     if device.domain not in _BY_DOMAIN:
-        raise Unsupported(f"{device.label} can only be read.", "Call home_list to see its state.")
+        raise Unsupported(
+            f"{device.label} can only be read.",
+            "Call home_list to see its state.",
+            for_person="See its state with: pulse home list",
+        )
     if wish.word == "toggle":
         wish = replace(wish, word=_opposite_of(device))
     return _BY_DOMAIN[device.domain](device, wish)

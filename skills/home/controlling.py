@@ -94,7 +94,11 @@ def _as_approved(change: Change) -> str:
 def _plan(ctx: Ctx, devices: Sequence[Device], name: str, wish: Wish) -> _Plan:
     """Raises BadInput, before anything is sent, if any part of the request cannot be met."""
     if not name.strip():
-        raise BadInput("Say which device or room is meant.", "Call home_list to see them.")
+        raise BadInput(
+            "Say which device or room is meant.",
+            "Call home_list to see them.",
+            for_person="List them with: pulse home list",
+        )
     plan = _Plan()
     for selection in select(name, devices):
         able, left_out = _changes_for(selection, wish)

@@ -51,6 +51,7 @@ DEVICES = Records(
     outside=False,
     shown_by="show",
     if_missing="Call home_list, or run: pulse home list",
+    found_with="pulse home list",
 )
 WATCHES = Records(
     "home_watches",
@@ -61,6 +62,7 @@ WATCHES = Records(
     personal=("entity", "name", "value"),
     outside=False,
     if_missing="Call home_watches, or run: pulse home watches",
+    found_with="pulse home watches",
 )
 
 

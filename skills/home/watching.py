@@ -70,7 +70,11 @@ async def unwatch(ctx: Ctx, id: NumberOrWords) -> Result:
     else:
         fitting = [each for each in await WATCHES.select(ctx) if await _is_named(ctx, each, id)]
     if not fitting:
-        raise NotFound(f"Nothing called '{id}' is being watched.", "Call home_watches to see what is.")
+        raise NotFound(
+            f"Nothing called '{id}' is being watched.",
+            "Call home_watches to see what is.",
+            for_person="See what is with: pulse home watches",
+        )
     if fitting[1:]:
         raise BadInput(
             f"'{id}' fits {' and '.join(f'{each.id} ({each.title})' for each in fitting)}.", "Give a number."
@@ -87,7 +91,9 @@ async def _is_named(ctx: Ctx, watch: Watch, words: str) -> bool:
 def _resolved(devices: list[Device], name: str, until: str) -> tuple[Device, Watch]:
     selection, *more = select(name, devices)
     if more:
-        raise BadInput("A watch is for one device.", "Call home_watch once for each.")
+        raise BadInput(
+            "A watch is for one device.", "Call home_watch once for each.", for_person="Add a watch for each."
+        )
     # "Washing machine" may be a plug's very name, while "Washing machine power" is what can tell.
     named = words_of(name)
     related = [each for each in devices if named and named <= words_of(each.name) and each not in selection.devices]

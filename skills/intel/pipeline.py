@@ -100,7 +100,9 @@ class Run:
         if rest := problems[MOST_NAMED:]:
             self._outcome.notes.append(f"{len(rest)} more failed. See them with: pulse intel sources {name}")
         if len(problems) == len(fetched) and not any(each.entries for each in fetched):
-            self._outcome.failure = PulseError(f"No source of {name} could be read.")
+            self._outcome.failure = PulseError(
+                f"No source of {name} could be read.", for_person=f"See why with: pulse intel sources {name}"
+            )
 
     async def _score(self, taste: Taste) -> None:
         ctx = self._ctx

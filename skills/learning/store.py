@@ -76,6 +76,7 @@ READINGS = Records(
     outside=True,
     shown_by="read",
     if_missing="Call learning_list, or run: pulse learning list",
+    found_with="pulse learning list",
     mentioned=True,
 )
 CARDS = Records(
@@ -89,6 +90,7 @@ CARDS = Records(
     outside="outside",
     shown_by="card",
     if_missing="Call learning_cards, or run: pulse learning cards",
+    found_with="pulse learning cards",
     answered_by=("quiz", "answer"),
 )
 FEEDS = Table("learning_feeds", personal=("topic",))
@@ -147,7 +149,7 @@ async def card_named(ctx: Ctx, name: int | str) -> Card:
     if isinstance(name, int):
         return await CARDS.get(ctx, name)
     likely = {each.id: f"{each.question} {each.answer}" for each in await ctx.search(CARDS, name, 50)}
-    return await CARDS.get(ctx, _one_of(ctx.named(name, likely, generic=_GENERIC), name, "card", "learning_cards"))
+    return await CARDS.get(ctx, _one_of(ctx.named(name, likely, generic=_GENERIC), name, "card", "cards"))
 
 
 async def reading_named(ctx: Ctx, name: int | str) -> Reading:
@@ -155,7 +157,7 @@ async def reading_named(ctx: Ctx, name: int | str) -> Reading:
         return await READINGS.get(ctx, name)
     rows = await ctx.db.all("SELECT id, title FROM learning_readings")
     fitting = ctx.named(name, {row["id"]: row["title"] for row in rows}, generic=_GENERIC)
-    return await READINGS.get(ctx, _one_of(fitting, name, "reading", "learning_list"))
+    return await READINGS.get(ctx, _one_of(fitting, name, "reading", "list"))
 
 
 async def readings_in_brief(ctx: Ctx, *, finished: bool, limit: int) -> list[dict[str, Any]]:
@@ -169,7 +171,11 @@ async def readings_in_brief(ctx: Ctx, *, finished: bool, limit: int) -> list[dic
 def _one_of(fitting: list[int], name: str, kind: str, listing: str) -> int:
     """An error quotes no stored text, since it carries no mark."""
     if not fitting:
-        raise NotFound(f"There is no {kind} '{one_line(name, 60)}'.", f"Call {listing} to see them.")
+        raise NotFound(
+            f"There is no {kind} '{one_line(name, 60)}'.",
+            f"Call learning_{listing} to see them.",
+            for_person=f"List them with: pulse learning {listing}",
+        )
     if fitting[1:]:
         numbers = ", ".join(map(str, fitting[:8]))
         raise BadInput(f"'{one_line(name, 60)}' fits the {kind}s {numbers}.", "Give one of these numbers.")
@@ -194,8 +200,10 @@ async def decks_named(ctx: Ctx, name: str) -> list[str]:
 async def no_such_deck(ctx: Ctx, name: str) -> NotFound:
     """A model is not told a name that a stranger chose, since an error carries no mark."""
     own = await ctx.db.column("SELECT DISTINCT deck FROM learning_cards WHERE outside = '' OR ?", ctx.typed)
-    hint = did_you_mean(name, {*own, *(each.partition("::")[0] for each in own)}) or "Call learning_cards to see them."
-    return NotFound(f"There is no deck '{one_line(name, 60)}'.", hint)
+    message = f"There is no deck '{one_line(name, 60)}'."
+    if near := did_you_mean(name, {*own, *(each.partition("::")[0] for each in own)}):
+        return NotFound(message, near)
+    return NotFound(message, "Call learning_cards to see them.", for_person="List them with: pulse learning cards")
 
 
 async def deck_for(ctx: Ctx, name: str) -> str:

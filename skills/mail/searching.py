@@ -61,7 +61,11 @@ async def named(ctx: Ctx, name: int | str) -> Message:
     headings = {id: f"{each.author} {each.subject}" for id, each in candidates.items()}
     fitting = [candidates[id] for id in ctx.named(name, headings, generic=_GENERIC_WORDS)]
     if not fitting:
-        raise NotFound(f"There is no message '{name}'.", "Call mail_search to find its number.")
+        raise NotFound(
+            f"There is no message '{name}'.",
+            "Call mail_search to find its number.",
+            for_person="Find its number with: pulse mail search",
+        )
     if len({each.thread for each in fitting}) > 1:
         numbers = ", ".join(str(each.id) for each in fitting[:8])
         raise BadInput(f"'{name}' fits the messages {numbers}, newest first.", "Give one of these numbers.")

@@ -61,4 +61,8 @@ async def _all(ctx: Ctx, which: str, condition: str, argument: str) -> list[Mess
     sql = f"{condition} AND category != ? AND {IN_SIGHT} ORDER BY time DESC, id DESC LIMIT ?"
     if found := await MESSAGES.select(ctx, sql, argument, SENT, MOST_IN_BATCH):
         return found
-    raise NotFound(f"No mail in the inbox fits '{which}'.", "Call mail_list, and give the numbers.")
+    raise NotFound(
+        f"No mail in the inbox fits '{which}'.",
+        "Call mail_list, and give the numbers.",
+        for_person="Give the numbers from: pulse mail list",
+    )

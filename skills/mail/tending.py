@@ -187,7 +187,11 @@ async def _still_there(ctx: Ctx, session: FolderSession, place: Place, change: M
         return await places.find(ctx, session, place)
     if found := await places.find_in(ctx, session, place, [place.folder, change.folder]):
         return found
-    raise NotFound(f"It is no longer in {place.folder or 'its folder'}.", "Use mail_move, which looks everywhere.")
+    raise NotFound(
+        f"It is no longer in {place.folder or 'its folder'}.",
+        "Use mail_move, which looks everywhere.",
+        for_person="Use `pulse mail move`, which looks everywhere.",
+    )
 
 
 async def send_queued(ctx: Ctx) -> list[str]:

@@ -106,6 +106,7 @@ TRANSACTIONS = Records(
     time="noon",
     shown_by="show",
     if_missing="money_list gives their numbers.",
+    found_with="pulse money list",
 )
 FINDINGS = Records(
     "money_findings",
@@ -116,6 +117,7 @@ FINDINGS = Records(
     personal=("reason",),
     outside=True,
     if_missing="money_findings gives their numbers.",
+    found_with="pulse money findings",
 )
 BILLS = Records(
     "money_bills",
@@ -126,6 +128,7 @@ BILLS = Records(
     personal=("sender", "subject"),
     outside=True,
     if_missing="money_bills gives their numbers.",
+    found_with="pulse money bills",
 )
 ACCOUNTS = Table("money_accounts", personal=("name",), blanked={"name": FORGOTTEN})
 RULES = Table("money_rules", personal=("payee", "words", "category"))

@@ -95,8 +95,12 @@ def file_named(ctx: Context, words: str) -> Path:
         return files[fitting[0]]
     # An error carries no mark, so a model is told only the names that the person has seen.
     known = list(files) if ctx.typed else [each.name for each in loaded if each.is_approved]
-    hint = did_you_mean(words, known) or "Call routines_list, or run: pulse routines list"
-    raise NotFound(f"'{words}' fits several routines." if fitting else f"There is no routine '{words}'.", hint)
+    message = f"'{words}' fits several routines." if fitting else f"There is no routine '{words}'."
+    if near := did_you_mean(words, known):
+        raise NotFound(message, near)
+    raise NotFound(
+        message, "Call routines_list, or run: pulse routines list", for_person="List them with: pulse routines list"
+    )
 
 
 def named(ctx: Context, words: str) -> Saved:

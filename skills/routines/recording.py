@@ -18,6 +18,7 @@ LONGEST_PROOF = 80
 """Characters of a text that is chosen for `expect`."""
 _HEADER = "# Written by Pulse from a chore in chat. Edit it freely; any change needs your approval again.\n"
 _BY_FILE = "A routine can also be written as a file: routines_new copies an example."
+_BY_COMMAND = "Write it as a file instead, starting from an example: pulse routines new"
 _SENDING = re.compile(
     r"\b(send|post|reply|comment|message|share|invite|publish|tweet)\b|发送|发表|发布|回复|评论|留言|私信|分享",
     re.IGNORECASE,
@@ -48,7 +49,7 @@ def routine_from(chore: Sequence[ChoreStep], title: str, schedule: str, expect: 
         Routine.model_validate(keys)
     except ValidationError as error:
         fault = error.errors()[0]["msg"].removeprefix("Value error, ").rstrip(".")
-        raise BadInput(f"That chore cannot become a routine: {fault}.", _BY_FILE) from error
+        raise BadInput(f"That chore cannot become a routine: {fault}.", _BY_FILE, for_person=_BY_COMMAND) from error
     return (_HEADER + yaml.safe_dump(keys, allow_unicode=True, sort_keys=False, width=2000)).encode()
 
 
@@ -64,11 +65,15 @@ def _written(step: ChoreStep, netloc: str) -> Written:
     element = step.element
     name = escaped(element.name)
     if not (name or element.role in ROLES):
-        raise BadInput("The chore clicked something that has no name, so it cannot be found again.", _BY_FILE)
+        raise BadInput(
+            "The chore clicked something that has no name, so it cannot be found again.",
+            _BY_FILE,
+            for_person=_BY_COMMAND,
+        )
     target = f'{element.role} "{name}"' if element.role in ROLES else _as_words(name)
     if step.text.startswith(SECRET):
         message = f"The chore typed a text that starts with '{SECRET}', which a routine would take for a secret."
-        raise BadInput(message, _BY_FILE)
+        raise BadInput(message, _BY_FILE, for_person=_BY_COMMAND)
     written: Written = {"click": target} if step.kind == "click" else {"fill": target, "with": escaped(step.text)}
     if element.nth:
         written["nth"] = element.nth

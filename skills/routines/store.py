@@ -66,6 +66,7 @@ RUNS = Records(
     outside=True,
     shown_by="result",
     if_missing="Call routines_runs, or run: pulse routines runs",
+    found_with="pulse routines runs",
 )
 VALUES = Table("routines_values", personal=("name", "text"))
 

@@ -78,6 +78,7 @@ TASKS = Records(
     outside="outside",
     shown_by="show",
     if_missing="Call tasks_list, or run: pulse tasks list",
+    found_with="pulse tasks list",
 )
 REMINDERS = LinkedReminders("tasks_reminders", owner="task", of=TASKS)
 
@@ -125,7 +126,11 @@ async def named(ctx: Ctx, name: int | str, *, finished: bool = False) -> Task:
     fitting = ctx.named(name, texts) or ctx.named(name, with_lists, generic=_GENERIC)
     if not fitting:
         state = "finished" if finished else "open"
-        raise NotFound(f"There is no {state} task '{name}'.", "Call tasks_list to see them.")
+        raise NotFound(
+            f"There is no {state} task '{name}'.",
+            "Call tasks_list to see them.",
+            for_person="List them with: pulse tasks list",
+        )
     if len(fitting) > 1 and not finished:
         raise BadInput(f"'{name}' fits the tasks {', '.join(map(str, fitting[:8]))}.", "Give one of these numbers.")
     return tasks[fitting[0]]

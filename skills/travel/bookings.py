@@ -137,6 +137,7 @@ BOOKINGS = Records(
     outside="source",
     shown_by="show",
     if_missing="Call travel_bookings, or run: pulse travel bookings --all",
+    found_with="pulse travel bookings --all",
 )
 
 
@@ -164,7 +165,11 @@ async def named(ctx: Ctx, name: int | str) -> Booking:
     texts = {id: f"{each.title} {each.kind} {each.town} {each.name} {each.reference}" for id, each in bookings.items()}
     fitting = ctx.named(name, texts, generic="booking reservation ticket 预订 订单")
     if not fitting:
-        raise NotFound(f"There is no booking '{name}'.", "Call travel_bookings to see them.")
+        raise NotFound(
+            f"There is no booking '{name}'.",
+            "Call travel_bookings to see them.",
+            for_person="List them with: pulse travel bookings",
+        )
     if fitting[1:]:
         raise BadInput(f"'{name}' fits the bookings {', '.join(map(str, fitting[:8]))}.", "Give one of these numbers.")
     return bookings[fitting[0]]

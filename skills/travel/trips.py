@@ -215,7 +215,9 @@ async def named(ctx: Ctx, name: int | str, *, past: bool = False) -> Trip:
     if isinstance(name, int):
         if found := next((trip for trip in trips if name in trip.numbers), None):
             return found
-        raise NotFound(f"There is no trip {name}.", "Call travel_list to see them.")
+        raise NotFound(
+            f"There is no trip {name}.", "Call travel_list to see them.", for_person="List them with: pulse travel list"
+        )
     ahead = [trip for trip in trips if trip.last_day >= ctx.today()]
     behind = [trip for trip in reversed(trips) if trip.last_day < ctx.today()]
     begun = [trip for trip in ahead if trip.first_day <= ctx.today()]
@@ -226,9 +228,17 @@ async def named(ctx: Ctx, name: int | str, *, past: bool = False) -> Trip:
         numbers = ctx.named(name, {trip.id: _words_of(trip) for trip in trips}, generic=_GENERIC)
         fitting = [trip for trip in likeliest if trip.id in numbers]
     if not trips:
-        raise BadInput("There is no trip yet.", "Make a plan with travel_plan, or read a booking with travel_import.")
+        raise BadInput(
+            "There is no trip yet.",
+            "Make a plan with travel_plan, or read a booking with travel_import.",
+            for_person="Make a plan with `pulse travel plan`, or read a booking with `pulse travel import`.",
+        )
     if not fitting:
-        raise NotFound(f"There is no trip '{name}'.", "Call travel_list to see them.")
+        raise NotFound(
+            f"There is no trip '{name}'.",
+            "Call travel_list to see them.",
+            for_person="List them with: pulse travel list",
+        )
     return fitting[0]
 
 

@@ -104,7 +104,11 @@ async def start(ctx: Context, name: Name) -> Result:
     """Serve a page or app on this machine, or restart it, and wait until it answers. Not for plain files."""
     site = await ctx.hosting.start(name, _folder(ctx, name), back_end=await _kind(ctx, name) == "app")
     if site.state != "running":
-        raise PulseError(f"{name} did not start. {site.problem or 'It was stopped.'}", "workspace_logs may say why.")
+        raise PulseError(
+            f"{name} did not start. {site.problem or 'It was stopped.'}",
+            "workspace_logs may say why.",
+            for_person=f"This may say why: pulse workspace logs {name}",
+        )
     await ctx.db.write("UPDATE workspace_things SET marked = 0 WHERE name = ?", name)
     return Result({"address": site.url}, f"{name} is at {site.url}")
 

@@ -251,7 +251,10 @@ async def test_an_expiry_and_a_refused_message_are_told(lab, pulse, platform):
         platform.faults = ["blocked"]
         await pulse.outbox.add("Tea", "test")
         await platform.shows("not delivered")
-    assert "A message was not delivered. Telegram answered 403: bot was blocked by the user." in await notices(pulse)
+    assert (
+        "A message was not delivered. Telegram answered 403: bot was blocked by the user. "
+        "Check on Telegram that the bot is not blocked, and is permitted to do this."
+    ) in await notices(pulse)
 
 
 async def test_a_wrong_key_or_target_stops_nothing_else_and_a_new_key_needs_no_restart(lab, pulse, site, monkeypatch):

@@ -99,7 +99,7 @@ async def test_a_file_that_is_stated_too_large_is_not_fetched_and_the_words_are_
     [
         (b"x" * 2001, "It is over 2 kB, the limit on Telegram."),
         (plain()[:60], "cut.png"),
-        ((500, {}, "down"), "cut.png was not fetched. Telegram answered 500."),
+        ((500, {}, "down"), "cut.png was not fetched. Telegram answered 500. Send it again."),
     ],
     ids=["larger than stated", "damaged", "unavailable"],
 )

@@ -47,8 +47,8 @@ def test_help_is_a_command_too(words):
         ("approve 3", "Run: pulse approvals approve 3\n"),
         ("setup", "Run: pulse\n"),
         ("who is Bob?", "run: pulse ask 'who is Bob?'\n"),
-        ("learning read 7", "Run: pulse learning list\n"),
-        ("learning read compost", "Run `pulse learning list` to see them.\n"),
+        ("learning read 7", "Find it with: pulse learning list\n"),
+        ("learning read compost", "List them with: pulse learning list\n"),
     ],
 )
 def test_a_mistake_is_answered_with_the_command_to_run(terminal, words, advice):

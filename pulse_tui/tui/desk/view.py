@@ -14,7 +14,7 @@ from textual.containers import Horizontal, Vertical
 from pulse_tui.actions.records import Status
 from pulse_tui.app.listing import Listing
 from pulse_tui.core.effects import Effect
-from pulse_tui.core.errors import describe
+from pulse_tui.core.errors import explain
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.formats.cells import label
 from pulse_tui.packs.desk import DeskView, form_for, verb_of, views_of
@@ -129,7 +129,7 @@ class Desk(Pane):
             listing = await asyncio.to_thread(Listing, rows, current.view.filters if current else (), self.times)
         except Exception as error:  # a pack's own code
             listing = Listing([], (), self.times)
-            empty = f"This view failed: {describe(error)}"
+            empty = f"This view failed: {explain(error)}"
         if start >= self._oldest_wanted:
             self._oldest_wanted = start
             self._chart.show(chart, self.times)
@@ -158,7 +158,7 @@ class Desk(Pane):
         try:
             return await self._current.page(row)
         except Exception as error:  # a pack's own code
-            return Page("This cannot be shown", body=describe(error))
+            return Page("This cannot be shown", body=explain(error))
 
     def take_focus(self) -> None:
         self.screen.set_focus(self._detail if self._is_reading else self._rows.lines)

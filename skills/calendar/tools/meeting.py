@@ -102,7 +102,11 @@ async def _invitation(
     if series.cancelled:
         raise BadInput(f"Event {series.id} is cancelled.", "Restore it first.")
     if series.main.organizer and not series.is_own_meeting:
-        raise BadInput(f"Only its organiser can invite to event {series.id}.", "Write to them with mail_send.")
+        raise BadInput(
+            f"Only its organiser can invite to event {series.id}.",
+            "Write to them with mail_send.",
+            for_person="Write to them with: pulse mail send",
+        )
     me = series.me or await _address_for(ctx, series)
     if not (invited := [each for each in invited if each != me]):
         raise BadInput("That is the person's own address.", "Whom do they want to invite?")
@@ -122,7 +126,9 @@ async def _invitation(
     change = Change.of_occurrence(ctx, Occurrence(series, series.main), entry, own)
     if not meetings.concerned(series, change.after) and await is_scheduled_by_server(ctx, series):
         raise BadInput(
-            f"{', '.join(invited)} is invited to event {series.id} already.", "To remind them, use mail_send."
+            f"{', '.join(invited)} is invited to event {series.id} already.",
+            "To remind them, use mail_send.",
+            for_person="To remind them, use: pulse mail send",
         )
     return change, invited
 
@@ -179,7 +185,11 @@ async def _invitation_named(ctx: Ctx, id: str) -> tuple[Occurrence, bool]:
     event = await naming.find(ctx, id)
     series = event.series
     if not event.entry.organizer or series.is_own_meeting or series.subscription:
-        raise BadInput(f"Event {event.id} is no invitation.", "Use calendar_move or calendar_cancel.")
+        raise BadInput(
+            f"Event {event.id} is no invitation.",
+            "Use calendar_move or calendar_cancel.",
+            for_person="Use `pulse calendar move` or `pulse calendar cancel`.",
+        )
     if series.cancelled or event.entry.cancelled:
         raise BadInput(f"Event {event.id} is cancelled.", "It needs no answer.")
     by_server = bool(series.own_answer(event.entry)) and await is_scheduled_by_server(ctx, series)
@@ -303,7 +313,11 @@ async def find_time(
     """Find a time to meet somebody: drafts a mail that offers them the person's free slots. It sends nothing."""
     mailbox = ctx.provider_of(Mailbox)
     if not (mailbox and await mailbox.senders()):
-        raise BadInput("Pulse has no mailbox to draft in.", f"calendar_free lists free time. {meetings.ADD_ONE}")
+        raise BadInput(
+            "Pulse has no mailbox to draft in.",
+            f"calendar_free lists free time. {meetings.ADD_ONE}",
+            for_person=f"`pulse calendar free` lists free time. {meetings.ADD_ONE}",
+        )
     to = await meetings.addresses_of(ctx, who)
     length = parse_duration(duration) if duration.strip() else ctx.settings.length
     slots = _spread(await free_slots(ctx, *parse_days(ctx, days), length, ctx.settings.hours))

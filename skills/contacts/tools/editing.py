@@ -222,7 +222,11 @@ def _without(person: Person, unwanted: str) -> Person:
     )
     if changed == person:
         message = f"Contact {person.id} has no address, number or nickname '{one_line(unwanted, 80)}'."
-        raise BadInput(message, "Write it as contacts_show gives it.")
+        raise BadInput(
+            message,
+            "Write it as contacts_show gives it.",
+            for_person=f"Write it as this gives it: pulse contacts show {person.id}",
+        )
     return changed
 
 

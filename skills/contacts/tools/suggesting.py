@@ -38,7 +38,11 @@ async def decline(ctx: Ctx, email: str) -> Result:
     """Stop suggesting an address as a contact. Not for removing a contact."""
     email = email.strip()
     if not store.is_email(email):
-        raise BadInput(f"'{one_line(email, 80)}' is not a mail address.", "contacts_suggestions lists them.")
+        raise BadInput(
+            f"'{one_line(email, 80)}' is not a mail address.",
+            "contacts_suggestions lists them.",
+            for_person="List them with: pulse contacts suggestions",
+        )
     if not await ctx.db.one("SELECT 1 FROM contacts_declined WHERE email = ?", email):
         await DECLINED.insert(ctx, email=email)
     return Result({"email": email}, f"{email} will not be suggested again.")

@@ -78,7 +78,11 @@ async def remove(ctx: Ctx, folder: Annotated[str, Field(description="Its path or
     fitting = [each for each in known if each.path == ctx.locate(folder)]
     fitting = fitting or [each for each in known if each.path.name.casefold() == folder.strip("/").casefold()]
     if len(fitting) != 1:
-        raise NotFound(f"'{folder}' does not name one indexed folder.", "Call documents_folders for their paths.")
+        raise NotFound(
+            f"'{folder}' does not name one indexed folder.",
+            "Call documents_folders for their paths.",
+            for_person="List them with: pulse documents folders",
+        )
     await store.remove_folder(ctx, fitting[0])
     if len(known) == 1:
         await ctx.patrols.switch(PATROL, False)
@@ -129,4 +133,8 @@ def file_row(file: File) -> dict[str, object]:
 
 async def require_folders(ctx: Ctx) -> None:
     if not await store.folders(ctx):
-        raise BadInput("No folder of documents is indexed yet.", "Ask which one, and call documents_add.")
+        raise BadInput(
+            "No folder of documents is indexed yet.",
+            "Ask which one, and call documents_add.",
+            for_person="Add one with: pulse documents add FOLDER",
+        )

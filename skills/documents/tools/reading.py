@@ -116,7 +116,11 @@ async def query_file(
     if indexed and await store.has_forgotten_passages(ctx, indexed):
         raise BadInput("Part of it was forgotten, so it is not queried from the index.", "Attach it with @ instead.")
     if indexed and (indexed.problem or indexed.path.resolve() != indexed.path or refusal_of(ctx, indexed.path)):
-        raise BadInput("That document cannot be read.", "Call documents_list for the reason.")
+        raise BadInput(
+            "That document cannot be read.",
+            "Call documents_list for the reason.",
+            for_person="See why with: pulse documents list",
+        )
     document = await _from_disk(ctx, str(indexed.path) if indexed else file)
     result = await query_tables(document, sql, decimal_mark=decimal_mark, dates=dates)
     return Result(result.rows, result.summary, outside=indexed.name if indexed else ctx.locate(file).name)
@@ -145,7 +149,11 @@ async def _indexed(ctx: Ctx, name: str) -> File | None:
 
 async def _from_disk(ctx: Ctx, name: str) -> Document:
     if not (path := ctx.locate(name)).exists():
-        raise NotFound(f"There is no file or indexed document '{name}'.", "Call documents_search to find it.")
+        raise NotFound(
+            f"There is no file or indexed document '{name}'.",
+            "Call documents_search to find it.",
+            for_person="Find it with: pulse documents search",
+        )
     # The person who waits at the command line wants all of a scan.
     async with DocumentReader(ocr_seconds=LONGEST_OCR_SECONDS) if ctx.typed else DocumentReader() as reader:
         return await reader.read_file(path)

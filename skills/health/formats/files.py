@@ -24,7 +24,9 @@ _HEAD = 65_536
 _PROGRESS_SECONDS = 2
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _READ = (".xml", ".fit", ".fit.gz", *_TABLES)
-_KNOWN = "Pulse imports Apple Health's export, FIT files and CSV. A lab report is read by health_read_report."
+_FORMATS = "Pulse imports Apple Health's export, FIT files and CSV."
+_KNOWN = f"{_FORMATS} A lab report is read by health_read_report."
+_KNOWN_TO_PERSON = f"{_FORMATS} Read a lab report with: pulse health read-report"
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 
 
@@ -82,7 +84,11 @@ class FileReader:
                 refusals.append(error)
                 self._gathered.report(f"{file.name} was skipped. {error}")
         if len(refusals) == len(others) and not exports:
-            raise refusals[0] if refusals else BadInput(f"{name} holds no health data.", _KNOWN)
+            raise (
+                refusals[0]
+                if refusals
+                else BadInput(f"{name} holds no health data.", _KNOWN, for_person=_KNOWN_TO_PERSON)
+            )
 
     async def _read_one(self, file: _File) -> None:
         head = await asyncio.to_thread(file.head)
@@ -110,7 +116,7 @@ class FileReader:
         if ending == ".zip":
             raise BadInput(f"{name} is damaged or cut short, so nothing was imported.", "Export or copy it again.")
         if ending not in (*_TABLES, ".txt", ""):
-            raise BadInput(f"{name} is not health data that Pulse knows.", _KNOWN)
+            raise BadInput(f"{name} is not health data that Pulse knows.", _KNOWN, for_person=_KNOWN_TO_PERSON)
         data = await asyncio.to_thread(stream.read, LARGEST_TABLE + 1)
         if len(data) > LARGEST_TABLE:
             raise BadInput(f"{name} is over {file_size(LARGEST_TABLE)}, the limit for a table.", "Split it.")

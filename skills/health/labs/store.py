@@ -81,6 +81,7 @@ REPORTS = Records(
     outside=True,
     blanked={"file": "a report", "unread": "[]"},
     if_missing="health_results lists them.",
+    found_with="pulse health results",
 )
 RESULTS = Records(
     "health_results",
@@ -92,6 +93,7 @@ RESULTS = Records(
     outside=True,
     hidden="is_draft",
     if_missing="health_results lists them.",
+    found_with="pulse health results",
 )
 
 

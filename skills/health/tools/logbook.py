@@ -103,7 +103,11 @@ async def remove(
     chosen = day_named(day, ctx.today()) if day else await store.last_day_of(ctx, wanted)
     if not (chosen and (readings := await store.readings_on(ctx, wanted, chosen, chosen))):
         message = f"There is no reading of {wanted.name}{f' for {day}' if day else ''}."
-        raise NotFound(message, "Call health_show to see the days that have one.")
+        raise NotFound(
+            message,
+            "Call health_show to see the days that have one.",
+            for_person="See the days that have one with: pulse health show",
+        )
     logged = [each for each in readings if not each.source]
     removed = readings if all else [max(logged, key=lambda each: each.id) if logged else readings[-1]]
     scale = await scale_of(ctx, wanted)

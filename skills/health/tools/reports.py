@@ -166,7 +166,11 @@ async def _to_check(ctx: Ctx, report: int) -> Intent:
 async def _drafts_of(ctx: Ctx, report: int) -> list[LabResult]:
     await REPORTS.get(ctx, report)
     if not (drafts := [each for each in await store.results_of(ctx, report) if each.is_draft]):
-        raise BadInput(f"Report {report} has no result that waits to be confirmed.", "health_results lists them.")
+        raise BadInput(
+            f"Report {report} has no result that waits to be confirmed.",
+            "health_results lists them.",
+            for_person="List them with: pulse health results",
+        )
     return drafts
 
 

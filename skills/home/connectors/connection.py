@@ -85,7 +85,10 @@ class Connection:
             return message["result"]
         if message["error"]["code"] == "unauthorized":
             raise HandOver("Home Assistant tells only an administrator what is exposed.", _NEW_TOKEN)
-        raise Refusal(f"Home Assistant says: {one_line(str(message['error']['message'])).rstrip('.')}.")
+        raise Refusal(
+            f"Home Assistant says: {one_line(str(message['error']['message'])).rstrip('.')}.",
+            for_person="Look in Home Assistant's own log for more.",
+        )
 
     async def next_event(self) -> dict[str, Any]:
         """It may be cancelled without losing one."""

@@ -95,7 +95,9 @@ async def export(ctx: Ctx, file: Path, deck: str = "") -> Result:
     decks = await store.decks_named(ctx, deck)
     cards = await CARDS.select(ctx, "deck IN (SELECT value FROM json_each(?)) ORDER BY id", decks)
     if not cards:
-        raise NotFound("There are no cards yet.", "Call learning_add to make one.")
+        raise NotFound(
+            "There are no cards yet.", "Call learning_add to make one.", for_person="Make one with: pulse learning add"
+        )
     replace_file(file, anki_text.write(cards).encode())
     receipt = f"Wrote {count(len(cards), 'card')} to {file}."
     return Result(

@@ -100,7 +100,11 @@ async def _what_it_would_draw_from(ctx: Ctx, id: NumberOrWords) -> Intent:
         fetching = ctx.intent_to_fetch(sources.address_of_text(reading.address))
         return replace(fetching, effect=Effect.FETCH, url="", title=title)
     if reading.parts_drawn >= len(drawing.parts_of(reading.text)):
-        raise BadInput(f"All of reading {reading.id} has been drawn from.", "Call learning_cards to see its cards.")
+        raise BadInput(
+            f"All of reading {reading.id} has been drawn from.",
+            "Call learning_cards to see its cards.",
+            for_person="See its cards with: pulse learning cards",
+        )
     return Intent(title=title)
 
 

@@ -88,7 +88,11 @@ async def answer(ctx: Ctx, reply: str) -> Result:
     asked = await ctx.cursor(_ASKED)
     card = asked and next(iter(await CARDS.select(ctx, "id = ?", asked["card"])), None)
     if not card or _seconds(card.last_review) != asked["last_review"]:
-        raise BadInput("No question is waiting for an answer.", "Call learning_quiz for one.")
+        raise BadInput(
+            "No question is waiting for an answer.",
+            "Call learning_quiz for one.",
+            for_person="Get one with: pulse learning quiz",
+        )
     if ctx.by_model:  # a model would gladly answer for the person, or put their reply right
         if not (typed := await _typed_since(ctx, datetime.fromisoformat(asked["time"]), asked["message"])):
             raise BadInput("The person has not replied yet.", "Ask them the question, and wait.")

@@ -85,7 +85,11 @@ async def _named(ctx: Ctx, id: int | str, name: str) -> tuple[Attachment, str]:
         kept = await attachments.fetched(ctx, message)
     if not kept:
         if is_on_server or not message.attachments:
-            raise NotFound(f"Message {message.id} has no attachment.", "mail_read shows its text.")
+            raise NotFound(
+                f"Message {message.id} has no attachment.",
+                "mail_read shows its text.",
+                for_person=f"Read its text with: pulse mail read {message.id}",
+            )
         hint = "Save the message from your mail program, and run: pulse mail import FILE"
         raise NotFound(f"The text of message {message.id}'s attachments was not kept.", hint)
     readable = [each for each in kept if each.stored]
@@ -93,5 +97,9 @@ async def _named(ctx: Ctx, id: int | str, name: str) -> tuple[Attachment, str]:
     if not fitting and name.strip():
         fitting = [kept[at] for at in ctx.named(name, {at: each.name for at, each in enumerate(kept)})]
     if len(fitting := fitting or readable or kept[:1]) > 1:
-        raise BadInput(f"Message {message.id} has {len(kept)} attachments.", "Give a name that mail_read shows.")
+        raise BadInput(
+            f"Message {message.id} has {len(kept)} attachments.",
+            "Give a name that mail_read shows.",
+            for_person=f"See their names with: pulse mail read {message.id}",
+        )
     return fitting[0], f"mail from {message.sender or 'an unknown sender'}"

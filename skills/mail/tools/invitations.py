@@ -25,7 +25,11 @@ async def senders(ctx: Ctx) -> list[str]:
 def _letter(ctx: Ctx, sender: str, to: str, subject: str, body: str, calendar: str) -> Letter:
     """It comes from the address that the meeting knows the person by, if that is one of the mailboxes."""
     if "METHOD:" not in calendar or Component.parse(calendar).text("METHOD") not in _METHODS:
-        raise BadInput("That is no invitation, and no answer to one.", "Use calendar_invite or calendar_accept.")
+        raise BadInput(
+            "That is no invitation, and no answer to one.",
+            "Use calendar_invite or calendar_accept.",
+            for_person="Use `pulse calendar invite` or `pulse calendar accept`.",
+        )
     account = sender if sender.lower() in own_addresses(ctx) else ""
     return replace(letters.fresh(ctx, to, "", subject, body, account), calendar=calendar)
 

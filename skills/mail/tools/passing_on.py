@@ -89,7 +89,11 @@ async def save_attachment(ctx: Ctx, id: NumberOrWords, name: Name = "", folder: 
 async def _saving(ctx: Ctx, id: int | str, folder: Path | None) -> Intent:
     message = await searching.named(ctx, id)
     if not message.attachments:
-        raise NotFound(f"Message {message.id} has no attachment.", "mail_read shows its text.")
+        raise NotFound(
+            f"Message {message.id} has no attachment.",
+            "mail_read shows its text.",
+            for_person=f"Read its text with: pulse mail read {message.id}",
+        )
     await originals.require_server(ctx, message)
     if folder and folder.is_file():
         raise BadInput(f"{folder} is a file.", "Name a folder.")

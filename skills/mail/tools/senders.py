@@ -30,6 +30,7 @@ from ..store import MESSAGES, SENT, Message, Stage
 from .sending import TIME_LIMIT, post
 
 _MUTE_INSTEAD = "Use mail_mute to hear no more of this sender."
+_MUTE_BY_COMMAND = "To hear no more of this sender, use: pulse mail mute"
 
 part = Pack()
 
@@ -159,11 +160,19 @@ def _way_out(ctx: Ctx, message: Message) -> str | Letter:
     if mailto := next((each for each in message.unsubscribe if each.lower().startswith("mailto:")), None):
         return _letter(ctx, message, mailto)
     if pages:
-        raise PulseError(f"Message {message.id}'s unsubscribe address is not on the public internet.", _MUTE_INSTEAD)
+        raise PulseError(
+            f"Message {message.id}'s unsubscribe address is not on the public internet.",
+            _MUTE_INSTEAD,
+            for_person=_MUTE_BY_COMMAND,
+        )
     if message.unsubscribe:
         hint = f"mail_read shows its address. {_MUTE_INSTEAD}"
-        raise PulseError(f"Message {message.id} offers only a page, which you must open yourself.", hint)
-    raise PulseError(f"Message {message.id} offers no way to unsubscribe.", _MUTE_INSTEAD)
+        raise PulseError(
+            f"Message {message.id} offers only a page, which you must open yourself.",
+            hint,
+            for_person=f"`pulse mail read {message.id}` shows its address, and `pulse mail mute` silences the sender.",
+        )
+    raise PulseError(f"Message {message.id} offers no way to unsubscribe.", _MUTE_INSTEAD, for_person=_MUTE_BY_COMMAND)
 
 
 def _is_public(ctx: Ctx, url: str) -> bool:
@@ -184,7 +193,9 @@ def _letter(ctx: Ctx, message: Message, mailto: str) -> Letter:
     except BadInput as error:
         if not accounts_of(ctx):
             raise
-        raise PulseError(f"Message {message.id}'s unsubscribe address is not usable.", _MUTE_INSTEAD) from error
+        raise PulseError(
+            f"Message {message.id}'s unsubscribe address is not usable.", _MUTE_INSTEAD, for_person=_MUTE_BY_COMMAND
+        ) from error
     return replace(letter, to=letter.to[:1])
 
 
@@ -207,7 +218,11 @@ async def unsubscribe(ctx: Ctx, id: NumberOrWords) -> Result:
         reason = f"answered {error.status}" if error.status else "could not be reached"
         raise PulseError(f"You are not unsubscribed: the list's server {reason}.", "Try again later.") from error
     if answer.status >= 300:
-        raise Uncertain("The list's server answered with a redirect, which Pulse does not follow.", _MUTE_INSTEAD)
+        raise Uncertain(
+            "The list's server answered with a redirect, which Pulse does not follow.",
+            _MUTE_INSTEAD,
+            for_person=_MUTE_BY_COMMAND,
+        )
     return Result({"id": message.id}, f"The sender of message {message.id} took your request to unsubscribe.")
 
 

@@ -37,7 +37,9 @@ async def categorise(ctx: Ctx, payee: NumberOrWords, category: Category, only_th
         is_single = only_this or not transaction.payee_key
         target |= {"only": payee} if is_single else {"payee": transaction.payee_key}
     elif only_this:
-        raise BadInput("Give the transaction's number.", "money_list shows it.")
+        raise BadInput(
+            "Give the transaction's number.", "money_list shows it.", for_person="Find it with: pulse money list"
+        )
     elif not rule_words(payee).strip():
         raise BadInput("Name the payee by a word without digits.")
     else:
@@ -66,7 +68,11 @@ async def _one_category(ctx: Ctx, text: str) -> str:
     name = meant[0] if meant else " ".join(text.lower().split())
     if not 0 < len(name) <= LONGEST_CATEGORY:
         hint = "money_remove_rule takes a rule back."
-        raise BadInput(f"Name a category, in at most {LONGEST_CATEGORY} characters.", hint)
+        raise BadInput(
+            f"Name a category, in at most {LONGEST_CATEGORY} characters.",
+            hint,
+            for_person="To take a rule back, use: pulse money remove-rule",
+        )
     return name
 
 
@@ -84,7 +90,11 @@ async def rules(ctx: Ctx) -> Result:
 async def remove_rule(ctx: Ctx, id: int) -> Result:
     """Remove a rule that puts a payee in a spending category."""
     if not await RULES.state(ctx, id):
-        raise NotFound(f"There is no rule {id}.", "money_rules gives their numbers.")
+        raise NotFound(
+            f"There is no rule {id}.",
+            "money_rules gives their numbers.",
+            for_person="List them with: pulse money rules",
+        )
     async with ctx.db.transaction():
         await RULES.delete(ctx, id)
         await settling.settle_all(ctx)
@@ -106,7 +116,11 @@ async def sort(ctx: Ctx) -> Result:
 async def _sorting(ctx: Ctx) -> Intent:
     """Unless the setting gives consent, the person is shown what would be sent."""
     if not ctx.has_model:
-        raise BadInput("No model is set up.", "Sort a payee yourself with money_categorise.")
+        raise BadInput(
+            "No model is set up.",
+            "Sort a payee yourself with money_categorise.",
+            for_person="Sort a payee yourself with: pulse money categorise",
+        )
     if ctx.settings.sort_with_model or not (payees := await sorting.new_payees(ctx)):
         return Intent()
     names = "\n".join(payees)
@@ -138,7 +152,11 @@ async def budget(
     old = await ctx.db.one(sql, name, stated)
     if not units:
         if not old:
-            raise NotFound(f"There is no budget for {name}.", "money_budgets lists them.")
+            raise NotFound(
+                f"There is no budget for {name}.",
+                "money_budgets lists them.",
+                for_person="List them with: pulse money budgets",
+            )
         await BUDGETS.delete(ctx, old["id"])
         return Result({"category": name}, f"Removed the budget for {name}.")
     code = stated or (old["currency"] if old else await _main_currency(ctx))
@@ -162,7 +180,11 @@ async def _budgeted(ctx: Ctx, text: str) -> tuple[str, tuple[str, ...]]:
     if not meant or meant[0] in (INCOME, TRANSFERS):
         built_in = ", ".join(name for name in in_use if meant_by(name, ()))
         hint = f"Put a payee in it first with money_categorise, or choose from: total, food, {built_in}."
-        raise NotFound(f"'{text}' is not a category of spending.", hint)
+        raise NotFound(
+            f"'{text}' is not a category of spending.",
+            hint,
+            for_person=f"Put a payee in it with `pulse money categorise`, or choose from: total, food, {built_in}.",
+        )
     return "food" if meant[1:] else meant[0] or UNCATEGORISED, meant
 
 
@@ -192,7 +214,11 @@ async def rename_account(ctx: Ctx, id: int, name: str) -> Result:
     names = await account_names(ctx)
     name = one_line(name, LONGEST_NAME)
     if names.pop(id, None) is None:
-        raise NotFound(f"There is no account {id}.", "money_accounts gives their numbers.")
+        raise NotFound(
+            f"There is no account {id}.",
+            "money_accounts gives their numbers.",
+            for_person="List them with: pulse money accounts",
+        )
     if not name or name.casefold() in map(str.casefold, names.values()):
         raise BadInput("Give a name that no other account has.")
     await ACCOUNTS.update(ctx, id, name=name, is_named=True)

@@ -132,10 +132,18 @@ async def import_mail(
     """Import the bank statement that is attached to a mail, by the message's id."""
     mailbox = ctx.provider_of(Mailbox)
     if not (mailbox and (mail := await mailbox.contents(message))):
-        raise NotFound(f"There is no message {message}.", "mail_search finds its id.")
+        raise NotFound(
+            f"There is no message {message}.",
+            "mail_search finds its id.",
+            for_person="Find its number with: pulse mail search",
+        )
     if not (attached := arrivals.statements_attached(mail)):
         hint = "If it has one that Pulse did not keep, save it with mail_save_attachment and import the file."
-        raise NotFound(f"Message {message} has no statement attached.", hint)
+        raise NotFound(
+            f"Message {message} has no statement attached.",
+            hint,
+            for_person="If Pulse did not keep it, save it with `pulse mail save-attachment` and import the file.",
+        )
     given = _answers(dates, spending, year, currency, columns, decimal_mark)
     async with ctx.db.transaction():
         imports = [
@@ -193,6 +201,10 @@ async def remove_import(ctx: Ctx, id: int) -> Result:
 @remove_import.inspect
 async def _removing(ctx: Ctx, id: int) -> Intent:
     if not await IMPORTS.state(ctx, id):
-        raise NotFound(f"There is no import {id}.", "money_imports gives their numbers.")
+        raise NotFound(
+            f"There is no import {id}.",
+            "money_imports gives their numbers.",
+            for_person="List them with: pulse money imports",
+        )
     rows = await ctx.db.value("SELECT count(*) FROM money_transactions WHERE origin = ?", id)
     return Intent(title=f"Take back import {id}, of {count(rows, 'transaction')}", destinations=(f"import {id}",))

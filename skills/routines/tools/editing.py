@@ -74,7 +74,11 @@ async def record(ctx: Context, name: str, schedule: str = "", expect: str = "", 
     """Turn the chore that was just done with the browser tools into a routine. `schedule` is like 'every day at 8'."""
     file = files.file_for(ctx, name)
     if not (chore := await ctx.browser.last_chore(ctx)):
-        raise BadInput("No chore has just been done in the browser.", "Do it once first, starting with browser_open.")
+        raise BadInput(
+            "No chore has just been done in the browser.",
+            "Do it once first, starting with browser_open.",
+            for_person="Have Pulse do it once in a chat first.",
+        )
     await files.write(ctx, file, routine_from(chore, name, schedule, expect, read))
     saved = files.load(file)
     steps = count(len(list(walk(saved.routine.steps))), "step")

@@ -46,10 +46,18 @@ def _inputs(routine: Routine, values: Sequence[str]) -> dict[str, str]:
 def _approved(ctx: Context, name: str, account: str) -> tuple[Saved, str]:
     saved = approvable(ctx, name)
     if not saved.is_approved:
-        raise BadInput("That routine is not approved as it now stands.", "Call routines_approve.")
+        raise BadInput(
+            "That routine is not approved as it now stands.",
+            "Call routines_approve.",
+            for_person="Approve it with: pulse routines approve",
+        )
     first, *others = _accounts(saved.routine, account)
     if others:
-        raise BadInput("That routine has several accounts.", "Name one, or call routines_run.")
+        raise BadInput(
+            "That routine has several accounts.",
+            "Name one, or call routines_run.",
+            for_person="Name one, or run them all with: pulse routines run",
+        )
     return saved, first
 
 

@@ -80,6 +80,7 @@ OFFERS = Records(
     shown_by="offer",
     answered_by=("accept", "dismiss"),
     if_missing="Call tasks_offers, or run: pulse tasks offers",
+    found_with="pulse tasks offers",
 )
 
 
@@ -110,13 +111,21 @@ async def named(ctx: Ctx, name: int | str) -> Offer:
     if isinstance(name, int):
         offer = await OFFERS.get(ctx, name)
         if offer.is_not_on_offer:
-            raise BadInput(f"Offer {name} is not open: it is {offer.state}.", "Call tasks_offers to see the open ones.")
+            raise BadInput(
+                f"Offer {name} is not open: it is {offer.state}.",
+                "Call tasks_offers to see the open ones.",
+                for_person="List them with: pulse tasks offers",
+            )
         return offer
     offers = {each.id: each for each in await on_offer(ctx)}
     texts = {id: f"{each.text} {each.party} {each.quote}" for id, each in offers.items()}
     fitting = ctx.named(name, texts, generic=_GENERIC)
     if not fitting:
-        raise NotFound(f"There is no open offer '{one_line(name, 80)}'.", "Call tasks_offers to see them.")
+        raise NotFound(
+            f"There is no open offer '{one_line(name, 80)}'.",
+            "Call tasks_offers to see them.",
+            for_person="List them with: pulse tasks offers",
+        )
     if fitting[1:]:
         raise BadInput(f"'{name}' fits the offers {', '.join(map(str, fitting[:8]))}.", "Give one of these numbers.")
     return offers[fitting[0]]

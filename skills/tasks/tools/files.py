@@ -103,7 +103,7 @@ def _with_details(ctx: Ctx, task: Task, tags: dict[str, str]) -> Task:
         if task.schedule:
             task.schedule.next_after(start, ctx.zone)
     except ValueError as error:
-        raise BadInput(f"'{repeat}' is not a repeat.") from error
+        raise BadInput(f"'{repeat}' is not a repeat.", for_person="Write one such as 'every Monday'.") from error
     return task
 
 

@@ -77,7 +77,11 @@ class Planner:
     def remove(self, words: str, only_on: date | None) -> None:
         fitting = [(day, visit) for day, visit in self._planned(words) if only_on in (None, day)]
         if not fitting:
-            raise NotFound(f"The plan has no stop '{words}'.", "Call travel_show to see it.")
+            raise NotFound(
+                f"The plan has no stop '{words}'.",
+                "Call travel_show to see it.",
+                for_person="See it with: pulse travel show",
+            )
         for day, visit in fitting:
             self._visits[day].remove(visit)
             self.freed_day = day

@@ -138,7 +138,11 @@ async def passport(
     old = await _saved(ctx, holder, code)
     if expires.strip().lower() in _REMOVED:
         if old is None:
-            raise NotFound("No such passport is saved.", "Call travel_passports to see them.")
+            raise NotFound(
+                "No such passport is saved.",
+                "Call travel_passports to see them.",
+                for_person="List them with: pulse travel passports",
+            )
         await PASSPORTS.delete(ctx, old.id)
         return Result(_as_row(old), "Removed the passport.", old.outside)
     columns = {"expires": passports.expiry_in(ctx, expires).isoformat(), "outside": ctx.outside}

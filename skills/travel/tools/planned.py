@@ -103,7 +103,11 @@ async def plan(
     chosen, how = await days_for(ctx, material.town.name, when, days)
     earlier = await _replaced_by(ctx, material.town.name, _within_limit(chosen))
     if earlier and ctx.outside and earlier != await _replaced_by(ctx, place, chosen):
-        raise BadInput(f"Plan {earlier.id} has those days in that town.", "Change it with travel_change.")
+        raise BadInput(
+            f"Plan {earlier.id} has those days in that town.",
+            "Change it with travel_change.",
+            for_person="Change it with: pulse travel change",
+        )
     planner = await Planner.open(ctx, material, chosen, one_line(wishes, LONGEST_WISHES))
     await planner.fill()
     saved = await plans.save(ctx, await planner.finish(), earlier)
@@ -143,7 +147,11 @@ async def _plan_named(ctx: Ctx, name: int | str) -> Plan:
         return newest
     trip = await trips.named(ctx, name)
     if not trip.plans:
-        raise BadInput(f"Trip {trip.id} has no plan yet.", "Make one with travel_plan.")
+        raise BadInput(
+            f"Trip {trip.id} has no plan yet.",
+            "Make one with travel_plan.",
+            for_person="Make one with: pulse travel plan",
+        )
     return next((each for each in trip.plans if name == each.id or is_same_town(str(name), each.town)), trip.plans[0])
 
 

@@ -44,7 +44,9 @@ async def click_greet(visit: Visit, posting: Posting) -> None:
             dialog = ((heard.body.get("zpData") or {}).get("bizData") or {}).get("chatRemindDialog") or {}
             words = str(dialog.get("content") or heard.body.get("message") or "")
             if visit.facts.says("limit", words):
-                raise LimitReached(f"Not sent: the site's limit for today is reached ({words}).")
+                raise LimitReached(
+                    f"Not sent: the site's limit for today is reached ({words}).", for_person="Try again tomorrow."
+                )
             if not visit.facts.says("notice", words):
                 if dialog:
                     raise Declined(f"Not sent: the site says {words}")
