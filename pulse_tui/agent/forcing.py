@@ -86,7 +86,7 @@ async def to_make_true(catalog: Catalog, message: Entry, made: Sequence[Action],
     """A call is forced only if the person's message calls for one of the kind claimed, and none has been tried."""
     if not objection.claims:
         return Forcing(of_any_model=True)
-    kinds = {each.kind for each in objection.claims} - {LOOKUP}
+    kinds: set[str] = {each.kind for each in objection.claims if each.kind != LOOKUP}
     if any(kinds & action.claims for action in made):
         return Forcing()
     asked_for = await catalog.declared(tools_of(catalog.choose(message.text)[:1]))

@@ -56,11 +56,17 @@ async def want(
     return Result(wishes, "; ".join(f"{name}: {each}" for name, each in shown.items()))
 
 
-@part.tool(effect=Effect.STORE, silences=True, title="Note the job preference: {text}", undo=profile.WISHES)
+@part.tool(
+    effect=Effect.STORE,
+    silences=True,
+    title="Note the job preference: {text}",
+    undo=profile.WISHES,
+    shown_as={"drop": "no_longer_true"},
+)
 async def prefer(
     ctx: Ctx,
     text: Annotated[str, Field(description="The whole wish, such as 'no night shifts'.")],
-    drop: Annotated[bool, Field(description="Leave it out, unless they take back an earlier wish.")] = False,
+    drop: Annotated[bool, Field(description="Only to take back a wish that was kept earlier.")] = False,
 ) -> Result:
     """Keep a like or dislike that the person has voiced, such as a company or kind of company to avoid. Not for hard
     limits: use job_want."""
@@ -70,9 +76,7 @@ async def prefer(
         others = tuple(each for each in known if each.casefold() != text.casefold())
         is_new = others == known
         if not text or (drop and is_new):
-            raise BadInput(
-                f"'{text}' is not a preference.", "To keep it as one, leave out drop. See them with: pulse job profile"
-            )
+            raise BadInput(f"'{text}' is not a preference.", "See them with: pulse job profile")
         if is_new and len(known) >= MOST_PREFERENCES:
             raise BadInput(f"{MOST_PREFERENCES} preferences are kept already.", "Drop one first.")
         if drop or is_new:
