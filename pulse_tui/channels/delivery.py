@@ -136,7 +136,9 @@ class Delivery:
             told = visible(self._pulse.secrets.redact(f"{path.name} was not sent. {error}"))
             await self._db.update("letters", letter["id"], text=told, file_digest=None)
         else:
-            await self._drop(letter)
+            async with self._db.transaction():
+                await self._drop(letter)
+                await self._db.emit(EventKind.CHANNEL_FILE_SENT, channel=self._channel.name, letter=letter["nonce"])
 
     async def _give_up(self, letter: Row, error: Undeliverable) -> None:
         name = self._channel.name

@@ -25,6 +25,7 @@ class EventKind(StrEnum):
     BROWSER_BLOCKED = "browser.blocked"
     BROWSER_RESUMED = "browser.resumed"
     BUDGET_RAISED = "budget.raised"
+    CHANNEL_FILE_SENT = "channel.file_sent"
     CHANNEL_PAIRED = "channel.paired"
     CHANNEL_REFUSED = "channel.refused"
     CHANNEL_UNDELIVERABLE = "channel.undeliverable"

@@ -1,5 +1,6 @@
 """Photos, documents and voice notes in, and files out."""
 
+import asyncio
 import io
 import os
 import wave
@@ -8,7 +9,9 @@ import pytest
 
 from pulse_tui.channels import slack, telegram
 from pulse_tui.channels.peers import Peers
+from pulse_tui.sdk import Claim
 from pulse_tui.sdk.testing import Say
+from pulse_tui.tools import sending
 from pulse_tui.tools.sending import queue_file
 from tests.channels.chatting import mainly, notices, only, paired
 from tests.channels.platforms import Discord, Feishu, Matrix, Slack, Telegram, WeCom
@@ -169,6 +172,47 @@ async def test_a_file_that_the_model_sends_goes_only_once_approved(lab, pulse, p
         await platform.press("/approve 1", 3)
         await platform.shows("Sent.")
     assert platform.files == [("7", "Überblick 1.pdf", data)]
+    action = await pulse.actions.get(1)
+    assert action.receipt == f"Sent Überblick 1.pdf to your {type(platform).__name__.lower()} chat."
+    assert Claim.MESSAGE in action.claims
+
+
+async def approved_sending(lab, data=b"Milk"):
+    (lab.pulse.home.workspace / "list.txt").write_bytes(data)
+    waiting = await submit(lab.pulse, "files_send", path="list.txt")
+    await lab.approve(waiting.id)
+    return await lab.pulse.actions.get(waiting.id)
+
+
+@only(Telegram)
+async def test_a_file_that_is_only_queued_bears_out_no_claim_and_goes_later(lab, pulse, platform):
+    await Peers(pulse.db).admit("telegram", "7")
+    action = await approved_sending(lab)
+    assert action.receipt == (
+        "Not sent yet: list.txt is queued, and goes to your telegram chat once a dashboard or daemon is open."
+    )
+    assert not action.claims
+    async with resident(pulse):
+        await until(lambda: platform.files)
+
+
+@only(Telegram)
+async def test_a_file_that_the_platform_is_slow_to_take_is_not_called_sent(lab, pulse, platform, monkeypatch):
+    monkeypatch.setattr(sending, "DELIVERY_SECONDS", 0.1)
+    monkeypatch.setattr(telegram.Telegram, "send_file", lambda *_: asyncio.Future())
+    async with paired(pulse, platform):
+        action = await approved_sending(lab)
+    assert action.receipt.startswith("Not sent yet: ")
+    assert not action.claims
+
+
+@only(Discord)
+async def test_a_file_that_cannot_go_fails_its_action(lab, pulse, platform):
+    async with paired(pulse, platform):
+        action = await approved_sending(lab, bytes(10_000_001))
+        await platform.shows("list.txt was not sent. It is over 10 MB")
+    assert action.status == "failed"
+    assert action.receipt.startswith("Could not send list.txt to your discord chat.")
 
 
 @only(Discord)
