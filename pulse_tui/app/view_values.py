@@ -14,6 +14,10 @@ from pulse_tui.formats.cells import cell
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
+def is_day_or_time(value: object) -> bool:
+    return isinstance(value, date) or (isinstance(value, str) and bool(_ISO_DAY.fullmatch(value)))
+
+
 def in_table(value: object, times: Times) -> str:
     if isinstance(value, datetime) and value.tzinfo:
         return times.short(value)

@@ -64,6 +64,14 @@ async def test_a_dormant_pack_is_opened_from_the_end_of_the_side_list(lab, pulse
         await screen.reach("enter", "Nothing in the next two weeks")
 
 
+@pytest.mark.parametrize("columns", [60, 110])
+async def test_a_date_is_not_cut_to_make_room_for_a_long_title(lab, pulse, columns):
+    await add_birds(lab, rows="[{'id': 7, 'name': 'Wren ' * 30, 'seen': '2031-09-24', 'place': 'Hedge ' * 9}]")
+    async with dashboard(pulse, (columns, 30)) as screen:
+        await open_view(screen, "Birds")
+        await screen.until(lambda: re.search("Wren[^│]*… +Wed 24 Sep 2031", screen.text))
+
+
 async def test_a_task_is_added_edited_finished_and_brought_back(lab, pulse):
     await done(lab, "tasks_list")
     async with dashboard(pulse) as screen:

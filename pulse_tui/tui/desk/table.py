@@ -9,7 +9,7 @@ from textwrap import wrap
 from textual.content import Content
 
 from pulse_tui.app.times import Times
-from pulse_tui.app.view_values import in_table
+from pulse_tui.app.view_values import in_table, is_day_or_time
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.formats.cells import label
 from pulse_tui.tui.columns import GAP, fitted
@@ -35,6 +35,7 @@ class Table(Lines):
         self._columns: list[str] = []
         self._title_column = ""
         self._wanted: dict[str, int] = {}
+        self._dated: set[str] = set()
         self._widths: dict[str, int] = {}
         self._has_marks = False
         self._empty = ""
@@ -50,12 +51,15 @@ class Table(Lines):
         self._columns = columns
         self._title_column = title_column
         self._has_marks = any(row.get("_attention") for row in rows)
-        sample = rows[:: len(rows) // MOST_MEASURED + 1]
+        sample = rows[:: len(rows) // MOST_MEASURED + 1] + rows[-1:]  # the last may be alone in another year
         self._wanted = {}
+        self._dated = set()
         for name in columns:
             filled = [row for row in sample if row.get(name)] or [row for row in rows if row.get(name)][:MOST_MEASURED]
             widest = max((_styled(name, row.get(name), times).cell_length for row in filled or sample), default=0)
             self._wanted[name] = widest and max(widest, literal(label(name)).cell_length)
+            if filled and all(is_day_or_time(row[name]) for row in filled):
+                self._dated.add(name)
         self._fit()
 
     def show(self, rows: Mapping[str, JsonObject], empty: str, *, from_top: bool = False) -> None:
@@ -87,7 +91,8 @@ class Table(Lines):
     def _fit(self) -> None:
         order = sorted(self._columns, key=lambda name: name == self._title_column)
         room = max(1, self.room - _MARK.cell_length * self._has_marks)
-        widths = dict(zip(order, fitted([self._wanted[name] for name in order], room), strict=True))
+        uncut = [at for at, name in enumerate(order) if name in self._dated]
+        widths = dict(zip(order, fitted([self._wanted[name] for name in order], room, uncut), strict=True))
         self._widths = {name: widths[name] for name in self._columns if widths[name]}
         self._drawn = {}
 
