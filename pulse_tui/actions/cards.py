@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pulse_tui.actions.services import Services
 from pulse_tui.core.errors import describe
@@ -46,6 +46,12 @@ class CardSlot:
         except Exception as error:  # one pack's fault must not hide the rest of the day
             return FilledCard(title, problem=describe(error))
         return FilledCard(title, lines, self.card.empty)
+
+
+def without_repeats(cards: Sequence[FilledCard]) -> list[FilledCard]:
+    """The same cards, less each line that only reminds of what another line shows."""
+    shown = {line.ref for card in cards for line in card.lines if line.ref}
+    return [replace(card, lines=[line for line in card.lines if line.reminds_of not in shown]) for card in cards]
 
 
 async def card_slots(services: Services, *, weekly: bool) -> list[CardSlot]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from pulse_tui.actions.cards import CardSlot, FilledCard, card_slots
+from pulse_tui.actions.cards import CardSlot, FilledCard, card_slots, without_repeats
 from pulse_tui.core.effects import Caller
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.origin import TODAY
@@ -45,7 +45,7 @@ class Today:
         return [FilledCard(each.card, empty=each.card_hint) for each in dormant if each.card]
 
     async def page(self) -> Page:
-        filled = await asyncio.gather(*map(self.fill, await self.slots()))
+        filled = without_repeats(await asyncio.gather(*map(self.fill, await self.slots())))
         return Page(self.day, self.heading, in_order([*filled, *await self.unused()]))
 
 

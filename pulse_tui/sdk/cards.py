@@ -27,6 +27,8 @@ class CardLine:
     url: str = ""
     is_deadline: bool = False
     """It is told even while the briefing is held back."""
+    reminds_of: Ref | None = None
+    """Today leaves the line out if it shows this record itself."""
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.when, self.text, self.note and f"({self.note})", self.url)))

@@ -35,8 +35,14 @@ class LinkedReminders(Table):
         self._of = of
 
     async def record_of(self, ctx: Context, reminder: str) -> Ref | None:
-        row = await ctx.db.value(f"SELECT {self._owner} FROM {self.name} WHERE name = ?", reminder)
-        return self._of.ref(row) if self._of and row else None
+        return (await self.records_of(ctx, [reminder])).get(reminder)
+
+    async def records_of(self, ctx: Context, reminders: Sequence[str]) -> dict[str, Ref]:
+        """By the reminder's name, for those of them that are this table's."""
+        if not (self._of and reminders):
+            return {}
+        sql = f"SELECT name, {self._owner} AS owner FROM {self.name} WHERE name IN (SELECT value FROM json_each(?))"
+        return {row["name"]: self._of.ref(row["owner"]) for row in await ctx.db.all(sql, list(reminders))}
 
     async def owners(self, ctx: Context) -> list[int]:
         return await ctx.db.column(f"SELECT DISTINCT {self._owner} FROM {self.name}")

@@ -7,7 +7,7 @@ from functools import partial
 
 from starlette.requests import Request
 
-from pulse_tui.actions.cards import CardSlot, FilledCard
+from pulse_tui.actions.cards import CardSlot, FilledCard, without_repeats
 from pulse_tui.app.notifications import finish_notification
 from pulse_tui.app.record_pages import page_of_record, view_for
 from pulse_tui.app.today import Today, in_order
@@ -34,7 +34,7 @@ async def cards(pulse: Pulse, request: Request) -> JsonObject:
     """The day's cards or, with ?week=1, the week's. No model is asked."""
     today = _today(pulse, request)
     slots = await today.slots()
-    filled = await asyncio.gather(*map(today.fill, slots))
+    filled = without_repeats(await asyncio.gather(*map(today.fill, slots)))
     slot_of = {id(card): slot for card, slot in zip(filled, slots, strict=True)}
     shown = [_card_json(card, slot_of.get(id(card))) for card in in_order([*filled, *await today.unused()])]
     return {"date": today.day, "heading": today.heading, "cards": shown}

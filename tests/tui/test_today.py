@@ -91,6 +91,25 @@ async def test_a_message_turns_the_day_into_the_conversation_and_f2_turns_it_bac
         await screen.reach("f2", "Good morning to you.")
 
 
+async def test_a_task_is_not_repeated_by_its_reminder(lab, pulse):
+    await lab.call("tasks_add", text="Return the lamp", due="today 18:00")
+    await lab.call("tasks_add", text="File the form", due="tomorrow 18:00", remind="1d")
+    text = str(await Today(pulse).page())
+    assert "Reminders\n  18:00 To do: File the form\n\nTo do\n  18:00 Return the lamp\n" in text
+    week = str(await Today(pulse, weekly=True).page())
+    assert (week.count("Return the lamp"), week.count("File the form")) == (1, 1)
+
+
+async def test_the_reminders_that_are_left_keep_their_keys(lab, pulse):
+    await lab.call("tasks_add", text="Return the lamp", due="today 18:00")
+    await lab.call("remind", text="Pay rent", when="19:00")
+    async with dashboard(pulse) as screen:
+        await screen.shows("18:00  Return the lamp")
+        await screen.shows("19:00  Pay rent")
+        assert "To do: " not in "".join(line[:76] for line in screen.text.splitlines())  # beside it is Next
+        await screen.reach("tab", "s snooze")
+
+
 async def test_a_key_acts_on_the_line_that_was_picked(lab, pulse):
     for text in ("Return the lamp", "File the form"):
         await lab.call("tasks_add", text=text, due="today")

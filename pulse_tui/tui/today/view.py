@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widgets.option_list import Option
 
-from pulse_tui.actions.cards import CardSlot, FilledCard
+from pulse_tui.actions.cards import CardSlot, FilledCard, without_repeats
 from pulse_tui.app.pointing import PointedAt
 from pulse_tui.app.today import Today, in_order
 from pulse_tui.packs.desk import verb_of
@@ -48,6 +48,7 @@ class TodayView(Pane):
         self._lines = Options(clicks_to_open=2)
         self._weekly = False
         self._cards: dict[CardSlot, FilledCard] = {}
+        self._drawn: dict[CardSlot, FilledCard] = {}
         self._unused: list[FilledCard] = []
         self._unfolded: set[str] = set()
         self._entries: list[Entry | None] = []
@@ -113,7 +114,8 @@ class TodayView(Pane):
         self._is_draw_due = False
         if not self.size.width:
             return
-        cards = in_order([*self._cards.values(), *self._unused])
+        self._drawn = dict(zip(self._cards, without_repeats(list(self._cards.values())), strict=True))
+        cards = in_order([*self._drawn.values(), *self._unused])
         groups = entries_of(cards, self.size.width - 1, self._unfolded)
         height = sum(entry.text.plain.count("\n") + 1 for group in groups for entry in group)
         gap: list[Entry | None] = [None] if height + len(groups) - 1 <= self.size.height else []
@@ -139,7 +141,7 @@ class TodayView(Pane):
         return self._entries[at] if at is not None and at < len(self._entries) else None
 
     def _slot_of(self, entry: Entry) -> CardSlot | None:
-        return next((slot for slot, card in self._cards.items() if card == entry.card), None)
+        return next((slot for slot, card in self._drawn.items() if card == entry.card), None)
 
     def _actions(self) -> dict[str, ViewAction]:
         entry = self._selected
