@@ -6,13 +6,16 @@ Times are CPU seconds of the whole command. For an import, those of a command th
 """
 
 import asyncio
+import csv
 import os
 import random
 import sys
 import tempfile
 import time
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
+
+import openpyxl
 
 from pulse_tui.sdk.testing import open_lab
 from tests.support.terminal import Terminal
@@ -56,6 +59,25 @@ def measure_import(rows, a_day):
         return seconds - idle, report, asyncio.run(report_alone(terminal.home))
 
 
+def write_workbook(file, rows):
+    """With real dates and numbers, as a bank's has."""
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    lines = csv.reader(statement(rows, 10))
+    sheet.append(next(lines))
+    for day, payee, memo, amount, balance, currency in lines:
+        sheet.append([datetime.strptime(day, "%d/%m/%Y").date(), payee, memo, float(amount), float(balance), currency])
+    book.save(file)
+
+
+def measure_workbook(rows):
+    """The memory is that of the larger process: Pulse, or the child that parses the file."""
+    with tempfile.TemporaryDirectory() as folder, Terminal(Path(folder)) as terminal:
+        write_workbook(file := Path(folder, "statement.xlsx"), rows)
+        seconds, memory = cost(terminal, "money", "import", file)
+        print(f"{rows:,} rows from XLSX: {seconds:.1f} s with its start, and {memory:.0f} MiB (limit 150)")
+
+
 async def report_alone(home):
     from pulse_tui.config.home import Home
     from pulse_tui.core.effects import Caller
@@ -93,4 +115,5 @@ if __name__ == "__main__":
         importing, command, alone = (each / base for each, base in zip(large, small, strict=True))
         print(f"10 x the rows {label}: import {importing:.1f} x (limit 12); ", end="")
         print(f"a month's report {command:.1f} x as a command, {alone:.1f} x alone at {large[2]:.3f} s (limit 2)")
+    measure_workbook(10 * rows)
     asyncio.run(quiet_week())

@@ -164,6 +164,12 @@ def test_a_workbook_keeps_the_types_of_its_cells():
     assert document.text.endswith("[sheet 2: Costs]\n| 00123 | NA | 7 | 0.3 | 2027-03-01 | True |")
 
 
+@pytest.mark.filterwarnings("error")
+def test_cells_that_are_alike_keep_their_own_types():
+    (table,) = parse("a.xlsx", workbook(Flags=[[], [None, 1, True], [None, True, 1]])).tables
+    assert [list(map(type, row)) for row in table.rows] == [[Decimal, bool], [bool, Decimal]]
+
+
 def test_a_formula_without_a_result_is_mentioned():
     (note,) = parse("a.xlsx", workbook(Costs=[[1, 2, "=A1+B1"]])).notes
     assert note.startswith("No result is stored for 1 formula")

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 
 from pulse_tui.core.text import count
@@ -30,7 +31,7 @@ def read_workbook(data: bytes, kind: str, notes: tuple[str, ...] = ()) -> Docume
         raise locked() from error
     pages = []
     for number, name in enumerate(workbook.sheet_names, 1):
-        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
         table = DocumentTable.of(([_cell(value) for value in row] for row in rows), name)
         pages.append(DocumentPage(number, table.text, (table,) if table.rows else (), name))
     return Document(kind, tuple(pages), "sheet", notes)
@@ -44,7 +45,9 @@ def notes_on_formulas(archive: Archive) -> tuple[str, ...]:
     return (f"No result is stored for {count(found, 'formula')}, shown as empty. A spreadsheet program stores them.",)
 
 
+@lru_cache(maxsize=50_000, typed=True)
 def _cell(value: object) -> Cell:
+    """Equal cells become one object, since a long sheet repeats its dates, names and amounts."""
     match value:
         case bool() | str() | date() | time():
             return value
