@@ -84,8 +84,8 @@ async def test_what_was_acknowledged_before_a_crash_is_dealt_with_after_it(lab, 
     async with resident(pulse):
         await platform.shows("Approval 1 is done")
         await platform.shows("Hello.")
+        await until(lambda: pulse.db.value("SELECT count(*) = 0 FROM channel_inbox"))
     assert (pulse.home.workspace / "trace").read_text() == "ran\n"
-    assert await pulse.db.all("SELECT * FROM channel_inbox") == []
 
 
 @only(Telegram)

@@ -7,7 +7,7 @@ import wave
 
 import pytest
 
-from pulse_tui.channels import slack, telegram
+from pulse_tui.channels import inbox, slack, telegram
 from pulse_tui.channels.peers import Peers
 from pulse_tui.sdk import Claim
 from pulse_tui.sdk.testing import Say
@@ -118,7 +118,8 @@ async def test_a_file_that_cannot_be_read_is_refused_with_the_cause(lab, pulse, 
 
 
 @only(Telegram)
-async def test_an_album_is_one_message(lab, pulse, platform):
+async def test_an_album_is_one_message(lab, pulse, platform, monkeypatch):
+    monkeypatch.setattr(inbox, "ALBUM_SECONDS", 5)  # its photos may come in two polls, on a busy machine
     async with paired(pulse, platform):
         await platform.upload("photo", "", plain("red"), 2, "Which is nicer?", media_group_id="a")
         await platform.upload("photo", "", plain("blue"), 3, media_group_id="a")

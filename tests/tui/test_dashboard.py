@@ -104,8 +104,9 @@ async def test_edit_and_deny_with_a_note(lab, pulse):
         await screen.shows("a approve")
         await screen.press("e")
         await screen.shows("ctrl+s save")
-        await screen.press("x", "ctrl+s")
-        await screen.shows("Run xwrong")
+        async with screen.settling():  # the pane gives up the focus a moment after its row has gone
+            await screen.press("x", "ctrl+s")
+            await screen.shows("Run xwrong")
         if not screen.app.chat.approvals.has_focus_within:
             await screen.press("ctrl+g")
         await screen.shows("a approve")
@@ -123,7 +124,7 @@ async def test_a_reply_streams_as_text_and_esc_interrupts_it(lab, pulse):
         await screen.shows("[URGENT] [b]x ⟨U+001B⟩[2J")
         await screen.press("escape")
         await screen.shows("cut short")
-        assert "you    [red]hi" in screen.text
+        await screen.shows("you    [red]hi")
     hold.set()
 
 
@@ -133,7 +134,7 @@ async def test_a_withdrawn_claim_leaves_the_screen(lab, pulse):
     async with dashboard(pulse) as screen:
         await screen.say("send it")
         await screen.shows("corrected: no receipt")
-        assert "I sent the email" not in screen.text
+        await screen.lacks("I sent the email")
 
 
 async def test_history_completion_and_the_picker(lab, pulse):
@@ -156,7 +157,7 @@ async def test_history_completion_and_the_picker(lab, pulse):
         await screen.until(lambda: screen.app.clipboard == "Hello.")
         await screen.say("see @./missing.txt")
         await screen.shows("There is no file")
-        assert composer.text == "see @./missing.txt"
+        await screen.until(lambda: composer.text == "see @./missing.txt")
 
 
 async def test_quitting_in_mid_reply_offers_to_continue_next_time(lab, pulse):
@@ -285,7 +286,7 @@ async def test_a_table_is_fitted_again_when_the_terminal_is_resized(pulse):
     async with dashboard(pulse, (60, 20)) as screen:
         await screen.press("f4")
         await screen.shows("Summarise new")
-        assert "memory.diary" not in screen.text
+        await screen.lacks("memory.diary")
         await screen.pilot.resize_terminal(120, 36)
         await screen.shows("memory.diary")
         await screen.shows("resident")
@@ -330,4 +331,6 @@ async def test_next_leaves_out_housekeeping(lab, pulse):
     await lab.call("remind", text="Water the ferns", when="in 3 days")
     async with dashboard(pulse) as screen:
         await screen.shows("Water the ferns")
-        assert screen.app.query_one("#next OptionList").option_count == 1
+        coming = screen.app.query_one("#next OptionList")
+        await screen.until(lambda: coming.option_count)
+        assert coming.option_count == 1

@@ -106,7 +106,7 @@ async def test_the_page_follows_the_selection(lab, pulse):
         await open_tasks(screen)
         await screen.shows("Two tiles are [red]loose")
         await screen.reach("down", "One post leans")
-        assert "Two tiles" not in screen.text
+        await screen.lacks("Two tiles")
 
 
 async def test_a_page_from_a_tool_leaves_nothing_in_the_action_log(lab, pulse):
@@ -204,7 +204,7 @@ async def test_typing_finds_mail_by_words_in_its_body(lab, pulse):
     async with dashboard(pulse) as screen:
         await screen.reach("f5", "Rent")
         await screen.reach("/ s a m o v a r", "Bring the samovar.")
-        assert "Rent" not in screen.text
+        await screen.lacks("Rent")
 
 
 async def test_mail_has_a_header_and_dims_what_it_quotes(lab, pulse):
@@ -259,7 +259,7 @@ async def test_the_week_is_walked_by_day_and_turned_by_week(lab, pulse, size):
         await screen.shows("Choir")
         await screen.reach("right", "Chapel")
         await screen.reach(">", "Tue 12 Jan, all day")
-        assert "Choir" not in screen.text
+        await screen.lacks("Choir")
         await screen.click(". today")
         await screen.click("Choir")
         await screen.shows("Chapel")

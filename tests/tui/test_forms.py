@@ -57,7 +57,7 @@ async def test_each_fault_stands_under_its_field_and_nothing_is_submitted(lab, p
         await open_form(lab, screen)
         await screen.fill("?", "heavy")
         await screen.until(lambda: is_under(screen, r"Town +\?", "That is no town."))
-        assert is_under(screen, "Kilos +heavy", "Write a whole number.")
+        await screen.until(lambda: is_under(screen, "Kilos +heavy", "Write a whole number."))
         await screen.fill("Ghent", "0")
         await screen.until(lambda: is_under(screen, "Kilos +0", "It should be greater than or equal to 1."))
     assert await pulse.db.value("SELECT count(*) FROM actions") == 0

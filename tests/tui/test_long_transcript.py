@@ -28,7 +28,7 @@ async def test_earlier_messages_are_laid_out_when_they_are_scrolled_to(pulse):
         first = screen.app.query(Reply).first()
         assert not first.region
         await screen.reach("pageup pageup pageup pageup", "Reply 0, part 0.")
-        assert "No such tool" in screen.text
+        await screen.shows("No such tool")
         await screen.reach("pagedown pagedown", "Reply 2, part 5.")
 
 

@@ -35,7 +35,7 @@ async def test_early_typing_is_shown_and_goes_on_in_the_real_input(pulse):
         let_it_open()
         await screen.shows("Nothing is waiting")
         await screen.press("e", "l")
-        assert screen.app.chat.composer.text == "hello"
+        await screen.until(lambda: screen.app.chat.composer.text == "hello")
 
 
 async def test_a_message_that_is_entered_early_is_sent_once(lab, pulse):
@@ -44,7 +44,7 @@ async def test_a_message_that_is_entered_early_is_sent_once(lab, pulse):
         await screen.reach("h i enter m o r e", "sent in a moment")
         let_it_open()
         await screen.shows("Good morning.")
-        assert screen.app.chat.composer.text == "more"
+        await screen.until(lambda: screen.app.chat.composer.text == "more")
     assert await pulse.db.column("SELECT text FROM messages WHERE role = 'user'") == ["hi"]
 
 

@@ -142,7 +142,7 @@ async def test_esc_stops_a_trial_and_puts_the_settings_back(new):
         await screen.press("escape")
         await screen.say("hello")
         await screen.shows("Chat needs a model. /setup adds one.")
-        assert screen.app.chat.composer.text == "hello"
+        await screen.until(lambda: screen.app.chat.composer.text == "hello")
     hold.set()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pulse_tui.sdk.testing import Say
-from tests.support.terminal import PULSE
+from tests.support.terminal import PULSE, wait_for
 from tests.support.window import window
 
 # pytest's parallel workers inherit these from readline. Believed, they would hide the status and the approvals.
@@ -27,4 +27,4 @@ def test_closing_the_demos_terminal_removes_its_home(terminal, tmp_path):
     with window(terminal, PULSE, "demo", env={"TMPDIR": str(tmp_path)}) as screen:
         screen.wait_for("Approvals (1)")
         assert list(tmp_path.glob("pulse-demo-*"))
-    assert not list(tmp_path.glob("pulse-demo-*"))
+    wait_for(lambda: not list(tmp_path.glob("pulse-demo-*")))

@@ -9,7 +9,7 @@ from pulse_tui.app.today import Today
 from pulse_tui.demo.home import demo
 from pulse_tui.demo.own_model import OwnModel
 from pulse_tui.packs.desk import views_of
-from pulse_tui.sdk import Pack
+from pulse_tui.sdk import CardLine, Pack
 from pulse_tui.sdk.testing import ManualClock, Say
 from pulse_tui.tools import day_cards
 from tests.skills.mail.samples import imported, message, verdicts
@@ -18,7 +18,7 @@ from tests.support.screen import dashboard
 
 @pytest.fixture
 def troubled(monkeypatch):
-    """One card that fails, and one that never answers."""
+    """One card that fails, one that never answers, and one that answers without waiting for anything."""
     pack = Pack()
 
     @pack.card("Broken", order=1)
@@ -28,6 +28,10 @@ def troubled(monkeypatch):
     @pack.card("Stuck", order=2)
     async def stuck(ctx):
         await asyncio.Event().wait()
+
+    @pack.card("Sound", order=3)
+    async def sound(ctx):
+        return [CardLine("All is well")]
 
     monkeypatch.setattr(day_cards.pack, "cards", [*day_cards.pack.cards, *pack.cards])
 
@@ -41,12 +45,11 @@ async def test_an_empty_home_says_how_to_fill_each_card(pulse):
     assert "calendar" not in {skill.name for skill in await pulse.packs.awake()}
 
 
-async def test_a_slow_or_failing_card_shows_its_error_in_its_place(lab, pulse, troubled, monkeypatch):
+async def test_a_slow_or_failing_card_shows_its_error_in_its_place(pulse, troubled, monkeypatch):
     monkeypatch.setattr(cards, "PATIENCE_SECONDS", 1)
-    await lab.call("remind", text="Pay rent", when="17:00")
     text = str(await Today(pulse).page())
     assert "Broken\n  Not available: ValueError: no such parcel\n\nStuck\n  Not available: It did not answer" in text
-    assert "Reminders\n  17:00 Pay rent" in text
+    assert "Sound\n  All is well" in text
 
 
 async def test_a_card_that_never_answers_holds_up_neither_the_others_nor_typing(lab, pulse, troubled, monkeypatch):

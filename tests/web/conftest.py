@@ -1,10 +1,13 @@
 """A module's tests share one Chromium, and so one loop. Each has a Pulse and a browser profile of its own."""
 
 import pytest_asyncio
+from patchright.async_api import expect
 
 from pulse_tui.sdk.testing import open_lab
 from tests.support.web_app import DESKTOP, FAR_NAME, PHONE, BadConnection, chromium, serving
 
+PATIENCE_MS = 40_000
+expect.set_options(timeout=PATIENCE_MS)
 shared = pytest_asyncio.fixture(loop_scope="module")
 
 
@@ -36,7 +39,7 @@ async def weak(port):
 async def page(browser, request):
     """The phone is light and the desktop dark. A script's uncaught error fails the test."""
     profile = await browser.new_context(**request.param, reduced_motion="reduce")
-    profile.set_default_timeout(40_000)
+    profile.set_default_timeout(PATIENCE_MS)
     errors = []
     profile.on("weberror", lambda error: errors.append(error.error))
     yield await profile.new_page()

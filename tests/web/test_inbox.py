@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from patchright.async_api import expect
 
 from pulse_tui.sdk.testing import Say
 from tests.support.chat import submit
@@ -27,7 +30,7 @@ async def test_a_reminder_shows_on_any_screen_and_can_be_snoozed_or_done(lab, pu
     await shows(page, "Nothing is waiting for you.")
     await pulse.outbox.add("The boiler is **cold**", "patrol:boiler", markdown=True)
     await page.locator(".notification strong", has_text="cold").wait_for()
-    assert await page.title() == "Inbox · Pulse"
+    await expect(page).to_have_title("Inbox · Pulse")
 
 
 async def test_code_in_an_approval_keeps_its_shape_and_a_denial_names_it(lab, pulse, port, page):
@@ -37,14 +40,14 @@ async def test_code_in_an_approval_keeps_its_shape_and_a_denial_names_it(lab, pu
     await shows(page, "actions checked")
     code = page.locator(".approval pre")
     assert await code.inner_text() == SCRIPT
-    assert "monospace" in await code.evaluate("code => getComputedStyle(code).fontFamily")
+    await expect(code).to_have_css("font-family", re.compile("monospace"))
     await shows(page, "Scroll to read the rest.")
     is_on_top = """button => { const box = button.getBoundingClientRect()
                                return document.elementFromPoint(box.x + 9, box.bottom - 9) === button }"""
     await until(lambda: page.get_by_role("button", name="Deny", disabled=False).evaluate(is_on_top))
     assert await accessibility_faults(page) == []
     await press(page, "Deny")
-    await page.locator(".receipt.denied", has_text="Run python3 - <<END").wait_for()
+    await page.locator(".receipt.denied", has_text="Run python3 - <<END").first.wait_for()
     assert await page.context.cookies() == []
 
 
@@ -64,7 +67,7 @@ async def test_an_approved_command_has_a_stop_after_a_reload(lab, pulse, port, p
     await until((pulse.home.workspace / "began").exists)
     await page.reload()
     await page.locator(".run", has_text="Running:").get_by_role("button", name="Stop").click()
-    await page.locator(".receipt", has_text="stopped").wait_for()
+    await page.locator(".receipt", has_text="stopped").first.wait_for()
 
 
 async def test_buttons_sleep_while_approvals_move_and_the_outcome_is_shown(lab, pulse, port, page):
@@ -79,4 +82,4 @@ async def test_buttons_sleep_while_approvals_move_and_the_outcome_is_shown(lab, 
     await lab.deny(first.id)
     assert await page.evaluate("window.wasAsleep")
     await second.get_by_role("button", name="Approve").click()
-    await page.locator(".receipt", has_text="exit 3").wait_for()
+    await page.locator(".receipt", has_text="exit 3").first.wait_for()

@@ -1,4 +1,5 @@
 import pytest
+from patchright.async_api import expect
 
 from tests.support.chat import add_pack, submit
 from tests.support.resident import until
@@ -124,7 +125,7 @@ async def test_cards_are_filtered_and_reviewed_one_after_another(quiz, lab, puls
     await press(page, "Good")
     await page.locator(".record h2", has_text="chèvre").wait_for()
     assert losses == []
-    assert await page.locator(".result").count() == 0
+    await expect(page.locator(".result")).to_have_count(0)
     await press(page, "Good")
     await shows(page, "Nothing matches.")
     assert await pulse.db.column("SELECT points FROM quiz_cards") == [3, 0, 3]
@@ -136,6 +137,7 @@ async def test_a_line_of_today_opens_and_its_action_can_be_undone(lab, pulse, po
     await page.get_by_role("link", name="Pay the rent").click()
     await press(page, "Done")
     await page.locator(".record").wait_for(state="hidden")
+    await page.get_by_role("button", name="Undo", exact=True).wait_for()
     assert (await lab.call("tasks_list")).result in ([], "")
     await press(page, "Undo")
     await page.get_by_role("link", name="Pay the rent").wait_for()
@@ -169,4 +171,4 @@ async def test_every_screen_passes_axe_in_light_and_dark(lab, pulse, port, page)
         assert await accessibility_faults(page) == [], route
     for choice, backdrop in (("Light", "rgb(251, 251, 249)"), ("Dark", "rgb(20, 23, 28)")):
         await page.get_by_label("Colours").select_option(choice)
-        assert await page.evaluate("getComputedStyle(document.body).backgroundColor") == backdrop
+        await expect(page.locator("body")).to_have_css("background-color", backdrop)

@@ -3,6 +3,7 @@ import pytest
 from pulse_tui.web.devices import Devices
 from pulse_tui.web.tokens import token_for
 from tests.support.needs import program
+from tests.support.resident import until
 from tests.support.web_app import FAR_NAME, PHONE, accessibility_faults, chromium, kept_offline, pair, press, shows
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -26,7 +27,8 @@ async def test_a_wrong_code_or_token_is_named_and_the_form_stays(pulse, port, pa
     await page.get_by_role("link", name="Settings").click()
     await press(page, "Sign out")
     await shows(page, "Sign in to Pulse")
-    assert (Devices(pulse).all(), await page.evaluate("localStorage.length")) == ([], 0)
+    await until(lambda: not Devices(pulse).all())
+    assert await page.evaluate("localStorage.length") == 0
     await page.goto(f"http://127.0.0.1:{port}/#{token}")
     await page.locator("nav").wait_for()
     assert token not in page.url
