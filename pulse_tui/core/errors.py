@@ -97,7 +97,9 @@ def explain(error: BaseException) -> str:
 def cause_and_next_step(error: BaseException) -> tuple[str, str]:
     """For a person. The step is empty if none is known."""
     if isinstance(error, PulseError):
-        return error.message, error.for_person or error.hint
+        if error.for_person:  # the message may end in another program's words, with no full stop
+            return f"{error.message.rstrip('.')}.", error.for_person
+        return error.message, error.hint
     if isinstance(error, BaseExceptionGroup):
         return cause_and_next_step(error.exceptions[0])
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:

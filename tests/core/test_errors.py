@@ -11,7 +11,7 @@ import typer
 
 from pulse_tui.actions.results import told
 from pulse_tui.cli import main
-from pulse_tui.core.errors import explain
+from pulse_tui.core.errors import PulseError, explain
 from tests.support.chat import add_pack, submit, write_pack
 
 ROOT = Path(__file__).parents[2]
@@ -42,6 +42,11 @@ def calls_in_source():
 )
 def test_an_error_of_the_system_is_explained_with_a_next_step(number, words):
     assert explain(OSError(number, os.strerror(number), "a.txt")) == words
+
+
+@pytest.mark.parametrize("message", ["It said: no", "It said: no."])
+def test_the_next_step_is_a_sentence_of_its_own(message):
+    assert explain(PulseError(message, for_person="Try again.")) == "It said: no. Try again."
 
 
 def test_a_command_that_the_system_refuses_says_what_to_do(terminal):
