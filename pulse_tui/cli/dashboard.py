@@ -15,7 +15,6 @@ import typer
 
 from pulse_tui.cli.commands import on_termination
 from pulse_tui.cli.terminal import take_terminal
-from pulse_tui.config.home import Home
 from pulse_tui.core.gc_pauses import search_all_when_quiet
 from pulse_tui.core.text import visible
 
@@ -44,6 +43,7 @@ async def _open_own(folders: list[str], closing: AsyncExitStack) -> OpenHome:
 
 
 async def _open_samples(closing: AsyncExitStack) -> OpenHome:
+    from pulse_tui.config.home import Home
     from pulse_tui.demo import home as samples
     from pulse_tui.demo.own_model import OwnModel
     from pulse_tui.tui.app import OpenHome
@@ -53,13 +53,11 @@ async def _open_samples(closing: AsyncExitStack) -> OpenHome:
 
 
 async def _show(open_home: Callable[[AsyncExitStack], Awaitable[OpenHome]], *, sample: bool = False) -> int:
-    from pulse_tui.tui import themes
     from pulse_tui.tui.app import Dashboard
 
     sys.setswitchinterval(0.001)  # after each system call the loop waits this long for a thread that is busy
-    first_theme = "" if sample else themes.guessed_from(Home.locate().config)
     async with AsyncExitStack() as closing:
-        dashboard = Dashboard(partial(open_home, closing), sample=sample, first_theme=first_theme)
+        dashboard = Dashboard(partial(open_home, closing), sample=sample)
         on_termination(partial(dashboard.exit, return_code=128 + signal.SIGTERM))
         closing.callback(asyncio.create_task(search_all_when_quiet()).cancel)
         await dashboard.run_async()

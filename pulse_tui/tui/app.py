@@ -43,9 +43,7 @@ class Dashboard(Shell):
     ]
     screens: Screens
 
-    def __init__(
-        self, open_home: Callable[[], Awaitable[OpenHome]], *, sample: bool = False, first_theme: str = ""
-    ) -> None:
+    def __init__(self, open_home: Callable[[], Awaitable[OpenHome]], *, sample: bool = False) -> None:
         super().__init__(sample=sample)
         self.is_open = False
         """False until the screens have taken the first frame's place."""
@@ -54,7 +52,7 @@ class Dashboard(Shell):
         self._open_home = open_home
         self._first_frame = FirstFrame()
         self._early_actions: list[str | ActionParseResult] = []
-        themes.install(self, first_theme)
+        themes.install(self)
 
     @property
     def chat(self) -> ChatView:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.terminal_theme import TerminalTheme
@@ -16,8 +14,6 @@ if TYPE_CHECKING:
 
 _MUTED = ("text-muted", "text-disabled", "foreground-muted")
 """Textual's own shades for these are too faint to read."""
-_THEME_LINE = re.compile(r"""^(?:theme| *"theme"): +["']?([\w-]+)""", re.MULTILINE)
-"""As YAML or as JSON."""
 
 DARK = Theme(
     "pulse-dark",
@@ -57,21 +53,12 @@ def _ansi(theme: Theme) -> TerminalTheme:
     return TerminalTheme(back, text, [text, red, green, text, text, text, text, text])
 
 
-def guessed_from(config: Path) -> str:
-    """For the first frame, which cannot wait for a YAML parser. The real setting is used once it has been read."""
-    try:
-        found = _THEME_LINE.search(config.read_text(encoding="utf-8-sig", errors="replace"))
-    except OSError:
-        return DARK.name
-    return found[1] if found else DARK.name
-
-
-def install(app: Shell, first: str) -> None:
+def install(app: Shell) -> None:
     for theme in (DARK, LIGHT):
         app.register_theme(theme)
     app.ansi_theme_dark = _ansi(DARK)
     app.ansi_theme_light = _ansi(LIGHT)
-    app.theme = first if first in app.available_themes else DARK.name
+    app.theme = DARK.name
 
 
 def use(app: Shell, wanted: str) -> None:

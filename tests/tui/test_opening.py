@@ -5,14 +5,12 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 
-import pytest
 from textual.geometry import Region
 
-from pulse_tui.tui import themes
 from pulse_tui.tui.app import Dashboard, OpenHome
 from pulse_tui.tui.first_frame import EarlyInput
 from tests.support.screen import Screen
-from tests.support.terminal import PULSE, wait_for
+from tests.support.terminal import PULSE
 from tests.support.window import window
 
 
@@ -78,36 +76,6 @@ def test_an_error_while_opening_is_told_with_what_was_typed(terminal):
         screen.wait_for("exit code 1")
         screen.wait_for("pulse.db is damaged")
         screen.wait_for("You had typed: buy milk")
-
-
-def test_a_light_theme_never_shows_the_dark_one(terminal):
-    terminal.configure(theme="pulse-light")
-    written = terminal.folder / "written"
-    script = f"read first; unset NO_COLOR; COLORTERM=truecolor exec {PULSE}"
-    with window(terminal, "sh", "-c", script) as screen:
-        screen.tmux("pipe-pane", f"cat > {written}")
-        screen.tmux("send-keys", "Enter")
-        wait_for(lambda: written.exists() and b"Nothing is waiting" in written.read_bytes(), 120)
-    first_frame = written.read_bytes().partition("Opening…".encode())[0]
-    light, dark = b"48;2;251;251;249", b"48;2;20;23;28"
-    assert light in first_frame
-    assert dark not in written.read_bytes()
-
-
-@pytest.mark.parametrize(
-    ("text", "theme"),
-    [
-        ("\ufefftheme: 'solarized-light'  # by day\r\n", "solarized-light"),
-        ("# theme: pulse-light\npacks:\n  birds:\n    theme: pulse-light\n", "pulse-dark"),
-        ("theme: no-such-theme\n", "pulse-dark"),
-        (None, "pulse-dark"),
-    ],
-)
-def test_the_first_frames_theme(tmp_path, text, theme):
-    config = tmp_path / "config.yaml"
-    if text:
-        config.write_bytes(text.encode())
-    assert Dashboard(None, first_theme=themes.guessed_from(config)).theme == theme
 
 
 def test_the_first_frame_needs_neither_the_database_nor_the_configuration():
