@@ -10,7 +10,7 @@ from pulse_tui.actions.records import Status
 from pulse_tui.app.times import Times
 from pulse_tui.app.view_values import in_page
 from pulse_tui.core.effects import Effect
-from pulse_tui.core.errors import BadInput, describe
+from pulse_tui.core.errors import BadInput, explain
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import excerpt, one_line, visible
 from pulse_tui.formats.cells import label
@@ -111,4 +111,4 @@ def _verdict(field: FormField, text: str) -> dict[str, str]:
     try:
         return {"understood": field.check(text) or ""}
     except Exception as error:  # a pack's own code
-        return {"fault": describe(error)}
+        return {"fault": explain(error)}

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from starlette.websockets import WebSocket
 
 from pulse_tui import __version__
-from pulse_tui.core.errors import BadInput, NotFound, PulseError, describe
+from pulse_tui.core.errors import BadInput, NotFound, PulseError, explain
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import file_size
 from pulse_tui.formats.cells import json_text
@@ -119,7 +119,7 @@ def route_for(pulse: Pulse, declared: Endpoint) -> Route:
             status = error.status_code
             headers |= error.headers or {}
         except Exception as error:
-            value = {"error": pulse.secrets.redact(describe(error))}
+            value = {"error": pulse.secrets.redact(explain(error))}
             status = _status(error)
         if isinstance(value, Response):
             return value

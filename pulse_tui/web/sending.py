@@ -11,7 +11,7 @@ from pulse_tui.actions.records import Action
 from pulse_tui.agent.agent import Answer
 from pulse_tui.app.session import Session
 from pulse_tui.app.slash_commands import SHARED, SlashCommand
-from pulse_tui.core.errors import BadInput, describe
+from pulse_tui.core.errors import BadInput, explain
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import one_line, visible
 from pulse_tui.kernel.pulse import Pulse
@@ -115,7 +115,7 @@ class _CommandSession(Session):
         try:
             self.notices.append(await command.run(self, words) or "")
         except Exception as error:
-            self.notices.append(describe(error))
+            self.notices.append(explain(error))
         return True
 
     @property

@@ -16,7 +16,7 @@ from pulse_tui.agent.agent import Answer
 from pulse_tui.agent.reporting import answer_json
 from pulse_tui.app.session import Session
 from pulse_tui.app.slash_commands import SHARED, SlashCommand
-from pulse_tui.core.errors import BadInput, describe
+from pulse_tui.core.errors import BadInput, explain
 from pulse_tui.core.messages import JsonObject
 from pulse_tui.core.text import visible
 from pulse_tui.formats.cells import json_text
@@ -136,7 +136,7 @@ class Socket(Session):
         self._out.put_nowait({"type": "notice", "text": visible(text)})
 
     def _report(self, error: Exception) -> None:
-        self._out.put_nowait({"type": "error", "error": self.pulse.secrets.redact(describe(error))})
+        self._out.put_nowait({"type": "error", "error": self.pulse.secrets.redact(explain(error))})
 
     def _draft(self, conversation: int, piece: str | None) -> None:
         if conversation == self._session and self._out.qsize() < MOST_QUEUED:
