@@ -21,6 +21,7 @@ from pulse_tui.core.effects import Effect
 from pulse_tui.core.errors import BadInput, PulseError, Uncertain, cause_and_next_step
 from pulse_tui.core.text import one_line
 from pulse_tui.net.http import HttpError
+from pulse_tui.sdk.claims import Claim
 from pulse_tui.sdk.tool import Call, Result, Tool
 from pulse_tui.store.blobs import Blob, Blobs
 from pulse_tui.store.notifications import Outbox
@@ -28,6 +29,8 @@ from pulse_tui.timing.durations import exact
 
 _NO_ANSWER = (None, 502, 504)
 """A gateway that gave up on the server behind it does not know what that server did."""
+_LASTING = frozenset({Claim.REMINDER, Claim.CALENDAR, Claim.MEMORY})
+"""What a fetch may set up besides, such as a watcher, and what asking again would set up a second time."""
 
 
 class Instead(PulseError):
@@ -97,7 +100,9 @@ async def _changed_unseen(action: Action, seen: Inspected, context: LiveContext)
 
 
 def cut_short(action: Action) -> Status:
-    return Status.FAILED if action.effect in (Effect.READ, Effect.FETCH) else Status.UNKNOWN
+    """`failed` says that it is safe to ask again."""
+    only_fetches = action.effect is Effect.FETCH and not action.claims & _LASTING
+    return Status.FAILED if action.effect is Effect.READ or only_fetches else Status.UNKNOWN
 
 
 def _status_after(error: Exception, action: Action) -> Status:
