@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,9 @@ from pulse_tui.core.errors import BadInput
 
 APP = "pulse-tui"
 CHILD_MARKER = "PULSE_TUI_CHILD"
+_DRAFTS = f".{'[0-9a-f]' * 12}.part"
+_ABANDONED_SECONDS = 600
+"""No write takes this long, so the process that began such a draft has died."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,7 @@ def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Write a whole file or leave the old one as it was. An existing file keeps its permissions."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_drafts(path.parent)
     draft = path.with_name(f".{os.urandom(6).hex()}.part")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -100,3 +106,11 @@ def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Or a hidden copy of what was being written would stay for good."""
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
