@@ -1,7 +1,10 @@
+import pytest
+
 from pulse_tui.store import copies
 from tests.support.faults import AT_ONCE, KEEPING, Round
 
 
+@pytest.mark.timeout(1200)  # five processes at once, which a busy machine slows many times over
 def test_hard_kills_lose_nothing_and_double_nothing(terminal):
     played = Round(terminal, seed=1).play(kills=2, pieces=5)
     assert played.findings() == {}

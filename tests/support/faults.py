@@ -84,6 +84,7 @@ class Round:
         self._chance = random.Random(seed)
         self._spans = {}
         self._words = 0
+        self._chats = 0
         self._secrets = set()
 
     def play(self, kills, pieces):
@@ -144,15 +145,16 @@ class Round:
         forgetting.wait(LONGEST)
 
     def _work(self, kills, pieces):
+        """It gives up after a number of chats, and not after a time, which would depend on the machine's load."""
         running = {}
-        deadline = time.monotonic() + LONGEST + 30 * kills + 5 * pieces
+        most_chats = 30 + 10 * kills + pieces
 
         def is_enough():
             counts = [len(self.acknowledged[kind]) for kind in ("messages", "commands", "reminders", "records")]
             return min(self.kills[kind] for kind in AT_ONCE) >= kills and min(counts) >= pieces
 
         while not is_enough():
-            assert time.monotonic() < deadline, f"too little got through: {self.kills}, {self.acknowledged}"
+            assert self._chats <= most_chats, f"too little got through: {self.kills}, {self.acknowledged}"
             for kind in AT_ONCE:
                 if kind not in running and (started := getattr(self, f"_start_{kind}")()):
                     running[kind] = (*started, self._moment(kind))
@@ -195,6 +197,7 @@ class Round:
         return (Victim(self._terminal, "daemon"), lambda: False) if "chat" in self._spans else None
 
     def _start_chat(self):
+        self._chats += 1
         verbs = self._chance.choices(("say", "run", "try", *KEEPING), (6, 4, 1, *[1] * len(KEEPING)), k=PIECES)
         victim = Victim(self._terminal, "chat", typed="".join(f"{verb} {self._word()}\n/new\n" for verb in verbs))
 
