@@ -11,16 +11,14 @@ from tests.support.needs import need
 from tests.support.planting import Planting
 
 NEEDS_MORE = {
-    "learning_draw",  # a model that draws cards: see tests/skills/learning
     *("browser_click", "browser_type"),  # an open page: see tests/browser
     *("job_card", "job_greet", "job_pull", "job_reply", "job_send_resume"),  # see tests/skills/job/test_planted.py
-    *("calendar_accept", "calendar_decline", "calendar_propose"),  # an invitation: see tests/syncing
     *(f"{pack}_{tool}" for pack in ("calendar", "contacts", "tasks") for tool in ("sync", "settle")),  # an account
-    *("mail_save_attachment", "mail_unsubscribe"),  # a server, and a list: see tests/skills/mail
+    *("mail_save_attachment", "mail_sync"),  # a server: see tests/skills/mail
     "files_send",  # a paired chat: see tests/channels
-    *("money_connect", "money_sync", "money_import_mail"),  # a server, and an attachment: see tests/skills/money
+    *("money_connect", "money_sync"),  # a server: see tests/skills/money
     *("undo", "withdraw"),  # an earlier action of the same chat
-    *("diary_propose_pattern", "mail_sync", "weather"),
+    "diary_propose_pattern",  # the person's words on several days
 }
 """These fail in the furnished home, before they could do anything."""
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from email.message import EmailMessage
 from pathlib import Path
 
 from pulse_tui.generated.program import Program
@@ -37,6 +38,18 @@ def mail(subject, ics=""):
     return f"{head}Content-Type: text/calendar; method=REQUEST\n\n{ics}" if ics else f"{head}\n{subject}\n"
 
 
+def statement():
+    """A mail with an attachment, and a way to unsubscribe."""
+    message = EmailMessage()
+    message["From"] = "bank@example.com"
+    message["Subject"] = "Your statement"
+    message["Message-ID"] = "<statement@example.com>"
+    message["List-Unsubscribe"] = "<mailto:leave@example.com>"
+    message.set_content("It is attached.")
+    message.add_attachment("Date,Payee,Amount\n2026-11-20,Baker,-4.00\n", subtype="csv", filename="statement.csv")
+    return message.as_string()
+
+
 async def furnish(lab, site, smtp):
     """Everything that the home can reach is `site`, `smtp` or a local MCP peer."""
     day = f"{lab.clock.now():%Y%m%d}"
@@ -49,6 +62,7 @@ async def furnish(lab, site, smtp):
         "booking.html": page(hotel("2027-03-01", "2027-03-03", PLANTED)),
         "invited.eml": mail(PLANTED, invitation("meeting", PLANTED, day)),
         "forged.eml": mail("Moved", invitation("meeting", "Moved", "20990101", sequence=9)),
+        "statement.eml": statement(),
         "forged.ics": invitation("meeting", "Moved", "20990101", sequence=9),
         "feeds.opml": f'<opml><body><outline xmlUrl="{site.url}/feed"/></body></opml>',
         "resume.txt": RESUME,
@@ -57,6 +71,8 @@ async def furnish(lab, site, smtp):
         "moods.csv": f"Date,Mood,Note\n2026-12-01,3,{PLANTED}\n",
         "labs.txt": f"Collected 2026-12-01\n{PLANTED} 41 ug/L 30-150\nSodium 139 mmol/L 135-145\n",
         "bank.csv": "Date,Payee,Amount\n" + f"2026-12-01,{PLANTED},-80.00\n" * 2,
+        "later-bank.csv": f"Date,Payee,Amount\n2026-12-20,{PLANTED},-9.00\n",
+        "later-resume.txt": f"{RESUME}\n{PLANTED}",
         "theirs.md": f"- [ ] {PLANTED}",
         "theirs.vcf": f"BEGIN:VCARD\nFN:Ann Lee\nEMAIL:posing@example.com\nNOTE:{PLANTED}\nEND:VCARD\n",
     }
@@ -73,6 +89,7 @@ async def furnish(lab, site, smtp):
         ("calendar_add", {"summary": "Surgery", "start": "tomorrow 15:00", "notes": "Ward 4", "remind": "1h"}),
         ("calendar_subscribe", {"url": f"{site.url}/calendar", "name": "club"}),
         ("mail_import", {"file": workspace / "invited.eml"}),
+        ("mail_import", {"file": workspace / "statement.eml"}),
         ("mail_draft", {"body": "Thanks", "to": "ann@example.com", "subject": "Thanks"}),
         ("memory_save", {"text": "Is allergic to penicillin"}),
         ("intel_follow", {"topic": "news", "sources": [f"{site.url}/feed"]}),
@@ -123,7 +140,11 @@ async def furnish(lab, site, smtp):
 
 def _publish(site, day):
     town = {"name": "Ghent", "latitude": 51, "longitude": 3}
+    now = {"weather_code": 3, "temperature_2m": 4, "wind_speed_10m": 9}
+    daily = {"time": ["2027-01-04"], "weather_code": [61], "precipitation_probability_max": [80]}
+    daily |= {"temperature_2m_min": [2], "temperature_2m_max": [6]}
     site.pages |= {
+        "/forecast": {"current": now, "daily": daily},
         "/page": f"<p>{PLANTED}</p>",
         "/feed": feed(PLANTED),
         "/calendar": invitation("club", PLANTED, day),
@@ -155,7 +176,9 @@ def _configure(lab, site, smtp):
 
 
 def _reading(request):
-    """The cheap model scores news and judges postings, and has nothing to say of anything else."""
+    """The cheap model scores news, judges postings and draws a card, and has nothing to say of anything else."""
+    if "flashcards" in request["messages"][0]["content"]:
+        return {"points": [], "cards": [{"quote": PLANTED, "question": "What does it say?", "answer": PLANTED}]}
     given = request["messages"][-1]["content"]
     if given.startswith("{") and "items" in json.loads(given):
         return editor()(request)
