@@ -40,6 +40,7 @@ NAMES = (
     "routines",
     "travel",
     "faults",
+    "tool_kills",
     "planted",
 )
 
