@@ -11,6 +11,7 @@ from tests.support.needs import need
 from tests.support.planting import Planting
 
 NEEDS_MORE = {
+    "learning_draw",  # a reading that still has cards to give: see tests/skills/learning
     *("browser_click", "browser_type"),  # an open page: see tests/browser
     *("job_card", "job_greet", "job_pull", "job_reply", "job_send_resume"),  # see tests/skills/job/test_planted.py
     *(f"{pack}_{tool}" for pack in ("calendar", "contacts", "tasks") for tool in ("sync", "settle")),  # an account
