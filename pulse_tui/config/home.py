@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import shutil
 import time
@@ -94,7 +95,7 @@ def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Write a whole file or leave the old one as it was. An existing file keeps its permissions."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned_drafts(path.parent)
+    _remove_abandoned_drafts(path.parent, period=time.time() // _ABANDONED_SECONDS)
     draft = path.with_name(f".{os.urandom(6).hex()}.part")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -108,8 +109,9 @@ def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
-    """Or a hidden copy of what was being written would stay for good."""
+@functools.lru_cache
+def _remove_abandoned_drafts(folder: Path, period: float) -> None:
+    """Or a hidden copy would stay for good. It looks once in a period, however many files are written there."""
     for draft in folder.glob(_DRAFTS):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
