@@ -32,6 +32,12 @@ _BOOKS = ("actions", "run_actions", "events", "requests", "prompts", "mcp_tools"
 """Tables that record attempts, and are no part of an effect."""
 _NO_EFFECT = re.compile(r"pulse\.db|locks/|logs/|browser/|.*/\.\w{12}\.part$")
 """The last is the draft of a file, which a later write in its folder removes."""
+_HALF_WAY = {
+    "travel_correct": r"workspace/calendar\.ics of [1-9]",  # it moves the event, and then edits it
+    "routines_record": r".*\.approved gone",  # the old approval goes before the routine is replaced
+    "routines_run": r"a new row in (routines_runs|records)|.*/screenshots/",  # each attempt is logged
+}
+"""What an interrupted call may rightly leave, although one that finishes does not."""
 _UNSETTLED = """SELECT 'action ' || id FROM actions WHERE status IN ('approved', 'running')
     UNION ALL SELECT 'run ' || id FROM runs WHERE status = 'running'
     UNION ALL SELECT 'patrol run ' || id FROM patrol_runs WHERE status = 'running'"""
@@ -114,12 +120,19 @@ class ToolKills:
         faults += [f"never ended: {work}" for work in self._column(_UNSETTLED)]
         faults += [f"not told: action {action}" for action in interrupted if not self._column(_TOLD, action)]
         faults += [f"sent unasked: {each}" for each in self._scenes.sent() - sent if interrupted]
-        faults += [f"doubled or torn: {change}" for change in effect - whole.effect]
+        faults += [f"doubled or torn: {change}" for change in self._excess(tool, effect, bool(interrupted))]
         if status == "done":
             faults += [f"done without: {change}" for change in whole.effect - effect]
         if status == "failed" and effect:
-            faults += [f"doubled by asking again: {change}" for change in self._ask_again(tool) - whole.effect]
+            twice = self._excess(tool, self._ask_again(tool), was_interrupted=True)
+            faults += [f"doubled by asking again: {change}" for change in twice]
         return Trial(whole.steps[step], status, faults)
+
+    def _excess(self, tool, effect, was_interrupted):
+        excess = list(effect - self.whole(tool).effect)
+        if was_interrupted and tool in _HALF_WAY:
+            return [change for change in excess if not re.match(_HALF_WAY[tool], change)]
+        return excess
 
     def _ask_again(self, tool):
         """Returns the effect of both calls. Whoever hears that a call has failed will make it once more."""
@@ -151,7 +164,7 @@ class ToolKills:
 
 
 def _rows(database):
-    """By table and key. What a recovery tells the person is left out, since only a killed call has that."""
+    """By table and key."""
     rows = {}
     with copies.opened(database) as db:
         tables = db.execute("SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
@@ -161,11 +174,20 @@ def _rows(database):
             keys = [f'"{name}"' for name, is_key in columns if is_key] or ["rowid"]
             for found in db.execute(f"SELECT {', '.join(keys)}, * FROM {table}"):
                 row = dict(zip(names, found[len(keys) :], strict=True))
-                if not (table == "notifications" and (row["source"] == "actions" or row["text"] == FINISHED)):
+                if table == "patrol_runs":
+                    row = {}  # its words say whether the patrol or the call came first to an unsent change
+                if not _tells_of_a_kill(table, row):
                     rows[table, found[: len(keys)]] = row
         for key in db.execute("SELECT id FROM actions WHERE undone OR called_off != ''"):
             rows["the actions that were taken back", key] = {}
     return rows
+
+
+def _tells_of_a_kill(table, row):
+    """A notice to the person, or the note by which the files that a killed call wrote are marked later."""
+    if table == "notifications":
+        return row["source"] == "actions" or row["text"] == FINISHED
+    return table == "state" and row["key"].startswith("files.watch.")
 
 
 def _files(home):
