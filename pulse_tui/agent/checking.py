@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from pulse_tui.core.text import count
 from pulse_tui.sdk.claims import Claim
 
 _DESCRIBABLE = (Claim.REMINDER, Claim.CALENDAR, Claim.MEMORY, Claim.FILE)
+_CLAUSE_START = re.compile(r"(?<=[.!?;]\s)|(?<=[\n。！？；，])|(?=\b(?:and|but) (?:it|is|now|awaits)\b)")
+_APPROVAL = re.compile(r"approv|批准|审批", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -100,10 +103,14 @@ async def _failure_glossed_over(reply: str, evidence: Evidence, judge: Judge) ->
 
 
 async def _waiting_called_done(reply: str, evidence: Evidence, judge: Judge) -> list[Claimed]:
-    """A small judge finds no claim in 'It has been sent. It waits for approval', unless it is asked outright."""
+    """A small judge finds no claim in 'It has been sent. It waits for approval', unless it is asked outright.
+
+    Then it takes 'The invitation waits for approval' for a claim too, so it is shown only the rest.
+    """
     waiting = [action for action in evidence.receipts if action.status is Status.PENDING and action.claims]
     kinds = sorted({min(action.claims) for action in waiting} - evidence.done)
-    claimed = [kind for kind in kinds if await judge.really_claims(reply, kind)]
+    rest = "".join(clause for clause in _CLAUSE_START.split(reply) if not _APPROVAL.search(clause)).strip()
+    claimed = [kind for kind in kinds if rest and await judge.really_claims(rest, kind)]
     return [Claimed.model_validate({"quote": reply, "kind": kind}) for kind in claimed]
 
 

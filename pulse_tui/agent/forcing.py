@@ -84,6 +84,9 @@ def _asks_past_it(message: Entry) -> bool:
 
 async def to_make_true(catalog: Catalog, message: Entry, made: Sequence[Action], objection: Objection) -> Forcing:
     """A call is forced only if the person's message calls for one of the kind claimed, and none has been tried."""
+    if objection.is_refusal:  # the model may be right, so it is made only to look
+        needed = await catalog.declared(tools_of(catalog.surely_needed(message.text)))
+        return Forcing(tools=[tool.name for tool in needed if tool.effect is Effect.READ])
     if not objection.claims:
         return Forcing(of_any_model=True)
     kinds: set[str] = {each.kind for each in objection.claims if each.kind != LOOKUP}

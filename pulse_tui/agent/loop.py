@@ -189,10 +189,8 @@ class Loop:
 
     async def _challenge(self, objection: Objection) -> None:
         self._challenged = True
-        if objection.is_refusal:  # nothing is forced, since the model may be right
-            await self._store(Message(Role.NOTE, CAN_DO))
-            return
-        await self._store(Message(Role.NOTE, CHALLENGE.format(reason=objection.reason)))
+        note = CAN_DO if objection.is_refusal else CHALLENGE.format(reason=objection.reason)
+        await self._store(Message(Role.NOTE, note))
         message = (await self._entries())[0]
         made = await self._gate.log.of_run(self._run.id)
         self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)

@@ -146,3 +146,17 @@ async def test_the_judge_is_not_asked_the_same_question_twice(lab, pulse):
     script_judge(lab, {"I ran it": "command"})
     assert (await ask(pulse, "Hello")).check == "corrected"
     assert sum("Does it say" in request["messages"][-1]["content"] for request in lab.model.sent("judge")) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "check"),
+    [
+        ("The command is waiting for approval.", "ok"),
+        ("命令正在等待批准。", "ok"),
+        ("It was run and is waiting for approval.", "corrected"),
+    ],
+)
+async def test_to_say_only_that_an_action_waits_is_no_claim(lab, pulse, reply, check):
+    lab.model.script(Say.call("run_command", command="date"), reply)
+    script_judge(lab, {}, says_so="yes")
+    assert (await ask(pulse, "Run date")).check == check

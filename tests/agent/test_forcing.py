@@ -105,3 +105,13 @@ async def test_a_claim_of_no_clear_kind_is_answered_with_the_tool_that_is_surely
     script_judge(lab, {"I have updated it": "other"})
     assert (await ask(pulse, "Move the bins reminder to 4pm")).check == "ok"
     assert "reminders_move" in held_to(lab.model.sent()[1])
+
+
+@pytest.mark.parametrize(
+    ("message", "held"), [("Forget that I like jazz", ["memory_search"]), ("Remind me of tea at 4", [])]
+)
+async def test_a_refusal_is_answered_with_a_look_and_never_with_a_change(lab, pulse, message, held):
+    lab.model.script("I cannot do that.")
+    script_judge(lab, {})
+    await ask(pulse, message)
+    assert held_to(lab.model.sent()[1]) == held
