@@ -108,7 +108,7 @@ async def test_a_claim_of_no_clear_kind_is_answered_with_the_tool_that_is_surely
 
 
 @pytest.mark.parametrize(
-    ("message", "held"), [("Forget that I like jazz", ["memory_search"]), ("Remind me of tea at 4", [])]
+    ("message", "held"), [("Fix the typo in notes.txt", ["read_file"]), ("Remind me of tea at 4", [])]
 )
 async def test_a_refusal_is_answered_with_a_look_and_never_with_a_change(lab, pulse, message, held):
     lab.model.script("I cannot do that.")
