@@ -100,5 +100,3 @@ tasks:
     reply: pulse backup
   - say: In the background, go through my notes and list every book that they mention.
     done: {run_in_background: in the background}
-  - say: Search the web for this week's train strikes.
-    reply: /start|search\.provider

@@ -2,7 +2,7 @@
 
 import json
 import re
-import tarfile
+import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -30,8 +30,7 @@ SHAPES = """SELECT name, sql FROM sqlite_schema
 
 @pytest.fixture(params=VERSIONS)
 def home(request, tmp_path):
-    with tarfile.open(HERE / f"home-{request.param}.tar.xz") as packed:
-        packed.extractall(tmp_path / "old", filter="data")
+    shutil.unpack_archive(HERE / f"home-{request.param}.tar.xz", tmp_path / "old")
     return Home(tmp_path / "old")
 
 

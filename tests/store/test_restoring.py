@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -189,8 +188,7 @@ def test_a_killed_restore_changes_nothing_and_leaves_no_hidden_copy(terminal, st
 
 
 def test_a_kill_during_a_migrations_backup_leaves_the_last_good_one_to_restore(terminal, tmp_path):
-    with tarfile.open(RELEASED_HOME) as packed:
-        packed.extractall(tmp_path / "old", filter="data")
+    shutil.unpack_archive(RELEASED_HOME, tmp_path / "old")
     shutil.copy(tmp_path / "old/pulse.db", terminal.home)
     good = json.loads(run(terminal, "backup", "--json"))["path"]
     kill_at("pathlib.Path.rename", terminal, "memory")

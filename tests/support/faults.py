@@ -10,7 +10,6 @@ import json
 import random
 import re
 import shutil
-import tarfile
 import time
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
@@ -305,8 +304,7 @@ class Round:
 
     def _migrate(self, kills):
         folder = self._terminal.folder / "upgrade"
-        with tarfile.open(RELEASED_HOME) as packed:
-            packed.extractall(folder / "released", filter="data")
+        shutil.unpack_archive(RELEASED_HOME, folder / "released")
         contents = "SELECT text FROM messages UNION ALL SELECT text FROM facts UNION ALL SELECT arguments FROM actions"
         before = column(released := folder / "released/pulse.db", contents)
         with Terminal(folder) as terminal:

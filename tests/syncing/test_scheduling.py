@@ -148,7 +148,8 @@ async def test_an_answer_goes_to_the_organiser_through_the_server(lab, invited, 
 
 
 async def test_somebody_elses_meeting_is_not_moved(lab, invited):
-    assert "calendar_propose" in (await lab.call("calendar_move", id="budget", start="friday 10:00")).summary
+    receipt = await lab.call("calendar_move", id="budget", start="friday 10:00")
+    assert "pulse calendar propose" in receipt.summary
 
 
 async def test_an_update_by_mail_writes_nothing_to_a_server_that_has_had_it_too(lab, line, invited):
