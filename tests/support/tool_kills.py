@@ -30,7 +30,7 @@ from tests.support.kill_scenes import Scenes, change_mail_account
 
 _BOOKS = ("actions", "run_actions", "events", "requests", "prompts", "mcp_tools", "research_steps")
 """Tables that record attempts, and are no part of an effect."""
-_NO_EFFECT = re.compile(r"pulse\.db|locks/|logs/|browser/|.*/\.\w{12}\.part$")
+_NO_EFFECT = re.compile(r"pulse\.db|locks/|logs/|browser/|(.*/)?\.\w{12}\.part$")
 """The last is the draft of a file, which a later write in its folder removes."""
 _HALF_WAY = {
     "travel_correct": r"workspace/calendar\.ics of [1-9]",  # it moves the event, and then edits it
