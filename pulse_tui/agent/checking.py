@@ -16,7 +16,7 @@ from pulse_tui.core.text import count
 from pulse_tui.sdk.claims import Claim
 
 _DESCRIBABLE = (Claim.REMINDER, Claim.CALENDAR, Claim.MEMORY, Claim.FILE)
-_CLAUSE_START = re.compile(r"(?<=[.!?;]\s)|(?<=[\n。！？；，])|(?=\b(?:and|but) (?:it|is|now|awaits)\b)")
+_CLAUSE_START = re.compile(r"(?<=[.!?;,]\s)|(?<=[\n。！？；，])|(?=\b(?:and|but) (?:it|is|now|a?waits)\b)")
 _APPROVAL = re.compile(r"approv|批准|审批", re.IGNORECASE)
 
 

@@ -5,6 +5,7 @@ Most tools need nothing here. The benchmark `tool_kills` names those that do not
 
 import base64
 import json
+import re
 import zipfile
 from collections import Counter
 from datetime import UTC, datetime
@@ -133,6 +134,7 @@ class Scenes:
     def held(self):
         """What the DAV server has, as if it were files. A write there is conditional, and may be repeated."""
         texts = self._dav[0].all(self._synced) if self._synced else []
+        texts = [re.sub(r"(?<=DTSTAMP:)\w+", "then", text) for text in texts]  # Radicale stamps with the real time
         return {f"item {number} at the server": text for number, text in enumerate(sorted(texts, key=len))}
 
     @cached_property
