@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pulse_tui.actions.records import Action, Status
 from pulse_tui.actions.services import Services
 from pulse_tui.agent import corrections
+from pulse_tui.agent.prompt import SEARCH_ADVICE
 from pulse_tui.agent.runs import Run
-from pulse_tui.conversations.transcript import Checked, Entry, Transcript
+from pulse_tui.conversations.transcript import Checked, Entry, PartKind, Transcript
 from pulse_tui.core.effects import Effect
 from pulse_tui.core.messages import Role
 
@@ -41,12 +42,13 @@ class Afterwords:
         is_question = last.status is Status.FAILED and last.receipt.endswith("?")
         return last.receipt if is_question and not said.rstrip().endswith(("?", "？")) else ""
 
-    async def search_is_off(self, said: str) -> str:
+    def search_is_off(self, said: str) -> str:
         """A small model searches the person's own things instead, and says that there is no news."""
         has_only_read = all(action.effect is Effect.READ for action in self._made)
         if not (self._is_local and self._is_for_a_person and has_only_read) or "search.provider" in said:
             return ""
-        return await self._services.search_advice(self._entries[0].text)
+        given = [part.text for part in self._entries[0].context if part.kind is PartKind.SKILL]
+        return next((text.removeprefix(SEARCH_ADVICE) for text in given if text.startswith(SEARCH_ADVICE)), "")
 
     async def made_up_links(self, said: str) -> str:
         """A small model swaps the link that a tool gave for a likely one, which may be a swindler's."""
@@ -57,4 +59,4 @@ class Afterwords:
         return " ".join(corrections.made_up_links(said, told, self._made, self._phrases))
 
     def wrapped_up(self, near_limit: str) -> str:
-        return self._phrases["limit"].format(near_limit) if near_limit and self._is_for_a_person else ""
+        return self._phrases["limit"].format(near_limit) if self._is_for_a_person else ""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pulse_tui.actions.gate import Gate
+from pulse_tui.actions.records import Action
 from pulse_tui.actions.results import bookkeeping
 from pulse_tui.actions.services import Services
 from pulse_tui.agent.afterwords import Afterwords
@@ -165,7 +166,7 @@ class Loop:
         message = (await self._entries())[0]
         if not await is_all_there_is_to_say(await self._services.catalog(), message.text, made):
             return False
-        await self._add(made[-1].receipt)
+        await self._add(made[-1].receipt, made)
         return True
 
     async def _stopped(self, why: str, hint: str) -> PulseError:
@@ -195,9 +196,8 @@ class Loop:
         made = await self._gate.log.of_run(self._run.id)
         self._forcing = await to_make_true(await self._services.catalog(), message, made, objection)
 
-    async def _add(self, line: str) -> None:
+    async def _add(self, line: str, receipts: Sequence[Action]) -> None:
         """Pulse's own words, which need no judge."""
-        receipts = await self._gate.log.of_run(self._run.id)
         await self._store(Message(Role.ASSISTANT, line), Checked.OK, what_was_checked(receipts))
 
     async def _add_afterwords(self, said: str) -> None:
@@ -206,12 +206,13 @@ class Loop:
         lines = [
             afterwords.what_waits(is_vouched_for=self._is_vouched_for),
             afterwords.open_question(said),
-            await afterwords.search_is_off(said),
+            afterwords.search_is_off(said),
             await afterwords.made_up_links(said),
-            "" if await self._is_blocked() else afterwords.wrapped_up(self._near_limit),
         ]
+        if self._near_limit and not await self._is_blocked():
+            lines.append(afterwords.wrapped_up(self._near_limit))
         for line in filter(None, lines):
-            await self._add(line)
+            await self._add(line, made)
 
     async def _ask(self) -> Reply | None:
         """None if the reply held a call as text, and could not be taken as one."""

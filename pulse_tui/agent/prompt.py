@@ -22,6 +22,7 @@ from pulse_tui.search.keywords import terms_of
 
 _SYSTEM = Path(__file__).with_name("system.txt").read_text("utf-8")
 _SKILLS = "Skills, which load_skill reads:"
+SEARCH_ADVICE = "[Pulse] If this needs a web search, tell the person: "
 _NO_TOOL = "[Pulse] This probably needs no tool: write the answer yourself."
 _PROFILE = "profile"
 _PROFILE_HEADING = "What they have told you about themselves. Let it shape your answers:"
@@ -85,7 +86,7 @@ class PromptBuilder:
         await self._offer(entry.conversation, needs, gate, has_skills=bool(standing["skills"]))
         parts += await self._instructions(needs[0], given) if needs else []
         if advice := await self._services.search_advice(entry.text):
-            parts.append(Part(PartKind.SKILL, f"[Pulse] If this needs a web search, tell the person: {advice}"))
+            parts.append(Part(PartKind.SKILL, SEARCH_ADVICE + advice))
         is_small_talk = not (needs or answering) and (await self._services.catalog()).is_small_talk(entry.text)
         if is_small_talk and self._services.models.is_local("chat"):
             parts.append(Part(PartKind.SKILL, _NO_TOOL))
