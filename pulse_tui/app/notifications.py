@@ -8,9 +8,8 @@ from pulse_tui.core.errors import BadInput, PulseError
 from pulse_tui.core.origin import TODAY, Origin
 from pulse_tui.kernel.pulse import Pulse
 from pulse_tui.sdk.records import Ref
-from pulse_tui.sdk.reminders import LinkedReminders
 from pulse_tui.store.notifications import Notification
-from pulse_tui.tools import notifications
+from pulse_tui.tools import notifications, reminders
 
 DONE_KEY = "d"
 
@@ -19,12 +18,8 @@ async def record_behind(pulse: Pulse, notification: Notification) -> Ref | None:
     """The one record that it is about: its only subject, or the task whose reminder it is."""
     if len(notification.about) == 1 and notification.about[0].ref:
         return Ref.parse(notification.about[0].ref)
-    for pack in await pulse.registry.packs_in_use():
-        context = pulse.gate.context(pack, Caller(TODAY))
-        for table in pack.tables:
-            if isinstance(table, LinkedReminders) and (ref := await table.record_of(context, notification.source)):
-                return ref
-    return None
+    context = pulse.gate.context(notifications.pack, Caller(TODAY))
+    return (await reminders.records_behind(context, [notification.source])).get(notification.source)
 
 
 async def finish_notification(pulse: Pulse, id: int | None, origin: Origin) -> str:

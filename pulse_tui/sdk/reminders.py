@@ -34,9 +34,6 @@ class LinkedReminders(Table):
         self._owner = owner
         self._of = of
 
-    async def record_of(self, ctx: Context, reminder: str) -> Ref | None:
-        return (await self.records_of(ctx, [reminder])).get(reminder)
-
     async def records_of(self, ctx: Context, reminders: Sequence[str]) -> dict[str, Ref]:
         """By the reminder's name, for those of them that are this table's."""
         if not (self._of and reminders):

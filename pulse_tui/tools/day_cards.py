@@ -14,7 +14,7 @@ from pulse_tui.core.origin import TODAY
 from pulse_tui.core.text import dollars, one_line
 from pulse_tui.llm.ledger import Ledger
 from pulse_tui.patrol.away import while_away
-from pulse_tui.sdk import CardLine, LinkedReminders, Pack, Ref, ViewAction
+from pulse_tui.sdk import CardLine, Pack, Ref, ViewAction
 from pulse_tui.store.notifications import Notification, Outbox
 from pulse_tui.tools import notifications, reminders
 from pulse_tui.tools.weather import weather
@@ -115,7 +115,7 @@ async def reminders_this_week(ctx: LiveContext) -> list[CardLine]:
 async def _reminders(ctx: LiveContext, until: datetime, clock: str) -> list[CardLine]:
     own = [each for each in await reminders.patrols_of(ctx).all() if each.kind == reminders.KIND]
     coming = [(each, due) for each in own if (due := each.next_run) and due < until]
-    records = await _records_behind(ctx, [each.name for each, _ in coming])
+    records = await reminders.records_behind(ctx, [each.name for each, _ in coming])
     return [
         CardLine(
             each.text,
@@ -126,16 +126,6 @@ async def _reminders(ctx: LiveContext, until: datetime, clock: str) -> list[Card
         )
         for each, due in coming
     ]
-
-
-async def _records_behind(ctx: LiveContext, names: list[str]) -> dict[str, Ref]:
-    """For those of the reminders that a pack has set for one of its rows."""
-    records: dict[str, Ref] = {}
-    for owner in await ctx.services.registry.packs_in_use():
-        for table in owner.tables:
-            if isinstance(table, LinkedReminders):
-                records |= await table.records_of(ctx.for_pack(owner), names)
-    return records
 
 
 @pack.card("Approvals", order=40)

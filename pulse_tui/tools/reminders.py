@@ -16,7 +16,20 @@ from pulse_tui.core.errors import NotFound
 from pulse_tui.core.events import EventKind
 from pulse_tui.core.text import count
 from pulse_tui.patrol.records import Patrol, Patrols
-from pulse_tui.sdk import AtHand, BadInput, Claim, Effect, Intent, Pack, Result, Table, parse_repeat, parse_timing
+from pulse_tui.sdk import (
+    AtHand,
+    BadInput,
+    Claim,
+    Effect,
+    Intent,
+    LinkedReminders,
+    Pack,
+    Ref,
+    Result,
+    Table,
+    parse_repeat,
+    parse_timing,
+)
 from pulse_tui.timing.durations import exact, parse_duration, try_duration
 from pulse_tui.timing.recurrence import without_gaps
 from pulse_tui.timing.schedule import Schedule
@@ -284,3 +297,13 @@ async def _by_its_words(ctx: LiveContext, words: str) -> Patrol:
         return max((own[name] for name in names), key=lambda each: each.id)
     hint = "Call remind to set a new one, or reminders_list."
     raise NotFound(f"There is no reminder '{words}'.", hint, for_person="List them with: pulse reminders list")
+
+
+async def records_behind(ctx: LiveContext, names: list[str]) -> dict[str, Ref]:
+    """For those of the reminders that a pack has set for one of its rows."""
+    records: dict[str, Ref] = {}
+    for owner in await ctx.services.registry.packs_in_use():
+        for table in owner.tables:
+            if isinstance(table, LinkedReminders):
+                records |= await table.records_of(ctx.for_pack(owner), names)
+    return records
